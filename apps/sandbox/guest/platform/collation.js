@@ -30,7 +30,7 @@ const rank = (order, character) => String.fromCharCode(order.indexOf(character) 
 
 /** @type {(text: string, numeric: boolean) => string} */
 function decompose(text, numeric) {
-  const plain = text.normalize("NFKD").replace(/[øłđðæœß]|(?![\t-\r])[\p{Cc}\p{Cf}\ufe0f]/giu, (found) => {
+  const plain = text.normalize("NFKD").replace(/[øłđðæœß]|(?![\t-\r])[\p{Cc}\p{DI}]/giu, (found) => {
     const variant = VARIANTS[found.toLowerCase()] ?? "";
     return found === found.toLowerCase() ? variant : variant.toUpperCase();
   });
@@ -47,12 +47,10 @@ const letterKey = (text) =>
   });
 /** @param {string} text */
 const accentKey = (text) =>
-  text
-    .replace(/[^\u0300-\u036f]/gu, "\0")
-    .replace(/./g, (mark) => (ACCENTS.includes(mark) ? rank(ACCENTS, mark) : mark));
+  text.replace(/\P{Mn}/gu, "\0").replace(/./g, (mark) => (ACCENTS.includes(mark) ? rank(ACCENTS, mark) : mark));
 /** @param {string} text */
 const caseKey = (text) =>
-  text.replace(/[\u0300-\u036f]/g, "").replace(/./gsu, (letter) => (letter === letter.toLowerCase() ? "0" : "1"));
+  text.replace(/\p{Mn}/gu, "").replace(/./gsu, (letter) => (letter === letter.toLowerCase() ? "0" : "1"));
 
 const LEVELS = {
   base: [letterKey],

@@ -4,6 +4,7 @@
  */
 
 const EngineDate = Date;
+const engineParse = Date.parse;
 const DAY = 86_400_000;
 const ISO_DATE = /^([+-]\d\d)?\d{4}(-\d\d){0,2}$/;
 const ZONED = /\dZ|\b(Z|UTC?|GMT|[A-Z]{1,3}[SDE]T)\b|:\d\d(\.\d+)?\s*([AP]M\s*)?[+-]\d/i;
@@ -28,9 +29,9 @@ function toInstant(wall) {
 function parse(value) {
   const text = String(value);
   if (IMPOSSIBLE.test(text)) return Number.NaN;
-  const time = EngineDate.parse(text);
+  const time = engineParse(text);
   if (offsetAt(time - DAY) === offsetAt(time + DAY) || ISO_DATE.test(text) || ZONED.test(text)) return time;
-  return toInstant(EngineDate.parse(/\dT\d/.test(text) ? `${text}Z` : `${text} Z`)) || time;
+  return toInstant(engineParse(/\dT\d/.test(text) ? `${text}Z` : `${text} Z`)) || time;
 }
 
 /** A stand-in for `Date` that shares its prototype. It holds no state. */
