@@ -106,15 +106,16 @@ function datePrinter(tag, { weekday, year, month, day }) {
 }
 
 /** @returns {(wall: Date) => string} */
-function timePrinter(tag, { hour, minute, second, timeStyle, hour12, hourCycle }) {
+function timePrinter(tag, { weekday, year, month, day, hour, minute, second, timeStyle, hour12, hourCycle }) {
   const locale = LOCALES[tag];
   const cycle = hour12 === undefined ? (hourCycle ?? locale.hourCycle) : hour12 ? "h12" : "h23";
   const twelve = cycle === "h12";
-  if ((!minute && (second || !hour || tag === "zh-CN")) || (!hour && !second) || (twelve && hour && !locale.periods)) {
-    refuseFields(tag);
-  }
-  // Where the 24-hour clock is the custom, ICU honours hour: "numeric" only beside a "2-digit" field.
-  const bare = locale.hourCycle === "h23" && (minute === "2-digit" || second === "2-digit");
+  const calendar = year || month || day;
+  const hourAlone = !second && tag !== "zh-CN" && (twelve || calendar || !weekday);
+  const known = hour ? minute || hourAlone : minute && second && !weekday && !calendar;
+  if (!known || (twelve && hour && !locale.periods)) refuseFields(tag);
+  // Where the 24-hour clock is the custom, ICU pads the hour even so, unless the smaller fields are all "2-digit".
+  const bare = locale.hourCycle === "h23" && minute === "2-digit" && second !== "numeric" && (calendar || !weekday);
   const pad = hour === "2-digit" || (timeStyle && locale.hourCycle === "h23") || (!twelve && !bare);
   return (wall) => {
     const hours = wall.getUTCHours();

@@ -9,7 +9,7 @@ const DAY = 86_400_000;
 const ISO_DATE = /^([+-]\d\d)?\d{4}(-\d\d){0,2}$/;
 const ZONED = /\dZ|\b(Z|UTC?|GMT|[A-Z]{1,3}[SDE]T)\b|:\d\d(\.\d+)?\s*([AP]M\s*)?[+-]\d/i;
 // The engine reads the impossible part of "2030-00-10" or "1/32/2030" as a year, and returns some other date.
-const IMPOSSIBLE = /^\d{4}[-/](00?|\d\d?[-/]00?)(?!\d)|^\d\d?\/(00?|3[2-9]|[4-9]\d)\//;
+const IMPOSSIBLE = /^\d{4}[-/](00?|\d\d?[-/]00?)(?!\d)|(^|[ /])(00?|3[2-9]|[4-9]\d)[ ,/].*\d{4}/;
 
 /** @param {number} time */
 const offsetAt = (time) => new EngineDate(time).getTimezoneOffset() * 60_000;
@@ -27,7 +27,8 @@ function toInstant(wall) {
 
 /** @param {unknown} value */
 function parse(value) {
-  const text = String(value);
+  // Outside strict ISO, as in "2030-01-07 09:00-05:00", the engine misreads a zone unless a space precedes it.
+  const text = String(value).replace(/( \d\d?:[\d:.]+)(Z|[+-][\d:]+)$/, "$1 $2");
   if (IMPOSSIBLE.test(text)) return Number.NaN;
   const time = engineParse(text);
   if (offsetAt(time - DAY) === offsetAt(time + DAY) || ISO_DATE.test(text) || ZONED.test(text)) return time;
