@@ -59,18 +59,38 @@ const LEVELS = {
   variant: [letterKey, accentKey, caseKey],
 };
 
+/** @param {string} character */
+const isDigit = (character) => character >= "0" && character <= "9";
+
+/** The rank of a character whose place does not depend on its neighbours, or 0. */
+function quickRank(code) {
+  if (code < 128) return ASCII_RANKS[code];
+  const hanOrHangul = (code >= 0x3400 && code <= 0x9fff) || (code >= 0xac00 && code <= 0xd7a3);
+  if (hanOrHangul) return code;
+  const letter = String.fromCharCode(code).normalize("NFKD").toLowerCase();
+  return /^(?![øłđðæœßσς])[\p{Ll}\p{Lo}][\u0300-\u036f]*$/u.test(letter) ? letter.charCodeAt(0) : 0;
+}
+
+/** Compare the numbers that cover `index`, the first place where the strings differ. */
+function compareNumbers(a, b, index) {
+  let start = index;
+  while (isDigit(a[start - 1])) start--;
+  if (!isDigit(a[start]) || !isDigit(b[start])) return 0;
+  return Math.sign(Number.parseInt(a.slice(start), 10) - Number.parseInt(b.slice(start), 10));
+}
+
 /**
- * Most comparisons are settled by an early ASCII character, for a small part of the gas that building keys takes.
- * @returns {number} The order, or 0 when the keys must decide.
+ * The first difference settles most comparisons, for a small part of the gas that building keys takes.
+ * @returns {number} The order, or a falsy value when the keys must decide.
  */
-function compareAscii(a, b, numeric) {
+function compareQuickly(a, b, numeric) {
   const length = Math.min(a.length, b.length);
   for (let index = 0; index < length; index++) {
     if (a[index] === b[index]) continue;
-    const left = ASCII_RANKS[a.charCodeAt(index)];
-    const right = ASCII_RANKS[b.charCodeAt(index)];
+    if (numeric && (isDigit(a[index]) || isDigit(b[index]))) return compareNumbers(a, b, index);
+    const left = quickRank(a.charCodeAt(index));
+    const right = quickRank(b.charCodeAt(index));
     if (!left || !right) return 0;
-    if (numeric && (/\d/.test(a[index]) || /\d/.test(b[index]))) return 0;
     if (left !== right) return left < right ? -1 : 1;
   }
   return 0;
@@ -79,7 +99,7 @@ function compareAscii(a, b, numeric) {
 /** @type {(a: string, b: string, options?: import("./options.js").Options) => number} */
 export function compare(a, b, options) {
   if (a === b) return 0;
-  const quick = compareAscii(a, b, options?.numeric);
+  const quick = compareQuickly(a, b, options?.numeric);
   if (quick) return quick;
   const texts = [decompose(a, options?.numeric), decompose(b, options?.numeric)];
   for (const key of LEVELS[options?.sensitivity ?? "variant"]) {
