@@ -1,0 +1,1 @@
+"""Runs untrusted JavaScript inside a metered WebAssembly build of QuickJS."""

@@ -1,0 +1,34 @@
+// Runs a Bee's properties. The gate loads them into a guest of their own, which never holds the Bee.
+
+import { copy, defaultExport, guarded } from "./bees.js";
+import { settle } from "./native.js";
+import { attempt } from "./tasks.js";
+
+const SHAPE = "Each property needs a description, and either holds(input, outcome) or both vary and relates";
+
+export function listProperties({ module }) {
+  return attempt(() =>
+    guarded(() => {
+      const properties = defaultExport(module);
+      if (!Array.isArray(properties)) throw new TypeError("The file must export a list: export default [ … ]");
+      return properties.map(({ description, holds, vary, relates }) => {
+        const relation = typeof vary === "function" && typeof relates === "function";
+        if (typeof description !== "string" || (!relation && typeof holds !== "function")) throw new TypeError(SHAPE);
+        return { description, relation, holds: typeof holds === "function" };
+      });
+    }),
+  );
+}
+
+/** Calls one function of one property on each list of arguments. */
+export function callProperty({ module, index, method, calls }) {
+  const results = calls.map((values) =>
+    attempt(() =>
+      guarded(() => {
+        const result = settle(defaultExport(module)[index][method](...values));
+        return method === "vary" ? copy(result ?? null) : Boolean(result);
+      }),
+    ),
+  );
+  return { results };
+}

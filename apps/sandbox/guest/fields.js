@@ -1,0 +1,73 @@
+// Turns what people typed and ticked into values of the types that a Honey's schema asks for.
+// A value that cannot be converted stays text, so that the validator names the field.
+
+/** @typedef {{name: string, type: string, value: string | string[], checked?: boolean}} Field */
+
+const MOMENTS = new Map([
+  ["date", (text) => Date.parse(`${text}T00:00`)],
+  ["month", (text) => Date.parse(`${text}-01T00:00`)],
+  ["datetime-local", (text) => Date.parse(text)],
+  ["time", (text) => Date.parse(`1970-01-01T${text}Z`)],
+]);
+
+/** The plain alternatives of a schema, with references and `anyOf` opened out. */
+function forms(schema, schemas) {
+  if (schema?.$ref) return forms(schemas[schema.$ref], schemas);
+  if (schema?.anyOf && !schema.type) return schema.anyOf.flatMap((option) => forms(option, schemas));
+  return schema ? [schema] : [];
+}
+
+const takes = (options, ...types) => options.some(({ type }) => [type].flat().some((each) => types.includes(each)));
+
+function convert(text, type, options, required) {
+  const listed = options.flatMap((option) => option.enum ?? ("const" in option ? [option.const] : []));
+  const choice = listed.find((value) => String(value ?? "") === text);
+  if (choice !== undefined) return choice;
+  const free = options.filter((option) => !option.enum);
+  if (text.trim() === "") {
+    const fussy = free.every((option) => option.minLength || option.pattern);
+    if (takes(free, "string") && !fussy) return text;
+    if (takes(options, "null") || listed.includes(null)) return null;
+    return required && takes(free, "string") ? text : undefined;
+  }
+  if (takes(options, "number", "integer") && (!takes(options, "string") || type === "number" || MOMENTS.has(type))) {
+    const number = MOMENTS.has(type) ? MOMENTS.get(type)(text) : Number(text);
+    if (Number.isFinite(number)) return number;
+  }
+  if (takes(options, "boolean") && (text === "true" || text === "false")) return text === "true";
+  return text;
+}
+
+/** @param {Field[]} group the fields that share one name */
+function groupValue(group, schema, schemas, required) {
+  const options = forms(schema, schemas);
+  const [{ type }] = group;
+  const texts = group.filter(({ checked }) => checked !== false).flatMap(({ value }) => value);
+  if (takes(options, "array")) {
+    const items = options.flatMap((option) => forms(option.items, schemas));
+    return texts.filter((text) => text !== "").map((text) => convert(text, type, items, true));
+  }
+  if (type === "checkbox" && takes(options, "boolean")) return texts.length > 0;
+  return texts.length ? convert(texts[texts.length - 1], type, options, required) : undefined;
+}
+
+/**
+ * @param {Field[]} fields
+ * @param {boolean} strict whether a field that the type lacks is kept, to be refused by name
+ * @returns {[string, unknown][]} a value for each name, undefined where it was left empty
+ */
+export function fieldValues(fields, type, schemas, strict) {
+  const objects = forms(schemas[type], schemas);
+  return [...Map.groupBy(fields, ({ name }) => name)].flatMap(([name, group]) => {
+    const holder = objects.find(({ properties = {} }) => Object.hasOwn(properties, name));
+    const schema = holder?.properties[name] ?? objects.find((each) => each.additionalProperties)?.additionalProperties;
+    if (!schema) return strict ? [[name, group[0].value]] : [];
+    return [[name, groupValue(group, schema, schemas, holder?.required?.includes(name))]];
+  });
+}
+
+/** Whether a field of this object type can hold null. */
+export function isNullable(type, name, schemas) {
+  const options = forms(schemas[type], schemas).flatMap(({ properties }) => forms(properties?.[name], schemas));
+  return takes(options, "null") || options.some((option) => option.enum?.includes(null) || option.const === null);
+}

@@ -1,0 +1,25 @@
+// The primitives that glue.wat provides. The global is removed before any Bee runs.
+
+const native = globalThis.native;
+delete globalThis.native;
+
+const PENDING = Symbol("pending");
+
+/** Puts a question to the host and returns its answer. */
+export const ask = (question) => JSON.parse(native(0, JSON.stringify(question), null));
+
+/** Gives task `number` a full budget (0 is the kernel), and returns what the previous task spent. */
+export const refuel = (number) => native(1, number, null);
+
+/** Runs every queued job, so that none is left for the next task, and unwraps `value` if it is a promise. */
+export function settle(value) {
+  const result = native(2, value, PENDING);
+  if (result === PENDING) throw new Error("It waits for a promise that never settles");
+  return result;
+}
+
+/** @returns {ArrayBuffer} the bytecode of an ES module */
+export const compile = (source, name) => native(4, source, name);
+
+/** Evaluates a module afresh, and returns its exports. */
+export const evaluate = (bytecode) => settle(native(3, bytecode, null));

@@ -1,0 +1,193 @@
+// The Hive of one browser tab: page state, browser Dances and the screen. Real tabs and the gate's both run it.
+//
+// The host keeps `state` between calls and passes in events; it gets back what to send, show and draw.
+
+import { copy, execute, guarded } from "./bees.js";
+import { offer, start, wake } from "./dance.js";
+import { fieldValues, isNullable } from "./fields.js";
+import { admit, canonical, misfit } from "./honey.js";
+import { attempt, Failure } from "./tasks.js";
+import { plainView, SCREEN_TOOLS } from "./view.js";
+
+const MAX_CHAIN = 200;
+
+class Tab {
+  constructor(app, { state, user, feeds, now }) {
+    Object.assign(this, { app, user, feeds, now });
+    this.state = state ?? { page: app.page?.initial ?? {}, runs: [], sent: 0, forms: {}, asked: 0, answered: 0 };
+    this.out = { frames: [], notices: [], cleared: [], faults: [] };
+    this.queue = [];
+  }
+
+  /** The page state with `fields` merged in. Null forgets a field that cannot hold it. Call it inside a task. */
+  merge(page, fields) {
+    const { page: { type } = {}, schemas } = this.app;
+    if (!type) throw Failure.fault("invalid", "The page state cannot be set: app.json has no “page”.");
+    const kept = ([name, value]) => value !== null || isNullable(type, name, schemas);
+    return admit(type, Object.fromEntries(Object.entries({ ...page, ...fields }).filter(kept)));
+  }
+
+  setPage(fields) {
+    const { value, error } = attempt(() => this.merge(this.state.page, fields));
+    if (error) this.report(error);
+    else this.state.page = value;
+  }
+
+  report({ code, message, detail }) {
+    this.out.notices.push({ message, refusal: true });
+    if (detail) this.out.faults.push({ code, detail });
+  }
+
+  /** The page was opened, or its address changed. A field that does not fit keeps its initial value. */
+  address({ query }) {
+    const { page, schemas } = this.app;
+    for (const name of page?.url ?? []) {
+      const fields = query.filter(([key]) => key === name).map(([, value]) => ({ name, type: "text", value }));
+      const value = fields.length ? fieldValues(fields, page.type, schemas, false)[0]?.[1] : page.initial[name];
+      const next = copy({ ...this.state.page, [name]: value });
+      if (attempt(() => !misfit(page.type, next)).value) this.state.page = next;
+    }
+  }
+
+  opened() {
+    this.deliver({ type: "__Opened__", payload: {} }, this.user);
+  }
+
+  /** Someone used a control. `form` is the identity of the form, if they submitted one. */
+  act({ action, fields, form }) {
+    const { page, schemas, local } = this.app;
+    const typed = Object.fromEntries(fieldValues(fields, action.send ?? page?.type, schemas, Boolean(form)));
+    const fixed = action.set ? Object.fromEntries(action.set) : action.payload;
+    const given = Object.fromEntries(Object.entries(typed).filter(([, value]) => action.set || value !== undefined));
+    const values = form ? { ...fixed, ...given } : { ...given, ...fixed };
+    if (action.set) {
+      this.setPage(Object.fromEntries(Object.entries(values).map(([name, value]) => [name, value ?? null])));
+      return;
+    }
+    const { value: payload, error } = attempt(() => admit(action.send, fields.length ? values : fixed));
+    if (error) {
+      this.report(error);
+      return;
+    }
+    const honey = { type: action.send, payload };
+    const succeeded = this.deliver(honey, this.user);
+    if (!local.includes(honey.type)) this.toServer(honey, form);
+    else if (succeeded && form) this.out.cleared.push(form);
+  }
+
+  toServer(honey, form = null) {
+    this.state.sent += 1;
+    this.state.forms[this.state.sent] = form;
+    this.out.frames.push({ type: "honey", id: this.state.sent, honey });
+  }
+
+  reply({ id, error, page }) {
+    if (!(id in this.state.forms)) return;
+    const form = this.state.forms[id];
+    delete this.state.forms[id];
+    if (page) this.setPage(page);
+    if (error) this.out.notices.push({ message: error, refusal: true });
+    else if (form) this.out.cleared.push(form);
+  }
+
+  honey({ honey, user }) {
+    this.deliver(honey, user ?? this.user);
+  }
+
+  notice({ message }) {
+    this.out.notices.push({ message, refusal: true });
+  }
+
+  /** The feeds now answer the page state that was sent as number `asked`. */
+  answered({ asked }) {
+    this.state.answered = asked;
+  }
+
+  clock() {
+    const due = this.state.runs.filter((run) => run.due !== null && run.due <= this.now);
+    for (const run of due.sort((a, b) => a.due - b.due)) this.settle(wake(this.world(run.user), run), run.user, run);
+  }
+
+  world(user) {
+    const isTaken = (id) => this.state.runs.some(({ claims }) => claims.includes(id));
+    const tab = { page: this.state.page, feeds: this.feeds, merge: (page, fields) => this.merge(page, fields) };
+    return { dances: this.app.dances, now: this.now, user, isTaken, tab };
+  }
+
+  /** @returns whether every Dance that took the Honey succeeded or now waits */
+  deliver(honey, sender) {
+    const results = [];
+    for (const run of this.state.runs.filter(({ wait }) => wait.types?.includes(honey.type))) {
+      const user = this.app.dances[run.wait.dance].steps[run.wait.step].from ? sender : run.user;
+      results.push(this.settle(offer(this.world(user), run, honey), user, run));
+    }
+    for (const [name, { input }] of Object.entries(this.app.dances)) {
+      if (input === honey.type) results.push(this.settle(start(this.world(sender), name, honey), sender));
+    }
+    return results.every(Boolean);
+  }
+
+  settle({ status, run, error, effects }, user, previous = undefined) {
+    if (status === "unmatched" || status === "duplicate") return true;
+    if (status !== "refused") this.state.runs = this.state.runs.filter((other) => other !== previous);
+    if (run) this.state.runs.push(copy({ ...run, user }));
+    if (error) this.report(error);
+    for (const effect of effects) {
+      if (effect.kind === "page") this.setPage(effect.fields);
+      else if (effect.kind === "notice") this.out.notices.push({ message: effect.message, refusal: false });
+      else if (effect.to === "server") this.toServer(effect.honey);
+      else if (effect.to === "here") this.queue.push([effect.honey, user]);
+      else this.report(Failure.fault("invalid", "A browser can send Honey only to “here” or “server”."));
+    }
+    return !error;
+  }
+
+  handle(event) {
+    this[event.kind](event);
+    for (let count = 0; this.queue.length; count++) {
+      if (count === MAX_CHAIN) {
+        this.queue = [];
+        this.report(Failure.fault("limit", "Browser Dances keep sending each other Honey without ever waiting."));
+      } else this.deliver(...this.queue.shift());
+    }
+  }
+
+  /** Tells the server about the page fields that feeds read, when they change. */
+  subscribe() {
+    const { state, app } = this;
+    const page = Object.fromEntries(Object.entries(state.page).filter(([name]) => app.feedFields.includes(name)));
+    if (state.watching && canonical(page) === canonical(state.watching)) return;
+    state.watching = page;
+    state.asked += 1;
+    this.out.frames.unshift({ type: "page", page, asked: state.asked });
+  }
+
+  draw() {
+    const { feeds, user, now } = this;
+    const honey = { type: "ScreenHoney", payload: { page: copy(this.state.page), feeds, user: copy(user), now } };
+    const { value, error } = attempt(() =>
+      guarded(() => plainView(execute(this.app.screen, { ...SCREEN_TOOLS }, honey, "ViewHoney"))),
+    );
+    return error ? { broken: error.detail ?? error.message } : { view: value };
+  }
+
+  /** The query string that holds the page's `url` fields, leaving out those at their initial values. */
+  query() {
+    const { url = [], initial } = this.app.page ?? {};
+    const changed = url.filter((name) => canonical(this.state.page[name]) !== canonical(initial[name]));
+    return changed.flatMap((name) => [this.state.page[name] ?? ""].flat().map((value) => [name, String(value)]));
+  }
+}
+
+const EVENTS = new Set(["address", "opened", "act", "reply", "honey", "notice", "answered", "clock"]);
+
+export function runTab(app, request) {
+  const tab = new Tab(app, request);
+  for (const event of request.events) if (EVENTS.has(event.kind)) tab.handle(event);
+  tab.subscribe();
+  const { state } = tab;
+  const due = Math.min(...state.runs.map((run) => run.due ?? Number.POSITIVE_INFINITY));
+  // A screen never sees a page state together with the feeds of another.
+  const drawn = request.draw && state.answered === state.asked ? tab.draw() : {};
+  return { ...tab.out, ...drawn, state, due, query: tab.query(), busy: Object.keys(state.forms).length > 0 };
+}

@@ -1,0 +1,69 @@
+// A task is a stretch of work on an app's behalf, with its own budget and its own random numbers.
+// Passing a limit traps the whole call; the host then repeats the request with that task listed in `stopped`.
+
+import { refuel, settle } from "./native.js";
+import { gettext } from "./words.js";
+
+/** A step's failure. `message` is for the person using the app, and `detail` for whoever must mend it. */
+export class Failure {
+  constructor(code, message, detail = undefined) {
+    this.code = code;
+    this.message = message;
+    this.detail = detail;
+  }
+
+  /** A fault in the app itself, as opposed to a refusal that it meant. */
+  static fault(code, detail) {
+    return new Failure(code, gettext("Something went wrong in this app, and nothing was changed."), detail);
+  }
+}
+
+const LIMITS = {
+  instructions: "It ran past the limit of 50 million instructions. Look for an endless loop or a slow pattern.",
+  memory: "It ran past the limit of 64 MiB of memory.",
+  stack: "It nested too deeply. Use a queue instead of recursion.",
+};
+
+let request;
+let count = 0;
+let state = 0;
+
+/** Instructions spent by the tasks of this request. */
+export let spent = 0;
+
+export function beginRequest(current) {
+  request = current;
+}
+
+/** Weyl sequence through a 32-bit mixer. Replayable, and so no source of secrets. */
+export function random() {
+  state = (state + 0x9e3779b9) | 0;
+  let mixed = Math.imul(state ^ (state >>> 16), 0x21f0aaad);
+  mixed = Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97);
+  return ((mixed ^ (mixed >>> 15)) >>> 0) / 2 ** 32;
+}
+
+/** Runs `work` as one task. Tasks do not nest. */
+export function task(work) {
+  count += 1;
+  const limit = request.stopped[count];
+  if (limit) throw Failure.fault("limit", LIMITS[limit]);
+  state = (request.seed ?? 0) ^ Math.imul(count, 0x85ebca6b);
+  refuel(count);
+  try {
+    return work();
+  } finally {
+    settle(null);
+    spent += refuel(0);
+  }
+}
+
+/** @returns {{value: any} | {error: Failure}} */
+export function attempt(work) {
+  try {
+    return { value: task(work) };
+  } catch (error) {
+    if (error instanceof Failure) return { error };
+    throw error;
+  }
+}
