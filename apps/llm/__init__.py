@@ -1,0 +1,1 @@
+"""What passes between Waggle and a model. Nothing here imports Django."""

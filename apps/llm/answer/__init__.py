@@ -1,0 +1,1 @@
+"""The parts of the answer reader. Other packages use `apps.llm.reader`."""
