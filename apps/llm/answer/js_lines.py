@@ -41,7 +41,7 @@ _DECLARED = re.compile(r"^(?:(?:async )?function\*? |class |(?:const|let|var) )(
 
 def is_statement(line: str) -> bool:
     line = " ".join(line.split())
-    if _DECLARATION.match(line) or _CONTROL.match(line) or line.startswith(("!function", "(function", "#!/")):
+    if _DECLARATION.match(line) or _CONTROL.match(line) or line.startswith(("!function", "(function", "#!")):
         return True
     code = _LITERAL.sub('""', line).removesuffix(' ""')
     if _TWO_WORDS.search(code) or _SENTENCE_END.search(code):
