@@ -68,7 +68,9 @@ def engine() -> Engine:
         "engine": _cached("engine.wasm", lambda: _metered(glue)).read_bytes(),
         "glue": bytes(wasmtime.wat2wasm(glue)),
     }
-    native = _cached(f"wasmtime-{version('wasmtime')}", lambda: wasmtime.Module(runtime, binaries["engine"]).serialize())
+    native = _cached(
+        f"wasmtime-{version('wasmtime')}", lambda: wasmtime.Module(runtime, binaries["engine"]).serialize()
+    )
     try:
         quickjs = wasmtime.Module.deserialize_file(runtime, str(native))
     except wasmtime.WasmtimeError:

@@ -126,7 +126,11 @@ def meter(binary: bytes, *, exports: Collection[str]) -> bytes:
 
     old = sections[_GLOBALS]
     first = old.number()
-    gas, pages, spare = b"\x7e\x01\x42\x00\x0b", b"\x7f\x01\x41" + _number(first_pages) + b"\x0b", b"\x7f\x01\x41\x00\x0b"
+    gas, pages, spare = (
+        b"\x7e\x01\x42\x00\x0b",
+        b"\x7f\x01\x41" + _number(first_pages) + b"\x0b",
+        b"\x7f\x01\x41\x00\x0b",
+    )
     rewritten[_GLOBALS] = _number(first + 3) + old.data[old.at :] + gas + pages + spare
 
     old = sections[_EXPORTS]

@@ -12,6 +12,7 @@ import { asText, fill } from "./templates.js";
 import { gettext } from "./words.js";
 
 const TERMINATE = "__Terminate__";
+const MAX_STEPS = 10000;
 const LATEST_TIME = 8.64e15;
 
 const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefined);
@@ -109,6 +110,11 @@ class Segment {
   }
 
   enter(id) {
+    if (this.trace.length > MAX_STEPS) {
+      this.undo(0);
+      this.trace.length = 100;
+      return { status: "failed", error: Failure.fault("limit", `It ran ${MAX_STEPS} steps without waiting.`) };
+    }
     const { frame } = this;
     frame.step = id;
     frame.stepMark = this.effects.length;

@@ -20,15 +20,12 @@ export function listProperties({ module }) {
   );
 }
 
-/** Calls one function of one property on each list of arguments. */
-export function callProperty({ module, index, method, calls }) {
-  const results = calls.map((values) =>
-    attempt(() =>
-      guarded(() => {
-        const result = settle(defaultExport(module)[index][method](...values));
-        return method === "vary" ? copy(result ?? null) : Boolean(result);
-      }),
-    ),
+/** Calls one function of one property. */
+export function callProperty({ module, index, method, values }) {
+  return attempt(() =>
+    guarded(() => {
+      const result = settle(defaultExport(module)[index][method](...values));
+      return method === "vary" ? copy(result ?? null) : Boolean(result);
+    }),
   );
-  return { results };
 }

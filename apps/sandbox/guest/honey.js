@@ -48,6 +48,16 @@ export function canonical(value) {
 
 /** What compiled validators may call. */
 const HELPERS = {
+  /** When only one option is of the value's kind, its complaint is the useful one. */
+  anyOf(options, value, depth) {
+    const close = [];
+    for (const option of options) {
+      const found = option(value, depth);
+      if (!found) return undefined;
+      if (found.rule !== "type" || found.path.length) close.push(found);
+    }
+    return close.length === 1 ? close[0] : { rule: "anyOf", path: [] };
+  },
   canonical,
   hasOwn: Object.hasOwn,
   length: (text) => text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0),

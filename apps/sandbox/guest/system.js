@@ -20,6 +20,8 @@ export const SYSTEM_BEES = {
   "hive.send"({ to, honey }, segment) {
     const type = honey?.type;
     if (typeof type !== "string" || type.startsWith("__")) throw Failure.fault("invalid", `${type} cannot be sent.`);
+    // Honey sent "here" is trusted, so a person must not be able to name it as a recipient.
+    if (to === "here" && segment.step.toPeople) throw Failure.fault("invalid", "“here” must be written out in “to”.");
     const checked = { type, payload: admit(type, honey.payload ?? {}) };
     segment.effects.push({ kind: "send", to: recipients(to), honey: checked });
     return {};

@@ -53,10 +53,15 @@ class Tab {
     this.deliver({ type: "__Opened__", payload: {} }, this.user);
   }
 
-  /** Someone used a control. `form` is the identity of the form, if they submitted one. */
-  act({ action, fields, form }) {
+  /**
+   * Someone used a control. `form` is the identity of the form, if they submitted one, and `group` is the tick boxes
+   * that share a name with the one that they ticked.
+   */
+  act({ action, fields, form, group = [] }) {
     const { page, schemas, local } = this.app;
-    const typed = Object.fromEntries(fieldValues(fields, action.send ?? page?.type, schemas, Boolean(form)));
+    const type = action.send ?? page?.type;
+    const lists = fieldValues(group, type, schemas, false).filter(([, value]) => Array.isArray(value));
+    const typed = Object.fromEntries([...fieldValues(fields, type, schemas, Boolean(form)), ...lists]);
     const fixed = action.set ? Object.fromEntries(action.set) : action.payload;
     const given = Object.fromEntries(Object.entries(typed).filter(([, value]) => action.set || value !== undefined));
     const values = form ? { ...fixed, ...given } : { ...given, ...fixed };
@@ -92,6 +97,10 @@ class Tab {
 
   honey({ honey, user }) {
     this.deliver(honey, user ?? this.user);
+  }
+
+  page({ page }) {
+    this.setPage(page);
   }
 
   notice({ message }) {
@@ -179,7 +188,7 @@ class Tab {
   }
 }
 
-const EVENTS = new Set(["address", "opened", "act", "reply", "honey", "notice", "answered", "clock"]);
+const EVENTS = new Set(["address", "opened", "act", "reply", "honey", "page", "notice", "answered", "clock"]);
 
 export function runTab(app, request) {
   const tab = new Tab(app, request);

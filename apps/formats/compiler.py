@@ -1,0 +1,148 @@
+"""Compiles a checked app into one bundle for each side. A browser's bundle holds nothing that runs on the server."""
+
+from apps.formats.app import App, Step, awaited, side_of
+from apps.formats.files import Json
+from apps.formats.flow import children, clean_up_step, reach
+from apps.formats.system_bees import is_store_step
+from apps.formats.templates import Node, parse, parse_operand, parse_where, placeholders
+from apps.formats.validators import compile_validator
+
+Bundle = dict[str, Json]
+
+
+def types_bundle(app: App) -> Bundle:
+    return {"types": {name: compile_validator(schema) for name, schema in app.schemas.items()}}
+
+
+def bee_signature(app: App, name: str) -> Json:
+    return {"name": name, "input": app.contracts[name]["input"], "output": app.contracts[name]["output"]}
+
+
+def _store_input(given: Json) -> Node:
+    """Each condition becomes {field, operator, value}, so a value stays a value whatever it holds."""
+    fields: list[Json] = [[key, parse(value)] for key, value in given.items() if key not in ("where", "collection")]
+    if "where" in given:
+        conditions = []
+        for name, operator, operand in parse_where(given["where"]):
+            if operand[0] == "optional":
+                operand = ["path", operand[1][1], True] if operand[1][0] == "path" else operand[1]
+            conditions.append(["object", [["field", parse(name)], ["operator", parse(operator)], ["value", operand]]])
+        fields.append(["where", ["list", conditions]])
+    return ["object", fields]
+
+
+def _step(app: App, step: Step) -> Json:
+    compiled: dict[str, Json] = {key: step[key] for key in ("alias", "onFail", "from", "timeout", "as") if key in step}
+    compiled |= {key: parse(step[key]) for key in ("with", "match", "refuse") if key in step}
+    if "triggeredBy" in step:
+        compiled["triggeredBy"] = awaited(step)
+    if target := step.get("onSuccess"):
+        compiled["next"] = target | {"on": parse(target["on"])} if isinstance(target, dict) else target
+    alias = step.get("alias", "")
+    if alias in app.contracts:
+        compiled |= {"kind": "bee", "bee": bee_signature(app, alias), "input": app.contracts[alias]["input"]}
+    elif alias in app.dances:
+        compiled |= {"kind": "dance", "input": app.dances[alias].get("input")}
+    elif is_store_step(alias):
+        collection = step["with"]["collection"]
+        compiled |= {"kind": "store", "collection": collection, "recordType": app.collections[collection]}
+        compiled["with"] = _store_input(step["with"])
+    elif alias == "hive.send":
+        compiled["toPeople"] = not isinstance(step.get("with"), dict) or step["with"]["to"] != "here"
+    return compiled
+
+
+def _dance(app: App, dance: Json) -> Json:
+    return {
+        **{key: dance[key] for key in ("input", "output", "startedBy", "schedule", "timeout") if key in dance},
+        **{key: parse(dance[key]) for key in ("instanceId", "setsPage") if key in dance},
+        "entry": dance["steps"][0]["id"],
+        "cleanUp": clean_up_step(dance),
+        "steps": {step["id"]: _step(app, step) for step in dance["steps"]},
+    }
+
+
+def _dances_on(app: App, side: str) -> dict[str, Json]:
+    return {name: dance for name, dance in app.dances.items() if side_of(dance) == side}
+
+
+def _side(app: App, side: str) -> Bundle:
+    dances = _dances_on(app, side)
+    called = {step.get("alias") for dance in dances.values() for step in dance["steps"]}
+    return types_bundle(app) | {
+        "dances": {name: _dance(app, dance) for name, dance in dances.items()},
+        "modules": {name: source for name, source in app.all("bee").items() if name in called},
+    }
+
+
+def _takes(dance: Json) -> set[str]:
+    return {*filter(None, [dance.get("input")]), *(name for step in dance["steps"] for name in awaited(step))}
+
+
+def _feed(feed: Json) -> Json:
+    compiled = feed | {key: parse_operand(feed[key]) for key in ("orderBy", "limit") if key in feed}
+    compiled["where"] = parse_where(feed.get("where", {}))
+    nodes = [operand for _field, _operator, operand in compiled["where"]]
+    nodes += [compiled[key] for key in ("orderBy", "limit") if key in feed]
+    if "search" in feed:
+        compiled["search"] = feed["search"] | {"text": parse_operand(feed["search"]["text"])}
+        nodes.append(compiled["search"]["text"])
+    compiled["reads"] = [keys for node in nodes for keys in placeholders(node)]
+    return compiled
+
+
+def _feeds(app: App) -> dict[str, Json]:
+    return {name: _feed(feed) for name, feed in app.config.get("feeds", {}).items()}
+
+
+def _reads_user(dance: Json) -> bool:
+    templates = [dance.get(key) for key in ("instanceId", "setsPage")]
+    templates += [step.get(key) for step in dance["steps"] for key in ("with", "match", "refuse", "onSuccess")]
+    return any(keys[0] == "user" for keys in placeholders(parse(templates)))
+
+
+def server_bundle(app: App) -> Bundle:
+    in_browser = _dances_on(app, "browser")
+    # A sender is named to other people's browsers only where a Dance there reads who it was.
+    signed = {
+        honey
+        for name, dance in in_browser.items()
+        if any(_reads_user(in_browser[each]) for each in reach(children(in_browser), [name]))
+        for honey in _takes(dance)
+    }
+    return _side(app, "server") | {
+        "access": app.plan["data"],
+        "collections": app.collections,
+        "feeds": _feeds(app),
+        "seeds": app.all("seed"),
+        "signed": sorted(signed),
+    }
+
+
+def _stays_in_browser(app: App) -> set[str]:
+    """The types that a screen's `send` hands only to browser Dances: the server takes none, or they pass it on."""
+    in_browser, on_server = _dances_on(app, "browser").values(), _dances_on(app, "server").values()
+    accepted = {dance.get("input") for dance in on_server if "startedBy" in dance}
+    accepted |= {name for dance in on_server for step in dance["steps"] if "from" in step for name in awaited(step)}
+    local: set[str] = set()
+    for dance in in_browser:
+        sends = [step["with"] for step in dance["steps"] if step.get("alias") == "hive.send" and "with" in step]
+        honeys = [send["honey"] for send in sends if isinstance(send, dict) and send["to"] == "server"]
+        forwarded = {honey["type"] for honey in honeys if isinstance(honey, dict)}
+        local |= {name for name in _takes(dance) if name not in accepted or name in forwarded}
+    return local
+
+
+def browser_bundle(app: App) -> Bundle:
+    bundle = _side(app, "browser")
+    screen, page, feeds = app.config["screen"], app.config.get("page"), _feeds(app)
+    bundle["modules"][screen] = app.all("bee")[screen]
+    read = {keys[1] for feed in feeds.values() for keys in feed["reads"] if keys[0] == "page" and keys[1:]}
+    return bundle | {
+        "screen": screen,
+        "schemas": app.schemas,
+        "feedNames": list(feeds),
+        "feedFields": sorted(read),
+        "local": sorted(_stays_in_browser(app)),
+        **({"page": page} if page else {}),
+    }

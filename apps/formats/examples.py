@@ -1,0 +1,76 @@
+"""The steps that an example may take, and the checks that need no app to run."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from apps.formats.app import Step
+from apps.formats.files import Json
+from apps.wording import _
+
+DEFAULT_NOW = "2030-01-07T08:00Z"
+VARIABLE = re.compile(r"\$\{([^{}]+)\}")
+
+# For each verb, the fields that it needs and those that it may have.
+VERBS: dict[str, tuple[set[str], set[str]]] = {
+    "fill": ({"who", "with"}, {"near", "on"}),
+    "press": ({"who"}, {"near", "on"}),
+    "choose": ({"who", "in"}, {"near", "on"}),
+    "sees": ({"who"}, {"near", "on"}),
+    "doesNotSee": ({"who"}, {"near", "on"}),
+    "remembers": ({"who", "as"}, {"near", "on"}),
+    **{
+        verb: ({"who"}, set()) for verb in ("neverReceives", "isNotified", "isNotNotified", "lags", "reloads", "leaves")
+    },
+    "wait": (set(), {"who"}),
+}
+_CHECKS = {"sees", "doesNotSee", "neverReceives", "isNotified", "isNotNotified"}
+
+
+def verb_of(step: Step) -> str:
+    return next(verb for verb in VERBS if verb in step)
+
+
+def people_in(example: Json) -> list[str]:
+    named = [step[key] for step in example["steps"] for key in ("who", "on") if key in step]
+    return list(dict.fromkeys([*named, *example.get("people", {})]))
+
+
+def role_in(example: Json, person: str) -> str:
+    return str(example.get("people", {}).get(person, "owner" if person == "Owner" else "visitor"))
+
+
+def start_time(example: Json) -> int:
+    moment = datetime.fromisoformat(example.get("now", DEFAULT_NOW))
+    return int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000)
+
+
+def example_faults(example: Json) -> Iterator[str]:
+    try:
+        if not 0 <= start_time(example) < 7 * 10**12:
+            yield _("“now” must be between the years 1970 and 2190.")
+    except ValueError:
+        yield _("“now” cannot be read. Write it like %(sample)s.", sample=DEFAULT_NOW)
+    known = {f"{person}.id" for person in people_in(example)}
+    for number, step in enumerate(example["steps"], 1):
+        for cause in _step_faults(step, known):
+            yield _("Step %(number)s %(cause)s", number=number, cause=cause)
+        if "as" in step:
+            known.add(step["as"])
+    if not any(step.keys() & _CHECKS for step in example["steps"]):
+        yield _("The example checks nothing. Add a step such as “sees”.")
+
+
+def _step_faults(step: Step, known: set[str]) -> Iterator[str]:
+    verbs = [verb for verb in VERBS if verb in step]
+    if len(verbs) != 1:
+        yield _("must do exactly one of: %(verbs)s. Split it, or add one.", verbs=", ".join(VERBS))
+        return
+    needed, allowed = VERBS[verbs[0]]
+    for name in sorted(needed - step.keys()):
+        yield _("needs “%(field)s”. Add it.", field=name)
+    for name in sorted(step.keys() - needed - allowed - set(verbs)):
+        yield _("cannot have “%(field)s” beside “%(verb)s”. Remove it.", field=name, verb=verbs[0])
+    for name in (name for value in step.values() if isinstance(value, str) for name in VARIABLE.findall(value)):
+        if name not in known:
+            yield _("uses ${%(name)s}, which no earlier step remembers. Add one that does.", name=name)

@@ -1,0 +1,123 @@
+"""Which files an app may have, and how their text becomes data."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from apps.wording import _
+
+Json = Any
+Files = Mapping[str, str]
+
+MAX_FILE_BYTES = 1_000_000
+MAX_FILES = 1000
+MAX_DEPTH = 100
+
+_NAME = r"[A-Za-z][A-Za-z0-9_]{0,79}"
+_KINDS = {
+    "plan": r"plan\.json",
+    "example": r"examples/(?P<name>[^/]{1,100})\.json",
+    "app": r"app\.json",
+    "honey": rf"honey/(?P<name>{_NAME})\.json",
+    "dance": rf"dances/(?P<name>{_NAME})\.dance\.json",
+    "contract": rf"bees/(?P<name>{_NAME})/contract\.json",
+    "tests": rf"bees/(?P<name>{_NAME})/tests\.json",
+    "properties": rf"bees/(?P<name>{_NAME})/properties\.js",
+    "bee": rf"bees/(?P<name>{_NAME})/bee\.js",
+    "style": r"style\.css",
+    "seed": r"seed/(?P<name>[A-Za-z][\w-]{0,79})\.json",
+    "language": r"languages/(?P<name>[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3})\.json",
+}
+_FOLDERS = ("examples", "honey", "dances", "bees", "seed", "languages")
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something wrong in one file. `cause` says what, and how to cure it."""
+
+    path: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.cause}"
+
+
+class Unusable(Exception):
+    """The input is not an app at all."""
+
+
+def classify(path: str) -> tuple[str, str] | None:
+    """A path's kind and the name of its artifact, or None if the format has no such file."""
+    for kind, pattern in _KINDS.items():
+        if found := re.fullmatch(pattern, path):
+            return kind, found.groupdict().get("name") or path
+    return None
+
+
+def of_kinds(files: Files, *kinds: str) -> dict[str, str]:
+    return {path: text for path, text in files.items() if (found := classify(path)) and found[0] in kinds}
+
+
+def _unique(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+    found: dict[str, Json] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(_("the key “%(key)s” appears twice in one object", key=key))
+        found[key] = value
+    return found
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(_("%(number)s is not a JSON number", number=text[:20]))
+    return number
+
+
+def depth_of(value: Json) -> int:
+    depth, level = 0, [value]
+    while level := [item for item in level if isinstance(item, dict | list)]:
+        depth += 1
+        level = [child for item in level for child in (item.values() if isinstance(item, dict) else item)]
+    return depth
+
+
+def parse_json(text: str | bytes) -> Json:
+    """Strict JSON. Raises ValueError, whose text is the cause."""
+    try:
+        value = json.loads(text, object_pairs_hook=_unique, parse_constant=_finite, parse_float=_finite)
+        if depth_of(value) <= MAX_DEPTH:
+            return value
+    except RecursionError:
+        pass
+    raise ValueError(_("it is nested more than %(limit)s levels deep", limit=MAX_DEPTH))
+
+
+def read_folder(folder: Path) -> dict[str, str]:
+    """The app's files. Notes and the like beside them are left alone; a misnamed source file is kept, to be named."""
+    if not folder.is_dir():
+        raise Unusable(_("%(path)s is not a folder. Give the folder that holds plan.json or bees/.", path=folder))
+    candidates = [folder / name for name in ("plan.json", "app.json", "style.css")]
+    candidates += [path for name in _FOLDERS for path in sorted((folder / name).rglob("*"))]
+    paths = [
+        path
+        for path in candidates
+        if path.is_file() and path.suffix in (".json", ".js", ".css") and not path.name.startswith(".")
+    ]
+    if not paths:
+        raise Unusable(_("%(path)s holds no app. Give the folder that holds plan.json or bees/.", path=folder))
+    if len(paths) > MAX_FILES:
+        raise Unusable(_("%(path)s holds more than %(limit)s files. Split the app.", path=folder, limit=MAX_FILES))
+    files = {}
+    for path in paths:
+        name = path.relative_to(folder).as_posix()
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise Unusable(_("%(path)s is larger than 1 MB. Make it smaller.", path=name))
+        try:
+            files[name] = path.read_text("utf-8-sig")
+        except UnicodeDecodeError:
+            raise Unusable(_("%(path)s is not UTF-8 text. Save it again as UTF-8.", path=name)) from None
+    return files

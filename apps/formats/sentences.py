@@ -1,0 +1,150 @@
+"""The plain sentences that an owner reads. Each is made from the structure that runs, never from a model's summary."""
+
+import json
+import re
+from datetime import UTC, datetime
+
+from apps.formats.app import App, Step
+from apps.formats.checks import linked_fields
+from apps.formats.examples import VARIABLE, people_in, role_in, start_time, verb_of
+from apps.formats.files import Json
+from apps.wording import _
+
+
+def spoken(name: str) -> str:
+    """`dueDate` as “due date”."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[_-]+", " ", name).lower()
+
+
+def _role(role: str) -> str:
+    return {
+        "visitor": _("anyone who can open the app"),
+        "signedIn": _("anyone who is signed in"),
+        "member": _("members of this project"),
+        "owner": _("you, the owner"),
+    }[role]
+
+
+def _rule(rule: Json) -> str:
+    if isinstance(rule, str):
+        return _role(rule)
+    if "via" not in rule:
+        return _("the person recorded as its “%(field)s”", field=spoken(rule["own"]))
+    here, there = (spoken(name) for name in linked_fields(rule))
+    names = {"own": spoken(rule["own"]), "via": spoken(rule["via"]), "here": here, "there": there}
+    if here == there:
+        return _("people listed in “%(via)s” (as “%(own)s”) for the same “%(here)s”", **names)
+    return _("people listed in “%(via)s” (as “%(own)s”) where its “%(there)s” is this one's “%(here)s”", **names)
+
+
+def who_may(rules: list[Json]) -> str:
+    text = _(", or ").join(_rule(rule) for rule in rules) or _("nobody")
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def duration(ms: int) -> str:
+    units = [
+        (86_400_000, _("1 day"), _("%(count)s days")),
+        (3_600_000, _("1 hour"), _("%(count)s hours")),
+        (60_000, _("1 minute"), _("%(count)s minutes")),
+    ]
+    for size, one, many in units:
+        if ms and ms % size == 0:
+            return one if ms == size else many % {"count": ms // size}
+    return _("1 second") if ms == 1000 else _("%(count)s seconds", count=f"{ms / 1000:.13g}")
+
+
+def step_sentence(step: Step) -> str:
+    verb = verb_of(step)
+    if verb == "wait":
+        return _("Time passes: %(duration)s.", duration=duration(int(step["wait"])))
+    said = {key: VARIABLE.sub(r"‹\1›", value) for key, value in step.items() if isinstance(value, str)}
+    sentence = {
+        "fill": _("%(who)s types “%(with)s” into “%(fill)s”"),
+        "press": _("%(who)s presses “%(press)s”"),
+        "choose": _("%(who)s chooses “%(choose)s” in “%(in)s”"),
+        "sees": _("%(who)s sees “%(sees)s”"),
+        "doesNotSee": _("%(who)s does not see “%(doesNotSee)s”"),
+        "neverReceives": _("“%(neverReceives)s” has never reached %(who)s's browser"),
+        "remembers": _("%(who)s notes what “%(remembers)s” shows, as ‹%(as)s›"),
+        "isNotified": _("%(who)s has been notified: “%(isNotified)s”"),
+        "isNotNotified": _("%(who)s has not been notified: “%(isNotNotified)s”"),
+        "lags": _("%(who)s's page falls behind"),
+        "reloads": _("%(who)s opens the page again"),
+        "leaves": _("%(who)s closes the page"),
+    }[verb] % said
+    if "near" in step:
+        sentence = _("%(sentence)s next to “%(near)s”", sentence=sentence, near=said["near"])
+    if "on" in step:
+        sentence = _("%(sentence)s, on a copy of %(other)s's page", sentence=sentence, other=step["on"])
+    return f"{sentence}."
+
+
+def setting(example: Json) -> list[str]:
+    """What holds before an example's first step."""
+    standing = {
+        "signedIn": _("%(who)s is signed in."),
+        "member": _("%(who)s is a member of the project."),
+        "owner": _("%(who)s is the owner."),
+    }
+    roles = {who: role_in(example, who) for who in people_in(example) if who != "Owner"}
+    sentences = [standing[role] % {"who": who} for who, role in roles.items() if role in standing]
+    if "now" in example:
+        moment = datetime.fromtimestamp(start_time(example) / 1000, UTC)
+        sentences.append(_("It is %(time)s (UTC).", time=f"{moment:%Y-%m-%d %H:%M}"))
+    return sentences
+
+
+def exceptions(app: App) -> list[str]:
+    """Every step and feed that skips the access rules."""
+    verbs = {
+        "store.add": _("add to “%(name)s”"),
+        "store.put": _("add to or overwrite “%(name)s”"),
+        "store.update": _("change “%(name)s”"),
+        "store.remove": _("remove from “%(name)s”"),
+    }
+    sentences = []
+    for name, dance in app.dances.items():
+        action = app.plan["actions"][name]
+        if "schedule" in dance:
+            sentences.append(_("“%(action)s” runs on a schedule, and may read and change anything.", action=action))
+        for step in (step for step in dance["steps"] if "as" in step):
+            if step.get("alias") in app.dances:
+                power = _("do “%(name)s”", name=app.plan["actions"][step["alias"]])
+            elif step.get("alias", "").startswith("store."):
+                power = verbs.get(step["alias"], _("read “%(name)s”")) % {"name": spoken(step["with"]["collection"])}
+            else:
+                continue
+            template = _("During “%(action)s”, the app may %(power)s whoever asks. Its reason: %(reason)s")
+            sentences.append(template % {"action": action, "power": power, "reason": step["description"]})
+    for feed in (feed for feed in app.config.get("feeds", {}).values() if "as" in feed):
+        if "totals" in feed:
+            shown = _("totals by “%(field)s”", field=spoken(feed["totals"]["by"]))
+        elif "fields" in feed:
+            shown = ", ".join(f"“{spoken(name)}”" for name in ["id", *feed["fields"]])
+        else:
+            shown = _("everything")
+        sentence = _(
+            "Anyone who opens the app can receive %(shown)s from “%(name)s”", shown=shown, name=feed["collection"]
+        )
+        if feed.get("where"):
+            sentence += _(", where %(where)s", where=plain_value(feed["where"]))
+        sentences.append(f"{sentence}.")
+    return sentences
+
+
+def plain_value(value: Json) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{spoken(key)}: {plain_value(item)}" for key, item in value.items()) or _("nothing")
+    if isinstance(value, list):
+        return f"({'; '.join(plain_value(item) for item in value)})"
+    return f"“{value}”" if isinstance(value, str) else json.dumps(value)
+
+
+def case_sentence(contract: Json, test: Json) -> str:
+    given = plain_value(test["input"])
+    if "error" in test:
+        return _("Given %(given)s, it refuses: %(why)s", given=given, why=contract["errors"][test["error"]])
+    return _(
+        "Given %(given)s, it gives %(result)s.", given=given, result=plain_value(test.get("output", test.get("like")))
+    )

@@ -1,0 +1,207 @@
+"""The JSON Schema of each kind of file, and plain sentences for what does not fit."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import islice
+
+from jsonschema import Draft202012Validator, ValidationError
+from jsonschema.exceptions import best_match
+from referencing import Registry
+
+from apps.formats.files import Json
+from apps.wording import _
+
+ROLES = ["visitor", "signedIn", "member", "owner"]
+JSON_TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"]
+MAX_FEED_LIMIT = 5000
+
+TEXT: Json = {"type": "string"}
+WORDS: Json = {"type": "string", "pattern": r"\S"}
+OBJECT: Json = {"type": "object"}
+COUNT: Json = {"type": "integer", "minimum": 0}
+MS: Json = {"type": "integer", "minimum": 1, "maximum": 10**13}
+TRUE: Json = {"const": True}
+KEY: Json = {"type": "string", "pattern": r"^[A-Za-z0-9][\w-]{0,79}\Z"}
+
+
+def group(required: dict[str, Json], optional: dict[str, Json] | None = None) -> Json:
+    properties = (optional or {}) | required
+    return {"type": "object", "required": list(required), "properties": properties, "additionalProperties": False}
+
+
+def list_of(item: Json, least: int = 0, most: int = 1000) -> Json:
+    return {"type": "array", "items": item, "minItems": least, "maxItems": most}
+
+
+def map_of(value: Json, key: Json = TEXT) -> Json:
+    return {"type": "object", "additionalProperties": value, "propertyNames": key}
+
+
+def text_or(other: Json, text: Json = TEXT) -> Json:
+    return {"if": TEXT, "then": text, "else": other}
+
+
+_STAMP = {"name": TEXT, "version": {"type": ["string", "integer"]}}
+_AS_APP = {"as": {"const": "app"}}
+
+_RULE = text_or(
+    {
+        **group({"own": WORDS}, {"via": KEY, "same": text_or(list_of(WORDS, 2, 2))}),
+        "dependentRequired": {"via": ["same"], "same": ["via"]},
+    },
+    {"enum": ROLES},
+)
+_ACCESS = group({"description": WORDS, "read": list_of(_RULE), "change": list_of(_RULE)}, {"add": list_of(_RULE)})
+
+_SCHEMA = {"$ref": "#/$defs/schema"}
+_KEYWORDS = {
+    "type": text_or({**list_of({"enum": JSON_TYPES}, 1), "uniqueItems": True}, {"enum": JSON_TYPES}),
+    "properties": map_of(_SCHEMA),
+    "required": list_of(TEXT),
+    "additionalProperties": {"if": {"type": "boolean"}, "else": _SCHEMA},
+    "items": _SCHEMA,
+    "enum": {"type": "array"},
+    "const": {},
+    "anyOf": list_of(_SCHEMA, 1),
+    **{name: {"type": "number"} for name in ("minimum", "maximum")},
+    **dict.fromkeys(("minLength", "maxLength", "minItems", "maxItems"), COUNT),
+    "uniqueItems": {"type": "boolean"},
+    **dict.fromkeys(("pattern", "description", "$ref"), TEXT),
+}
+
+_STEP = group(
+    {"id": KEY, "description": WORDS},
+    {
+        "alias": WORDS,
+        "with": {},
+        "onSuccess": text_or(group({"on": TEXT, "cases": map_of(TEXT)}, {"otherwise": TEXT})),
+        "onFail": TEXT,
+        "refuse": WORDS,
+        "triggeredBy": text_or(list_of(TEXT, 1)),
+        "match": OBJECT,
+        "from": {"enum": [*ROLES, "starter"]},
+        "timeout": MS,
+        **_AS_APP,
+    },
+)
+_SCHEDULE = {
+    "if": {"required": ["interval"]},
+    "then": group({"interval": {**MS, "minimum": 1000}}),
+    "else": group({"cron": TEXT}, {"timezone": TEXT}),
+}
+_FEED = group(
+    {"collection": KEY},
+    {
+        "where": OBJECT,
+        "orderBy": text_or(group({"optional": TEXT})),
+        "limit": {"type": ["integer", "string", "object"], "minimum": 1, "maximum": MAX_FEED_LIMIT},
+        "fields": list_of(TEXT),
+        "search": group({"text": text_or(group({"optional": TEXT})), "in": list_of(TEXT, 1)}),
+        "totals": group({"by": TEXT}, {"sum": TEXT}),
+        "description": TEXT,
+        **_AS_APP,
+    },
+)
+TEST = group(
+    {"description": WORDS, "input": {}},
+    {"now": {**COUNT, "maximum": 9 * 10**12}, "output": {}, "like": OBJECT, "error": TEXT},
+)
+_EXAMPLE_TEXTS = "who on fill press choose in sees doesNotSee neverReceives near remembers isNotified isNotNotified"
+_EXAMPLE_STEP = group(
+    {},
+    {
+        **dict.fromkeys(_EXAMPLE_TEXTS.split(), WORDS),
+        **dict.fromkeys(("lags", "reloads", "leaves"), TRUE),
+        "with": TEXT,
+        "as": KEY,
+        "wait": {**COUNT, "maximum": 10**12},
+    },
+)
+
+SHAPES: dict[str, Json] = {
+    "plan": group(
+        {"name": {**WORDS, "maxLength": 100}, "summary": WORDS, "actions": map_of(WORDS), "data": map_of(_ACCESS, KEY)},
+        {"assumptions": list_of(WORDS), "questions": list_of(WORDS), "permissions": list_of(TEXT), **_STAMP},
+    ),
+    "example": group(
+        {"title": WORDS, "steps": list_of(_EXAMPLE_STEP, 1, 200)},
+        {"now": TEXT, "people": map_of({"enum": ROLES}), **_STAMP},
+    ),
+    "app": group(
+        {"screen": WORDS},
+        {
+            "page": group({"type": TEXT, "initial": OBJECT}, {"url": list_of(TEXT)}),
+            "collections": map_of(TEXT, KEY),
+            "feeds": map_of(_FEED, KEY),
+            **_STAMP,
+        },
+    ),
+    "honey": {**group({"description": WORDS, "schema": _SCHEMA}, _STAMP), "$defs": {"schema": group({}, _KEYWORDS)}},
+    "dance": group(
+        {"description": WORDS, "steps": list_of(_STEP, 1, 200)},
+        {
+            **dict.fromkeys(("input", "output", "instanceId"), WORDS),
+            "runsOn": {"enum": ["server", "browser"]},
+            "startedBy": {"enum": ROLES},
+            "setsPage": OBJECT,
+            "schedule": _SCHEDULE,
+            "timeout": MS,
+            **_STAMP,
+        },
+    ),
+    "contract": group(
+        {"description": WORDS, "input": WORDS, "output": WORDS},
+        {"rules": list_of(WORDS), "errors": map_of(WORDS), **_STAMP},
+    ),
+    "tests": group({"examples": list_of(TEST, 1)}, _STAMP),
+    "seed": list_of(OBJECT, 0, 10_000),
+    "language": OBJECT,
+}
+
+
+def _joined(values: Iterable[object]) -> str:
+    return ", ".join(str(value) for value in values)
+
+
+def _cause(error: ValidationError) -> str:
+    expected: Json = error.validator_value
+    found: Json = error.instance
+    schema: Json = error.schema
+    match error.validator:
+        case "additionalProperties":
+            unknown = _joined(f"“{key[:40]}”" for key in found if key not in schema["properties"])[:200]
+            known = _joined(schema["properties"])
+            return _("has %(unknown)s, which is not allowed. Use only: %(known)s.", unknown=unknown, known=known)
+        case "required":
+            return _("lacks “%(field)s”. Add it.", field=next(key for key in expected if key not in found))
+        case "type":
+            return _("must be of type %(type)s.", type=expected if isinstance(expected, str) else _joined(expected))
+        case "enum":
+            return _("must be one of: %(values)s.", values=_joined(expected))
+        case "pattern" if expected == WORDS["pattern"]:
+            return _("is blank. Write something there.")
+        case "pattern":
+            return _("has the name “%(name)s”. Use only letters, digits, - and _.", name=found[:80])
+        case "maxItems" | "maxLength":
+            return _("is too long: the limit is %(limit)s.", limit=expected)
+    return _("is not allowed: %(reason)s.", reason=error.message[:200])
+
+
+def validator(shape: Json) -> Draft202012Validator:
+    # With an empty registry, no reference is ever fetched.
+    return Draft202012Validator(shape, registry=Registry())
+
+
+@cache
+def _validator_of(kind: str) -> Draft202012Validator:
+    return validator(SHAPES[kind])
+
+
+def misfits(shape: str | Draft202012Validator, data: Json) -> Iterator[str]:
+    """The first few ways in which data does not fit a kind of file, or a validator."""
+    checker = _validator_of(shape) if isinstance(shape, str) else shape
+    for found in islice(checker.iter_errors(data), 5):
+        error = best_match([found])
+        place = ".".join(str(part) for part in error.absolute_path)[:200]
+        subject = f"“{place}”" if place else _("The file")
+        yield f"{subject} {_cause(error)}"

@@ -1,0 +1,47 @@
+"""The System Bees: where each may run, and what its `with` holds."""
+
+from dataclasses import dataclass
+
+from apps.formats.files import Json
+from apps.formats.honey import STRING
+
+
+@dataclass(frozen=True)
+class SystemBee:
+    sides: tuple[str, ...]
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    one_of: tuple[str, ...] = ()
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return self.required + self.one_of + self.optional
+
+
+_SERVER, _BROWSER, _BOTH = ("server",), ("browser",), ("server", "browser")
+
+SYSTEM_BEES = {
+    "store.add": SystemBee(_SERVER, ("collection", "record")),
+    "store.get": SystemBee(_SERVER, ("collection",), one_of=("id", "where")),
+    "store.find": SystemBee(_SERVER, ("collection",), ("where", "orderBy", "limit")),
+    "store.put": SystemBee(_SERVER, ("collection",), one_of=("record", "records")),
+    "store.update": SystemBee(_SERVER, ("collection", "set"), one_of=("id", "where")),
+    "store.remove": SystemBee(_SERVER, ("collection",), one_of=("id", "where")),
+    "hive.send": SystemBee(_BOTH, ("to", "honey")),
+    "clock.wait": SystemBee(_BOTH, one_of=("ms", "until")),
+    "notify": SystemBee(_SERVER, ("to", "message")),
+    "dance.fail": SystemBee(_BOTH, ("code", "message")),
+    "page.set": SystemBee(_BROWSER),
+    "page.notice": SystemBee(_BROWSER, ("message",)),
+}
+
+_NUMBER: Json = {"type": "number"}
+FIELD_TYPES: dict[str, Json] = {
+    **dict.fromkeys(("id", "orderBy", "code"), STRING),
+    **dict.fromkeys(("limit", "ms", "until"), _NUMBER),
+    "to": {"type": ["string", "array"], "items": STRING},
+}
+
+
+def is_store_step(alias: str | None) -> bool:
+    return alias in SYSTEM_BEES and alias.startswith("store.")

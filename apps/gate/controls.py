@@ -1,0 +1,173 @@
+"""What a browser does when a person uses a control. static/hive/controls.js is the real thing that this follows."""
+
+from apps.formats.files import Json
+from apps.gate.dom import BUTTON_TYPES, FIELD_TAGS, Element, StepFailed, find, tidy
+from apps.wording import _
+
+_TICKED = ("checkbox", "radio")
+_DATE_LENGTHS = {"date": 10, "month": 7}
+
+
+def _options(select: Element) -> list[Element]:
+    return [each for each in select.walk() if each.tag == "option"]
+
+
+def _option_value(option: Element) -> str:
+    return str(option.attrs.get("value", option.text))
+
+
+def _drawn_value(field: Element) -> Json:
+    """What the screen says that the field holds."""
+    if field.tag == "details":
+        return bool(field.attrs.get("open"))
+    if field.type in _TICKED:
+        return bool(field.attrs.get("checked"))
+    if field.tag == "textarea":
+        return field.attrs.get("value", "".join(each for each in field.children if isinstance(each, str)))
+    if field.tag != "select":
+        return field.attrs.get("value", "")
+    options = _options(field)
+    chosen = [each for each in options if each.attrs.get("selected") or _option_value(each) == field.attrs.get("value")]
+    if field.attrs.get("multiple"):
+        return [_option_value(each) for each in chosen]
+    chosen = chosen[-1:] or [each for each in options if not each.disabled][:1]
+    return _option_value(chosen[0]) if chosen else ""
+
+
+def _is_field(element: Element) -> bool:
+    return element.tag in FIELD_TAGS and not element.is_button
+
+
+def _is_text_field(element: Element) -> bool:
+    return _is_field(element) and element.tag != "select" and element.type not in _TICKED
+
+
+def _is_driven(field: Element) -> bool:
+    """Whether the screen, and not the person, has the last word on what a tick box or list shows."""
+    stated = "checked" in field.attrs or (field.tag == "select" and any(map(_states_choice, field.walk())))
+    return stated and bool(field.on.keys() & {"onChange", "onInput", "onClick"})
+
+
+def _states_choice(element: Element) -> bool:
+    return "selected" in element.attrs or (element.tag == "select" and "value" in element.attrs)
+
+
+class Controls:
+    """A view, with what has been typed and ticked in it. Using a control gives the events for the tab."""
+
+    def __init__(self) -> None:
+        self._entered: dict[str, Json] = {}
+        self._drawn: dict[str, Json] = {}
+        self._view: list[Json] = []
+        self._focus: str | None = None
+        self.root = self._build()
+
+    def _build(self) -> Element:
+        return Element({"tag": "body", "attrs": {}, "children": self._view}, None, self._value)
+
+    def _value(self, field: Element) -> Json:
+        return self._entered.get(field.id, _drawn_value(field))
+
+    def _all(self) -> list[Element]:
+        return [each for each in self.root.walk(hidden_too=True) if each.id and each.tag != "form"]
+
+    def draw(self, view: list[Json]) -> None:
+        self._view = view
+        self.root = self._build()
+        before, self._drawn = self._drawn, {each.id: _drawn_value(each) for each in self._all()}
+        kept = {each.id for each in self._all() if before.get(each.id) == self._drawn[each.id] and not _is_driven(each)}
+        self._entered = {name: value for name, value in self._entered.items() if name in kept}
+
+    def clear(self, form: str) -> None:
+        for each in self._all():
+            if (around := each.closest("form")) and around.id == form:
+                self._entered.pop(each.id, None)
+
+    def read(self, label: str, near: str | None) -> str:
+        element = find(self.root, label, near, lambda _each: True)
+        return str(self._value(element)) if _is_field(element) else element.text
+
+    def fill(self, label: str, text: str, near: str | None) -> list[Json]:
+        field = find(self.root, label, near, _is_text_field)
+        if field.disabled or field.attrs.get("readonly"):
+            raise StepFailed(_("“%(label)s” cannot be typed into.", label=label))
+        if field.type == "time":
+            text = text.rpartition("T")[2]
+        elif field.type == "datetime-local" and len(text) == _DATE_LENGTHS["date"]:
+            text += "T00:00"
+        return self._move_to(field) + self._change(field, text[: _DATE_LENGTHS.get(field.type)])
+
+    def choose(self, choice: str, label: str, near: str | None) -> list[Json]:
+        field = find(self.root, label, near, lambda each: each.tag == "select")
+        options = [each for each in _options(field) if not each.disabled]
+        option = next((each for each in options if each.text == tidy(choice)), None)
+        if option is None:
+            known = ", ".join(f"“{each.text}”" for each in options[:30])
+            raise StepFailed(_("“%(label)s” offers no “%(x)s”, only: %(all)s.", label=label, x=choice, all=known))
+        value: Json = _option_value(option)
+        if field.attrs.get("multiple"):
+            value = list(dict.fromkeys([*self._value(field), value]))
+        return [] if field.disabled else self._move_to(field) + self._change(field, value)
+
+    def press(self, label: str, near: str | None) -> list[Json]:
+        def pressable(each: Element) -> bool:
+            return each.is_button or each.type in _TICKED or any("onClick" in up.on for up in each.upwards())
+
+        target = find(self.root, label, near, pressable)
+        if target.disabled:
+            return []
+        events = self._move_to(target)
+        if target.type in _TICKED and not (target.type == "radio" and self._value(target)):
+            for other in self._group(target) if target.type == "radio" else []:
+                self._entered[other.id] = False
+            events += self._change(target, target.type == "radio" or not self._value(target))
+        if target.tag == "summary" and target.parent and target.parent.tag == "details":
+            self._entered[target.parent.id] = not self._value(target.parent)
+            self.root = self._build()
+        form = target.closest("form")
+        if form and target.type in BUTTON_TYPES and "onClick" not in target.on:
+            if target.type == "submit" and "onSubmit" in form.on:
+                fields = [
+                    *self._fields([each for each in form.walk(hidden_too=True) if _is_field(each)]),
+                    *self._fields([target]),
+                ]
+                return [*events, {"kind": "act", "action": form.on["onSubmit"], "fields": fields, "form": form.id}]
+            if target.type == "reset":
+                self.clear(form.id)
+        return events + self._fire(target, "onClick")
+
+    def _group(self, field: Element) -> list[Element]:
+        if field.type not in _TICKED or "name" not in field.attrs:
+            return [field]
+        form = field.closest("form")
+        return [
+            each
+            for each in self._all()
+            if each.attrs.get("name") == field.attrs["name"] and each.closest("form") is form
+        ]
+
+    def _fields(self, elements: list[Element]) -> list[Json]:
+        fields = []
+        for each in elements:
+            if "name" in each.attrs and not each.disabled:
+                field = {"name": each.attrs["name"], "type": each.type}
+                ticked = {"value": each.attrs.get("value", "on"), "checked": self._value(each)}
+                fields.append(field | (ticked if each.type in _TICKED else {"value": self._value(each)}))
+        return fields
+
+    def _fire(self, target: Element, event: str) -> list[Json]:
+        handler = next((each for each in target.upwards() if event in each.on), None)
+        if handler is None:
+            return []
+        fields = self._fields([target]) if target.tag in (*FIELD_TAGS, "button") else []
+        group = self._fields(self._group(target)) if target.type == "checkbox" else []
+        return [{"kind": "act", "action": handler.on[event], "fields": fields, "group": group}]
+
+    def _change(self, field: Element, value: Json) -> list[Json]:
+        self._entered[field.id] = value
+        return self._fire(field, "onInput") + self._fire(field, "onChange")
+
+    def _move_to(self, target: Element) -> list[Json]:
+        left = next((each for each in self._all() if each.id == self._focus and each is not target), None)
+        self._focus = target.id
+        return self._fire(left, "onBlur") if left else []

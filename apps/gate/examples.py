@@ -1,0 +1,132 @@
+"""Plays an example, step by step, and says where it stops being true."""
+
+from itertools import count
+
+from apps.formats.app import Step
+from apps.formats.examples import VARIABLE, people_in, role_in, start_time, verb_of
+from apps.formats.files import Json
+from apps.formats.sentences import step_sentence
+from apps.gate.dom import StepFailed, holds_words, parts_near, tidy
+from apps.gate.page import Page
+from apps.gate.results import Check
+from apps.gate.world import World
+from apps.runtime.program import Program
+from apps.sandbox.guest import Guest, KernelFault
+from apps.wording import _
+
+
+class Player:
+    def __init__(self, program: Program, browser: Guest, example: Json) -> None:
+        roles = {name: role_in(example, name) for name in people_in(example)}
+        self.world = World(program, browser, now=start_time(example), roles=roles)
+        self._known = {f"{name}.id": person.user["id"] for name, person in self.world.people.items()}
+        self._copies: dict[tuple[str, str], Page] = {}
+        # Negative, so that the sender's own tab never mistakes a reply to a copy for one of its own.
+        self._borrowed_ids = count(-1, -1)
+
+    def play(self, written: Step) -> None:
+        step = {
+            key: VARIABLE.sub(lambda found: self._known[found[1]], value) if isinstance(value, str) else value
+            for key, value in written.items()
+        }
+        verb = verb_of(step)
+        if verb == "wait":
+            self._copies.clear()
+            self.world.wait(int(step["wait"]))
+        elif verb in ("isNotified", "isNotNotified"):
+            self._notified(step, verb)
+        elif verb == "reloads":
+            self.world.reload(step["who"])
+        elif verb == "leaves":
+            self.world.leave(step["who"])
+        elif verb == "lags":
+            self.world.open(step["who"]).lagging = True
+        elif verb in ("fill", "choose", "press"):
+            self._use(step, verb)
+        else:
+            self._look(step, verb)
+
+    def _page(self, step: Step) -> Page:
+        own = self.world.open(step["who"])
+        if "on" not in step:
+            self._copies.clear()
+            return own
+        key = step["who"], step["on"]
+        if key not in self._copies:
+            self._copies[key] = self.world.open(step["on"]).copy()
+        return self._copies[key]
+
+    def _use(self, step: Step, verb: str) -> None:
+        page, own, near = self._page(step), self.world.open(step["who"]), step.get("near")
+        if verb == "fill":
+            page.events += page.controls.fill(step["fill"], step["with"], near)
+        elif verb == "choose":
+            page.events += page.controls.choose(step["choose"], step["in"], near)
+        else:
+            page.events += page.controls.press(step["press"], near)
+            own.notices.clear()
+        for frame in page.run(self.world.now) if page.events else []:
+            if page is own:
+                self.world.send(own, frame)
+            elif frame["type"] == "honey":
+                self._send_borrowed(own, frame)
+        if verb == "press":
+            own.lagging = False
+            self._copies.clear()
+        self.world.settle()
+
+    def _send_borrowed(self, own: Page, frame: Json) -> None:
+        number = next(self._borrowed_ids)
+        self.world.send(own, frame | {"id": number})
+        replies = [body for update in own.backlog for body in update["messages"] if body.get("id") == number]
+        own.notices += [body["error"] for body in replies if body["error"]]
+
+    def _look(self, step: Step, verb: str) -> None:
+        page, text = self._page(step), step[verb]
+        if verb == "remembers":
+            self._known[step["as"]] = page.controls.read(text, step.get("near"))
+        elif verb == "neverReceives":
+            if page.person.has_received(text) or holds_words(page.text, text):
+                raise StepFailed(_("It has reached that browser. Tighten the feed, or what the Dances send."))
+        else:
+            places = (
+                [part.text for part in parts_near(page.controls.root, step["near"])] if "near" in step else [page.text]
+            )
+            if any(holds_words(place, text) for place in places) != (verb == "sees"):
+                raise StepFailed(_("That text is not there.") if verb == "sees" else _("That text is there."))
+
+    def _notified(self, step: Step, verb: str) -> None:
+        notifications = self.world.people[step["who"]].notifications
+        if any(holds_words(tidy(each), step[verb]) for each in notifications) != (verb == "isNotified"):
+            raise StepFailed(_("Their notifications are: %(all)s.", all="; ".join(notifications) or _("none")))
+
+    def evidence(self, step: Step) -> str:
+        lines = []
+        if page := self.world.pages.get(step.get("on") or step.get("who") or ""):
+            lines.append(_("The page read: “%(text)s”", text=page.text[:1200]))
+            lines += [_("In the browser: %(fault)s", fault=fault) for fault in page.faults[-3:]]
+        lines += [_("On the server: %(trace)s", trace=_trace_in_words(trace)) for trace in self.world.traces[-5:]]
+        return "".join(f"\n  {line}" for line in lines)
+
+
+def _trace_in_words(trace: Json) -> str:
+    steps = " → ".join(each["step"] + (f" ({each['code']})" if "code" in each else "") for each in trace["steps"][-15:])
+    details = dict.fromkeys(each["detail"] for each in [*trace["steps"], trace] if "detail" in each)
+    return " ".join([f"{trace['dance']}: {steps} [{trace['status']}]", *details])
+
+
+def check_example(program: Program, browser: Guest, name: str, example: Json) -> Check:
+    player, path = Player(program, browser, example), f"examples/{name}.json"
+    for number, step in enumerate(example["steps"], 1):
+        try:
+            player.play(step)
+        except (StepFailed, KernelFault) as failure:
+            message = _(
+                "“%(title)s” fails at step %(number)s: %(sentence)s %(cause)s",
+                title=example["title"],
+                number=number,
+                sentence=step_sentence(step),
+                cause=failure,
+            )
+            return Check("example", path, False, message + player.evidence(step))
+    return Check("example", path, True, example["title"])

@@ -1,0 +1,104 @@
+"""One person's browser tab, without a browser: the same kernel, fed the same frames."""
+
+import copy
+import zlib
+from collections.abc import Iterator
+
+from apps.formats.files import Json
+from apps.gate.controls import Controls
+from apps.gate.dom import StepFailed, holds_words, tidy
+from apps.runtime.audience import Viewer
+from apps.runtime.feeds import patched
+from apps.sandbox.guest import Guest
+from apps.wording import _
+
+# Shorter texts turn up inside random ids by chance, so they count only as whole words.
+_TELLING_LENGTH = 6
+
+
+def _texts(value: Json) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+    elif value is not None:
+        yield tidy(str(value))
+
+
+class Person:
+    """What outlasts a tab."""
+
+    def __init__(self, user: Json) -> None:
+        self.user = user
+        self.received: list[Json] = []
+        self.notifications: list[str] = []
+
+    def has_received(self, text: str) -> bool:
+        held = _texts([self.received, self.notifications])
+        return any(tidy(text) in each if len(text) >= _TELLING_LENGTH else holds_words(each, text) for each in held)
+
+
+class Page:
+    def __init__(self, guest: Guest, person: Person, tab: str, query: Json) -> None:
+        self._guest, self.person = guest, person
+        self.viewer = Viewer(person.user, tab)
+        self.controls = Controls()
+        self.events: list[Json] = [{"kind": "address", "query": query}]
+        self.notices: list[str] = []
+        self.faults: list[str] = []
+        self.lagging = False
+        self.backlog: list[Json] = []
+        self.due: int | None = None
+        self.query = query
+        self._state: Json = None
+        self._feeds: dict[str, list[Json]] = {}
+        self._opened = False
+        self._calls = 0
+
+    def copy(self) -> "Page":
+        twin = copy.copy(self)
+        twin.controls, twin.events, twin.notices = copy.deepcopy(self.controls), [], []
+        return twin
+
+    @property
+    def text(self) -> str:
+        return tidy(" ".join([self.controls.root.text, *self.notices]))
+
+    def receive(self, update: Json) -> None:
+        contents = [
+            patch.get("all") or [record for _at, record in patch.get("put", [])] for patch in update["feeds"].values()
+        ]
+        bodies = [
+            {key: value for key, value in body.items() if key not in ("kind", "id", "asked")}
+            for body in update["messages"]
+        ]
+        self.person.received.append([contents, bodies])
+        self.backlog.append(update)
+
+    def catch_up(self) -> None:
+        for update in self.backlog:
+            changed = {name: patched(self._feeds.get(name, []), patch) for name, patch in update["feeds"].items()}
+            self._feeds = self._feeds | changed
+            self.events += [{"kind": "feeds"}, *update["messages"]]
+            if not self._opened:
+                self._opened = True
+                self.events.append({"kind": "opened"})
+        self.backlog = []
+
+    def run(self, now: int) -> list[Json]:
+        """Handle the queued events and redraw. Returns the frames for the server."""
+        events, self.events = self.events, []
+        self._calls += 1
+        request = {"state": self._state, "user": self.person.user, "feeds": self._feeds, "events": events, "draw": True}
+        reply = self._guest.call(
+            "tab", now=now, seed=zlib.crc32(f"{self.viewer.tab} {self._calls}".encode()), **request
+        )
+        self._state, self.due, self.query = reply["state"], reply["due"], reply["query"]
+        self.notices += [notice["message"] for notice in reply["notices"]]
+        self.faults += [fault["detail"] for fault in reply["faults"]]
+        if "broken" in reply:
+            raise StepFailed(_("The screen cannot be drawn: %(fault)s", fault=reply["broken"]))
+        for form in reply["cleared"]:
+            self.controls.clear(form)
+        if "view" in reply:
+            self.controls.draw(reply["view"])
+        return list(reply["frames"])

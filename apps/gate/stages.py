@@ -1,0 +1,138 @@
+"""The gate's stages. The pipeline runs the one that fits a cell; `check_app` runs them all on a finished app."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from apps.formats import checks as static
+from apps.formats.app import App
+from apps.formats.compiler import browser_bundle, server_bundle, types_bundle
+from apps.formats.files import Files, Json, Problem
+from apps.gate.bees import Examiner, PropertyBroken, Subject, case_problems, check_properties, check_tests
+from apps.gate.examples import check_example
+from apps.gate.results import Check
+from apps.runtime.program import Program
+from apps.sandbox.guest import Guest
+from apps.wording import _
+
+_MOST_PROBLEMS = 30
+
+
+def failed(*stages: Iterable[Problem]) -> list[Check]:
+    """The problems of the first stage that has any. Later stages are generators, and so never start."""
+    for stage in stages:
+        if problems := list(dict.fromkeys(stage)):
+            return [Check("format", each.path, False, str(each)) for each in problems[:_MOST_PROBLEMS]]
+    return []
+
+
+def _value_problems(app: App) -> Iterator[Problem]:
+    """What only the guest can tell: whether patterns compile, and whether given values fit their types."""
+    guest = Guest(types_bundle(app))
+    for name, fault in guest.faults.items():
+        yield Problem(f"honey/{name}.json", _("It cannot be loaded: %(fault)s. Correct its pattern.", fault=fault))
+    if guest.faults:
+        return
+
+    def misfits(honey: str, payloads: list[Json]) -> Iterator[str]:
+        errors = (guest.call("check", type=honey, payloads=[payload])["errors"][0] for payload in payloads)
+        return (error["detail"] for error in errors if error)
+
+    if (page := app.config.get("page")) and (misfit := next(misfits(page["type"], [page["initial"]]), None)):
+        yield Problem("app.json", _("“page.initial” is wrong. %(misfit)s Correct it.", misfit=misfit))
+    for name, records in app.all("seed").items():
+        path, ids = f"seed/{name}.json", [record["id"] for record in records if "id" in record]
+        if name not in app.collections:
+            yield Problem(path, _("There is no collection of this name. Rename or remove the file."))
+        elif misfit := next(misfits(app.collections[name], [{"id": "new", **record} for record in records]), None):
+            yield Problem(path, _("A record is wrong. %(misfit)s Correct it.", misfit=misfit))
+        elif len(set(ids)) < len(ids) or any(len(each) > 200 for each in ids):
+            yield Problem(path, _("Each id must be different, and at most 200 characters long. Correct them."))
+
+
+def _syntax_problems(app: App, names: Iterable[str]) -> Iterator[Problem]:
+    for name, fault in Guest({"modules": {name: app.all("bee")[name] for name in names}}).faults.items():
+        cause = _("It cannot be loaded: %(fault)s. Write one valid ES module that imports nothing.", fault=fault)
+        yield Problem(f"bees/{name}/bee.js", cause)
+
+
+def _suite_problems(app: App, name: str) -> Iterator[Problem]:
+    tests = app.all("tests")[name]["examples"]
+    yield from case_problems(Subject(app, name), tests, f"bees/{name}/tests.json")
+    if fault := Examiner(app.all("properties").get(name)).fault:
+        yield Problem(f"bees/{name}/properties.js", _("It cannot be loaded: %(fault)s. Correct it.", fault=fault))
+
+
+def _weak_suite_problems(app: App, name: str) -> Iterator[Problem]:
+    """What is asked of a Tester beyond the format."""
+    tests, path = app.all("tests")[name]["examples"], f"bees/{name}/tests.json"
+    if all("error" in test for test in tests):
+        yield Problem(path, _("Every test expects an error. Add some that expect a result."))
+    if all(test.get("output") == test["input"] for test in tests):
+        yield Problem(path, _("A Bee that does nothing would pass. Add tests whose result differs from the input."))
+    for code in sorted(app.contracts[name].get("errors", {}).keys() - {test.get("error") for test in tests}):
+        yield Problem(path, _("No test expects the error “%(code)s”. Add one.", code=code))
+    examiner, path = Examiner(app.all("properties").get(name)), f"bees/{name}/properties.js"
+    try:
+        for test in (test for test in tests if "like" not in test and "now" not in test):
+            for broken in examiner.broken_by(
+                test["input"], {key: test[key] for key in test.keys() & {"output", "error"}}
+            ):
+                cause = _(
+                    "“%(property)s” contradicts the test “%(test)s”. Correct one.",
+                    property=broken,
+                    test=test["description"],
+                )
+                yield Problem(path, cause)
+    except PropertyBroken as broken:
+        yield Problem(path, str(broken))
+
+
+def check_plan(app: App) -> list[Check]:
+    return failed(app.problems, static.plan_problems(app))
+
+
+def check_design(app: App) -> list[Check]:
+    design = () if app.is_library else static.design_problems(app)
+    return failed(app.problems, static.honey_problems(app), static.contract_problems(app), design, _value_problems(app))
+
+
+def check_suite(app: App, name: str) -> list[Check]:
+    return failed(app.problems, _suite_problems(app, name), _weak_suite_problems(app, name))
+
+
+def check_screen(app: App) -> list[Check]:
+    return failed(app.problems, _syntax_problems(app, [app.config["screen"]]), _value_problems(app))
+
+
+def check_bee(app: App, name: str, hidden: Collection[int] = (), extra: Iterable[Json] = ()) -> list[Check]:
+    if problems := failed(app.problems, _syntax_problems(app, [name])):
+        return problems
+    subject, tests = Subject(app, name), [*app.all("tests")[name]["examples"], *extra]
+    result = check_tests(subject, tests, hidden)
+    samples = [test["input"] for index, test in enumerate(tests) if index not in hidden]
+    return [result, check_properties(subject, app, samples)]
+
+
+def check_examples(app: App) -> list[Check]:
+    program, browser = Program(server_bundle(app)), Guest(browser_bundle(app))
+    return [check_example(program, browser, name, example) for name, example in app.all("example").items()]
+
+
+def check_format(app: App) -> list[Check]:
+    def suites() -> Iterator[Problem]:
+        for name in app.contracts:
+            yield from _suite_problems(app, name)
+
+    return (
+        (failed(app.problems) if app.is_library else check_plan(app))
+        or check_design(app)
+        or failed(static.source_problems(app), _syntax_problems(app, app.all("bee")), suites())
+    )
+
+
+def check_app(files: Files) -> list[Check]:
+    app = App.parse(files)
+    if problems := check_format(app):
+        return problems
+    checks = [Check("format", "app", True, _("Files that fit the format and each other: %(n)s.", n=len(files)))]
+    checks += [check for name in app.contracts for check in check_bee(app, name)]
+    return checks + ([] if app.is_library else check_examples(app))

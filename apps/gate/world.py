@@ -1,0 +1,125 @@
+"""A whole app in memory: the real Hive, audience and access rules, with pages attached and a clock that we move."""
+
+from collections.abc import Callable
+from random import Random
+
+from apps.formats.files import Json
+from apps.gate.dom import StepFailed
+from apps.gate.page import Page, Person
+from apps.runtime.audience import Audience
+from apps.runtime.hive import Envelope, Hive
+from apps.runtime.program import Program
+from apps.runtime.storage import EVERYONE, MemoryStorage, to_person, to_tab
+from apps.sandbox.guest import Guest
+from apps.wording import _
+
+_MOST_ROUNDS = 200
+_MOST_TIMERS = 5000
+
+
+class World:
+    def __init__(self, program: Program, browser: Guest, *, now: int, roles: dict[str, str]) -> None:
+        self._program, self._browser = program, browser
+        self._random = Random(0)
+        self._audience = Audience(program.bundle)
+        self.storage = MemoryStorage()
+        self.now = now
+        self.traces: list[Json] = []
+        self.pages: dict[str, Page] = {}
+        self.people = {
+            name: Person(
+                {"id": self._random.randbytes(12).hex(), "name": "" if role == "visitor" else name, "role": role}
+            )
+            for name, role in roles.items()
+        }
+        self._work(lambda hive: hive.start_afresh(now))
+
+    def open(self, name: str) -> Page:
+        """The person's page, which opens if it is closed."""
+        if name not in self.pages:
+            self._open(name, [])
+            self._announce("__Joined__", name)
+        return self.pages[name]
+
+    def reload(self, name: str) -> None:
+        page = self.open(name)
+        self._audience.leave(page.viewer)
+        self._open(name, page.query)
+        self.settle()
+
+    def leave(self, name: str) -> None:
+        self._audience.leave(self.open(name).viewer)
+        del self.pages[name]
+        self._announce("__Left__", name)
+
+    def _open(self, name: str, query: Json) -> None:
+        self.pages[name] = Page(self._browser, self.people[name], self._random.randbytes(4).hex(), query)
+
+    def _announce(self, honey: str, name: str) -> None:
+        envelope = Envelope({"type": honey, "payload": {}}, self.people[name].user)
+        self._work(lambda hive: hive.deliver(envelope, self.now))
+        self.settle()
+
+    def _work(self, act: Callable[[Hive], None]) -> None:
+        hive = Hive(self._program, self.storage, counter=self.storage.counter, entropy=self._random.randbytes)
+        act(hive)
+        commit = hive.commit()
+        self.storage.save(commit)
+        self.traces += commit.traces
+        for to, body in commit.messages:
+            for person in self.people.values():
+                if body["kind"] == "notification" and to in (EVERYONE, to_person(person.user["id"])):
+                    person.notifications.append(body["message"])
+        self._audience.apply(commit.changes, commit.messages)
+        self._publish()
+
+    def _publish(self) -> None:
+        self._audience.refresh(self.storage, self.now)
+        pages = {page.viewer: page for page in self.pages.values()}
+        for viewer, update in self._audience.take_updates():
+            pages[viewer].receive(update)
+
+    def send(self, page: Page, frame: Json) -> None:
+        user = page.person.user
+        if frame["type"] == "page":
+            self._audience.watch(page.viewer, frame["page"], frame["asked"])
+            self._publish()
+        else:
+            envelope = Envelope(frame["honey"], user, to_tab(user["id"], page.viewer.tab), frame["id"])
+            self._work(lambda hive: hive.deliver(envelope, self.now))
+
+    def settle(self) -> None:
+        """Let every page and the server finish all that they can do without the clock moving."""
+        for _round in range(_MOST_ROUNDS):
+            busy = False
+            if self.storage.runs_due(self.now, 1):
+                busy = True
+                self._work(lambda hive: hive.wake(self.now, 100))
+            for page in (page for page in self.pages.values() if not page.lagging):
+                page.catch_up()
+                if page.due is not None and page.due <= self.now:
+                    page.events.append({"kind": "clock"})
+                if page.events:
+                    busy = True
+                    for frame in page.run(self.now):
+                        self.send(page, frame)
+            if not busy:
+                return
+        raise StepFailed(_("The app never comes to rest: its Dances keep setting each other off."))
+
+    def wait(self, ms: int) -> None:
+        end = self.now + ms
+        for _timer in range(_MOST_TIMERS):
+            times = [run.due for run in self.storage.runs_due(end, 1)]
+            times += [page.due for page in self.pages.values() if not page.lagging]
+            self.now = min([end, *(time for time in times if time is not None)])
+            if self.now == end:
+                break
+            self.settle()
+        else:
+            raise StepFailed(_("More than %(n)s timers go off in this wait. Shorten it, or slow them.", n=_MOST_TIMERS))
+        self._audience.tick()
+        self._publish()
+        for page in self.pages.values():
+            page.events.append({"kind": "clock"})
+        self.settle()

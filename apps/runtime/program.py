@@ -1,0 +1,58 @@
+"""An app's server side, loaded: the guest that runs it, and tables that say where each Honey goes."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from apps.formats.compiler import Bundle
+from apps.formats.files import Json
+from apps.runtime.values import token
+from apps.sandbox.guest import Guest
+
+
+class Wait(NamedTuple):
+    """A step that waits for Honey."""
+
+    dance: str
+    step: str
+    sender: str | None
+    fields: tuple[str, ...]
+    """Those that its `match` always has."""
+
+    def key(self, values: Json) -> str:
+        held = values if isinstance(values, dict) else {}
+        return token([self.dance, self.step, *(token(held.get(field)) for field in self.fields)])
+
+
+def claim_key(instance_id: str) -> str:
+    return token(["id", instance_id])
+
+
+def _certain_fields(match: Json) -> tuple[str, ...]:
+    if match[0] == "value":
+        return tuple(match[1])
+    return tuple(field for field, node in match[1] if not (node[0] == "path" and node[2]))
+
+
+class Program:
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self.dances: dict[str, Json] = bundle["dances"]
+        self.starts: dict[str, list[str]] = defaultdict(list)
+        self.waits: dict[str, list[Wait]] = defaultdict(list)
+        self.wait_at: dict[tuple[str, str], Wait] = {}
+        for name, dance in self.dances.items():
+            if "input" in dance:
+                self.starts[dance["input"]].append(name)
+            for step_id, step in dance["steps"].items():
+                for honey in step.get("triggeredBy", []):
+                    wait = Wait(name, step_id, step.get("from"), _certain_fields(step.get("match", ["value", {}])))
+                    self.waits[honey].append(wait)
+                    self.wait_at[name, step_id] = wait
+
+    @cached_property
+    def guest(self) -> Guest:
+        return Guest({key: self.bundle[key] for key in ("types", "modules", "dances")})
+
+    def takes(self, honey: str) -> bool:
+        return honey in self.starts or honey in self.waits

@@ -1,0 +1,114 @@
+"""What a Hive needs from wherever its records and waiting runs are kept, and what it hands back to be saved."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from apps.formats.files import Json
+from apps.runtime.values import index_entries
+
+Entries = Collection[tuple[str, str]]
+
+
+class Row(NamedTuple):
+    added: int
+    data: Json
+
+
+class Change(NamedTuple):
+    collection: str
+    before: Row | None
+    after: Row | None
+
+    @property
+    def record_id(self) -> str:
+        row = self.after or self.before
+        assert row is not None
+        return str(row.data["id"])
+
+
+@dataclass(frozen=True)
+class Run:
+    """A Dance instance that waits, or the next turn of a schedule."""
+
+    number: int
+    state: Json
+    due: int | None
+    keys: frozenset[str]
+    """What it waits for, and the instance ids that it holds."""
+    user: Json = None
+    tab: str | None = None
+
+
+class Message(NamedTuple):
+    """For browsers. `to` is EVERYONE, or an address made by `to_person` or `to_tab`."""
+
+    to: str
+    body: Json
+
+
+EVERYONE = "everyone"
+
+
+def to_person(user_id: str) -> str:
+    return f"person:{user_id}"
+
+
+def to_tab(user_id: str, tab: str) -> str:
+    return f"tab:{user_id}:{tab}"
+
+
+@dataclass
+class Commit:
+    counter: int
+    """The last number given to a record or a run."""
+    changes: list[Change] = field(default_factory=list)
+    runs: dict[int, Run | None] = field(default_factory=dict)
+    messages: list[Message] = field(default_factory=list)
+    traces: list[Json] = field(default_factory=list)
+
+
+class Records(Protocol):
+    def record(self, collection: str, record_id: str) -> Row | None: ...
+
+    def scan(self, collection: str, among: Entries | None, *, newest_first: bool) -> Iterable[Row]:
+        """Rows in the order added: at least those with one of these index entries, or all."""
+
+
+class Storage(Records, Protocol):
+    def runs_with(self, keys: Collection[str]) -> Iterable[Run]: ...
+
+    def runs_due(self, now: int, limit: int) -> Iterable[Run]:
+        """The earliest first."""
+
+
+class MemoryStorage:
+    def __init__(self) -> None:
+        self.rows: dict[str, dict[str, Row]] = {}
+        self.runs: dict[int, Run] = {}
+        self.counter = 0
+
+    def record(self, collection: str, record_id: str) -> Row | None:
+        return self.rows.get(collection, {}).get(record_id)
+
+    def scan(self, collection: str, among: Entries | None, *, newest_first: bool) -> list[Row]:
+        rows = sorted(self.rows.get(collection, {}).values(), key=lambda row: row.added, reverse=newest_first)
+        # Narrowing as the database does means that examples would notice a wrong index.
+        return [row for row in rows if among is None or any(entry in among for entry in index_entries(row.data))]
+
+    def runs_with(self, keys: Collection[str]) -> list[Run]:
+        return [run for run in self.runs.values() if not run.keys.isdisjoint(keys)]
+
+    def runs_due(self, now: int, limit: int) -> list[Run]:
+        due = [run for run in self.runs.values() if run.due is not None and run.due <= now]
+        return sorted(due, key=lambda run: (run.due, run.number))[:limit]
+
+    def save(self, commit: Commit) -> None:
+        self.counter = commit.counter
+        for change in commit.changes:
+            rows = self.rows.setdefault(change.collection, {})
+            if change.after:
+                rows[change.record_id] = change.after
+            else:
+                del rows[change.record_id]
+        self.runs = {number: run for number, run in (self.runs | commit.runs).items() if run}

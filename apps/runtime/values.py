@@ -1,0 +1,44 @@
+"""Equality and order for JSON values. Python's own would take True for 1."""
+
+import json
+from collections.abc import Iterator
+
+from apps.formats.files import Json
+
+_LONGEST_INDEXED = 200
+
+
+def token(value: Json) -> str:
+    """Text that is the same for exactly the equal values."""
+    if isinstance(value, str):
+        return f"'{value}"
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return json.dumps(value, sort_keys=True)
+
+
+def is_number(value: Json) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def rank(value: Json) -> tuple[int, Json]:
+    """A sort key: nothing, then booleans, numbers, text without regard to case, and the rest."""
+    if value is None:
+        return 0, 0
+    if isinstance(value, bool):
+        return 1, value
+    if is_number(value):
+        return 2, value
+    return (3, (value.casefold(), value)) if isinstance(value, str) else (4, token(value))
+
+
+def is_indexed(value: Json) -> bool:
+    return isinstance(value, int | float) or (isinstance(value, str) and len(value) <= _LONGEST_INDEXED)
+
+
+def index_entries(record: Json) -> Iterator[tuple[str, str]]:
+    """The (field, token) pairs by which a record can be found: each short value, and each short item of a list."""
+    for name, held in record.items():
+        for value in held if isinstance(held, list) else [held]:
+            if name != "id" and is_indexed(value):
+                yield name, token(value)
