@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ MAX_DEPTH = 100
 _NAME = r"[A-Za-z][A-Za-z0-9_]{0,79}"
 _KINDS = {
     "plan": r"plan\.json",
-    "example": r"examples/(?P<name>[^/]{1,100})\.json",
+    "example": r"examples/(?P<name>[^/\\\x00-\x1f\ud800-\udfff]{1,100})\.json",
     "app": r"app\.json",
     "honey": rf"honey/(?P<name>{_NAME})\.json",
     "dance": rf"dances/(?P<name>{_NAME})\.dance\.json",
@@ -71,10 +72,11 @@ def _unique(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
     return found
 
 
-def _finite(text: str) -> float:
+def _number(text: str) -> float:
+    """The number as the guest would give it back, so that 2.0 is 2 and both sides agree on which are equal."""
     if not math.isfinite(number := float(text)):
         raise ValueError(_("%(number)s is not a JSON number", number=text[:20]))
-    return number
+    return int(Decimal(repr(number))) if number.is_integer() and abs(number) < 1e21 else number
 
 
 def depth_of(value: Json) -> int:
@@ -88,12 +90,31 @@ def depth_of(value: Json) -> int:
 def parse_json(text: str | bytes) -> Json:
     """Strict JSON. Raises ValueError, whose text is the cause."""
     try:
-        value = json.loads(text, object_pairs_hook=_unique, parse_constant=_finite, parse_float=_finite)
+        value = json.loads(
+            text, object_pairs_hook=_unique, parse_constant=_number, parse_float=_number, parse_int=_number
+        )
         if depth_of(value) <= MAX_DEPTH:
             return value
     except RecursionError:
         pass
     raise ValueError(_("it is nested more than %(limit)s levels deep", limit=MAX_DEPTH))
+
+
+def _read(folder: Path, name: str) -> str:
+    path = folder / name
+    if not path.resolve().is_relative_to(folder.resolve()):
+        raise Unusable(_("%(path)s is a link to a file outside the app. Copy the file in instead.", path=name))
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise Unusable(_("%(path)s is larger than 1 MB. Make it smaller.", path=name))
+    try:
+        # UTF-16 with no byte order mark decodes as UTF-8, with a NUL beside its first character.
+        if "\0" not in (text := path.read_text("utf-8-sig"))[:2]:
+            return text
+    except UnicodeDecodeError:
+        pass
+    except OSError as error:
+        raise Unusable(_("%(path)s cannot be read: %(cause)s.", path=name, cause=error.strerror)) from None
+    raise Unusable(_("%(path)s is not UTF-8 text. Save it again as UTF-8.", path=name))
 
 
 def read_folder(folder: Path) -> dict[str, str]:
@@ -103,21 +124,14 @@ def read_folder(folder: Path) -> dict[str, str]:
     candidates = [folder / name for name in ("plan.json", "app.json", "style.css")]
     candidates += [path for name in _FOLDERS for path in sorted((folder / name).rglob("*"))]
     paths = [
-        path
+        path.relative_to(folder).as_posix()
         for path in candidates
-        if path.is_file() and path.suffix in (".json", ".js", ".css") and not path.name.startswith(".")
+        if path.is_file()
+        and path.suffix.lower() in (".json", ".js", ".css")
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
     ]
     if not paths:
         raise Unusable(_("%(path)s holds no app. Give the folder that holds plan.json or bees/.", path=folder))
     if len(paths) > MAX_FILES:
         raise Unusable(_("%(path)s holds more than %(limit)s files. Split the app.", path=folder, limit=MAX_FILES))
-    files = {}
-    for path in paths:
-        name = path.relative_to(folder).as_posix()
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise Unusable(_("%(path)s is larger than 1 MB. Make it smaller.", path=name))
-        try:
-            files[name] = path.read_text("utf-8-sig")
-        except UnicodeDecodeError:
-            raise Unusable(_("%(path)s is not UTF-8 text. Save it again as UTF-8.", path=name)) from None
-    return files
+    return {name: _read(folder, name) for name in paths}

@@ -32,11 +32,19 @@ def types_of(schema: Json) -> list[str]:
 
 def forms(schema: Json, schemas: Mapping[str, Json]) -> list[Json]:
     """The plain alternatives of a legal schema, with references and `anyOf` opened out."""
-    if "$ref" in schema:
-        return forms(schemas[schema["$ref"]], schemas)
-    if "anyOf" in schema and "properties" not in schema:
-        return [form for option in schema["anyOf"] for form in forms(option, schemas)]
-    return [schema]
+    found, todo = [], [schema]
+    # Each type is opened once: types that each name the next one twice would otherwise double the list.
+    opened: set[str] = set()
+    while todo:
+        each = todo.pop()
+        if "$ref" in each:
+            todo += [] if each["$ref"] in opened else [schemas[each["$ref"]]]
+            opened.add(each["$ref"])
+        elif "anyOf" in each and "properties" not in each:
+            todo += reversed(each["anyOf"])
+        else:
+            found.append(each)
+    return found
 
 
 def _children(schema: Json) -> Iterator[tuple[str, Json]]:

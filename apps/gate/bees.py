@@ -11,34 +11,65 @@ from apps.formats.checks import case_faults
 from apps.formats.compiler import bee_signature, types_bundle
 from apps.formats.examples import start_time
 from apps.formats.files import Json, Problem
+from apps.formats.honey import forms
+from apps.formats.validators import compile_validator
 from apps.gate.inputs import InputMaker
 from apps.gate.results import Check, shown
 from apps.runtime.values import token
-from apps.sandbox.guest import Guest
+from apps.sandbox.guest import TASK_INSTRUCTIONS, Guest
 from apps.wording import _
 
 GENERATED_INPUTS = 200
 _REPORTED_FAILURES = 4
+# Failing tests and generated inputs each stop at this cost. Instructions, unlike seconds, are the same everywhere.
+_BUDGET = 4 * TASK_INSTRUCTIONS
 _NOW = start_time({})
 
 
-class Subject:
+class _Metered:
+    """A guest that adds up what its calls cost."""
+
+    def __init__(self, bundle: Json) -> None:
+        self.guest = Guest(bundle)
+        self.spent = 0
+
+    def _call(self, op: str, **request: Json) -> Json:
+        reply = self.guest.call(op, **request)
+        # A task that was stopped reports no instructions.
+        error = reply.get("error") or reply.get("errors", [None])[0]
+        self.spent += TASK_INSTRUCTIONS if error and error["code"] == "limit" and "detail" in error else 0
+        self.spent += reply["instructions"]
+        return reply
+
+
+def _some_fields(schema: Json, schemas: Json) -> Json:
+    """The type of a test's `like`: any of the output's fields."""
+    kept = ("properties", "additionalProperties")
+    options = [{key: form[key] for key in kept if key in form} for form in forms(schema, schemas)]
+    return {"type": "object", "anyOf": options}
+
+
+class Subject(_Metered):
     """A Bee with its types."""
 
     def __init__(self, app: App, name: str) -> None:
         self.name, self.contract = name, app.contracts[name]
         self._signature = bee_signature(app, name)
         source = app.all("bee").get(name)
-        self.guest = Guest(types_bundle(app) | {"modules": {name: source} if source is not None else {}})
+        self._types = {"input": self.contract["input"], "output": self.contract["output"]}
+        self._types["like"] = f"part of {self.contract['output']}"
+        like = compile_validator(_some_fields(app.schemas[self.contract["output"]], app.schemas))
+        types = types_bundle(app)["types"] | {self._types["like"]: like}
+        super().__init__({"types": types, "modules": {name: source} if source is not None else {}})
 
     def misfit(self, side: str, payload: Json) -> str | None:
-        """`side` is input or output."""
-        error = self.guest.call("check", type=self.contract[side], payloads=[payload])["errors"][0]
+        """`side` is input, output or like."""
+        error = self._call("check", type=self._types[side], payloads=[payload])["errors"][0]
         return str(error["detail"]) if error else None
 
     def run(self, payload: Json, now: int = _NOW) -> Json:
         """`output`, `error` (a code that the contract lists), or `fault` (anything else, in words)."""
-        reply = self.guest.call("bee", bee=self._signature, payload=payload, now=now)
+        reply = self._call("bee", bee=self._signature, payload=payload, now=now)
         if "value" in reply:
             return {"output": reply["value"]}
         code = reply["error"]["code"]
@@ -63,7 +94,8 @@ def case_failure(subject: Subject, test: Json) -> str | None:
     if "error" in test:
         passed = outcome.get("error") == test["error"]
     elif "like" in test:
-        passed = isinstance(output, dict) and all(token(output.get(k)) == token(v) for k, v in test["like"].items())
+        given = {key: output[key] for key in test["like"] if key in output} if isinstance(output, dict) else None
+        passed = token(given) == token(test["like"])
     else:
         passed = "output" in outcome and token(output) == token(test["output"])
     if passed:
@@ -81,9 +113,9 @@ def case_problems(subject: Subject, tests: list[Json], path: str) -> Iterator[Pr
     """Tests that no correct Bee could pass."""
     for test in tests:
         causes = list(case_faults(subject.contract, test))
-        for side in ("input", "output"):
+        for side in ("input", "output", "like"):
             if side in test and (misfit := subject.misfit(side, test[side])):
-                causes.append(_("has an %(side)s of the wrong type. %(misfit)s Correct it.", side=side, misfit=misfit))
+                causes.append(_("has the wrong type in “%(side)s”. %(misfit)s Correct it.", side=side, misfit=misfit))
         yield from (
             Problem(path, _("The test “%(test)s” %(cause)s", test=test["description"], cause=c)) for c in causes
         )
@@ -91,14 +123,22 @@ def case_problems(subject: Subject, tests: list[Json], path: str) -> Iterator[Pr
 
 def check_tests(subject: Subject, tests: list[Json], hidden: Collection[int] = ()) -> Check:
     failures: dict[int, str] = {}
-    for index, test in enumerate(tests):
-        if failure := case_failure(subject, test):
+    wasted = 0
+    # Visible tests go first, so that a Bee that uses up the budget is still told why.
+    for index in sorted(range(len(tests)), key=lambda index: index in hidden):
+        if wasted >= _BUDGET:
+            break
+        before = subject.spent
+        if failure := case_failure(subject, tests[index]):
             failures[index] = failure
+            wasted += subject.spent - before
     messages = [failure for index, failure in failures.items() if index not in hidden][:_REPORTED_FAILURES]
     if count := len(failures.keys() & set(hidden)):
         messages.append(
             _("Hidden tests that fail: %(count)s. Go through each rule of the contract again.", count=count)
         )
+    if wasted >= _BUDGET:
+        messages.append(_("The Bee is too slow for any more tests to be run."))
     return Check("tests", subject.name, not failures, "\n".join(messages) or _("Tests passed: %(n)s.", n=len(tests)))
 
 
@@ -106,28 +146,26 @@ class PropertyBroken(Exception):
     pass
 
 
-class Examiner:
+class Examiner(_Metered):
     """A Bee's properties."""
 
     def __init__(self, source: str | None) -> None:
-        self._guest = Guest({"modules": {"properties": source or "export default [];"}})
-        self.fault = self._guest.faults.get("properties")
-        reply = {} if self.fault else self._guest.call("listProperties", module="properties")
+        super().__init__({"modules": {"properties": source or "export default [];"}})
+        self.fault = self.guest.faults.get("properties")
+        reply = {} if self.fault else self._call("listProperties", module="properties")
         if "error" in reply:
             self.fault = reply["error"].get("detail", reply["error"]["message"])
         self.properties: list[Json] = reply.get("value", [])
 
     def call(self, index: int, method: str, *values: Json, now: int = _NOW) -> Json:
-        reply = self._guest.call(
-            "callProperty", module="properties", index=index, method=method, values=values, now=now
-        )
+        reply = self._call("callProperty", module="properties", index=index, method=method, values=values, now=now)
         if "error" in reply:
             raise PropertyBroken(
                 _(
                     "The property “%(property)s” itself crashes on %(values)s: %(fault)s",
                     property=self.properties[index]["description"],
                     values=shown(values),
-                    fault=reply["error"].get("detail"),
+                    fault=reply["error"].get("detail", reply["error"]["message"]),
                 )
             )
         return reply["value"]
@@ -143,29 +181,28 @@ def _generated(subject: Subject, app: App, samples: list[Json]) -> list[Json]:
     """Distinct inputs that fit, the smallest first, so that the first to fail is a small one."""
     maker, schema = InputMaker(app.schemas, samples, subject.name), app.schemas[subject.contract["input"]]
     found = {token(sample): sample for sample in samples}
+    limit = subject.spent + _BUDGET
     for _attempt in range(GENERATED_INPUTS * 5):
-        if len(found) >= GENERATED_INPUTS:
+        if len(found) >= GENERATED_INPUTS or subject.spent >= limit:
             break
         candidate = maker.next(schema)
-        if token(candidate) not in found:
-            error = subject.guest.call("check", type=subject.contract["input"], payloads=[candidate])["errors"][0]
-            if error is None:
-                found[token(candidate)] = candidate
-            elif error["code"] == "limit":
-                break
+        if token(candidate) not in found and not subject.misfit("input", candidate):
+            found[token(candidate)] = candidate
     return [found[key] for key in sorted(found, key=len)]
 
 
-def _violations(subject: Subject, examiner: Examiner, payload: Json) -> Iterator[str]:
+def _violations(subject: Subject, examiner: Examiner, payload: Json, compared: set[int]) -> Iterator[str]:
+    """Adds to `compared` each property whose variation of this input could be run."""
     outcome = subject.run(payload)
     said = _("For %(input)s the Bee gives %(found)s", input=shown(payload), found=_in_words(outcome))
     if "fault" in outcome:
-        yield _("%(said)s It must answer every input that fits its type.", said=said)
+        yield _("%(said)s. It must answer every input that fits its type.", said=said.removesuffix("."))
     for description in examiner.broken_by(payload, outcome):
         yield _("The property “%(property)s” is false. %(said)s.", property=description, said=said)
     for index, each in enumerate(examiner.properties):
         if not each["relation"] or subject.misfit("input", varied := examiner.call(index, "vary", payload)):
             continue
+        compared.add(index)
         second = subject.run(varied)
         if "fault" in second or not examiner.call(index, "relates", outcome, second):
             yield _(
@@ -180,9 +217,23 @@ def _violations(subject: Subject, examiner: Examiner, payload: Json) -> Iterator
 def check_properties(subject: Subject, app: App, samples: list[Json]) -> Check:
     examiner = Examiner(app.all("properties").get(subject.name))
     inputs = _generated(subject, app, samples)
-    try:
-        failure = next((found for payload in inputs for found in _violations(subject, examiner, payload)), None)
-    except PropertyBroken as broken:
-        failure = str(broken)
-    held = _("Inputs tried: %(inputs)s. Properties that held: %(n)s.", inputs=len(inputs), n=len(examiner.properties))
-    return Check("properties", subject.name, failure is None, failure or held)
+    tried, limit = 0, subject.spent + _BUDGET
+    compared: set[int] = set()
+    for payload in inputs:
+        if subject.spent + examiner.spent >= limit:
+            break
+        tried += 1
+        try:
+            failure = next(_violations(subject, examiner, payload, compared), None)
+        except PropertyBroken as broken:
+            failure = str(broken)
+        if failure:
+            return Check("properties", subject.name, False, failure)
+    idle = [each for index, each in enumerate(examiner.properties) if not each["holds"] and index not in compared]
+    held = len(examiner.properties) - len(idle)
+    messages = [_("Inputs tried: %(inputs)s. Properties that held: %(n)s.", inputs=tried, n=held)]
+    messages += [
+        _("“%(property)s” checked nothing: its vary never returned an input that fits.", property=each["description"])
+        for each in idle
+    ]
+    return Check("properties", subject.name, True, "\n".join(messages))

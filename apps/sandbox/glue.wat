@@ -111,7 +111,10 @@
 
   ;; Offers the value, or the exception that stands in its place, as text.
   (func $finish (param $value i32)
-    (if (call $is_exception (local.get $value)) (then (local.set $value (call $exception))))
+    (if (call $is_exception (local.get $value)) (then
+      ;; Only a refused allocation unwinds past the end of a task. Report it as the memory limit does.
+      (if (i32.load offset=16 (global.get $control)) (then (global.set $pages (i32.const 1025)) (unreachable)))
+      (local.set $value (call $exception))))
     (call $offer (local.get $value))
     (i32.store offset=20 (global.get $control) (global.get $pages)))
 

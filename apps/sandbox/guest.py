@@ -10,6 +10,9 @@ from typing import Any, Protocol
 from apps.sandbox.engine import HERE
 from apps.sandbox.machine import Image, Limit, Machine, Stopped, machine
 
+TASK_INSTRUCTIONS = 50_000_000
+"""The budget that glue.wat gives each task."""
+
 _IMPORT = re.compile(r'^(?:import |\} from ).*?"(\.[^"]+)";$', re.MULTILINE)
 _BOOT = """{
   const { native } = globalThis;

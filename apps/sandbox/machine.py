@@ -24,6 +24,8 @@ STACK_TOP = 1 << 20
 _STACK_BYTES = 192 << 10
 # A machine whose heap has passed this is dropped, which gives the memory back to the system.
 _KEPT_PAGES = 128
+# The engine's clock is 63 bits of nanoseconds, which end in the year 2262.
+_LATEST_MS = 2**63 // 1_000_000
 
 Limit = Literal["instructions", "memory", "stack"]
 
@@ -54,6 +56,7 @@ class Machine:
         self._fault: BaseException | None = None
         self._dirty_mailbox = 0
         self.pages = 0
+        self.busy = False
 
         shim = wasmtime.Instance(store, built.modules["shim"], []).exports(store)
         wanted = [shim[str(item.name)] for item in built.modules["engine"].imports]
@@ -83,7 +86,9 @@ class Machine:
         ctypes.memset(self._address + end, 0, max(0, self.pages * PAGE - end))
         ctypes.memset(self._address + MAILBOX, 0, self._dirty_mailbox)
         self._dirty_mailbox = 0
-        struct.pack_into("<qIII", self._memory, CONTROL + 8, now * 1_000_000, 0, end // PAGE, image.entry)
+        self.pages = end // PAGE
+        clock = min(max(now, 0), _LATEST_MS) * 1_000_000
+        struct.pack_into("<qIII", self._memory, CONTROL + 8, clock, 0, self.pages, image.entry)
         self._post(request)
         self._answer = answer
         return self._enter("run")
@@ -103,6 +108,7 @@ class Machine:
             self._gas.set_value(self._store, 0)
 
     def _enter(self, name: str) -> bytes:
+        self.busy = True
         try:
             cast(wasmtime.Func, self._glue[name])(self._store)
         except (wasmtime.Trap, wasmtime.WasmtimeError):
@@ -110,7 +116,7 @@ class Machine:
             fault, self._fault = self._fault, None
             raise fault or Stopped(self._word(16), self._limit()) from None
         finally:
-            self._answer = None
+            self._answer, self.busy = None, False
         self.pages = min(self._word(20), HEAP_PAGES)
         return self._collect()
 
@@ -135,8 +141,6 @@ class Machine:
 
 
 _thread = threading.local()
-# wasmtime keeps its callbacks in a table with no lock.
-_building = threading.Lock()
 
 
 def _on_ask() -> None:
@@ -144,10 +148,12 @@ def _on_ask() -> None:
 
 
 def machine() -> Machine:
-    """This thread's machine. It cannot be entered again from inside an answer."""
+    """This thread's machine."""
     current: Machine | None = getattr(_thread, "machine", None)
+    if current is not None and current.busy:
+        raise RuntimeError("A host cannot call a guest while it answers one: that would overwrite the first.")
     if current is None or current.pages > _KEPT_PAGES:
-        with _building:
-            current = _thread.machine = None
-            current = _thread.machine = Machine()
+        # The old memory is released before the new one is reserved.
+        current = _thread.machine = None
+        current = _thread.machine = Machine()
     return current

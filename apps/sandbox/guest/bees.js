@@ -2,7 +2,7 @@
 
 import { admit, check } from "./honey.js";
 import { compile, evaluate, settle } from "./native.js";
-import { Failure } from "./tasks.js";
+import { Failure, isOverflow, LIMITS, printable } from "./tasks.js";
 
 const modules = new Map();
 
@@ -15,11 +15,14 @@ export const defaultExport = (name) => evaluate(modules.get(name)).default;
 export const copy = (value) => JSON.parse(JSON.stringify(value));
 
 /** Words for anything that app code may throw, with its line. */
-export function describe(thrown) {
+export const describe = (thrown) => printable(inWords(thrown));
+
+function inWords(thrown) {
   try {
     if (!(thrown instanceof Error)) return `It threw ${JSON.stringify(thrown)}`.slice(0, 300);
-    if (/call stack|stack overflow/i.test(thrown.message)) return "It nested too deeply. Use a queue, not recursion.";
-    const line = /(?:Bee|properties):(\d+)/.exec(thrown.stack)?.[1];
+    if (isOverflow(thrown)) return LIMITS.stack;
+    // The names of the kernel's modules hold a slash, and those of an app's never do.
+    const line = /[( ]\w+:(\d+):\d+\)?$/m.exec(thrown.stack)?.[1];
     return `${`${thrown.name}: ${thrown.message}`.slice(0, 300)}${line ? ` (line ${line})` : ""}`;
   } catch {
     return "It threw something that cannot be read";

@@ -65,6 +65,7 @@ export function harden(shared) {
       throw new TypeError("A Bee cannot compile code");
     }
     refuse.prototype = prototype;
+    defineProperty(refuse, "name", { value: prototype.constructor.name });
     defineProperty(prototype, "constructor", { value: refuse });
   }
   globalThis.Function = functions[0].constructor;

@@ -83,7 +83,7 @@ export const isType = (name) => validators.has(name);
 /** @returns {string | undefined} why `payload` is not of this type */
 export function misfit(type, payload) {
   const found = validators.get(type)(payload, 1);
-  return found && MISFITS[found.rule](found.path.join(".") || type, found.expected);
+  return found && MISFITS[found.rule](found.path.join(".").slice(0, 200) || type, found.expected);
 }
 
 /** Throws unless `payload`, which must be plain JSON, is of this type. */

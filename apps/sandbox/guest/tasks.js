@@ -4,12 +4,15 @@
 import { refuel, settle } from "./native.js";
 import { gettext } from "./words.js";
 
+/** A failure may quote an app's text, and logs and databases refuse NUL and lone surrogates. */
+export const printable = (text) => (typeof text === "string" ? text.toWellFormed().replaceAll("\0", "\ufffd") : text);
+
 /** A step's failure. `message` is for the person using the app, and `detail` for whoever must mend it. */
 export class Failure {
   constructor(code, message, detail = undefined) {
-    this.code = code;
-    this.message = message;
-    this.detail = detail;
+    this.code = printable(code);
+    this.message = printable(message);
+    this.detail = printable(detail);
   }
 
   /** A fault in the app itself, as opposed to a refusal that it meant. */
@@ -18,11 +21,13 @@ export class Failure {
   }
 }
 
-const LIMITS = {
+export const LIMITS = {
   instructions: "It ran past the limit of 50 million instructions. Look for an endless loop or a slow pattern.",
   memory: "It ran past the limit of 64 MiB of memory.",
   stack: "It nested too deeply. Use a queue instead of recursion.",
 };
+
+export const isOverflow = (thrown) => thrown instanceof Error && /call stack|stack overflow/i.test(thrown.message);
 
 let request;
 let count = 0;
@@ -35,12 +40,19 @@ export function beginRequest(current) {
   request = current;
 }
 
-/** Weyl sequence through a 32-bit mixer. Replayable, and so no source of secrets. */
+function mix(bits) {
+  let mixed = Math.imul(bits ^ (bits >>> 16), 0x21f0aaad);
+  mixed = Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97);
+  return mixed ^ (mixed >>> 15);
+}
+
+/**
+ * A Weyl sequence through a mixer. Replayable, and so no source of secrets.
+ * The time is mixed in because 32-bit seeds repeat within 100,000 requests, and random identifiers must not.
+ */
 export function random() {
   state = (state + 0x9e3779b9) | 0;
-  let mixed = Math.imul(state ^ (state >>> 16), 0x21f0aaad);
-  mixed = Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97);
-  return ((mixed ^ (mixed >>> 15)) >>> 0) / 2 ** 32;
+  return (mix(mix(state) ^ request.now) >>> 0) / 2 ** 32;
 }
 
 /** Runs `work` as one task. Tasks do not nest. */
@@ -52,6 +64,8 @@ export function task(work) {
   refuel(count);
   try {
     return work();
+  } catch (thrown) {
+    throw isOverflow(thrown) ? Failure.fault("limit", LIMITS.stack) : thrown;
   } finally {
     settle(null);
     spent += refuel(0);
