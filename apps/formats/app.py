@@ -55,7 +55,7 @@ class App:
 
     @property
     def is_library(self) -> bool:
-        return self.parts.keys() <= {"honey", "contract", "tests", "properties", "bee", "language"}
+        return bool(self.parts) and self.parts.keys() <= {"honey", "contract", "tests", "properties", "bee", "language"}
 
     @property
     def schemas(self) -> dict[str, Json]:

@@ -147,11 +147,9 @@ class _DanceCheck:
             yield _("“match” and “from” belong to a wait. Add “triggeredBy”, or remove them.")
         if "match" in step:
             given = self.types.of(parse(step["match"]), self.scope(before))
-            for name in awaited(step):
-                if (wanted := self.types.named(name)) and (
-                    reason := self.types.clash(given, wanted, "match", spare=self.all_of(wanted))
-                ):
-                    yield f"{reason} ({name})"
+            wanted = either([self.types.named(name) for name in awaited(step)])
+            if wanted and (reason := self.types.clash(given, wanted, "match", spare=self.all_of(wanted))):
+                yield f"{reason} ({', '.join(awaited(step))})"
         if isinstance(step.get("onSuccess"), dict):
             self.types.of(parse(step["onSuccess"]["on"]), self.scope(before | {step["id"]}))
         scope = self.scope(before, step)
@@ -171,21 +169,23 @@ class _DanceCheck:
         elif "with" in step:
             yield _("It has “with” but no “alias” to take it. Add one.")
 
+    def inputs(self, step: Step, scope: dict[str, Json]) -> list[Json]:
+        """The type of a step's `with`, else of each result that can come just before it."""
+        if "with" in step:
+            return [self.types.of(parse(step["with"]), scope)]
+        if awaited(step):
+            return [scope["event"]]
+        results = [self.result(other) for other in self.steps.values() if step["id"] in successors(other)]
+        return results + ([scope["input"]] if step is self.dance["steps"][0] else [])
+
     def call_faults(self, step: Step, scope: dict[str, Json]) -> Iterator[str]:
         callee = self.callee(step)
         if "steps" in callee and side_of(callee) != self.side:
             yield _("%(alias)s runs on the other side. Reach it with hive.send.", alias=step["alias"])
         wanted = callee.get("input")
-        if "with" in step:
-            givens = [self.types.of(parse(step["with"]), scope)]
-        elif wanted in awaited(step) or self.may_hold(wanted, self.earlier[step["id"]]):
-            givens = []
-        elif awaited(step):
-            givens = [scope["event"]]
-        else:
-            givens = [self.result(other) for other in self.steps.values() if step["id"] in successors(other)]
-            givens += [scope["input"]] if step is self.dance["steps"][0] else []
-        for given in givens:
+        if "with" not in step and (wanted in awaited(step) or self.may_hold(wanted, self.earlier[step["id"]])):
+            return
+        for given in self.inputs(step, scope):
             if reason := self.types.clash(given, self.types.named(wanted), "with" if "with" in step else "input"):
                 yield _(
                     "%(alias)s takes a %(type)s, but %(reason)s Write a “with” that fits.",
@@ -204,12 +204,13 @@ class _DanceCheck:
             yield from self.page_faults(None if given is None else self.types.of(parse(given), scope))
             return
         if not isinstance(given, dict) and not is_store_step(alias):
-            self.types.of(parse(given), scope)
+            for offered in self.inputs(step, scope):
+                if not bee.can_take({key for key in bee.fields if self.types.has(offered, key)}):
+                    yield _("%(alias)s needs “with” written out as {%(fields)s}.", alias=alias, fields=bee.usage)
             return
         keys = set(given) if isinstance(given, dict) else set()
-        if set(bee.required) - keys or keys - set(bee.fields) or (bee.one_of and len(keys & set(bee.one_of)) != 1):
-            fields = [*bee.required, *filter(None, [" | ".join(bee.one_of)]), *(f"{key}?" for key in bee.optional)]
-            yield _("%(alias)s needs “with” written out as {%(fields)s}.", alias=alias, fields=", ".join(fields))
+        if not bee.can_take(keys) or keys - set(bee.fields) or len(keys & set(bee.one_of)) > 1:
+            yield _("%(alias)s needs “with” written out as {%(fields)s}.", alias=alias, fields=bee.usage)
             return
         assert isinstance(given, dict)
         parts = {key: self.types.of(parse(value), scope) for key, value in given.items() if key != "where"}

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from apps.formats.files import Json
-from apps.formats.fit import INTEGER, Types
-from apps.formats.templates import parse_operand, parse_where
+from apps.formats.fit import INTEGER, Types, either
+from apps.formats.templates import parse_operand, parse_where, unknown_operator
 from apps.wording import _
 
 
@@ -22,6 +22,16 @@ def unknown_fields(types: Types, record_type: str, names: Iterable[str]) -> Iter
             )
 
 
+def _condition_clash(types: Types, name: str, operator: str, given: Json, held: Json) -> str:
+    if operator == "contains":
+        return types.clash({"type": "array", "members": [given]}, held, f"where.{name}")
+    if operator not in ("is", "in"):
+        held = types.widened(held)
+    # Null asks for the records that lack the field.
+    held = either([held, {"type": "null"}])
+    return types.clash(given, {"type": "array", "items": held} if operator == "in" else held, f"where.{name}")
+
+
 def query_faults(types: Types, record_type: str, query: Json, scope: Mapping[str, Json]) -> Iterator[str]:
     """Faults in `where`, `orderBy` and `limit`. Raises BadTemplate."""
     for name, operator, operand in parse_where(query.get("where", {})):
@@ -30,12 +40,8 @@ def query_faults(types: Types, record_type: str, query: Json, scope: Mapping[str
             yield from unknown
             continue
         held = types.member(types.named(record_type), name)
-        if operator == "in":
-            held = {"type": "array", "items": held}
-        elif operator == "contains":
-            given = {"type": "array", "members": [given]}
-        if operand != ["value", None] and (reason := types.clash(given, held, f"where.{name}")):
-            yield reason
+        if reason := _condition_clash(types, name, operator, given, held):
+            yield unknown_operator(name) if given and given.get("written") else reason
     if "limit" in query and (reason := types.clash(types.of(parse_operand(query["limit"]), scope), INTEGER, "limit")):
         yield reason
     order = parse_operand(query.get("orderBy", "added"))

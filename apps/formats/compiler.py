@@ -31,7 +31,7 @@ def _store_input(given: Json) -> Node:
     return ["object", fields]
 
 
-def _step(app: App, step: Step) -> Json:
+def _step(app: App, step: Step, side: str) -> Json:
     compiled: dict[str, Json] = {key: step[key] for key in ("alias", "onFail", "from", "timeout", "as") if key in step}
     compiled |= {key: parse(step[key]) for key in ("with", "match", "refuse") if key in step}
     if "triggeredBy" in step:
@@ -47,7 +47,7 @@ def _step(app: App, step: Step) -> Json:
         collection = step["with"]["collection"]
         compiled |= {"kind": "store", "collection": collection, "recordType": app.collections[collection]}
         compiled["with"] = _store_input(step["with"])
-    elif alias == "hive.send":
+    elif alias == "hive.send" and side == "server":
         compiled["toPeople"] = not isinstance(step.get("with"), dict) or step["with"]["to"] != "here"
     return compiled
 
@@ -58,7 +58,7 @@ def _dance(app: App, dance: Json) -> Json:
         **{key: parse(dance[key]) for key in ("instanceId", "setsPage") if key in dance},
         "entry": dance["steps"][0]["id"],
         "cleanUp": clean_up_step(dance),
-        "steps": {step["id"]: _step(app, step) for step in dance["steps"]},
+        "steps": {step["id"]: _step(app, step, side_of(dance)) for step in dance["steps"]},
     }
 
 
@@ -101,13 +101,27 @@ def _reads_user(dance: Json) -> bool:
     return any(keys[0] == "user" for keys in placeholders(parse(templates)))
 
 
+def _may_send_here(dance: Json, taken: set[str]) -> bool:
+    for given in (step.get("with") for step in dance["steps"] if step.get("alias") == "hive.send"):
+        if not isinstance(given, dict):
+            return True
+        name = given["honey"]["type"] if isinstance(given["honey"], dict) else None
+        if given["to"] != "server" and (name is None or name in taken or parse(name)[0] != "value"):
+            return True
+    return False
+
+
 def server_bundle(app: App) -> Bundle:
     in_browser = _dances_on(app, "browser")
+    passes_to = {
+        name: called + [other for other, taker in in_browser.items() if _may_send_here(in_browser[name], _takes(taker))]
+        for name, called in children(in_browser).items()
+    }
     # A sender is named to other people's browsers only where a Dance there reads who it was.
     signed = {
         honey
         for name, dance in in_browser.items()
-        if any(_reads_user(in_browser[each]) for each in reach(children(in_browser), [name]))
+        if any(_reads_user(in_browser[each]) for each in reach(passes_to, [name]))
         for honey in _takes(dance)
     }
     return _side(app, "server") | {

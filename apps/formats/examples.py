@@ -9,7 +9,9 @@ from apps.formats.files import Json
 from apps.wording import _
 
 DEFAULT_NOW = "2030-01-07T08:00Z"
-VARIABLE = re.compile(r"\$\{([^{}]+)\}")
+# Anything else in braces is plain text, so that an example can show that typed text is never run.
+VARIABLE = re.compile(r"\$\{([\w-]+|[^{}]+\.id)\}")
+_MOST_WAITED = 10**13
 
 # For each verb, the fields that it needs and those that it may have.
 VERBS: dict[str, tuple[set[str], set[str]]] = {
@@ -33,7 +35,16 @@ def verb_of(step: Step) -> str:
 
 def people_in(example: Json) -> list[str]:
     named = [step[key] for step in example["steps"] for key in ("who", "on") if key in step]
-    return list(dict.fromkeys([*named, *example.get("people", {})]))
+    mentioned = [name[:-3] for step in example["steps"] for name in _variables(step) if name.endswith(".id")]
+    return list(dict.fromkeys([*named, *example.get("people", {}), *mentioned]))
+
+
+def _variables(step: Step) -> list[str]:
+    return [name for value in step.values() if isinstance(value, str) for name in VARIABLE.findall(value)]
+
+
+def checks_something(example: Json) -> bool:
+    return any(step.keys() & _CHECKS for step in example["steps"])
 
 
 def role_in(example: Json, person: str) -> str:
@@ -49,16 +60,16 @@ def example_faults(example: Json) -> Iterator[str]:
     try:
         if not 0 <= start_time(example) < 7 * 10**12:
             yield _("“now” must be between the years 1970 and 2190.")
-    except ValueError:
+    except (ValueError, OverflowError):
         yield _("“now” cannot be read. Write it like %(sample)s.", sample=DEFAULT_NOW)
+    if sum(step.get("wait", 0) for step in example["steps"]) > _MOST_WAITED:
+        yield _("Its waits add up to more than 300 years. Shorten them.")
     known = {f"{person}.id" for person in people_in(example)}
     for number, step in enumerate(example["steps"], 1):
         for cause in _step_faults(step, known):
             yield _("Step %(number)s %(cause)s", number=number, cause=cause)
         if "as" in step:
             known.add(step["as"])
-    if not any(step.keys() & _CHECKS for step in example["steps"]):
-        yield _("The example checks nothing. Add a step such as “sees”.")
 
 
 def _step_faults(step: Step, known: set[str]) -> Iterator[str]:
@@ -71,6 +82,6 @@ def _step_faults(step: Step, known: set[str]) -> Iterator[str]:
         yield _("needs “%(field)s”. Add it.", field=name)
     for name in sorted(step.keys() - needed - allowed - set(verbs)):
         yield _("cannot have “%(field)s” beside “%(verb)s”. Remove it.", field=name, verb=verbs[0])
-    for name in (name for value in step.values() if isinstance(value, str) for name in VARIABLE.findall(value)):
+    for name in _variables(step):
         if name not in known:
             yield _("uses ${%(name)s}, which no earlier step remembers. Add one that does.", name=name)

@@ -48,6 +48,10 @@ class Types:
     def fields(self, schema: Json) -> list[str]:
         return [name for form in forms(schema, self.schemas) for name in form.get("properties", {})]
 
+    def widened(self, schema: Json) -> Json:
+        """Any value of the same kind: a bound need not be one of the values that a field can hold."""
+        return schema and {"type": sorted({kind for form in forms(schema, self.schemas) for kind in _kinds(form)})}
+
     def member(self, schema: Json, key: str) -> Json:
         """The type of `value[key]`. Raises KeyError if no value of this type has one."""
         if schema is None:
@@ -66,13 +70,25 @@ class Types:
             raise KeyError(key)
         return either(found)
 
+    def has(self, schema: Json, key: str) -> bool:
+        try:
+            self.member(schema, key)
+        except KeyError:
+            return False
+        return True
+
     def of(self, node: Node, scope: Mapping[str, Json]) -> Json:
         """The type of a template. Raises BadTemplate for a placeholder that can never have a value."""
         match node:
             case ["value", value]:
                 return _literal(value)
-            case ["path", keys, _optional]:
+            case ["path", keys, False]:
                 return self._of_path(keys, record(**scope))
+            case ["path", keys, True]:
+                try:
+                    return self._of_path(keys, record(**scope))
+                except BadTemplate:
+                    return None
             case ["optional", inner]:
                 return self.of(inner, scope)
             case ["text", parts]:
@@ -90,7 +106,8 @@ class Types:
             except KeyError:
                 known = ", ".join(dict.fromkeys(self.fields(schema))) or _("nothing")
                 message = _(
-                    "“${%(path)s}” can never have a value here: there is no “%(key)s”. There is: %(known)s.",
+                    "“${%(path)s}” can never have a value here: there is no “%(key)s”. Correct the path; "
+                    "there is: %(known)s.",
                     path=".".join(keys),
                     key=key,
                     known=known,
@@ -113,7 +130,10 @@ class Types:
         if not _kinds(have) & _kinds(want):
             found, needed = ("/".join(sorted(_kinds(form))) for form in (have, want))
             yield _(
-                "“%(place)s” is of type %(found)s, but must be %(needed)s.", place=place, found=found, needed=needed
+                "“%(place)s” is of type %(found)s, but must be %(needed)s. Change the value or the type.",
+                place=place,
+                found=found,
+                needed=needed,
             )
         offered, allowed = _choices(have), _choices(want)
         if offered and allowed is not None and not any(value in allowed for value in offered):
@@ -131,7 +151,9 @@ class Types:
             try:
                 target = self.member(want, name)
             except KeyError:
-                yield _("“%(place)s” has the field “%(field)s”, which its type lacks.", place=place, field=name)
+                yield _(
+                    "“%(place)s” has the field “%(field)s”, which its type lacks. Remove it.", place=place, field=name
+                )
                 continue
             if reason := self.clash(have["properties"].get(name), target, f"{place}.{name}", depth=depth + 1):
                 yield reason

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from cronsim import CronSim, CronSimError
 
 from apps.formats.files import Json
+from apps.wording import _
 
 
 def next_time(schedule: Json, after: int) -> int:
@@ -13,7 +14,11 @@ def next_time(schedule: Json, after: int) -> int:
     if "interval" in schedule:
         return after + int(schedule["interval"])
     try:
-        start = datetime.fromtimestamp(after / 1000, ZoneInfo(schedule.get("timezone", "UTC")))
+        zone = ZoneInfo(schedule.get("timezone", "UTC"))
+    except (ZoneInfoNotFoundError, OSError, ValueError):
+        raise ValueError(_("its time zone is not a name such as Europe/Paris")) from None
+    try:
+        start = datetime.fromtimestamp(after / 1000, zone)
         return int(next(CronSim(schedule["cron"], start)).timestamp() * 1000)
-    except (CronSimError, ZoneInfoNotFoundError, StopIteration, OSError) as error:
+    except (CronSimError, StopIteration) as error:
         raise ValueError(str(error)) from None

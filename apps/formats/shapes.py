@@ -86,7 +86,7 @@ _STEP = group(
 )
 _SCHEDULE = {
     "if": {"required": ["interval"]},
-    "then": group({"interval": {**MS, "minimum": 1000}}),
+    "then": group({"interval": MS}),
     "else": group({"cron": TEXT}, {"timezone": TEXT}),
 }
 _FEED = group(
@@ -94,7 +94,7 @@ _FEED = group(
     {
         "where": OBJECT,
         "orderBy": text_or(group({"optional": TEXT})),
-        "limit": {"type": ["integer", "string", "object"], "minimum": 1, "maximum": MAX_FEED_LIMIT},
+        "limit": {"type": ["integer", "string", "object"], "minimum": 0},
         "fields": list_of(TEXT),
         "search": group({"text": text_or(group({"optional": TEXT})), "in": list_of(TEXT, 1)}),
         "totals": group({"by": TEXT}, {"sum": TEXT}),
@@ -114,7 +114,7 @@ _EXAMPLE_STEP = group(
         **dict.fromkeys(("lags", "reloads", "leaves"), TRUE),
         "with": TEXT,
         "as": KEY,
-        "wait": {**COUNT, "maximum": 10**12},
+        "wait": COUNT,
     },
 )
 
@@ -124,7 +124,7 @@ SHAPES: dict[str, Json] = {
         {"assumptions": list_of(WORDS), "questions": list_of(WORDS), "permissions": list_of(TEXT), **_STAMP},
     ),
     "example": group(
-        {"title": WORDS, "steps": list_of(_EXAMPLE_STEP, 1, 200)},
+        {"title": WORDS, "steps": list_of(_EXAMPLE_STEP, 1)},
         {"now": TEXT, "people": map_of({"enum": ROLES}), **_STAMP},
     ),
     "app": group(
@@ -175,7 +175,8 @@ def _cause(error: ValidationError) -> str:
         case "required":
             return _("lacks “%(field)s”. Add it.", field=next(key for key in expected if key not in found))
         case "type":
-            return _("must be of type %(type)s.", type=expected if isinstance(expected, str) else _joined(expected))
+            kinds = expected if isinstance(expected, str) else _joined(expected)
+            return _("must be of type %(type)s. Correct it.", type=kinds)
         case "enum":
             return _("must be one of: %(values)s.", values=_joined(expected))
         case "pattern" if expected == WORDS["pattern"]:
@@ -184,7 +185,7 @@ def _cause(error: ValidationError) -> str:
             return _("has the name “%(name)s”. Use only letters, digits, - and _.", name=found[:80])
         case "maxItems" | "maxLength":
             return _("is too long: the limit is %(limit)s.", limit=expected)
-    return _("is not allowed: %(reason)s.", reason=error.message[:200])
+    return _("is not allowed: %(reason)s. Correct it.", reason=error.message[:200])
 
 
 def validator(shape: Json) -> Draft202012Validator:

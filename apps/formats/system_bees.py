@@ -17,6 +17,14 @@ class SystemBee:
     def fields(self) -> tuple[str, ...]:
         return self.required + self.one_of + self.optional
 
+    @property
+    def usage(self) -> str:
+        choice = filter(None, [" | ".join(self.one_of)])
+        return ", ".join([*self.required, *choice, *(f"{key}?" for key in self.optional)])
+
+    def can_take(self, keys: set[str]) -> bool:
+        return keys.issuperset(self.required) and not (self.one_of and keys.isdisjoint(self.one_of))
+
 
 _SERVER, _BROWSER, _BOTH = ("server",), ("browser",), ("server", "browser")
 

@@ -53,9 +53,17 @@ def parse(template: Json) -> Node:
     return ["value", template]
 
 
+def _is_optional(template: Json) -> bool:
+    return isinstance(template, dict) and template.keys() == {"optional"}
+
+
+def _has_operator(template: Json) -> bool:
+    return isinstance(template, dict) and not template.keys().isdisjoint(OPERATORS)
+
+
 def parse_operand(template: Json) -> Node:
     """A template that may be wrapped in `{"optional": …}`."""
-    if isinstance(template, dict) and template.keys() == {"optional"}:
+    if _is_optional(template):
         return ["optional", parse(template["optional"])]
     return parse(template)
 
@@ -66,14 +74,18 @@ def parse_where(where: Json) -> list[tuple[str, str, Node]]:
         raise BadTemplate(_("“where” must be written out as an object of fields, not as one placeholder."))
     conditions = []
     for name, wanted in where.items():
-        if not isinstance(wanted, dict) or wanted.keys() == {"optional"}:
+        if _is_optional(wanted) and _has_operator(wanted["optional"]):
+            wanted = {operator: {"optional": operand} for operator, operand in wanted["optional"].items()}
+        if not _has_operator(wanted):
             wanted = {"is": wanted}
-        elif not wanted or wanted.keys() - set(OPERATORS):
-            raise BadTemplate(
-                _("“where.%(field)s” must be a value or use one of: %(all)s.", field=name, all=", ".join(OPERATORS))
-            )
+        elif wanted.keys() - set(OPERATORS):
+            raise BadTemplate(unknown_operator(name))
         conditions += [(name, operator, parse_operand(operand)) for operator, operand in wanted.items()]
     return conditions
+
+
+def unknown_operator(field: str) -> str:
+    return _("“where.%(field)s” must be a value or use one of: %(all)s.", field=field, all=", ".join(OPERATORS))
 
 
 def placeholders(node: Node) -> Iterator[list[str]]:

@@ -34,6 +34,20 @@ def _drawn_value(field: Element) -> Json:
     return _option_value(chosen[0]) if chosen else ""
 
 
+def _stated_value(field: Element) -> Json:
+    """The drawn value, unless it is only a list's first option: a change in that is no reason to drop a choice."""
+    return None if field.tag == "select" and not any(map(_states_choice, field.walk())) else _drawn_value(field)
+
+
+def _can_hold(field: Element, value: Json) -> bool:
+    chosen = value if isinstance(value, list) else [value]
+    return field.tag != "select" or set(chosen) <= set(map(_option_value, _options(field)))
+
+
+def _offers_choices(element: Element) -> bool:
+    return element.tag == "select" or any(each.type in _TICKED for each in element.walk() if each is not element)
+
+
 def _is_field(element: Element) -> bool:
     return element.tag in FIELD_TAGS and not element.is_button
 
@@ -74,9 +88,15 @@ class Controls:
     def draw(self, view: list[Json]) -> None:
         self._view = view
         self.root = self._build()
-        before, self._drawn = self._drawn, {each.id: _drawn_value(each) for each in self._all()}
-        kept = {each.id for each in self._all() if before.get(each.id) == self._drawn[each.id] and not _is_driven(each)}
-        self._entered = {name: value for name, value in self._entered.items() if name in kept}
+        before, self._drawn = self._drawn, {each.id: _stated_value(each) for each in self._all()}
+        self._entered = {
+            each.id: self._entered[each.id]
+            for each in self._all()
+            if each.id in self._entered
+            and before.get(each.id) == self._drawn[each.id]
+            and _can_hold(each, self._entered[each.id])
+            and not _is_driven(each)
+        }
 
     def clear(self, form: str) -> None:
         for each in self._all():
@@ -98,7 +118,10 @@ class Controls:
         return self._move_to(field) + self._change(field, text[: _DATE_LENGTHS.get(field.type)])
 
     def choose(self, choice: str, label: str, near: str | None) -> list[Json]:
-        field = find(self.root, label, near, lambda each: each.tag == "select")
+        field = self._list(label, near)
+        if field.tag != "select":
+            box = find(field, choice, None, lambda each: each.type in _TICKED)
+            return [] if self._value(box) else self._press(box)
         options = [each for each in _options(field) if not each.disabled]
         option = next((each for each in options if each.text == tidy(choice)), None)
         if option is None:
@@ -109,11 +132,20 @@ class Controls:
             value = list(dict.fromkeys([*self._value(field), value]))
         return [] if field.disabled else self._move_to(field) + self._change(field, value)
 
+    def _list(self, label: str, near: str | None) -> Element:
+        """A select, or else a labelled group of radio buttons or tick boxes."""
+        try:
+            return find(self.root, label, near, lambda each: each.tag == "select")
+        except StepFailed:
+            return find(self.root, label, near, _offers_choices, legends=True)
+
     def press(self, label: str, near: str | None) -> list[Json]:
         def pressable(each: Element) -> bool:
             return each.is_button or each.type in _TICKED or any("onClick" in up.on for up in each.upwards())
 
-        target = find(self.root, label, near, pressable)
+        return self._press(find(self.root, label, near, pressable))
+
+    def _press(self, target: Element) -> list[Json]:
         if target.disabled:
             return []
         events = self._move_to(target)
@@ -127,10 +159,7 @@ class Controls:
         form = target.closest("form")
         if form and target.type in BUTTON_TYPES and "onClick" not in target.on:
             if target.type == "submit" and "onSubmit" in form.on:
-                fields = [
-                    *self._fields([each for each in form.walk(hidden_too=True) if _is_field(each)]),
-                    *self._fields([target]),
-                ]
+                fields = self._form_fields(form) + self._fields([target])
                 return [*events, {"kind": "act", "action": form.on["onSubmit"], "fields": fields, "form": form.id}]
             if target.type == "reset":
                 self.clear(form.id)
@@ -155,10 +184,15 @@ class Controls:
                 fields.append(field | (ticked if each.type in _TICKED else {"value": self._value(each)}))
         return fields
 
+    def _form_fields(self, form: Element) -> list[Json]:
+        return self._fields([each for each in form.walk(hidden_too=True) if _is_field(each)])
+
     def _fire(self, target: Element, event: str) -> list[Json]:
         handler = next((each for each in target.upwards() if event in each.on), None)
         if handler is None:
             return []
+        if handler.tag == "form":
+            return [{"kind": "act", "action": handler.on[event], "fields": self._form_fields(handler), "group": []}]
         fields = self._fields([target]) if target.tag in (*FIELD_TAGS, "button") else []
         group = self._fields(self._group(target)) if target.type == "checkbox" else []
         return [{"kind": "act", "action": handler.on[event], "fields": fields, "group": group}]

@@ -11,7 +11,9 @@ FIELD_TAGS = ("input", "select", "textarea")
 BUTTON_TYPES = ("submit", "reset", "button")
 _UNSEEN_TAGS = ("datalist", "defs", "desc", "title", "textarea")
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
-_PART_TAGS = ("li", "tr", "article", "section", "aside", "fieldset", "dialog")
+_ITEM_TAGS = ("li", "tr", "article")
+_SECTION_TAGS = ("section", "aside", "fieldset", "dialog", "body")
+_BLOCK_TAGS = ("div", "p", "form", "details", "figure")
 # Chinese, Japanese and Thai put no spaces between words, so there any character can end one.
 _UNSPACED = "\u0e00-\u0e7f\u2e80-\u9fff\uf900-\ufaff"
 _WORD = rf"[^\W{_UNSPACED}]"
@@ -100,9 +102,11 @@ class Element:
     def label(self, labels_for: dict[str, "Element"]) -> str | None:
         if "aria-label" in self.attrs:
             return tidy(self.attrs["aria-label"])
+        label = labels_for.get(self.attrs.get("id", ""))
         if self.tag in (*FIELD_TAGS, "output", "meter", "progress") and not self.is_button:
-            label = labels_for.get(self.attrs.get("id", "")) or self.closest("label")
-            return label._label_text if label else None
+            label = label or self.closest("label")
+        if label:
+            return label._label_text
         return self.text if self.is_button else None
 
 
@@ -112,10 +116,18 @@ def _nearness(element: Element, near: str) -> tuple[int, int] | None:
     return (len(shared.text), sum(1 for _each in shared.walk())) if shared else None
 
 
-def find(root: Element, label: str, near: str | None, usable: Callable[[Element], bool]) -> Element:
+def find(
+    root: Element, label: str, near: str | None, usable: Callable[[Element], bool], *, legends: bool = False
+) -> Element:
     elements = list(root.walk())
     labels_for = {each.attrs["for"]: each for each in elements if each.tag == "label" and each.attrs.get("for")}
     labelled = [(each, text) for each in elements if usable(each) and (text := each.label(labels_for))]
+    if legends:
+        labelled += [
+            (each.parent, each.text)
+            for each in elements
+            if each.tag == "legend" and each.parent and usable(each.parent) and "aria-label" not in each.parent.attrs
+        ]
     matches = [each for each, text in labelled if text == tidy(label)]
     if not matches:
         known = ", ".join(f"“{text}”" for text in list(dict.fromkeys(text for _each, text in labelled))[:30])
@@ -141,4 +153,27 @@ def parts_near(root: Element, near: str) -> list[Element]:
         raise StepFailed(_("“%(near)s” is not on the page.", near=near))
     outer = {id(each.parent) for each in holders}
     innermost = [each for each in holders if id(each) not in outer]
-    return [next((up for up in each.upwards() if up.keyed or up.tag in _PART_TAGS), root) for each in innermost]
+    return [_part_around(each, tidy(near)) for each in innermost]
+
+
+def _part_around(element: Element, near: str) -> Element:
+    def is_item(each: Element) -> bool:
+        # A keyed cell or tag that holds only the text is a piece of an item.
+        return each.tag in _ITEM_TAGS or (each.keyed and (each.tag in _BLOCK_TAGS or each.text != near))
+
+    around = list(element.upwards())
+    part = next(each for each in around if is_item(each) or each.tag in _SECTION_TAGS)
+    inside = [] if is_item(part) else around[: around.index(part)]
+    return next((each for each in inside if each.text != near and _is_repeated(each)), part)
+
+
+def _is_repeated(element: Element) -> bool:
+    """Whether it is one of several blocks that are built alike, as cards and columns without a key are."""
+
+    def build(each: Element) -> tuple[str, list[str], str]:
+        first = next((child.tag for child in each.children if isinstance(child, Element)), "")
+        return each.tag, each.attrs.get("class", "").split()[:1], first
+
+    siblings = element.parent.children if element.parent else []
+    alike = [each for each in siblings if isinstance(each, Element) and build(each) == build(element)]
+    return element.tag in _BLOCK_TAGS and bool(build(element)[2]) and len(alike) > 1

@@ -14,6 +14,8 @@ from apps.runtime.program import Program
 from apps.sandbox.guest import Guest, KernelFault
 from apps.wording import _
 
+_USES = ("fill", "choose", "press")
+
 
 class Player:
     def __init__(self, program: Program, browser: Guest, example: Json) -> None:
@@ -28,20 +30,24 @@ class Player:
         step = {
             key: VARIABLE.sub(lambda found: self._known[found[1]], value) if isinstance(value, str) else value
             for key, value in written.items()
-        }
+        } | {key: written[key] for key in ("who", "on", "as") if key in written}
         verb = verb_of(step)
-        if verb == "wait":
+        # A copy outlasts steps that only look, so that a form on it can be filled and then sent.
+        if verb in ("wait", "reloads", "leaves") or (verb in _USES and "on" not in step):
             self._copies.clear()
+        if verb == "wait":
             self.world.wait(int(step["wait"]))
         elif verb in ("isNotified", "isNotNotified"):
             self._notified(step, verb)
+        elif verb == "neverReceives":
+            self._never_received(step["who"], step[verb])
         elif verb == "reloads":
             self.world.reload(step["who"])
         elif verb == "leaves":
             self.world.leave(step["who"])
         elif verb == "lags":
             self.world.open(step["who"]).lagging = True
-        elif verb in ("fill", "choose", "press"):
+        elif verb in _USES:
             self._use(step, verb)
         else:
             self._look(step, verb)
@@ -49,7 +55,6 @@ class Player:
     def _page(self, step: Step) -> Page:
         own = self.world.open(step["who"])
         if "on" not in step:
-            self._copies.clear()
             return own
         key = step["who"], step["on"]
         if key not in self._copies:
@@ -65,14 +70,16 @@ class Player:
         else:
             page.events += page.controls.press(step["press"], near)
             own.notices.clear()
-        for frame in page.run(self.world.now) if page.events else []:
+        frames = page.run(self.world.now) if page.events else []
+        for frame in frames:
             if page is own:
                 self.world.send(own, frame)
             elif frame["type"] == "honey":
                 self._send_borrowed(own, frame)
         if verb == "press":
             own.lagging = False
-            self._copies.clear()
+            if frames:
+                self._copies.clear()
         self.world.settle()
 
     def _send_borrowed(self, own: Page, frame: Json) -> None:
@@ -85,9 +92,6 @@ class Player:
         page, text = self._page(step), step[verb]
         if verb == "remembers":
             self._known[step["as"]] = page.controls.read(text, step.get("near"))
-        elif verb == "neverReceives":
-            if page.person.has_received(text) or holds_words(page.text, text):
-                raise StepFailed(_("It has reached that browser. Tighten the feed, or what the Dances send."))
         else:
             places = (
                 [part.text for part in parts_near(page.controls.root, step["near"])] if "near" in step else [page.text]
@@ -95,8 +99,13 @@ class Player:
             if any(holds_words(place, text) for place in places) != (verb == "sees"):
                 raise StepFailed(_("That text is not there.") if verb == "sees" else _("That text is there."))
 
+    def _never_received(self, who: str, text: str) -> None:
+        person, page = self.world.meet(who), self.world.pages.get(who)
+        if person.has_received(text) or (page and holds_words(page.text, text)):
+            raise StepFailed(_("It has reached that browser. Tighten the feed, or what the Dances send."))
+
     def _notified(self, step: Step, verb: str) -> None:
-        notifications = self.world.people[step["who"]].notifications
+        notifications = self.world.meet(step["who"]).notifications
         if any(holds_words(tidy(each), step[verb]) for each in notifications) != (verb == "isNotified"):
             raise StepFailed(_("Their notifications are: %(all)s.", all="; ".join(notifications) or _("none")))
 

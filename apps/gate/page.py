@@ -2,7 +2,6 @@
 
 import copy
 import zlib
-from collections.abc import Iterator
 
 from apps.formats.files import Json
 from apps.gate.controls import Controls
@@ -16,12 +15,20 @@ from apps.wording import _
 _TELLING_LENGTH = 6
 
 
-def _texts(value: Json) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
-    elif value is not None:
-        yield tidy(str(value))
+def _shows(value: Json, text: str) -> bool:
+    if isinstance(value, dict):
+        # Keys count too: a map from names to votes gives the names away.
+        return any(holds_words(tidy(key), text) or _shows(item, text) for key, item in value.items())
+    if isinstance(value, list):
+        return any(_shows(item, text) for item in value)
+    held = "" if value is None else tidy(str(value))
+    return text in held if len(text) >= _TELLING_LENGTH else holds_words(held, text)
+
+
+def _contents(body: Json) -> list[Json]:
+    """What the app put in a message, without the wrapping that every message has."""
+    own = [body.get(key) for key in ("error", "page", "message")]
+    return [*own, *body.get("honey", {}).values(), *(body.get("user") or {}).values()]
 
 
 class Person:
@@ -33,8 +40,7 @@ class Person:
         self.notifications: list[str] = []
 
     def has_received(self, text: str) -> bool:
-        held = _texts([self.received, self.notifications])
-        return any(tidy(text) in each if len(text) >= _TELLING_LENGTH else holds_words(each, text) for each in held)
+        return _shows([self.received, self.notifications], tidy(text))
 
 
 class Page:
@@ -67,10 +73,7 @@ class Page:
         contents = [
             patch.get("all") or [record for _at, record in patch.get("put", [])] for patch in update["feeds"].values()
         ]
-        bodies = [
-            {key: value for key, value in body.items() if key not in ("kind", "id", "asked")}
-            for body in update["messages"]
-        ]
+        bodies = [_contents(body) for body in update["messages"]]
         self.person.received.append([contents, bodies])
         self.backlog.append(update)
 

@@ -13,6 +13,12 @@ class Check:
     passed: bool
     message: str
 
+    def __post_init__(self) -> None:
+        # Both quote an app's files, which may hold characters that no terminal or database takes.
+        for name in ("target", "message"):
+            text = getattr(self, name).encode(errors="backslashreplace").decode().replace("\0", "\\x00")
+            object.__setattr__(self, name, text)
+
 
 def shown(value: Json, limit: int = 400) -> str:
     text = json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()

@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterable, Iterator
 from apps.formats import checks as static
 from apps.formats.app import App
 from apps.formats.compiler import browser_bundle, server_bundle, types_bundle
+from apps.formats.examples import checks_something
 from apps.formats.files import Files, Json, Problem
 from apps.gate.bees import Examiner, PropertyBroken, Subject, case_problems, check_properties, check_tests
 from apps.gate.examples import check_example
 from apps.gate.results import Check
 from apps.runtime.program import Program
+from apps.runtime.store import MAX_ID_LENGTH
 from apps.sandbox.guest import Guest
 from apps.wording import _
 
@@ -44,8 +46,8 @@ def _value_problems(app: App) -> Iterator[Problem]:
             yield Problem(path, _("There is no collection of this name. Rename or remove the file."))
         elif misfit := next(misfits(app.collections[name], [{"id": "new", **record} for record in records]), None):
             yield Problem(path, _("A record is wrong. %(misfit)s Correct it.", misfit=misfit))
-        elif len(set(ids)) < len(ids) or any(len(each) > 200 for each in ids):
-            yield Problem(path, _("Each id must be different, and at most 200 characters long. Correct them."))
+        elif not all(isinstance(each, str) and len(each) <= MAX_ID_LENGTH for each in ids) or len(set(ids)) < len(ids):
+            yield Problem(path, _("Each id must be a different text of at most 200 characters. Correct them."))
 
 
 def _syntax_problems(app: App, names: Iterable[str]) -> Iterator[Problem]:
@@ -86,8 +88,15 @@ def _weak_suite_problems(app: App, name: str) -> Iterator[Problem]:
         yield Problem(path, str(broken))
 
 
+def _weak_example_problems(app: App) -> Iterator[Problem]:
+    """What is asked of a Scout beyond the format."""
+    for name, example in app.all("example").items():
+        if not checks_something(example):
+            yield Problem(f"examples/{name}.json", _("The example checks nothing. Add a step such as “sees”."))
+
+
 def check_plan(app: App) -> list[Check]:
-    return failed(app.problems, static.plan_problems(app))
+    return failed(app.problems, static.plan_problems(app), _weak_example_problems(app))
 
 
 def check_design(app: App) -> list[Check]:
@@ -123,7 +132,7 @@ def check_format(app: App) -> list[Check]:
             yield from _suite_problems(app, name)
 
     return (
-        (failed(app.problems) if app.is_library else check_plan(app))
+        failed(app.problems, () if app.is_library else static.plan_problems(app))
         or check_design(app)
         or failed(static.source_problems(app), _syntax_problems(app, app.all("bee")), suites())
     )

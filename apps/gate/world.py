@@ -14,7 +14,7 @@ from apps.sandbox.guest import Guest
 from apps.wording import _
 
 _MOST_ROUNDS = 200
-_MOST_TIMERS = 5000
+_MOST_TIMERS = 50_000
 
 
 class World:
@@ -26,6 +26,8 @@ class World:
         self.now = now
         self.traces: list[Json] = []
         self.pages: dict[str, Page] = {}
+        self._closed: dict[str, Json] = {}
+        """The address at which each person last closed their page."""
         self.people = {
             name: Person(
                 {"id": self._random.randbytes(12).hex(), "name": "" if role == "visitor" else name, "role": role}
@@ -37,23 +39,38 @@ class World:
     def open(self, name: str) -> Page:
         """The person's page, which opens if it is closed."""
         if name not in self.pages:
-            self._open(name, [])
-            self._announce("__Joined__", name)
+            self._join(name, [])
         return self.pages[name]
 
+    def meet(self, name: str) -> Person:
+        """The person. Their page opens only if this is the first time that they are named."""
+        if name not in self._closed:
+            self.open(name)
+        return self.people[name]
+
     def reload(self, name: str) -> None:
-        page = self.open(name)
+        if name not in self.pages:
+            self._join(name, self._closed.get(name, []))
+            return
+        page = self.pages[name]
         self._audience.leave(page.viewer)
         self._open(name, page.query)
         self.settle()
 
     def leave(self, name: str) -> None:
         self._audience.leave(self.open(name).viewer)
-        del self.pages[name]
+        self._closed[name] = self.pages.pop(name).query
         self._announce("__Left__", name)
 
     def _open(self, name: str, query: Json) -> None:
         self.pages[name] = Page(self._browser, self.people[name], self._random.randbytes(4).hex(), query)
+
+    def _join(self, name: str, query: Json) -> None:
+        self._open(name, query)
+        # The page listens first, so that it hears whatever a `__Joined__` Dance sends.
+        for frame in self.pages[name].run(self.now):
+            self.send(self.pages[name], frame)
+        self._announce("__Joined__", name)
 
     def _announce(self, honey: str, name: str) -> None:
         envelope = Envelope({"type": honey, "payload": {}}, self.people[name].user)

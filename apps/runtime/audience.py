@@ -64,15 +64,20 @@ class Audience:
             self._feeds.clear()
             for viewer in self.viewers:
                 viewer.stale = True
+        behind = set()
         for change in changes or ():
             for feed in self._feeds.values():
                 feed.apply(change)
+                if feed.misses_by_the_clock(change):
+                    behind.add(feed)
             for collection, own in self._links:
                 rows = [row for row in (change.before, change.after) if row and change.collection == collection]
                 for viewer in self.viewers if rows else ():
                     viewer.stale = viewer.stale or any(names(row.data, own, viewer.user["id"]) for row in rows)
         listeners: dict[str, list[Viewer]] = {}
         for viewer in self.viewers:
+            # A record stamped with the present must not wait for the next tick to appear.
+            viewer.stale = viewer.stale or not behind.isdisjoint(viewer.feeds.values())
             for address in viewer.addresses:
                 listeners.setdefault(address, []).append(viewer)
         for to, body in messages:

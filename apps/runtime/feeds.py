@@ -1,10 +1,11 @@
 """A feed, kept up to date from changes. It is read again only when a change leaves it unsure."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from apps.formats.files import Json
 from apps.formats.shapes import MAX_FEED_LIMIT
-from apps.formats.templates import Node
+from apps.formats.templates import Node, placeholders
 from apps.runtime.access import Grant
 from apps.runtime.query import Query
 from apps.runtime.storage import Change, Records, Row
@@ -70,6 +71,7 @@ class LiveFeed:
         self._fields: list[str] | None = feed.get("fields")
         self._totals: Json = feed.get("totals")
         self._query, self._grant = query, grant
+        self._timed = {field for field, _test, operand in feed["where"] if ["now"] in placeholders(operand)}
         self._rows: list[Row] = []
         self._touched = False
         self.stale = True
@@ -78,7 +80,7 @@ class LiveFeed:
     def load(self, records: Records) -> None:
         query = self._query
         if query and self._totals:
-            query = Query(query.collection, query.where, query.order, None, query.words, query.searched)
+            query = replace(query, limit=None)
         self._rows = query.run(records, self._grant) if query else []
         self.stale, self._touched = False, True
 
@@ -102,6 +104,14 @@ class LiveFeed:
         ):
             self.stale = True
         self._rows, self._touched = rows[:limit], True
+
+    def misses_by_the_clock(self, change: Change) -> bool:
+        """Whether only the time at which this feed was read keeps a written record out of it."""
+        query, row = self._query, change.after
+        if not self._timed or query is None or row is None or change.collection != query.collection:
+            return False
+        timeless = replace(query, where=tuple(each for each in query.where if each[0] not in self._timed))
+        return self._grant.allows(row.data) and timeless.matches(row.data) and not query.matches(row.data)
 
     def take_patch(self) -> Json:
         """How `shown` has changed since the last time, or None."""

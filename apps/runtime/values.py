@@ -12,9 +12,16 @@ def token(value: Json) -> str:
     """Text that is the same for exactly the equal values."""
     if isinstance(value, str):
         return f"'{value}"
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return json.dumps(value, sort_keys=True)
+    return json.dumps(_with_whole_numbers(value), sort_keys=True)
+
+
+def _with_whole_numbers(value: Json) -> Json:
+    """JSON has one kind of number, so 2.0 is 2 at any depth."""
+    if isinstance(value, dict):
+        return {key: _with_whole_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_whole_numbers(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def is_number(value: Json) -> bool:

@@ -11,7 +11,7 @@ export const HTML_TAGS = words(`
 
 export const SVG_TAGS = words(`
   svg g defs title desc circle ellipse line path polygon polyline rect text tspan linearGradient radialGradient stop
-  clipPath mask marker pattern`);
+  clipPath mask marker pattern symbol use textPath`);
 
 export const EVENTS = words("onSubmit onClick onDblClick onChange onInput onBlur onKey");
 
@@ -23,19 +23,26 @@ const INPUT_TYPES = words(`
 export const FLAGS = words("autofocus checked disabled hidden multiple open readonly required reversed selected");
 
 const ATTRIBUTES = words(`
-  class id style title lang dir role tabindex alt width height colspan rowspan scope headers span start align valign
+  class id title lang dir role tabindex alt width height colspan rowspan scope headers span start align valign
   datetime for name type value placeholder min max step minlength maxlength pattern size rows cols wrap label list low
   high optimum inputmode enterkeyhint spellcheck
   viewBox preserveAspectRatio x y x1 x2 y1 y2 cx cy r rx ry fx fy dx dy d points pathLength transform transform-origin
-  rotate offset opacity color visibility display fill fill-opacity fill-rule stroke stroke-width stroke-opacity
+  rotate offset opacity color visibility display fill-opacity fill-rule stroke-width stroke-opacity
   stroke-linecap stroke-linejoin stroke-miterlimit stroke-dasharray stroke-dashoffset stop-color stop-opacity
   font-family font-size font-style font-weight letter-spacing text-anchor text-decoration dominant-baseline
-  alignment-baseline textLength vector-effect shape-rendering paint-order pointer-events clip-path clip-rule mask
-  marker-start marker-mid marker-end markerWidth markerHeight refX refY orient gradientUnits gradientTransform
-  patternUnits patternTransform`);
+  alignment-baseline textLength vector-effect shape-rendering paint-order pointer-events clip-rule
+  markerWidth markerHeight refX refY orient gradientUnits gradientTransform
+  patternUnits patternTransform startOffset markerUnits clipPathUnits maskUnits spreadMethod lengthAdjust`);
+
+/** Attributes that a browser reads as CSS. */
+const CSS_ATTRIBUTES = words("style fill stroke clip-path mask marker-start marker-mid marker-end");
+// CSS can spell a function's name with escapes, so a backslash is refused too.
+const LOADS = /\\|(?:image-set|image|src)\(|url\((?!\s*["']?(?:#|data:image\/))/i;
 
 /** Whether an element may carry this attribute, given as text. */
 export function allows(tag, name, value) {
+  if (CSS_ATTRIBUTES.has(name)) return !LOADS.test(value);
+  if (name === "href" && (tag === "use" || tag === "textPath")) return value.startsWith("#");
   if (name === "href") return tag === "a" && /^(#|https?:\/\/|mailto:|tel:)/i.test(value);
   if (name === "src") return tag === "img" && /^data:image\//i.test(value);
   if (name === "type" && tag === "input") return INPUT_TYPES.has(value);

@@ -13,7 +13,7 @@ const MOMENTS = new Map([
 /** The plain alternatives of a schema, with references and `anyOf` opened out. */
 function forms(schema, schemas) {
   if (schema?.$ref) return forms(schemas[schema.$ref], schemas);
-  if (schema?.anyOf && !schema.type) return schema.anyOf.flatMap((option) => forms(option, schemas));
+  if (schema?.anyOf && !schema.properties) return schema.anyOf.flatMap((option) => forms(option, schemas));
   return schema ? [schema] : [];
 }
 

@@ -69,6 +69,10 @@ class Tab {
       this.setPage(Object.fromEntries(Object.entries(values).map(([name, value]) => [name, value ?? null])));
       return;
     }
+    if (action.send.startsWith("__")) {
+      this.report(Failure.fault("invalid", `Only the Hive sends ${action.send}.`));
+      return;
+    }
     const { value: payload, error } = attempt(() => admit(action.send, fields.length ? values : fixed));
     if (error) {
       this.report(error);

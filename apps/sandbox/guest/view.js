@@ -58,7 +58,7 @@ function styleText(style) {
 function action(value, event) {
   if (!(value instanceof Action)) throw new TypeError(`${event} must be send(…) or set(…), never a function or text`);
   const data = copy(value.data);
-  if ("send" in data && !isType(data.send)) throw new TypeError(`send("${data.send}") names no Honey type`);
+  if (!data.set && !isType(data.send)) throw new TypeError(`send("${data.send}") names no Honey type`);
   return data;
 }
 
@@ -78,7 +78,7 @@ function addAttribute({ tag, attrs }, written, value) {
     : [first.toLowerCase(), hyphenate(first)].find((spelling) => allows(tag, spelling, text));
   if (!name && tag === "input" && written === "type") throw new TypeError(`<input type="${text}"> is not allowed`);
   // `checked` keeps its false: it says that the screen, and not the person, decides.
-  if (FLAGS.has(name)) attrs[name] = Boolean(value) || value === "";
+  if (FLAGS.has(name)) attrs[name] = Boolean(value);
   else if (name && (value !== false || name.startsWith("aria-") || name === "value")) attrs[name] = text;
 }
 
