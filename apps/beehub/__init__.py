@@ -1,0 +1,1 @@
+"""Immutable, versioned artifacts, with where each came from."""

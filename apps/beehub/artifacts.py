@@ -1,0 +1,38 @@
+import hashlib
+import json
+from dataclasses import dataclass
+
+from apps.accounts.models import User
+from apps.beehub.models import Artifact
+from apps.formats.files import Files, Json
+from apps.projects.models import Project
+
+
+@dataclass(frozen=True)
+class Provenance:
+    contributor: User | None
+    skill: str = ""
+    """Empty for an import."""
+    model: str = ""
+
+
+def digest(value: Json) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def store_artifacts(project: Project, files: Files, provenance: Provenance) -> list[Artifact]:
+    """A new version of each file that differs from its newest. Call it inside `changing`."""
+    newest = {each.path: each for each in Artifact.objects.filter(path__in=files).order_by("version")}
+    for path, text in files.items():
+        if path not in newest or newest[path].text != text:
+            newest[path] = Artifact.objects.create(
+                project=project,
+                path=path,
+                version=newest[path].version + 1 if path in newest else 1,
+                text=text,
+                origin=Artifact.Origin.CARD if provenance.skill else Artifact.Origin.PROTOTYPE,
+                skill=provenance.skill,
+                model=provenance.model,
+                contributor=provenance.contributor,
+            )
+    return list(newest.values())

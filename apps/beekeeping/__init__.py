@@ -1,0 +1,1 @@
+"""The owners' admin site."""

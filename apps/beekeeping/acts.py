@@ -1,0 +1,105 @@
+"""The buttons on a project's page. Each is a form that calls one service."""
+
+from typing import Any
+
+from django import forms
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import User
+from apps.hives.models import Release
+from apps.hives.releases import publish_release
+from apps.projects.changes import Refused
+from apps.projects.models import MAX_GOAL_LENGTH, Project
+from apps.review import approvals
+
+
+def _words() -> forms.CharField:
+    too_long = _("That is longer than 2,000 characters. Say it more briefly, or in two goes.")
+    return forms.CharField(max_length=MAX_GOAL_LENGTH, required=False, error_messages={"max_length": too_long})
+
+
+def _number() -> forms.IntegerField:
+    return forms.IntegerField(min_value=1, max_value=2**31 - 1)
+
+
+def _said(posted: Any) -> str:
+    """The owner's replies to the Scout's questions, and their own words."""
+    pairs = zip(posted.getlist("question"), posted.getlist("reply"), strict=False)
+    replies = [f"{question} — {reply.strip()}" for question, reply in pairs if reply.strip()]
+    return "\n".join([*replies, posted.get("words", "")]).replace("\0", "").strip()
+
+
+class Act(forms.Form):
+    done: Any
+    """What the owner is told afterwards."""
+    leads_to = "bee_for"
+
+    def perform(self, project: Project, by: User) -> None:
+        raise NotImplementedError
+
+
+class Approve(Act):
+    done = _("The plan is approved. Now the building starts.")
+    hash = forms.CharField()
+
+    def perform(self, project: Project, by: User) -> None:
+        if _said(self.data):
+            raise Refused(gettext("You wrote something. Send the plan back with your words, or clear them to approve."))
+        approvals.approve_plan(project=project, by=by, approved_hash=self.cleaned_data["hash"])
+
+
+class Correct(Act):
+    done = _("Your words are on a new card for the Scout.")
+
+    def perform(self, project: Project, by: User) -> None:
+        if not (words := _said(self.data)):
+            raise Refused(gettext("Say what should be different first."))
+        if len(words) > 2 * MAX_GOAL_LENGTH:
+            raise Refused(gettext("That is longer than 4,000 characters. Say it more briefly, or in two goes."))
+        approvals.correct_plan(project=project, by=by, words=words)
+
+
+class SendBack(Act):
+    done = _("It has been sent back, on a new card.")
+    cell = _number()
+    to = forms.CharField()
+    advice = _words()
+
+    def perform(self, project: Project, by: User) -> None:
+        given = self.cleaned_data
+        approvals.send_back(project=project, by=by, cell_id=given["cell"], to=given["to"], advice=given["advice"])
+
+
+class Rule(Act):
+    done = _("Your ruling is on the next card.")
+    dispute = _number()
+    test_is_wrong = forms.TypedChoiceField(choices=[("yes", "yes"), ("no", "no")], coerce=lambda said: said == "yes")
+    reason = _words()
+
+    def perform(self, project: Project, by: User) -> None:
+        given = dict(self.cleaned_data)
+        approvals.rule_on_dispute(project=project, by=by, dispute_id=given.pop("dispute"), **given)
+
+
+class Publish(Act):
+    done = _("Your app is live. Share the link.")
+    leads_to = "project"
+    release = _number()
+    hash = forms.CharField()
+    audience = forms.ChoiceField(choices=Project.Audience.choices)
+
+    def perform(self, project: Project, by: User) -> None:
+        given = self.cleaned_data
+        release = get_object_or_404(Release.objects, project=project, number=given["release"])
+        publish_release(release=release, by=by, approved_hash=given["hash"], audience=given["audience"])
+
+
+ACTS: dict[str, type[Act]] = {
+    "approve": Approve,
+    "correct": Correct,
+    "send_back": SendBack,
+    "rule": Rule,
+    "publish": Publish,
+}

@@ -1,0 +1,115 @@
+from itertools import zip_longest
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from apps.beekeeping.acts import ACTS
+from apps.beekeeping.pages import project_context
+from apps.projects.access import owned_by, signed_in
+from apps.projects.changes import Refused
+from apps.projects.models import Project
+from apps.registry.chain import faults
+from apps.registry.models import Entry
+from apps.swarm.pipeline import advance
+from apps.swarm.progress import Progress
+
+
+class OwnersAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """Read-only: every change goes through a service."""
+
+    list_per_page = 50
+    change_list_template = "beekeeping/list.html"
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return True
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return True
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def get_urls(self) -> list[Any]:
+        wanted = ("_changelist", "_change") if self.list_display_links is not None else ("_changelist",)
+        return [url for url in super().get_urls() if str(url.name).endswith(wanted)]
+
+
+class ProjectAdmin(OwnersAdmin):
+    list_display = ["name", "standing", "created"]
+    search_fields = ["name", "goal"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Project]:
+        return owned_by(request.user)
+
+    @admin.display(description=_("where it stands"))
+    def standing(self, project: Project) -> str:
+        return Progress(project).next.text
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
+        project = self.get_object(request, object_id)
+        if project is None:
+            raise Http404
+        if request.method == "POST" and (response := self._act(request, project)):
+            return response
+        context = {**self.admin_site.each_context(request), "title": project.name, **project_context(project)}
+        asked = context.get("plan", {}).get("questions", [])
+        context["questions"] = list(zip_longest(asked, request.POST.getlist("reply")[: len(asked)], fillvalue=""))
+        status = 400 if request.method == "POST" else 200
+        return TemplateResponse(request, "beekeeping/project.html", context, status=status)
+
+    def _act(self, request: HttpRequest, project: Project) -> HttpResponse | None:
+        """None if it was refused, so that the page comes back with what they typed."""
+        if request.POST.get("act") not in ACTS:
+            raise Http404
+        act = ACTS[request.POST["act"]](request.POST)
+        try:
+            if not act.is_valid():
+                raise Refused(" ".join(str(error) for errors in act.errors.values() for error in errors))
+            act.perform(project, signed_in(request))
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return None
+        advance(project)
+        messages.success(request, act.done)
+        return redirect(act.leads_to, project.slug)
+
+
+class DecisionAdmin(OwnersAdmin):
+    list_display = ["at", "project", "kind", "reason", "by"]
+    list_display_links = None
+    list_select_related = ["project", "by"]
+
+
+class EntryAdmin(OwnersAdmin):
+    list_display = ["at", "project", "number", "kind", "short_hash"]
+    list_display_links = None
+    ordering = ["-id"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
+        names = Project.objects.filter(id=OuterRef("chain")).values("name")
+        return Entry.objects.filter(chain__in=owned_by(request.user).values("id")).annotate(name=Subquery(names))
+
+    @admin.display(description=_("project"))
+    def project(self, entry: Any) -> str:
+        return str(entry.name)
+
+    @admin.display(description=_("hash"))
+    def short_hash(self, entry: Entry) -> str:
+        return entry.hash[:12]
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        found = [f"{project}: {fault}" for project in owned_by(request.user) for fault in faults(project.id)]
+        note = " ".join(found) or gettext("Every entry is signed, and follows from the one before it.")
+        return super().changelist_view(request, {"note": note})

@@ -1,0 +1,96 @@
+"""What a project's page says: sentences made from the structure that runs."""
+
+from collections import Counter
+
+from django.utils.translation import gettext as _
+
+from apps.cells.models import Cell
+from apps.cells.parts import working_files
+from apps.formats import sentences
+from apps.formats.app import App
+from apps.formats.files import Json
+from apps.hives.models import Release
+from apps.hives.programs import compiled
+from apps.projects.models import Project
+from apps.projects.scope import in_projects
+from apps.review.approvals import plan_hash, ways_back
+from apps.review.models import Review
+from apps.swarm.progress import Progress
+
+
+def _plan(app: App) -> Json:
+    data = [
+        {
+            "name": sentences.spoken(name),
+            "description": access["description"],
+            "read": sentences.who_may(access["read"]),
+            "add": sentences.who_may(access.get("add", access["change"])),
+            "change": sentences.who_may(access["change"]),
+        }
+        for name, access in app.plan["data"].items()
+    ]
+    examples = [
+        {
+            "title": example["title"],
+            "setting": sentences.setting(example),
+            "steps": [sentences.step_sentence(step) for step in example["steps"]],
+        }
+        for example in app.all("example").values()
+    ]
+    return app.plan | {"actions": list(app.plan["actions"].values()), "data": data, "examples": examples}
+
+
+def _independence(release: Release) -> str:
+    """How far apart the writers of the tests and of the code really were."""
+    artifacts = list(release.artifacts.defer("text"))
+    if not all(each.skill for each in artifacts):
+        return _("Its files were imported, so Waggle does not know who wrote the tests or the code.")
+    testers, builders = (
+        [each for each in artifacts if each.skill.split()[0] == role] for role in ("tester", "builder")
+    )
+    if not testers:
+        return _("It has no separate logic to test, so the examples are its only tests.")
+    if {each.contributor_id for each in testers}.isdisjoint(each.contributor_id for each in builders):
+        return _("Its tests and its code were handed in by different people.")
+    models = [{each.model.casefold() for each in group} for group in (testers, builders)]
+    if "" not in models[0] | models[1] and models[0].isdisjoint(models[1]):
+        return _("One person handed in its tests and its code, and named a different AI for each.")
+    return _("One person handed in its tests and its code, on separate cards. The same AI may have written both.")
+
+
+def _release(release: Release, app: App) -> Json:
+    counts = Counter(check["kind"] for check in release.checks)
+    return {
+        "release": release,
+        "examples": counts["example"],
+        "tests": sum(len(suite["examples"]) for suite in app.all("tests").values()),
+        "exceptions": sentences.exceptions(app),
+        "independence": _independence(release),
+        "review": Review.objects.order_by("id").last(),
+    }
+
+
+def project_context(project: Project) -> dict[str, Json]:
+    progress = Progress(project)
+    labels = {
+        Cell.Kind.TESTS.value: _("Have its tests written again"),
+        Cell.Kind.DESIGN.value: _("Have the design looked at again"),
+    }
+    stuck = [
+        (cell, [(way, _("Try again") if way == cell.kind else labels[way]) for way in ways_back(cell)])
+        for cell in progress.stuck
+    ]
+    context: dict[str, Json] = {"project": project, "progress": progress, "stuck": stuck}
+    with in_projects(project.id):
+        files = working_files()
+        app = App.parse(files)
+        if release := progress.unpublished or (progress.live if progress.next.code == "live" else None):
+            app = compiled(project.id, release.id).app
+            context["checked"] = _release(release, app)
+    if app.plan:
+        context["plan"] = _plan(app)
+    if progress.plan:
+        context["plan_hash"] = plan_hash(progress.plan, files)
+    context["audiences"] = Project.Audience.choices
+    context["audience"] = project.audience if progress.live else Project.Audience.VISITOR
+    return context

@@ -1,0 +1,70 @@
+"""A second admin site, for owners. Signing in is enough to enter; everything inside is scoped to what they own."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import SimpleTemplateResponse, TemplateResponse
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext_lazy as _
+
+from apps.beekeeping.admin import DecisionAdmin, EntryAdmin, ProjectAdmin
+from apps.governance.models import Decision
+from apps.projects.access import owned_by
+from apps.projects.models import Project
+from apps.projects.scope import in_projects
+from apps.registry.models import Entry
+from apps.swarm.progress import Progress
+
+
+class BeekeepingSite(admin.AdminSite):
+    site_header = site_title = _("Beekeeping")
+    index_title = _("What I need from you")
+    enable_nav_sidebar = False
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_authenticated and request.user.is_active
+
+    def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
+        @wraps(view)
+        def scoped(request: HttpRequest, *args: Any, **options: Any) -> Any:
+            with in_projects(*owned_by(request.user).values_list("id", flat=True)):
+                response = view(request, *args, **options)
+                # A template's queries run when it is rendered, so that must happen in scope too.
+                return response.render() if isinstance(response, SimpleTemplateResponse) else response
+
+        return super().admin_view(scoped, cacheable)
+
+    def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        wanted = request.GET.get("next", "")
+        return redirect_to_login(
+            wanted if url_has_allowed_host_and_scheme(wanted, None) else reverse("beekeeping:index")
+        )
+
+    def logout(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        return redirect("account_logout")
+
+    def password_change(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        return redirect("account_change_password")
+
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
+        everything = [Progress(project) for project in owned_by(request.user)]
+        context = {
+            **self.each_context(request),
+            "title": self.index_title,
+            "waiting": [each for each in everything if each.next.needs_owner],
+            "others": [each for each in everything if not each.next.needs_owner],
+        }
+        return TemplateResponse(request, "beekeeping/index.html", context)
+
+
+site = BeekeepingSite(name="beekeeping")
+site.disable_action("delete_selected")
+site.register(Project, ProjectAdmin)
+site.register(Decision, DecisionAdmin)
+site.register(Entry, EntryAdmin)

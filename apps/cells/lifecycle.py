@@ -1,0 +1,54 @@
+"""How a cell moves between its states. Call everything here inside `changing`."""
+
+from apps.beehub.artifacts import digest
+from apps.cells.models import Cell
+from apps.formats.files import Json
+
+Status = Cell.Status
+
+SAME_FAILURES = 3
+MOST_FAILURES = 6
+
+MOVES: dict[str, set[str]] = {
+    Status.WAITING: {Status.OPEN, Status.DROPPED},
+    Status.OPEN: {Status.WAITING, Status.CHECKING, Status.DROPPED},
+    Status.CHECKING: {Status.WAITING, Status.OPEN, Status.DISPUTED, Status.STUCK, Status.DONE, Status.DROPPED},
+    Status.DISPUTED: {Status.WAITING, Status.DROPPED},
+    Status.STUCK: {Status.WAITING, Status.DROPPED},
+    Status.DONE: {Status.WAITING, Status.DROPPED},
+    Status.DROPPED: {Status.WAITING},
+}
+
+
+def move(cell: Cell, status: str) -> None:
+    if status != cell.status and status not in MOVES[cell.status]:
+        raise ValueError(f"A cell cannot go from {cell.status} to {status}.")
+    cell.status = status
+    cell.save()
+
+
+def reopen(cell: Cell, note: str = "") -> None:
+    """Start the cell again, keeping any draft. The pipeline opens it once its inputs are ready."""
+    cell.failures = []
+    if note:
+        cell.notes = [*cell.notes, note]
+    move(cell, Status.WAITING)
+
+
+def rebase(cell: Cell, basis: str) -> None:
+    """Its inputs changed, so what was tried before no longer applies."""
+    cell.basis, cell.draft, cell.feedback = basis, {}, []
+    reopen(cell)
+
+
+def finish(cell: Cell) -> None:
+    cell.draft, cell.feedback, cell.failures = {}, [], []
+    move(cell, Status.DONE)
+
+
+def fail(cell: Cell, feedback: list[str], fingerprint: Json, *, then: str = Status.OPEN) -> None:
+    """The same failure three times, or six of any kind, and the owner is asked."""
+    cell.feedback = feedback
+    cell.failures = [*cell.failures, digest(fingerprint)]
+    stuck = cell.failures.count(cell.failures[-1]) >= SAME_FAILURES or len(cell.failures) >= MOST_FAILURES
+    move(cell, Status.STUCK if stuck else then)

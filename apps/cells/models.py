@@ -1,0 +1,125 @@
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from apps.beehub.models import Artifact
+from apps.formats.sentences import spoken
+from apps.projects.fields import JsonText
+from apps.projects.models import TenantModel
+
+
+class Role(models.TextChoices):
+    """In the order in which their cards are handed out."""
+
+    SCOUT = "scout", _("Scout")
+    ARCHITECT = "architect", _("Architect")
+    TESTER = "tester", _("Tester")
+    BUILDER = "builder", _("Builder")
+    REVIEWER = "reviewer", _("Reviewer")
+
+
+class Cell(TenantModel):
+    """One unit of work. lifecycle.py has the moves between its states."""
+
+    class Kind(models.TextChoices):
+        PLAN = "plan", _("The plan and examples")
+        DESIGN = "design", _("The design")
+        TESTS = "tests", _("Tests")
+        BEE = "bee", _("Logic")
+        SCREEN = "screen", _("The screen")
+        REPAIR = "repair", _("A repair")
+        RULING = "ruling", _("A ruling on a test")
+        REVIEW = "review", _("The review")
+
+    class Status(models.TextChoices):
+        WAITING = "waiting", _("Waiting its turn")
+        OPEN = "open", _("Needs an answer")
+        CHECKING = "checking", _("Being checked")
+        DISPUTED = "disputed", _("Disputed")
+        STUCK = "stuck", _("Needs the owner")
+        DONE = "done", _("Done")
+        DROPPED = "dropped", _("No longer needed")
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    subject = models.CharField(max_length=80, blank=True, help_text="The Bee that it concerns.")
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    basis = models.CharField(max_length=64, blank=True, help_text="A hash of its inputs. When they change, it reopens.")
+    notes = JsonText(default=list, help_text="What people and other roles have said to it.")
+    extra_tests = JsonText(default=list, help_text="The Reviewer's cases that its Bee failed.")
+    draft = JsonText(default=dict, help_text="The whole files of answers that have not passed yet.")
+    feedback = JsonText(default=list, help_text="What was wrong with the draft.")
+    failures = JsonText(default=list, help_text="A fingerprint of each failure since it last opened.")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "kind", "subject"], name="one_cell_per_job")]
+
+    def __str__(self) -> str:
+        if self.kind not in (self.Kind.TESTS, self.Kind.BEE, self.Kind.RULING):
+            return self.get_kind_display()
+        name = spoken(self.subject.removesuffix("Bee"))
+        return gettext("%(kind)s for “%(name)s”") % {"kind": self.get_kind_display(), "name": name}
+
+    @property
+    def role(self) -> Role:
+        return ROLES[self.kind]
+
+
+ROLES: dict[str, Role] = {
+    Cell.Kind.PLAN: Role.SCOUT,
+    Cell.Kind.DESIGN: Role.ARCHITECT,
+    Cell.Kind.TESTS: Role.TESTER,
+    Cell.Kind.BEE: Role.BUILDER,
+    Cell.Kind.SCREEN: Role.BUILDER,
+    Cell.Kind.REPAIR: Role.BUILDER,
+    Cell.Kind.RULING: Role.REVIEWER,
+    Cell.Kind.REVIEW: Role.REVIEWER,
+}
+
+
+class Part(TenantModel):
+    """The version of a file that the project is now using."""
+
+    path = models.CharField(max_length=200)
+    artifact = models.ForeignKey(Artifact, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "path"], name="one_part_per_path")]
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class Card(TenantModel):
+    role = models.CharField(max_length=10, choices=Role)
+    skill = models.CharField(max_length=80)
+    bases = JsonText(help_text="The basis of each of its cells, by id, when it was written.")
+    text = JsonText()
+    digest = models.CharField(max_length=64)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_row_per_card")]
+
+    def __str__(self) -> str:
+        return self.get_role_display()
+
+
+class Answer(TenantModel):
+    class Status(models.TextChoices):
+        CHECKING = "checking", _("Being checked")
+        ACCEPTED = "accepted", _("Accepted")
+        REJECTED = "rejected", _("Needs correcting")
+
+    card = models.ForeignKey(Card, models.CASCADE, related_name="+")
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    model = models.CharField(max_length=80, blank=True)
+    text = JsonText()
+    status = models.CharField(max_length=10, choices=Status, default=Status.CHECKING)
+    problems = JsonText(default=list)
+    ignored = JsonText(default=list, help_text="Its paths that belong to none of its cells.")
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.card}: {self.get_status_display()}"

@@ -1,0 +1,165 @@
+"""The `waggle` command. Django is set up only by the commands that need it, once the data folder is known."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from apps.formats.files import Unusable, read_folder
+from apps.wording import _
+
+if TYPE_CHECKING:
+    from apps.gate.results import Check
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+UNUSABLE = 2
+
+data_option = click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    help=_("The folder that holds the database and keys. By default, your account's data folder."),
+)
+json_option = click.option("--json", "as_json", is_flag=True, help=_("Print JSON."))
+
+
+def server_options(command: F) -> F:
+    port = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+    host = click.option(
+        "--host",
+        default="127.0.0.1",
+        show_default=True,
+        help=_("The address to listen on. Give this computer's network address to let other devices in."),
+    )
+    return port(host(data_option(command)))
+
+
+def set_up(data: Path | None, host: str = "") -> None:
+    import django
+    from django.core.management import call_command
+
+    if data:
+        os.environ["WAGGLE_DATA"] = str(data)
+    os.environ["WAGGLE_HOSTS"] = f"{os.environ.get('WAGGLE_HOSTS', '')},{host}"
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    try:
+        django.setup()
+    except OSError as error:
+        raise click.ClickException(
+            _("The data folder cannot be used: %(error)s. Choose another with --data.", error=error)
+        ) from None
+    call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@click.group()
+@click.version_option(package_name="waggle")
+def main() -> None:
+    """Turn a sentence into a running, verified, multi-user web app."""
+
+
+@main.command()
+@server_options
+def serve(port: int, host: str, data: Path | None) -> None:
+    """Start Waggle, and print the owner's sign-in link."""
+    set_up(data, host)
+    from apps.cli.server import run_server
+
+    run_server(host, port)
+
+
+@main.command()
+@server_options
+def demo(port: int, host: str, data: Path | None) -> None:
+    """Start Waggle with demo apps, built from recorded answers by the real pipeline."""
+    set_up(data, host)
+    from apps.cli.demo import build_demos
+    from apps.cli.server import run_server
+
+    run_server(host, port, prepare=build_demos)
+
+
+def _checked(path: Path, as_json: bool = False) -> tuple[dict[str, str], list["Check"]]:
+    from apps.gate.results import Check
+    from apps.gate.stages import check_app
+
+    try:
+        files = read_folder(path)
+    except (Unusable, OSError) as error:
+        _report([Check("format", str(path), False, str(error))], as_json)
+        sys.exit(UNUSABLE)
+    return files, check_app(files)
+
+
+def _echo(text: str) -> None:
+    # Apps and answers hold any character, and a terminal may not.
+    click.echo(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+
+
+def _report(checks: list["Check"], as_json: bool) -> bool:
+    passed = all(check.passed for check in checks)
+    if as_json:
+        click.echo(json.dumps({"passed": passed, "checks": [asdict(check) for check in checks]}))
+        return passed
+    for check in checks:
+        mark = click.style(_("ok  "), fg="green") if check.passed else click.style(_("FAIL"), fg="red")
+        _echo(f"{mark} {check.kind:<10} {check.target}: {check.message.removeprefix(f'{check.target}: ')}")
+    failed = sum(not check.passed for check in checks)
+    _echo(_("%(passed)s passed, %(failed)s failed", passed=len(checks) - failed, failed=failed))
+    return passed
+
+
+@main.command()
+@click.argument("path", type=click.Path(path_type=Path))
+@json_option
+def check(path: Path, as_json: bool) -> None:
+    """Run the gate on an app or library folder. Exits 0 if it passes, 1 if it fails, 2 if it is unusable."""
+    sys.exit(0 if _report(_checked(path, as_json)[1], as_json) else 1)
+
+
+@main.command("import")
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option("--slug", required=True, help=_("The app's address: /a/SLUG/."))
+@data_option
+def import_(path: Path, slug: str, data: Path | None) -> None:
+    """Publish an app folder that passes the gate. With the same slug again, it becomes the next release."""
+    if not (0 < len(slug) <= 60 and slug.isascii() and slug.replace("-", "a").replace("_", "a").isalnum()):
+        raise click.BadParameter(_("Use up to 60 letters, digits, - and _."), param_hint="--slug")
+    files, checks = _checked(path)
+    if not _report(checks, as_json=False):
+        raise click.ClickException(_("Nothing was imported."))
+    set_up(data)
+    from apps.accounts.owner import site_owner
+    from apps.projects.changes import Refused
+    from apps.swarm.founding import import_app
+
+    try:
+        release = import_app(files=files, checks=checks, slug=slug, by=site_owner())
+    except Refused as refusal:
+        raise click.ClickException(str(refusal)) from None
+    _echo(_("Release %(number)s is published at /a/%(slug)s/", number=release.number, slug=slug))
+
+
+@main.command()
+@click.argument("file", type=click.File("rb"))
+@json_option
+def read(file: IO[bytes], as_json: bool) -> None:
+    """Show the files in a pasted answer. Exits 1 if there are problems."""
+    from apps.llm.reader import MAX_ANSWER_BYTES, Problem, Reading, read_answer
+
+    content = file.read(MAX_ANSWER_BYTES + 8)
+    try:
+        # Text that is over the limit may have been cut inside a character, and is refused anyway.
+        reading = read_answer(content.decode("utf-8", "replace" if len(content) > MAX_ANSWER_BYTES else "strict"))
+    except UnicodeDecodeError:
+        reading = Reading({}, [Problem(None, _("%(name)s is not UTF-8 text. Save it again as UTF-8.", name=file.name))])
+    problems = [problem.message for problem in reading.problems]
+    if as_json:
+        click.echo(json.dumps({"files": reading.files, "problems": problems}))
+    else:
+        _echo("".join(f"// file: {path}\n{text}" for path, text in reading.files.items()) + "\n".join(problems))
+    sys.exit(1 if problems else 0)

@@ -1,0 +1,1 @@
+"""What owners decided, and why."""

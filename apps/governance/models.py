@@ -1,0 +1,27 @@
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from apps.projects.models import TenantModel
+
+
+class Decision(TenantModel):
+    class Kind(models.TextChoices):
+        PLAN_APPROVED = "plan.approved", _("Approved the plan")
+        PLAN_CORRECTED = "plan.corrected", _("Asked for a change")
+        CELL_REOPENED = "cell.reopened", _("Sent work back")
+        DISPUTE_RULED = "dispute.ruled", _("Ruled on a test")
+        RELEASE_PUBLISHED = "release.published", _("Published a release")
+
+    kind = models.CharField(_("decision"), max_length=30, choices=Kind)
+    subject = models.CharField(max_length=120, help_text=_("The hash or name of what was decided on."))
+    reason = models.TextField(_("reason"), blank=True)
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", verbose_name=_("by"))
+    at = models.DateTimeField(_("time"), auto_now_add=True)
+
+    class Meta:
+        verbose_name = _("decision")
+        verbose_name_plural = _("decisions")
+
+    def __str__(self) -> str:
+        return self.get_kind_display()

@@ -1,0 +1,1 @@
+"""Live apps: releases, the inbox, records, runs, sockets and Celery tasks."""

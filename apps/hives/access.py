@@ -1,0 +1,47 @@
+"""Who may open an app, and who they are inside it."""
+
+import hashlib
+from dataclasses import dataclass
+
+from django.core import signing
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from apps.formats.files import Json
+from apps.hives.models import Hive
+from apps.projects.access import Person, role_in
+from apps.projects.models import Project
+from apps.projects.scope import in_projects
+from apps.runtime.access import has_role
+
+VISITOR_COOKIE = "waggle_visitor"
+visitor_signer = signing.Signer(salt=VISITOR_COOKIE)
+
+
+@dataclass(frozen=True)
+class Admission:
+    project: Project
+    hive: Hive
+    user: Json
+
+
+def visitor_from(cookies: dict[str, str]) -> str | None:
+    try:
+        return visitor_signer.unsign(cookies.get(VISITOR_COOKIE, ""))
+    except signing.BadSignature:
+        return None
+
+
+def access_app(person: Person, visitor: str | None, slug: str, kind: str) -> Admission:
+    project = get_object_or_404(Project, slug=slug)
+    with in_projects(project.id):
+        hive = get_object_or_404(Hive.objects, kind=kind)
+    identity = f"account {person.pk}" if person.is_authenticated else visitor and f"visitor {visitor}"
+    user = {
+        "id": hashlib.blake2b(str(identity).encode(), key=hive.salt.encode(), digest_size=12).hexdigest(),
+        "name": person.get_username(),
+        "role": role_in(person, project),
+    }
+    if not identity or not has_role(user, project.audience if kind == Hive.Kind.LIVE else "member"):
+        raise Http404
+    return Admission(project, hive, user)

@@ -1,0 +1,108 @@
+"""A tab's socket. docs/hives.md describes the frames."""
+
+import json
+from typing import Any
+from urllib.parse import urlsplit
+
+from channels.consumer import get_handler_name
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from apps.formats.files import Json, depth_of, parse_json
+from apps.formats.honey import MAX_HONEY_BYTES, MAX_HONEY_DEPTH
+from apps.hives import presence
+from apps.hives.access import Admission, access_app, visitor_from
+from apps.hives.database import in_database
+from apps.hives.inbox import post
+from apps.hives.programs import compiled
+from apps.hives.rooms import RELOAD, Room, Seat, room_for
+from apps.projects.scope import in_projects
+from apps.runtime.audience import Viewer
+from apps.runtime.hive import Envelope
+from apps.runtime.storage import to_tab
+
+_BAD_FRAME = 4400
+_LARGEST_NUMBER = 2**53
+
+
+class TabConsumer(AsyncWebsocketConsumer):
+    # The room listens on the channel layer, once for all its tabs.
+    channel_layer_alias = None
+
+    admission: Admission
+    room: Room | None = None
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        """Channels would first go to another thread to close connections that this one never opens."""
+        await getattr(self, get_handler_name(message))(message)
+
+    async def connect(self) -> None:
+        headers, route = dict(self.scope["headers"]), self.scope["url_route"]["kwargs"]
+        # Browsers send cookies with another site's socket too.
+        if b"origin" in headers and urlsplit(headers[b"origin"]).netloc != headers.get(b"host"):
+            await self.close()
+            return
+        try:
+            self.admission = await in_database(
+                access_app, self.scope["user"], visitor_from(self.scope["cookies"]), **route
+            )
+        except Http404:
+            await self.close()
+        else:
+            await self.accept()
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        try:
+            frame = parse_json(text_data or "")
+        except ValueError:
+            frame = None
+        with in_projects(self.admission.project.id):
+            match frame:
+                case {"type": "open", "tab": str(tab), "since": int(since)} if not self.room and _is_tab_id(tab):
+                    await self._open(tab, max(0, min(since, _LARGEST_NUMBER)), frame)
+                case {"type": "page", "page": dict(page), "asked": int(asked)} if self.room and not _too_large(page):
+                    self.room.watch(self.viewer, page, asked)
+                case {"type": "honey", "id": int(number), "honey": {"type": str(name), "payload": payload}} if (
+                    self.room and 0 <= number < _LARGEST_NUMBER
+                ):
+                    await self._post(number, {"type": name[:100], "payload": payload})
+                case _:
+                    await self.close(_BAD_FRAME)
+
+    async def _open(self, tab: str, since: int, frame: Json) -> None:
+        hive, user = self.admission.hive, self.admission.user
+        if (frame.get("release"), frame.get("user")) != (hive.release_id, user["id"]):
+            await self.send(json.dumps(RELOAD))
+            return
+        program = await in_database(lambda: compiled(hive.project_id, hive.release_id).program)
+        tracked = program.takes("__Joined__") or program.takes("__Left__")
+        self.seat = Seat(self, await in_database(presence.arrive, hive, user) if tracked else None, since)
+        self.viewer, self.room = Viewer(user, tab), room_for(hive, program)
+        self.room.enter(self.viewer, self.seat)
+
+    async def _post(self, number: int, honey: Json) -> None:
+        if reason := _too_large(honey["payload"]):
+            await self.send(json.dumps({"feeds": {}, "messages": [{"kind": "reply", "id": number, "error": reason}]}))
+        else:
+            user = self.admission.user
+            await in_database(
+                post, self.admission.hive, Envelope(honey, user, to_tab(user["id"], self.viewer.tab), number)
+            )
+
+    async def disconnect(self, code: int) -> None:
+        if self.room:
+            self.room.leave(self.viewer)
+            if self.seat.presence_id:
+                with in_projects(self.admission.project.id):
+                    await in_database(presence.keep_until, [self.seat.presence_id], presence.GRACE)
+
+
+def _is_tab_id(text: str) -> bool:
+    return text.isascii() and text.isalnum() and len(text) <= 32
+
+
+def _too_large(payload: Json) -> str | None:
+    if len(json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")) > MAX_HONEY_BYTES:
+        return _("That is too large: the limit is 64 KB.")
+    return _("That is nested too deeply: the limit is 32 levels.") if depth_of(payload) > MAX_HONEY_DEPTH else None

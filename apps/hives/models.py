@@ -1,0 +1,163 @@
+import secrets
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from apps.beehub.models import Artifact
+from apps.projects.fields import JsonText
+from apps.projects.models import Project, TenantModel
+
+
+class Release(TenantModel):
+    """An immutable set of artifact versions that passed the gate."""
+
+    number = models.PositiveIntegerField(_("number"))
+    artifacts = models.ManyToManyField(Artifact, related_name="+")
+    content_hash = models.CharField(max_length=64)
+    engine_hash = models.CharField(max_length=64)
+    checks = JsonText()
+    created = models.DateTimeField(_("created"), auto_now_add=True)
+
+    class Meta:
+        verbose_name = _("release")
+        verbose_name_plural = _("releases")
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_release_per_number")]
+
+    def __str__(self) -> str:
+        return _("Release %(number)s") % {"number": self.number}
+
+
+def new_salt() -> str:
+    return secrets.token_hex(16)
+
+
+class Hive(TenantModel):
+    class Kind(models.TextChoices):
+        LIVE = "live", _("live")
+        PREVIEW = "preview", _("preview")
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    release = models.ForeignKey(Release, models.RESTRICT, related_name="+")
+    salt = models.CharField(max_length=32, default=new_salt, help_text="Makes people's ids differ in every app.")
+    version = models.BigIntegerField(default=0, help_text="The number of the last commit.")
+    counter = models.BigIntegerField(default=0, help_text="The last number given to a record or a run.")
+    due = models.BigIntegerField(null=True, db_index=True, help_text="No run is due before this time, in ms.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "kind"], name="one_hive_of_each_kind")]
+
+    def __str__(self) -> str:
+        return f"{self.project} ({self.kind})"
+
+
+class HiveRow(TenantModel):
+    """These tables are written on every click, so they carry only the indexes that each one names."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    hive = models.ForeignKey(Hive, models.CASCADE, related_name="+", db_index=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__} {self.pk}"
+
+
+class InboxItem(HiveRow):
+    """A Honey. Once it has run, only its key is kept, so that a resend runs nothing."""
+
+    key = models.CharField(max_length=120)
+    envelope = JsonText(null=True)
+    received = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["hive", "key"], name="a_honey_runs_once")]
+        indexes = [
+            models.Index(fields=["hive", "id"], condition=models.Q(envelope__isnull=False), name="inbox_pending")
+        ]
+
+
+class Record(HiveRow):
+    key = models.CharField(max_length=32, help_text="A hash of the collection and the record's id.")
+    collection = models.CharField(max_length=80)
+    added = models.BigIntegerField()
+    data = JsonText()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["hive", "key"], name="one_record_per_id"),
+            models.UniqueConstraint(fields=["hive", "collection", "added"], name="records_in_order"),
+        ]
+
+
+class IndexEntry(HiveRow):
+    """Says that a record may hold a value. A collision only adds a candidate, which the query then rejects."""
+
+    value = models.BigIntegerField(help_text="A hash of the collection, the field and the value.")
+    added = models.BigIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["hive", "value", "added"], name="records_by_value")]
+
+
+class WaitingRun(HiveRow):
+    number = models.BigIntegerField()
+    due = models.BigIntegerField(null=True)
+    content = JsonText()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["hive", "number"], name="one_run_per_number")]
+        indexes = [models.Index(fields=["hive", "due"], name="runs_by_due_time")]
+
+
+class RunKey(HiveRow):
+    """A Honey that a run may be waiting for, or an instance id that it may hold."""
+
+    value = models.BigIntegerField()
+    number = models.BigIntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["hive", "value"], name="runs_by_key"),
+            models.Index(fields=["hive", "number"], name="keys_by_run"),
+        ]
+
+
+class Announcement(HiveRow):
+    """The outbox: what one commit changed and whom it tells, for anyone who missed it."""
+
+    version = models.BigIntegerField()
+    changes = JsonText(null=True, help_text="Null when there were too many, or once they have been forgotten.")
+    messages = JsonText()
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["hive", "version"], name="one_announcement_per_commit")]
+
+
+class Notification(HiveRow):
+    to = models.CharField(max_length=80)
+    body = JsonText()
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["hive", "to", "id"], name="notifications_by_person")]
+
+
+class Trace(HiveRow):
+    """The steps that the Dances of one commit took. It holds no payloads."""
+
+    segments = JsonText()
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+
+class OpenTab(HiveRow):
+    """A socket, for as long as its process keeps vouching for it."""
+
+    user_id = models.CharField(max_length=64)
+    user = JsonText()
+    expires = models.DateTimeField(db_index=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["hive", "user_id"], name="tabs_by_person")]

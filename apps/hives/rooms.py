@@ -1,0 +1,180 @@
+"""All the tabs that one process holds open on one Hive.
+
+One coroutine does everything for a room, in order, so its audience always stands at one version of the Hive. It
+follows announcements from the channel layer; after a gap, or when it needs records, it catches up from the database.
+"""
+
+import asyncio
+import json
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+from channels.layers import get_channel_layer
+
+from apps.formats.files import Json
+from apps.hives import presence
+from apps.hives.commits import group_of, now_ms
+from apps.hives.database import in_database
+from apps.hives.models import Announcement, Hive, Notification
+from apps.hives.storage import DatabaseStorage, snapshot
+from apps.runtime.audience import Audience, Viewer
+from apps.runtime.program import Program
+from apps.runtime.storage import Change, Message, Row
+
+logger = logging.getLogger(__name__)
+
+_HEARTBEAT_SECONDS = 5
+_BEATS_PER_TICK = 3
+_KEPT_NOTIFICATIONS = 50
+RELOAD = {"reload": True}
+
+
+class Socket(Protocol):
+    async def send(self, text_data: str) -> None: ...
+
+    async def close(self) -> None: ...
+
+
+@dataclass
+class Seat:
+    socket: Socket
+    presence_id: int | None
+    since: int | None
+    """The version that the tab last heard of, until it has been sent what it missed."""
+
+
+_rooms: dict[tuple[int, int], "Room"] = {}
+
+
+def room_for(hive: Hive, program: Program) -> "Room":
+    """The project must be in scope: the room's coroutines inherit it."""
+    key = hive.id, hive.release_id
+    if key not in _rooms:
+        _rooms[key] = Room(hive, program)
+    return _rooms[key]
+
+
+class Room:
+    def __init__(self, hive: Hive, program: Program) -> None:
+        self._hive, self._version = hive, hive.version
+        self._audience = Audience(program.bundle)
+        self._seats: dict[Viewer, Seat] = {}
+        self._jobs: list[Callable[[], None]] = []
+        self._woken = asyncio.Event()
+        self._behind = True
+        self._replaced = False
+        self._task = asyncio.create_task(self._live())
+
+    def enter(self, viewer: Viewer, seat: Seat) -> None:
+        self._seats[viewer] = seat
+
+    def watch(self, viewer: Viewer, page: Json, asked: int) -> None:
+        self._queue(partial(self._audience.watch, viewer, page, asked))
+
+    def leave(self, viewer: Viewer) -> None:
+        self._seats.pop(viewer, None)
+        self._queue(partial(self._audience.leave, viewer))
+
+    def _queue(self, job: Callable[[], None]) -> None:
+        self._jobs.append(job)
+        self._woken.set()
+
+    async def _live(self) -> None:
+        layer, group = get_channel_layer(), group_of(self._hive.id)
+        channel = None
+        try:
+            channel = await layer.new_channel()
+            await layer.group_add(group, channel)
+            async with asyncio.TaskGroup() as tasks:
+                helpers = [tasks.create_task(self._listen(channel)), tasks.create_task(self._beat(channel))]
+                while self._seats:
+                    await self._woken.wait()
+                    await self._turn()
+                self._close()
+                for helper in helpers:
+                    helper.cancel()
+        except Exception:
+            # Its tabs reconnect to a new room, and catch up there.
+            logger.exception("The room of Hive %s failed", self._hive.id)
+            self._close()
+            for seat in list(self._seats.values()):
+                await seat.socket.close()
+        if channel:
+            await layer.group_discard(group, channel)
+
+    def _close(self) -> None:
+        key = self._hive.id, self._hive.release_id
+        if _rooms.get(key) is self:
+            del _rooms[key]
+
+    async def _listen(self, channel: str) -> None:
+        while True:
+            event = await get_channel_layer().receive(channel)
+            self._queue(partial(self._hear, *json.loads(event["text"])))
+
+    async def _beat(self, channel: str) -> None:
+        """Notices commits whose announcement was lost, moves the feeds' clock, and vouches for the open tabs."""
+        while True:
+            for _beat in range(_BEATS_PER_TICK):
+                await asyncio.sleep(_HEARTBEAT_SECONDS)
+                self._queue(partial(setattr, self, "_behind", True))
+            self._queue(self._audience.tick)
+            await get_channel_layer().group_add(group_of(self._hive.id), channel)
+            if tabs := [seat.presence_id for seat in self._seats.values() if seat.presence_id]:
+                await in_database(presence.keep_until, tabs, presence.LEASE)
+
+    def _hear(self, version: int, release: int, changes: Json, messages: Json) -> None:
+        if release != self._hive.release_id or version > self._version + 1:
+            self._behind = True
+        elif version == self._version + 1:
+            self._apply(version, changes, messages)
+
+    def _apply(self, version: int, changes: Json, messages: Json) -> None:
+        if changes is not None:
+            changes = [Change(name, before and Row(*before), after and Row(*after)) for name, before, after in changes]
+        self._audience.apply(changes, [Message(*each) for each in messages])
+        self._version = version
+
+    async def _turn(self) -> None:
+        self._woken.clear()
+        jobs, self._jobs = self._jobs, []
+        for job in jobs:
+            job()
+        if self._behind or self._audience.needs_records:
+            await in_database(self._catch_up, dict(self._seats))
+        if self._replaced:
+            for seat in list(self._seats.values()):
+                await seat.socket.send(json.dumps(RELOAD))
+            return
+        for viewer, update in self._audience.take_updates():
+            if viewer in self._seats:
+                await self._seats[viewer].socket.send(json.dumps(update | {"version": self._version}))
+
+    def _catch_up(self, seats: dict[Viewer, Seat]) -> None:
+        with snapshot():
+            hive = Hive.objects.filter(id=self._hive.id, release=self._hive.release_id).first()
+            self._behind, self._replaced = False, hive is None
+            if hive is None:
+                return
+            announced = Announcement.objects.filter(hive=hive.id).order_by("version")
+            if hive.version > self._version:
+                for row in announced.filter(version__gt=self._version).values_list("version", "changes", "messages"):
+                    self._apply(row[0], row[1] if row[0] == self._version + 1 else None, row[2])
+            if hive.version > self._version:
+                self._apply(hive.version, None, [])
+            for viewer, seat in seats.items():
+                if seat.since is not None and viewer in self._audience.viewers:
+                    viewer.messages = self._missed(viewer, seat.since)
+                    seat.since = None
+            self._audience.refresh(DatabaseStorage(hive), now_ms())
+
+    def _missed(self, viewer: Viewer, since: int) -> list[Json]:
+        kept = Notification.objects.filter(hive=self._hive.id, to__in=viewer.addresses).order_by("-id")
+        bodies = list(kept.values_list("body", flat=True)[:_KEPT_NOTIFICATIONS])[::-1]
+        announced = Announcement.objects.filter(hive=self._hive.id, version__gt=since).order_by("version")
+        for messages in announced.values_list("messages", flat=True).iterator() if since < self._version else ():
+            bodies += [body for to, body in messages if to in viewer.addresses and body["kind"] != "notification"]
+        return bodies

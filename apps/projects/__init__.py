@@ -1,0 +1,1 @@
+"""The tenant: a project, its members, and the scope that every query needs."""

@@ -1,0 +1,64 @@
+import uuid
+from typing import Any, ClassVar, Self
+
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from apps.projects.scope import TenantManager, require_in_scope
+
+MAX_GOAL_LENGTH = 2000
+
+
+class Project(models.Model):
+    class Audience(models.TextChoices):
+        """Who may open the published app. Only members ever see the project itself."""
+
+        VISITOR = "visitor", _("Anyone with the link")
+        SIGNED_IN = "signedIn", _("Anyone with the link who signs in")
+        MEMBER = "member", _("Only members of this project")
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    slug = models.SlugField(_("address"), max_length=60, unique=True)
+    name = models.CharField(_("name"), max_length=100)
+    goal = models.TextField(_("goal"), max_length=MAX_GOAL_LENGTH)
+    audience = models.CharField(_("who may open the app"), max_length=10, choices=Audience, default=Audience.MEMBER)
+    is_replay = models.BooleanField(_("built from recorded answers"), default=False)
+    created = models.DateTimeField(_("created"), auto_now_add=True)
+
+    class Meta:
+        verbose_name = _("project")
+        verbose_name_plural = _("projects")
+        ordering = ["-created"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class TenantModel(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", verbose_name=_("project"))
+
+    objects: ClassVar[TenantManager[Self]] = TenantManager()
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **options: Any) -> None:
+        require_in_scope(self.project_id)
+        super().save(*args, **options)
+
+
+class Membership(TenantModel):
+    class Role(models.TextChoices):
+        OWNER = "owner", _("owner")
+        MEMBER = "member", _("member")
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership_each")]
+
+    def __str__(self) -> str:
+        return f"{self.user} ({self.role})"

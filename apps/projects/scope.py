@@ -1,0 +1,52 @@
+"""Tenant scoping. A query on a project's data fails unless some project is in scope, and sees only those that are."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from typing import Literal, TypeVar
+from uuid import UUID
+
+from django.db import models
+
+Scope = tuple[UUID, ...] | Literal["all"]
+M = TypeVar("M", bound=models.Model)
+
+_scope: ContextVar[Scope | None] = ContextVar("scope", default=None)
+
+
+class OutOfScope(Exception):
+    """A fault in Waggle: it touched tenant data without saying whose."""
+
+
+@contextmanager
+def _entered(scope: Scope) -> Iterator[None]:
+    token = _scope.set(scope)
+    try:
+        yield
+    finally:
+        _scope.reset(token)
+
+
+def in_projects(*ids: UUID) -> AbstractContextManager[None]:
+    return _entered(ids)
+
+
+def across_projects() -> AbstractContextManager[None]:
+    """For sweeps, which look for due work and then enter each project."""
+    return _entered("all")
+
+
+def require_in_scope(project_id: UUID) -> None:
+    scope = _scope.get()
+    if scope is None or (scope != "all" and project_id not in scope):
+        raise OutOfScope(project_id)
+
+
+class TenantManager(models.Manager[M]):
+    def get_queryset(self) -> models.QuerySet[M]:
+        scope, rows = _scope.get(), super().get_queryset()
+        if scope is None:
+            raise OutOfScope(self.model.__name__)
+        if scope == "all":
+            return rows
+        return rows.filter(project_id=scope[0]) if len(scope) == 1 else rows.filter(project_id__in=scope)

@@ -1,0 +1,1 @@
+"""The signed, hash-chained log of how each project was built and governed."""

@@ -1,0 +1,1 @@
+"""The gate's queue and results, disputes, and the owner's approvals."""

@@ -1,0 +1,87 @@
+"""What an owner decides while an app is being built. Each act names the hash or the state that they saw."""
+
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.beehub.artifacts import digest
+from apps.cells.lifecycle import reopen
+from apps.cells.models import Cell
+from apps.cells.parts import working_files
+from apps.formats.app import App
+from apps.formats.files import Files, of_kinds
+from apps.governance.decisions import decide
+from apps.governance.models import Decision
+from apps.projects.changes import Refused, changing
+from apps.projects.models import Project
+from apps.review.disputes import pending_disputes, settle
+
+
+def plan_hash(cell: Cell, files: Files) -> str:
+    """The owner's corrections count too, because they reach later cards even when the plan stays the same."""
+    return digest([of_kinds(files, "plan", "example"), cell.notes])
+
+
+def is_approved(cell: Cell, files: Files) -> bool:
+    approvals = Decision.objects.filter(kind=Decision.Kind.PLAN_APPROVED, subject=plan_hash(cell, files))
+    return cell.status == Cell.Status.DONE and approvals.exists()
+
+
+def _already_moved_on() -> Refused:
+    return Refused(_("That has changed since you opened the page. Look at it again."))
+
+
+def approve_plan(*, project: Project, by: User, approved_hash: str) -> None:
+    with changing(project):
+        cell, files = Cell.objects.get(kind=Cell.Kind.PLAN), working_files()
+        if cell.status != Cell.Status.DONE or plan_hash(cell, files) != approved_hash:
+            raise _already_moved_on()
+        if not is_approved(cell, files):
+            decide(project, Decision.Kind.PLAN_APPROVED, approved_hash, by=by)
+            Project.objects.filter(id=project.id).update(name=App.parse(of_kinds(files, "plan")).plan["name"])
+
+
+def correct_plan(*, project: Project, by: User, words: str) -> None:
+    """Send the plan back to the Scout. A live app stays as it is until the result is published."""
+    with changing(project):
+        cell = Cell.objects.filter(kind=Cell.Kind.PLAN).first()
+        if cell is None:
+            raise Refused(_("This app was imported. Change its folder, and import it again."))
+        decide(project, Decision.Kind.PLAN_CORRECTED, plan_hash(cell, working_files()), by=by, reason=words)
+        reopen(cell, words)
+
+
+def send_back(*, project: Project, by: User, cell_id: int, to: str, advice: str) -> None:
+    """Free a stuck cell. `to` is the kind of cell that should try again: its own, its tests, or the design."""
+    with changing(project):
+        cell = Cell.objects.filter(id=cell_id, status=Cell.Status.STUCK).first()
+        if cell is None or to not in ways_back(cell):
+            raise _already_moved_on()
+        decide(project, Decision.Kind.CELL_REOPENED, f"{to} {cell.subject}".strip(), by=by, reason=advice)
+        if to == cell.kind:
+            reopen(cell, advice)
+            return
+        earlier = Cell.objects.get(kind=to, subject=cell.subject if to == Cell.Kind.TESTS else "")
+        reopen(
+            earlier, "\n".join([f"Later work on {cell.subject or 'the app'} keeps failing. {advice}", *cell.feedback])
+        )
+        reopen(cell)
+
+
+def ways_back(cell: Cell) -> list[str]:
+    Kind = Cell.Kind
+    earlier: dict[str, list[str]] = {
+        Kind.TESTS: [Kind.DESIGN],
+        Kind.BEE: [Kind.TESTS, Kind.DESIGN],
+        Kind.SCREEN: [Kind.DESIGN],
+        Kind.REPAIR: [Kind.DESIGN],
+    }
+    return [cell.kind, *earlier.get(cell.kind, [])]
+
+
+def rule_on_dispute(*, project: Project, by: User, dispute_id: int, test_is_wrong: bool, reason: str) -> None:
+    with changing(project):
+        dispute = next((each for each in pending_disputes() if each.id == dispute_id), None)
+        if dispute is None:
+            raise _already_moved_on()
+        decide(project, Decision.Kind.DISPUTE_RULED, dispute.cell.subject, by=by, reason=reason)
+        settle(dispute, test_is_wrong=test_is_wrong, reason=reason)

@@ -1,0 +1,48 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from apps.cells.models import Answer, Cell
+from apps.projects.fields import JsonText
+from apps.projects.models import TenantModel
+
+
+class Inspection(TenantModel):
+    """One visit to the gate: for an answer's cells, or for the whole app. A project queues one at a time."""
+
+    answer = models.OneToOneField(Answer, models.CASCADE, null=True, related_name="+")
+    subject = models.CharField(max_length=64, blank=True, help_text="For the whole app, a hash of its files.")
+    jobs = JsonText()
+    results = JsonText(null=True, help_text="The checks of each job, once the gate has run.")
+    started = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["id"], condition=models.Q(results__isnull=True), name="gate_queue")]
+
+    def __str__(self) -> str:
+        return f"Inspection {self.pk}"
+
+
+class Dispute(TenantModel):
+    """A Builder says that a test is wrong."""
+
+    cell = models.ForeignKey(Cell, models.CASCADE, related_name="+")
+    test = JsonText(help_text="The description of the test or property.")
+    sentence = JsonText()
+    reason = JsonText()
+    upheld = models.BooleanField(null=True)
+
+    class Meta:
+        verbose_name = _("dispute")
+
+    def __str__(self) -> str:
+        return str(self.test)
+
+
+class Review(TenantModel):
+    """What the Reviewer had to say to the owner."""
+
+    summary = JsonText()
+    remarks = JsonText()
+
+    def __str__(self) -> str:
+        return str(self.summary)

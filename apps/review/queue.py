@@ -1,0 +1,59 @@
+"""The gate's queue. One child process runs at a time, at low priority, so the gate never starves a live app.
+
+The oldest inspection goes first and a project has only one waiting, which makes the queue bounded and fair.
+"""
+
+import json
+import logging
+import subprocess
+import sys
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from apps.formats.files import Json
+from apps.projects.scope import across_projects
+from apps.review.models import Inspection
+
+logger = logging.getLogger(__name__)
+
+TIME_LIMIT = timedelta(minutes=2)
+# The kind of a check that could not be made. It is Waggle's fault, and counts against nobody.
+PLATFORM = "platform"
+
+
+def claim_next() -> Inspection | None:
+    """An inspection whose process died is claimed again once its time is up."""
+    with across_projects():
+        free = Q(started__isnull=True) | Q(started__lt=timezone.now() - TIME_LIMIT * 1.5)
+        waiting = Inspection.objects.filter(free, results__isnull=True)
+        for inspection in waiting.select_related("project").order_by("id")[:5]:
+            if waiting.filter(id=inspection.id).update(started=timezone.now()):
+                return inspection
+    return None
+
+
+def release_claims() -> None:
+    """For a server that has just started, and is the only one."""
+    with across_projects():
+        Inspection.objects.filter(results__isnull=True).update(started=None)
+
+
+def run_gate(jobs: list[Json]) -> list[list[Json]]:
+    try:
+        child = subprocess.run(
+            [sys.executable, "-m", "apps.gate.child"],
+            input=json.dumps(jobs).encode(),
+            capture_output=True,
+            check=True,
+            cwd=settings.BASE_DIR,
+            timeout=TIME_LIMIT.total_seconds(),
+        )
+        return list(json.loads(child.stdout))
+    except (subprocess.SubprocessError, OSError) as error:
+        logger.error("The gate did not finish: %s\n%s", error, (getattr(error, "stderr", None) or b"").decode())
+        message = _("Waggle could not finish checking this. Hand it in again; if this repeats, make it simpler.")
+        return [[{"kind": PLATFORM, "target": "gate", "passed": False, "message": message}] for _job in jobs]

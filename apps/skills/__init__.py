@@ -1,0 +1,1 @@
+"""How each role does its work, and the cards that carry it."""

@@ -1,0 +1,1 @@
+"""The pipeline from a sentence to a release, and its pages."""

@@ -1,0 +1,107 @@
+"""Takes an answer in: reads it, gives each file to the cell that may write it, and queues the gate.
+
+Whole files are kept as the cell's draft whatever else is wrong, so the next answer needs to bring only the rest.
+"""
+
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.cells.lifecycle import move
+from apps.cells.models import Answer, Card, Cell
+from apps.cells.parts import statements, with_draft, working_files, writes
+from apps.formats.app import App
+from apps.formats.files import Files, Json, of_kinds, parse_json
+from apps.formats.shapes import TEST, TEXT, WORDS, group, list_of, misfits, validator
+from apps.llm.reader import Reading, read_answer
+from apps.projects.access import access_project
+from apps.projects.changes import Refused, changing, record
+from apps.review.models import Inspection
+from apps.review.suites import suites_for
+from apps.skills.cards import OPENING, is_sample
+from apps.swarm.pipeline import queue_inspection
+
+Kind = Cell.Kind
+
+_SHORT = {**WORDS, "maxLength": 2000}
+_CASE = TEST | {"required": [*TEST["required"], "bee"], "properties": TEST["properties"] | {"bee": TEXT}}
+_STATEMENTS = {
+    "objection": validator(group({"reason": _SHORT})),
+    "return": validator(group({"reason": _SHORT})),
+    "dispute": validator(group({"test": _SHORT, "reason": _SHORT})),
+    "ruling": validator(group({"testIsWrong": {"type": "boolean"}, "reason": _SHORT})),
+    "review": validator(
+        group({"summary": _SHORT}, {"remarks": list_of(_SHORT, 0, 20), "cases": list_of(_CASE, 0, 20)})
+    ),
+}
+# The files that each stage reads. Later ones may be out of date, and are no fault of an earlier cell.
+_STAGE_READS: dict[str, tuple[str, ...]] = {
+    Kind.PLAN: ("plan", "example"),
+    Kind.DESIGN: ("plan", "example", "app", "honey", "dance", "contract"),
+}
+_NEEDS: dict[str, str] = {
+    Kind.PLAN: "plan.json",
+    Kind.DESIGN: "app.json",
+    Kind.TESTS: "bees/{}/tests.json",
+    Kind.BEE: "bees/{}/bee.js",
+    Kind.SCREEN: "bees/{}/bee.js",
+    Kind.REPAIR: "app.json",
+    Kind.RULING: "ruling.json",
+    Kind.REVIEW: "review.json",
+}
+
+
+def _owns(cell: Cell, path: str) -> bool:
+    return writes(cell, path) or path in statements(cell)
+
+
+def submit_answer(*, card: Card, by: User, text: str, model: str = "") -> Answer:
+    """Raises Refused, having changed nothing, for text that holds no work on this card."""
+    project = access_project(by, card.project.slug)
+    if OPENING in text[:2000]:
+        raise Refused(_("That is the card itself. Paste the card into an AI chat, and paste the chat's reply here."))
+    reading = read_answer(text)
+    if not reading.files:
+        raise Refused(" ".join(problem.message for problem in reading.problems[:5]))
+    if "plan.json" in reading.files and is_sample(reading.files["plan.json"]):
+        raise Refused(_("plan.json is only the card's sample. Ask the AI to plan the app that the owner asked for."))
+    with changing(project):
+        if Inspection.objects.filter(results__isnull=True).exists():
+            raise Refused(_("Another answer is still being checked. Hand this in again in a moment."))
+        offered = Cell.objects.filter(id__in=card.bases, status=Cell.Status.OPEN)
+        cells = [cell for cell in offered if cell.basis == card.bases[str(cell.id)]]
+        if not cells:
+            raise Refused(_("That card has been answered or is out of date. Copy the current card, shown here."))
+        ignored = [path for path in reading.files if not any(_owns(cell, path) for cell in cells)]
+        if len(ignored) == len(reading.files):
+            message = _("This answer holds %(found)s, but the card asks for %(wanted)s. Paste the reply to this card.")
+            wanted = ", ".join(_NEEDS[cell.kind].format(cell.subject) for cell in cells)
+            raise Refused(message % {"found": ", ".join(ignored[:3]), "wanted": wanted})
+        answer = Answer.objects.create(project=project, card=card, by=by, model=model, text=text, ignored=ignored)
+        files = working_files()
+        queue_inspection(project, [_take(cell, reading, files) for cell in cells], answer=answer)
+        record(project, "answer.submitted", actor=by, role=card.role, skill=card.skill, model=model)
+    return answer
+
+
+def _take(cell: Cell, reading: Reading, files: Files) -> Json:
+    """The cell's job for the gate. One with no `stage` is settled already, by its `problems` or its `statement`."""
+    problems = [each.message for each in reading.problems if each.path is None or _owns(cell, each.path)]
+    job: Json = {"cell": cell.id, "basis": cell.basis, "problems": problems}
+    cell.draft = cell.draft | {path: text for path, text in reading.files.items() if writes(cell, path)}
+    move(cell, Cell.Status.CHECKING)
+    for path, kind in statements(cell).items():
+        if path in reading.files:
+            content = parse_json(reading.files[path])
+            problems += [f"{path}: {cause}" for cause in misfits(_STATEMENTS[kind], content)]
+            job["statement"] = {"kind": kind, "content": content}
+            if kind == "review" and not problems:
+                job |= {"stage": "review", "files": files, "cases": content.get("cases", [])}
+            return job
+    candidate, needed = with_draft(files, cell.draft), _NEEDS[cell.kind].format(cell.subject)
+    if not problems and not (cell.draft and needed in candidate):
+        problems.append(_("%(path)s is missing. Write it, under exactly that path.") % {"path": needed})
+    if problems:
+        return job
+    reads = of_kinds(candidate, *_STAGE_READS[cell.kind]) if cell.kind in _STAGE_READS else candidate
+    stage = "whole" if cell.kind == Kind.REPAIR else cell.kind
+    return job | {"stage": stage, "subject": cell.subject, "files": reads, "suites": suites_for(App.parse(files))}

@@ -1,0 +1,115 @@
+"""What a card says about each kind of cell. Here a Tester is kept from Bees, and a Builder from hidden tests."""
+
+import json
+from dataclasses import dataclass, field
+
+from apps.cells.models import Cell
+from apps.cells.parts import REMOVAL, with_draft, writes
+from apps.formats.app import App
+from apps.formats.files import Files, of_kinds
+from apps.review.disputes import pending_disputes
+from apps.review.suites import visible_tests
+from apps.skills.cards import listing, quoted
+from apps.swarm.pipeline import honey_of
+
+Kind = Cell.Kind
+
+_RETURN = 'write only `bees/{bee}/return.json`: `{{"reason": "…"}}`, and the Architect will correct it.'
+_OBJECT = 'write only `dispute.json`: `{"reason": "…"}`, in plain words, and the owner will decide.'
+
+
+@dataclass
+class Brief:
+    task: str
+    given: dict[str, str] = field(default_factory=dict)
+    """Files to read."""
+    sections: tuple[str, ...] = ()
+    """Parts of the format, beyond those of the Skill."""
+
+
+def _contract(app: App, files: Files, bee: str) -> dict[str, str]:
+    paths = [f"bees/{bee}/contract.json", *(f"honey/{name}.json" for name in honey_of(app, bee))]
+    return {path: files[path] for path in paths}
+
+
+def _suite(app: App, files: Files, cell: Cell) -> dict[str, str]:
+    shown = {f"bees/{cell.subject}/tests.json": json.dumps({"examples": visible_tests(app, cell)})}
+    return shown | {path: files[path] for path in [f"bees/{cell.subject}/properties.js"] if path in files}
+
+
+def brief_for(cell: Cell, app: App, files: Files) -> Brief:
+    bee = cell.subject
+    approved = of_kinds(files, "plan") | of_kinds(files, "example")
+    design = of_kinds(files, "app", "honey", "dance", "contract")
+    match cell.kind:
+        case Kind.PLAN:
+            return Brief("Write `plan.json`, and each example as `examples/<short-name>.json`.")
+        case Kind.DESIGN:
+            return Brief(
+                "Write `app.json`, each `honey/<Name>Honey.json`, each `dances/<Name>Dance.dance.json` and each "
+                "`bees/<Name>Bee/contract.json`. The screen needs only its name in `app.json`. In the examples, `on` "
+                "makes a person send what another person's page would send, and `neverReceives` fails if any feed "
+                f"carries the text to them. If the plan cannot be built as it stands, {_OBJECT}",
+                approved,
+            )
+        case Kind.TESTS:
+            return Brief(
+                f"Write `bees/{bee}/tests.json` and `bees/{bee}/properties.js`. If the contract contradicts itself, "
+                + _RETURN.format(bee=bee),
+                _contract(app, files, bee),
+            )
+        case Kind.BEE:
+            return Brief(
+                f"Write `bees/{bee}/bee.js`. If a test or property contradicts the contract, write only "
+                f'`bees/{bee}/dispute.json`: `{{"test": "its description", "reason": "…"}}`. If the contract cannot be '
+                f"met, {_RETURN.format(bee=bee)}",
+                _contract(app, files, bee) | _suite(app, files, cell),
+            )
+        case Kind.SCREEN:
+            return Brief(
+                f"Write the screen, `bees/{bee}/bee.js`. Add `style.css` if you need it, and "
+                "`seed/<collection>.json`, a list of records, only if the plan says that the app starts with some. If "
+                f"the design lacks something that an example needs, {_RETURN.format(bee=bee)}",
+                approved | design,
+                ("Examples", "The screen", "The look"),
+            )
+        case Kind.REPAIR:
+            return Brief(
+                "The app is built, but it fails the checks listed here. Find the cause and mend it. You may change "
+                "`app.json`, Honey types, Dances, `bee.js` files, seeds and `style.css`, but not the plan, "
+                f"examples, contracts or tests. If an example is impossible, {_OBJECT}",
+                approved | of_kinds(files, "contract"),
+                ("Examples", "app.json", "Dances", "The screen"),
+            )
+        case Kind.RULING:
+            dispute = next(each for each in pending_disputes() if each.cell.subject == bee)
+            return Brief(
+                quoted("The Builder disputes a test or property:", f"{dispute.test}\n{dispute.reason}")
+                + "\n\nJudge it by the contract alone. Write `ruling.json`: "
+                + '`{"testIsWrong": true or false, "reason": "…"}`.',
+                _contract(app, files, bee) | _suite(app, files, dispute.cell),
+                ("Tests",),
+            )
+    return Brief(
+        "The app has passed its tests and examples. Write `review.json`: "
+        '`{"summary": "one plain sentence for the owner", "remarks": ["…"], "cases": [{"bee": "<Name>Bee", '
+        '"description": "…", "input": {…}, "output": {…}}]}`. A case has `"error": "code"` in place of `output` when '
+        "the Bee should refuse. Either list may be empty.",
+        of_kinds(files, "plan") | design | of_kinds(files, "bee"),
+    )
+
+
+def history_of(cell: Cell, files: Files) -> list[str]:
+    """Where the cell stands: what it has written so far, what was said to it, and what is wrong."""
+    own = {path: text for path, text in with_draft(files, cell.draft).items() if writes(cell, path)}
+    parts = [listing("These files of yours exist already:", own)]
+    if own:
+        parts.append(
+            "Send only the files that are new or must change, each whole. If none must, send one again as it is. To "
+            f"remove a JSON file, send it holding just `{json.dumps(REMOVAL)}`."
+        )
+    if cell.kind != Kind.PLAN:
+        parts += [quoted("You were sent this:", note) for note in cell.notes[-3:]]
+    if cell.feedback:
+        parts.append(quoted("Waggle's checks found this, which you must put right:", "\n".join(cell.feedback)))
+    return parts

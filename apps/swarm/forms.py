@@ -1,0 +1,24 @@
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from apps.projects.models import MAX_GOAL_LENGTH
+
+
+class GoalForm(forms.Form):
+    goal = forms.CharField(
+        max_length=MAX_GOAL_LENGTH,
+        error_messages={
+            "required": _("Describe the app first. One sentence is enough."),
+            "max_length": _("That is longer than 2,000 characters. Say the main idea now; you can add to it later."),
+        },
+    )
+
+
+class RawText(forms.Field):
+    """Exactly what was pasted. The answer reader has the sentences for whatever is wrong with it."""
+
+
+class AnswerForm(forms.Form):
+    card = forms.IntegerField(min_value=1, max_value=2**62)
+    answer = RawText(error_messages={"required": _("Paste the AI's reply into the box first.")})
+    model = forms.CharField(max_length=80, required=False)

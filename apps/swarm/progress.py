@@ -1,0 +1,101 @@
+"""Where a project stands, and the one thing that should happen next."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from apps.cells.models import Answer, Cell
+from apps.cells.parts import working_files
+from apps.hives.models import Hive, Release
+from apps.projects.models import Project
+from apps.projects.scope import in_projects
+from apps.review.approvals import is_approved
+from apps.review.disputes import pending_disputes
+from apps.review.models import Inspection
+
+Kind, Status = Cell.Kind, Cell.Status
+
+
+@dataclass(frozen=True)
+class Next:
+    code: str
+    text: str
+    button: str = ""
+    url: str = ""
+
+    @property
+    def needs_owner(self) -> bool:
+        return self.code in ("approve", "stuck", "dispute", "publish")
+
+
+class Progress:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        with in_projects(project.id):
+            self.cells = list(Cell.objects.exclude(status=Status.DROPPED))
+            self.plan = next((cell for cell in self.cells if cell.kind == Kind.PLAN), None)
+            self.approved = self.plan is None or is_approved(self.plan, working_files())
+            self.checking = Inspection.objects.filter(results__isnull=True).exists()
+            self.disputes = pending_disputes()
+            self.pastes = Answer.objects.count()
+            releases = {hive.kind: hive.release for hive in Hive.objects.select_related("release")}
+        self.live: Release | None = releases.get(Hive.Kind.LIVE)
+        self.preview: Release | None = releases.get(Hive.Kind.PREVIEW)
+        self.stuck = [cell for cell in self.cells if cell.status == Status.STUCK]
+
+    @property
+    def unpublished(self) -> Release | None:
+        finished = self.approved and not self.checking and all(cell.status == Status.DONE for cell in self.cells)
+        newer = self.preview and (self.live is None or self.preview.number > self.live.number)
+        return self.preview if finished and newer else None
+
+    @cached_property
+    def next(self) -> Next:
+        slug = self.project.slug
+        decide = reverse("beekeeping:projects_project_change", args=[self.project.id])
+        if self.checking:
+            return Next("checking", _("Waggle is checking the work. This takes a few seconds."))
+        if self.stuck:
+            return Next("stuck", _("One part cannot get past its checks, and needs your say."), _("Decide"), decide)
+        if self.disputes:
+            return Next("dispute", _("The Builder says that a test is wrong."), _("Rule on it"), decide)
+        if self.plan and self.plan.status == Status.DONE and not self.approved:
+            return Next("approve", _("The plan is ready for you to read."), _("Read the plan"), decide)
+        if any(cell.status == Status.OPEN for cell in self.cells):
+            return Next(
+                "card", _("A card is ready for your AI chat."), _("Get the card"), reverse("bee_for", args=[slug])
+            )
+        if self.unpublished:
+            return Next(
+                "publish", _("Your app passed every check, and is ready to try."), _("Try it and publish"), decide
+            )
+        if self.live:
+            return Next("live", _("Your app is live."), _("Open the app"), reverse("live", args=[slug]))
+        return Next("idle", _("Nothing is being built, and nothing is published."))
+
+    @property
+    def stages(self) -> list[tuple[str, str]]:
+        """Each stage's name, and whether it is done, current or ahead."""
+
+        def done(*kinds: str) -> bool:
+            return all(cell.status == Status.DONE for cell in self.cells if cell.kind in kinds)
+
+        def begun(kind: str) -> bool:
+            return self.plan is None or any(cell.kind == kind for cell in self.cells)
+
+        finished = [
+            (_("Plan"), done(Kind.PLAN)),
+            (_("Approve"), self.approved),
+            (_("Design"), done(Kind.DESIGN)),
+            (_("Test"), done(Kind.TESTS)),
+            (_("Build"), done(Kind.BEE, Kind.SCREEN, Kind.REPAIR) and begun(Kind.REVIEW)),
+            (_("Review"), done(Kind.REVIEW)),
+            (_("Publish"), self.next.code == "live"),
+        ]
+        current = next((index for index, (_name, is_done) in enumerate(finished) if not is_done), len(finished))
+        return [
+            (name, "done" if index < current else "current" if index == current else "ahead")
+            for index, (name, _is_done) in enumerate(finished)
+        ]

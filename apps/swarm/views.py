@@ -1,0 +1,112 @@
+from urllib.parse import urlsplit
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_safe
+
+from apps.cells.models import Answer, Card, Cell
+from apps.hives.models import Hive
+from apps.projects.access import access_project, projects_of, signed_in
+from apps.projects.changes import Refused
+from apps.projects.models import Project
+from apps.projects.scope import in_projects
+from apps.swarm.answers import submit_answer
+from apps.swarm.cards import next_card
+from apps.swarm.forms import AnswerForm, GoalForm
+from apps.swarm.founding import start_project
+from apps.swarm.progress import Progress
+
+_LISTED_PROJECTS = 30
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    mine = projects_of(request.user).filter(is_replay=False)[:_LISTED_PROJECTS]
+    replays = Project.objects.filter(is_replay=True, audience=Project.Audience.VISITOR).order_by("slug")
+    context = {"mine": [Progress(project) for project in mine], "replays": replays, "form": GoalForm()}
+    return render(request, "swarm/home.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+def create(request: HttpRequest) -> HttpResponse:
+    form = (
+        GoalForm(request.POST) if request.method == "POST" else GoalForm(initial={"goal": request.session.get("goal")})
+    )
+    if form.is_valid():
+        if not request.user.is_authenticated:
+            # The sentence waits while they sign in.
+            request.session["goal"] = form.cleaned_data["goal"]
+            return redirect_to_login(reverse("create"))
+        request.session.pop("goal", None)
+        return redirect("bee_for", start_project(goal=form.cleaned_data["goal"], by=request.user).slug)
+    return render(request, "swarm/create.html", {"form": form})
+
+
+@require_safe
+@login_required
+def project_page(request: HttpRequest, slug: str) -> HttpResponse:
+    project = access_project(request.user, slug)
+    with in_projects(project.id):
+        answers = list(Answer.objects.select_related("card").defer("text", "card__text").order_by("-id")[:20])
+    link = request.build_absolute_uri(reverse(Hive.Kind.LIVE.value, args=[slug]))
+    context = {"project": project, "progress": Progress(project), "answers": answers, "link": link}
+    context["is_local"] = urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1")
+    return render(request, "swarm/project.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+@login_required
+def bee(request: HttpRequest, slug: str | None = None) -> HttpResponse:
+    if slug is None:
+        recent = [Progress(project) for project in projects_of(request.user).filter(is_replay=False)[:_LISTED_PROJECTS]]
+        busy = [each for each in recent if each.next.code in ("card", "checking")] or recent
+        return redirect("bee_for", busy[0].project.slug) if busy else render(request, "swarm/bee_empty.html")
+    project = access_project(request.user, slug)
+    form = AnswerForm(request.POST or None, initial={"model": request.session.get("model", "")})
+    if form.is_valid():
+        with in_projects(project.id):
+            answered = get_object_or_404(Card.objects, id=form.cleaned_data["card"])
+        try:
+            submit_answer(
+                card=answered, by=signed_in(request), text=form.cleaned_data["answer"], model=form.cleaned_data["model"]
+            )
+        except Refused as refusal:
+            form.add_error("answer", str(refusal))
+        else:
+            request.session["model"] = form.cleaned_data["model"]
+            return redirect("bee_for", slug)
+    progress = Progress(project)
+    card = None if progress.checking else next_card(project)
+    with in_projects(project.id):
+        last = Answer.objects.select_related("card").order_by("-id").first()
+    same_work = (
+        last and card and last.status == Answer.Status.REJECTED and card.bases.items() <= last.card.bases.items()
+    )
+    context = {
+        "project": project,
+        "progress": progress,
+        "form": form,
+        "card": card,
+        "cells": [cell for cell in progress.cells if card and str(cell.id) in card.bases],
+        "last": last,
+        "correction": _correction(last) if last and same_work else "",
+        "repairing": any(cell.kind == Cell.Kind.REPAIR and cell.status == Cell.Status.OPEN for cell in progress.cells),
+    }
+    return render(request, "swarm/bee.html", context, status=400 if form.errors else 200)
+
+
+def _correction(answer: Answer) -> str:
+    """The message to paste back into the same chat."""
+    lines = [_("Waggle checked your answer, and found this:"), "", *(f"- {problem}" for problem in answer.problems)]
+    if answer.ignored:
+        lines.append(
+            "- " + _("These are not files that the card asks for: %(paths)s.") % {"paths": ", ".join(answer.ignored)}
+        )
+    closing = _(
+        "Every whole file was kept. Send only those that are missing or must change, each whole, in the same form."
+    )
+    return "\n".join([*lines, "", closing])

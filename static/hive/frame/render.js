@@ -1,0 +1,79 @@
+// Draws a view into the document, changing only what differs. It builds nothing that allowed.js does not allow.
+
+import { allows, FLAGS, HTML_TAGS, SVG_TAGS } from "../../guest/allowed.js";
+
+const SVG = "http://www.w3.org/2000/svg";
+
+/** The node that each element was last drawn from. */
+export const nodes = new WeakMap();
+
+/** Fields and forms by their identity, so that typed text stays with its field wherever that moves. */
+let identified = new Map();
+let previous = new Map();
+
+function create({ tag }) {
+  if (SVG_TAGS.has(tag)) return document.createElementNS(SVG, tag);
+  return document.createElement(HTML_TAGS.has(tag) ? tag : "span");
+}
+
+function setAttributes(element, { tag, attrs }, before = {}) {
+  for (const name in before) if (!(name in attrs)) element.removeAttribute(name);
+  for (const name in attrs) {
+    const value = attrs[name];
+    if (value === before[name]) continue;
+    if (!allows(tag, name, String(value))) element.removeAttribute(name);
+    else if (FLAGS.has(name)) element.toggleAttribute(name, Boolean(value));
+    else element.setAttribute(name, value);
+  }
+  // The app's types and Dances decide what is valid, here as in its examples.
+  if (tag === "form") element.setAttribute("novalidate", "");
+  if (tag === "input") element.setAttribute("autocomplete", "off");
+}
+
+const kind = (node) => (typeof node === "string" ? "" : `${node.tag}\n${node.key ?? ""}`);
+
+function drawChildren(parent, children) {
+  const spare = new Map();
+  for (const old of [...parent.childNodes].reverse()) {
+    const node = nodes.get(old) ?? "";
+    if (node.id) continue;
+    if (!spare.has(kind(node))) spare.set(kind(node), []);
+    spare.get(kind(node)).push(old);
+  }
+  const wanted = children.map((node) => draw(node, node.id ? previous.get(node.id) : spare.get(kind(node))?.pop()));
+  const kept = new Set(wanted);
+  for (const old of [...parent.childNodes]) if (!kept.has(old)) old.remove();
+  let at = parent.firstChild;
+  for (const child of wanted) {
+    if (child === at) at = at.nextSibling;
+    else parent.insertBefore(child, at);
+  }
+}
+
+function draw(node, existing) {
+  if (typeof node === "string") {
+    if (existing && existing.data !== node) existing.data = node;
+    return existing ?? document.createTextNode(node);
+  }
+  const element = existing ?? create(node);
+  setAttributes(element, node, nodes.get(element)?.attrs);
+  nodes.set(element, node);
+  if (node.id) identified.set(node.id, element);
+  drawChildren(element, node.children);
+  return element;
+}
+
+export function render(root, view) {
+  const focused = document.activeElement;
+  const isAtEnd = (log) => log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+  const scrolledBack = new Set([...root.querySelectorAll("[role=log]")].filter((log) => !isAtEnd(log)));
+  previous = identified;
+  identified = new Map();
+  drawChildren(root, view);
+  for (const log of root.querySelectorAll("[role=log]")) if (!scrolledBack.has(log)) log.scrollTop = log.scrollHeight;
+  const fresh = [...identified].find(([id, element]) => !previous.has(id) && element.autofocus)?.[1];
+  if (fresh) fresh.focus();
+  else if (focused.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
+}
+
+export const identifiedElement = (id) => identified.get(id);

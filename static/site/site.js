@@ -1,0 +1,29 @@
+// Buttons with data-copy put the text of the element that it names on the clipboard.
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  const source = document.getElementById(button.dataset.copy);
+  try {
+    await navigator.clipboard.writeText(source.value);
+  } catch {
+    // A page served over plain HTTP to another device has no clipboard API.
+    source.closest("details")?.setAttribute("open", "");
+    source.select();
+    if (!document.execCommand("copy")) return;
+  }
+  button.dataset.label ??= button.textContent;
+  button.textContent = button.dataset.done;
+  setTimeout(() => {
+    button.textContent = button.dataset.label;
+  }, 2500);
+});
+
+// Buttons with data-suggest write their own text into the field that it names.
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-suggest]");
+  if (!button) return;
+  const field = document.getElementById(button.dataset.suggest);
+  field.value = button.textContent.trim();
+  field.focus();
+});
