@@ -36,6 +36,7 @@ class Tab {
     this.feeds = {};
     this.events = [addressEvent()];
     this.busy = true;
+    this.awaited = true;
     this.opened = false;
     this.acts = 0;
     this.notifications = new Notifications(setup);
@@ -70,6 +71,7 @@ class Tab {
 
   async work() {
     this.busy = true;
+    frame.ariaBusy = "true";
     try {
       while (this.events.length) await this.step(this.events.splice(0));
     } catch (error) {
@@ -77,6 +79,7 @@ class Tab {
       showFailure(WORDS.broken());
     }
     this.busy = false;
+    frame.ariaBusy = String(this.awaited);
   }
 
   async step(events) {
@@ -92,6 +95,7 @@ class Tab {
       showFailure(WORDS.broken());
     } else if (reply.view) showApp();
     const { view, cleared, busy } = reply;
+    this.awaited = busy || !view;
     const notices = [...reply.notices, ...this.news.splice(0).map((message) => ({ message }))];
     toFrame({ type: "draw", view, cleared, notices, busy, acts });
     this.keepAddress(reply.query, events);

@@ -1,0 +1,130 @@
+"""What the shell and the renderer promise, beyond what examples can say."""
+
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.apps import SAMPLES, TEXT, app_files, bee, dance, note, shape, step
+
+ADD = {"AddDance": dance(note("add", "${input.text}"))}
+FORM = '<form onSubmit=${send("GoHoney")}><label>Note <input name="text" /></label><button>Add</button></form>'
+NOTES = "<ul>${feeds.notes.map((each) => html`<li key=${each.id}>${each.text}</li>`)}</ul>"
+
+
+@pytest.fixture
+def visit(server, window):
+    def open_app(slug, query=""):
+        page = window(f"{server.url}/a/{slug}/{query}")
+        return page, page.frame_locator("#app")
+
+    return open_app
+
+
+def add(app, text):
+    app.get_by_label("Note").fill(text)
+    app.get_by_role("button", name="Add").click()
+
+
+def test_typing_and_focus_survive_a_redraw_that_moves_the_field(server, visit):
+    view = "<main>${feeds.notes.map((each) => html`<div><p>${each.text}</p></div>`)}<div>" + FORM + "</div></main>"
+    slug = server.publish(app_files(dances=ADD, view=view))
+    (ann_page, ann), (_page, bob) = visit(slug), visit(slug)
+    ann.get_by_label("Note").press_sequentially("Half a tho")
+    add(bob, "Interruption")
+    expect(ann.get_by_text("Interruption")).to_be_visible()
+    ann_page.keyboard.type("ught")
+    expect(ann.get_by_label("Note")).to_have_value("Half a thought")
+    expect(bob.get_by_label("Note")).to_have_value("")
+
+
+def test_page_state_follows_fast_typing_keys_the_address_and_the_back_button(server, visit):
+    view = """<main><label>Find <input name="text" value=${page.text} onInput=${set()}
+      onKey=${{ Escape: set({ text: "" }) }} /></label>
+      <button onClick=${set({ room: "red" })}>Red</button><p>Seeking ${page.text}. Room ${page.room}.</p></main>"""
+    state = (shape("text", "room", text=TEXT, room=TEXT), {"text": "", "room": "none"}, "room")
+    page, app = visit(server.publish(app_files(view=view, page=state)), "?room=blue")
+    app.get_by_label("Find").press_sequentially("the quick brown fox")
+    expect(app.get_by_text("Seeking the quick brown fox. Room blue.")).to_be_visible()
+    app.get_by_label("Find").press("Escape")
+    expect(app.get_by_label("Find")).to_have_value("")
+    app.get_by_role("button", name="Red").click()
+    page.wait_for_url("**/?room=red")
+    page.evaluate("history.back()")
+    expect(app.get_by_text("Room blue.")).to_be_visible()
+
+
+def test_an_endless_loop_in_the_browser_fails_its_step_and_the_page_goes_on(server, visit):
+    spin = dance(step("spin", "SpinBee"), input="NextHoney", runsOn="browser", startedBy=None)
+    files = bee("SpinBee", "while (payload.rank) {} return {};", takes="NextHoney")
+    # The gate would find the loop, so it hides behind a value that generated inputs do not reach.
+    files["bees/SpinBee/bee.js"] = files["bees/SpinBee/bee.js"].replace("payload.rank", "payload.rank === 86421")
+    view = '<main><button onClick=${send("NextHoney", { rank: 86421 })}>Spin</button>' + FORM + NOTES + "</main>"
+    _page, app = visit(server.publish(app_files(dances=ADD | {"SpinDance": spin}, view=view, files=files)))
+    app.get_by_role("button", name="Spin").click()
+    expect(app.get_by_role("alert")).to_contain_text("Something went wrong")
+    add(app, "Still here")
+    expect(app.get_by_role("listitem")).to_have_text("Still here")
+
+
+def test_an_app_reaches_no_network_and_leaves_only_when_the_person_agrees(server, visit):
+    requests = []
+
+    class Elsewhere(BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append(self.path)
+            self.send_error(404)
+
+    with HTTPServer(("127.0.0.1", 0), Elsewhere) as elsewhere:
+        threading.Thread(target=elsewhere.serve_forever, daemon=True).start()
+        there = f"http://127.0.0.1:{elsewhere.server_port}"
+        style = f'@import "{there}/import"; main {{ background: url("{there}/image"); color: rgb(1, 2, 3) }}'
+        view = f'<main><img src="{there}/img" alt="" /><a href="{there}/link">Away</a></main>'
+        page, app = visit(server.publish(app_files(view=view, files={"style.css": style})))
+        expect(app.locator("main")).to_have_css("color", "rgb(1, 2, 3)")
+        assert page.frames[1].evaluate("origin") == "null"
+        app.get_by_text("Away").click()
+        expect(page.get_by_role("dialog")).to_contain_text(f"{there}/link")
+        assert requests == []
+        with page.expect_popup() as opened:
+            page.get_by_text("Open the link").click()
+        opened.value.wait_for_load_state()
+        elsewhere.shutdown()
+    assert requests[0] == "/link"
+
+
+def test_a_notification_waits_for_a_closed_page_and_is_announced_once(server, visit):
+    remind = dance(
+        step("wait", "clock.wait", {"ms": 1000}), step("tell", "notify", {"to": "${user.id}", "message": "Tea"})
+    )
+    slug = server.publish(app_files(dances={"RemindDance": remind}, view=FORM))
+    page, app = visit(slug)
+    add(app, "x")
+    expect(app.get_by_label("Note")).to_have_value("")
+    page.goto("about:blank")
+    page.wait_for_timeout(1500)
+    page.goto(f"{server.url}/a/{slug}/")
+    expect(app.get_by_role("alert")).to_have_text("Tea")
+    page.reload()
+    expect(page.locator("#notification-count")).to_have_text("1")
+    expect(page.locator("#app")).to_have_attribute("aria-busy", "false")
+    expect(app.get_by_role("alert")).to_be_empty()
+
+
+def test_a_page_rides_out_a_restart_and_sends_what_was_pressed_meanwhile_once(own_server, window):
+    url = f"{own_server.url}/a/{own_server.publish(SAMPLES / 'wall')}/"
+    own_server.start()
+    pages = [window(url), window(url)]
+    ann, bob = (page.frame_locator("#app") for page in pages)
+    expect(ann.get_by_text("Nothing here yet")).to_be_visible()
+    expect(bob.get_by_text("Nothing here yet")).to_be_visible()
+    own_server.kill()
+    expect(pages[0].locator("#status")).to_have_text("Reconnecting…")
+    ann.get_by_label("Message").fill("Anyone there?")
+    ann.get_by_role("button", name="Post").click()
+    ann.get_by_role("button", name="Post").click()
+    own_server.start()
+    expect(ann.get_by_label("Message")).to_have_value("")
+    expect(bob.get_by_role("listitem")).to_have_text(["Anyone there?"])
+    expect(pages[0].locator("#status")).to_be_empty()
