@@ -71,7 +71,9 @@ def _weak_suite_problems(app: App, name: str) -> Iterator[Problem]:
     if all(test.get("output") == test["input"] for test in tests):
         yield Problem(path, _("A Bee that does nothing would pass. Add tests whose result differs from the input."))
     for code in sorted(app.contracts[name].get("errors", {}).keys() - {test.get("error") for test in tests}):
-        yield Problem(path, _("No test expects the error “%(code)s”. Add one.", code=code))
+        # Some errors, such as a text that is too long, are better covered by a property.
+        if code not in app.all("properties").get(name, ""):
+            yield Problem(path, _("No test or property expects the error “%(code)s”. Add one.", code=code))
     examiner, path = Examiner(app.all("properties").get(name)), f"bees/{name}/properties.js"
     try:
         for test in (test for test in tests if "like" not in test and "now" not in test):
