@@ -113,7 +113,11 @@ class Room:
     async def _listen(self, channel: str) -> None:
         while True:
             event = await get_channel_layer().receive(channel)
-            self._queue(partial(self._hear, *json.loads(event["text"])))
+            if event["type"] == "subscribed":
+                # Whatever was announced while the layer was not listening is lost.
+                self._queue(partial(setattr, self, "_behind", True))
+            else:
+                self._queue(partial(self._hear, *json.loads(event["text"])))
 
     async def _beat(self, channel: str) -> None:
         """Notices commits whose announcement was lost, moves the feeds' clock, and vouches for the open tabs."""
