@@ -1,19 +1,55 @@
 import os
+import time
+from typing import Any
 
 from celery import Celery
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from config.outage import TIMEOUT_SECONDS, Outage
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
-app = Celery("waggle")
+_outage = Outage("Work waits in the database")
+
+
+class Hints(Celery):
+    """Work lives in the database and a task only points at it, so a task that cannot be sent is dropped."""
+
+    def send_task(self, *args: Any, **options: Any) -> Any:
+        if _outage.is_on:
+            return None
+        began = time.monotonic()
+        try:
+            sent = super().send_task(*args, **options)
+        except (OperationalError, RedisError, OSError) as error:
+            _outage.note_failure(error, began=began)
+            return None
+        _outage.note_success()
+        return sent
+
+
+app = Hints("waggle")
 app.config_from_object("django.conf:settings", namespace="CELERY")
-# Work lives in the database and a task only points at it, so nothing about a task needs to be kept.
 app.conf.update(
     task_ignore_result=True,
+    task_publish_retry=False,
+    broker_transport_options={
+        "ack_emulation": False,
+        "max_retries": 0,
+        "socket_connect_timeout": TIMEOUT_SECONDS,
+        # Longer than the second for which a worker's blocking pop is silent.
+        "socket_timeout": TIMEOUT_SECONDS * 2,
+        "socket_keepalive": True,
+    },
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    broker_channel_error_retry=True,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
     worker_enable_remote_control=False,
     worker_prefetch_multiplier=0,
     worker_hijack_root_logger=False,
     CELERY_DB_REUSE_MAX=10**9,
-    beat_scheduler="celery.beat:Scheduler",
     beat_schedule={
         name: {"task": name, "schedule": seconds, "options": {"expires": seconds * 5}}
         for name, seconds in [("hives.sweep", 1), ("hives.expire", 60), ("swarm.inspect", 2)]

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import platformdirs
 
-from config.keys import stored_secret
+from config import environment
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 DATA_DIR = Path(os.environ.get("WAGGLE_DATA") or platformdirs.user_data_path("waggle")).resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
-SECRET_KEY = stored_secret(DATA_DIR / "secret.key")
-REGISTRY_SIGNING_KEY = stored_secret(DATA_DIR / "registry.key")
+SECRET_KEY = environment.key("WAGGLE_SECRET_KEY", DATA_DIR / "secret.key")
+REGISTRY_SIGNING_KEY = environment.key("WAGGLE_REGISTRY_KEY", DATA_DIR / "registry.key")
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, os.environ.get("WAGGLE_HOSTS", "").split(","))]
 
@@ -70,23 +70,25 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "waggle.sqlite3",
-        "OPTIONS": {
-            # A deferred transaction that reads and then writes fails at once under contention, instead of waiting.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 20,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-        },
-    }
-}
+DATABASES = {"default": environment.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CHANNEL_LAYERS = {"default": {"BACKEND": "config.embedded.ThreadSafeLayer", "CONFIG": {"capacity": 1000}}}
-CELERY_BROKER_URL = "memory://localhost/"
-CELERY_BROKER_TRANSPORT = "config.embedded:WakingTransport"
+REDIS_URL = environment.redis_url()
+if REDIS_URL:
+    CHANNEL_LAYERS = {"default": {"BACKEND": "config.layer.RedisLayer", "CONFIG": {"url": REDIS_URL}}}
+    CELERY_BROKER_URL = REDIS_URL
+    # Limits on signing in are counted here, so that they hold across processes.
+    CACHES = {
+        "default": {
+            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "LOCATION": REDIS_URL,
+            "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 2},
+        }
+    }
+else:
+    CHANNEL_LAYERS = {"default": {"BACKEND": "config.embedded.ThreadSafeLayer", "CONFIG": {"capacity": 1000}}}
+    CELERY_BROKER_URL = "memory://localhost/"
+    CELERY_BROKER_TRANSPORT = "config.embedded:WakingTransport"
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
@@ -128,5 +130,5 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR", "handlers": []}},
+    "loggers": {"django": {"level": "ERROR", "handlers": []}, "psycopg.pool": {"level": "ERROR"}},
 }

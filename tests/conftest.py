@@ -1,9 +1,12 @@
 import os
 import shutil
+from contextlib import contextmanager
 
 import pytest
+from django.conf import settings
 
 from tests.server import Server
+from tests.services import Missing, Postgres, Redis
 
 
 def unavailable(reason):
@@ -11,17 +14,58 @@ def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+@contextmanager
+def _running(kind):
+    try:
+        service = kind()
+    except Missing as reason:
+        unavailable(str(reason))
+    with service:
+        yield service.start()
+
+
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server")) as running:
+def postgres():
+    """Shared: take a `new_database()` from it."""
+    with _running(Postgres) as service:
+        yield service
+
+
+@pytest.fixture
+def own_postgres():
+    with _running(Postgres) as service:
+        yield service
+
+
+@pytest.fixture
+def own_redis():
+    with _running(Redis) as service:
+        yield service
+
+
+@contextmanager
+def _installation(folder, request):
+    """Of the size that the suite is run at."""
+    if not settings.LARGE:
+        with Server(folder) as small:
+            yield small
+        return
+    database = request.getfixturevalue("postgres").new_database()
+    with _running(Redis) as redis, Server(folder, DATABASE_URL=database, REDIS_URL=redis.url) as large:
+        yield large
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, request):
+    with _installation(tmp_path_factory.mktemp("server"), request) as running:
         yield running.start()
         assert "Traceback" not in running.log.read_text()
 
 
 @pytest.fixture
-def own_server(tmp_path):
+def own_server(tmp_path, request):
     """Not started, and not shared, so a test may kill it."""
-    with Server(tmp_path) as idle:
+    with _installation(tmp_path, request) as idle:
         yield idle
 
 

@@ -4,10 +4,8 @@ import json
 import os
 import re
 import secrets
-import socket
 import subprocess
 import sys
-import time
 from http.cookiejar import CookieJar
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
@@ -15,23 +13,9 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 from websockets.sync.client import connect
 
 from apps.runtime.feeds import patched
+from tests.services import PATIENCE, eventually, free_port
 
 ROOT = Path(__file__).parent.parent
-PATIENCE = 60
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (result := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError("It never happened.")
-        time.sleep(0.02)
-    return result
 
 
 def write_app(folder, files):
@@ -42,21 +26,43 @@ def write_app(folder, files):
 
 
 class Server:
+    """Give it DATABASE_URL and REDIS_URL for the large size. Servers that share a data folder share their keys."""
+
+    words = ("serve",)
+
     def __init__(self, data, **environment):
         self.data = Path(data)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.log = self.data / "server.log"
-        self.environment = os.environ | environment
+        self.log = self.data / f"{self.port}.log"
+        self.environment = os.environ | {"DATABASE_URL": "", "REDIS_URL": ""} | environment
         self.process = None
 
     def command(self, *words):
         return [sys.executable, "-m", "apps.cli", *map(str, words), "--data", str(self.data)]
 
-    def start(self, command="serve"):
+    def another(self):
+        """One more web process of the same installation, not started."""
+        return Server(self.data, **self.environment)
+
+    def worker(self):
+        """A `waggle worker` of the same installation, not started."""
+        return Worker(self.data, **self.environment)
+
+    def launch(self, *words):
+        """Returns without waiting. With no words, it runs what it ran before."""
+        self.words = words or self.words
         with self.log.open("w") as log:
-            words = self.command(command, "--port", self.port)
-            self.process = subprocess.Popen(words, cwd=ROOT, env=self.environment, stdout=log, stderr=log)
+            self.process = subprocess.Popen(self._line(), cwd=ROOT, env=self.environment, stdout=log, stderr=log)
+        return self
+
+    def _line(self):
+        return self.command(*self.words, "--port", self.port)
+
+    def start(self, *words):
+        return self.launch(*words).ready()
+
+    def ready(self):
         eventually(self._is_ready)
         return self
 
@@ -98,6 +104,17 @@ class Server:
         result = self.try_import(folder, slug)
         assert result.returncode == 0, result.stdout + result.stderr
         return slug
+
+
+class Worker(Server):
+    words = ("worker",)
+
+    def _line(self):
+        return self.command(*self.words)
+
+    def _is_ready(self):
+        assert self.process.poll() is None, self.log.read_text()
+        return "The worker is running." in self.log.read_text()
 
 
 class Tab:

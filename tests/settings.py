@@ -1,11 +1,25 @@
+"""SQLite, or with WAGGLE_TEST_SIZE=large a PostgreSQL and a Redis of the suite's own. Never the ones you have set."""
+
 import atexit
 import os
-import shutil
 import tempfile
+from contextlib import ExitStack
 
-os.environ["WAGGLE_DATA"] = tempfile.mkdtemp(prefix="waggle-tests-")
-atexit.register(shutil.rmtree, os.environ["WAGGLE_DATA"], ignore_errors=True)
+from tests.services import Postgres, Redis
 
-from config.settings import *  # noqa: F403
+_started = ExitStack()
+atexit.register(_started.close)
+
+LARGE = os.environ.get("WAGGLE_TEST_SIZE") == "large"
+_services = {"DATABASE_URL": Postgres, "REDIS_URL": Redis}
+for _name, _service in _services.items():
+    os.environ[_name] = _started.enter_context(_service()).start().url if LARGE else ""
+os.environ["WAGGLE_DATA"] = _started.enter_context(tempfile.TemporaryDirectory(prefix="waggle-tests-"))
+
+from config.settings import *  # noqa: E402, F403
+
+# A command that a test runs must not inherit them.
+for _name in _services:
+    del os.environ[_name]
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,26 +1,21 @@
-"""One process: Daphne, with a real Celery worker and its beat on threads beside it."""
+"""A web process: Daphne, and unless others do the work, a Celery worker on threads beside it."""
 
 import ipaddress
 import os
 import socket
-import threading
 from collections.abc import Callable
-from typing import Any, cast
+from typing import cast
 
 import click
-from celery.beat import EmbeddedService
 from daphne.server import Server
 from django.db import connection
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from apps.accounts.owner import sign_in_token, site_owner
-from apps.review.queue import release_claims
+from apps.cli.worker import start_worker
 from apps.sandbox.guest import kernel_image
 from config.asgi import application
-from config.celery import app as celery
-
-_WORKER_THREADS = 4
 
 
 def _try_address(host: str, port: int) -> tuple[str, int]:
@@ -33,18 +28,6 @@ def _try_address(host: str, port: int) -> tuple[str, int]:
         raise click.ClickException(message % {"host": host, "port": port, "error": error.strerror}) from None
 
 
-def _start_celery() -> None:
-    worker: Any = celery.WorkController(
-        pool_cls="threads",
-        concurrency=_WORKER_THREADS,
-        without_gossip=True,
-        without_mingle=True,
-        without_heartbeat=True,
-    )
-    threading.Thread(target=worker.start, name="worker", daemon=True).start()
-    EmbeddedService(celery, thread=True).start()
-
-
 def _greeting(address: str, paths: list[str]) -> str:
     lines = [_("Waggle is running at %(address)s/") % {"address": address}]
     lines += [_("Demo app, replayed from recorded answers: %(link)s") % {"link": address + path} for path in paths]
@@ -54,16 +37,16 @@ def _greeting(address: str, paths: list[str]) -> str:
     return "\n".join(lines)
 
 
-def run_server(host: str, port: int, prepare: Callable[[], list[str]] = list) -> None:
+def run_server(host: str, port: int, prepare: Callable[[], list[str]] = list, *, with_worker: bool = True) -> None:
     """`prepare` runs before any request is answered, and returns the paths of apps to point out."""
     bound, port = _try_address(host, port)
     kernel_image()
-    release_claims()
     greeting = _greeting(
         f"http://{'127.0.0.1' if ipaddress.ip_address(bound).is_unspecified else host}:{port}", prepare()
     )
     connection.close()
-    _start_celery()
+    if with_worker:
+        start_worker()
     endpoint = f"tcp:port={port}:interface={bound}:backlog=1024"
     Server(application, [endpoint], verbosity=0, ready_callable=lambda: click.echo(greeting)).run()
     # All work is in the database and is found again, so there is nothing to wait for in the worker's threads.

@@ -1,0 +1,83 @@
+"""What every process does before it works: reaches its services, migrates, and checks that it belongs there."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+import click
+import psycopg
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.utils.translation import gettext as _
+from nacl.signing import SigningKey
+from redis import Redis, RedisError
+
+from apps.registry.models import Entry
+
+_MIGRATION_LOCK = int.from_bytes(b"waggle")
+_LONGEST_MIGRATION_SECONDS = 3600
+
+
+def prepare_services() -> None:
+    if settings.REDIS_URL:
+        _require_redis()
+    shared = connection.vendor == "postgresql"
+    with _alone_on_postgresql() if shared else _alone_on_sqlite():
+        call_command("migrate", verbosity=0, skip_checks=True)
+    if shared:
+        _require_same_key()
+
+
+def require_shared_queue() -> None:
+    if not settings.REDIS_URL:
+        raise click.ClickException(
+            _("Separate workers need Redis. Set REDIS_URL for every process, or run “waggle serve” on its own.")
+        )
+
+
+def _unreachable(variable: str, service: str, error: Exception) -> click.ClickException:
+    message = _("Waggle cannot use %(service)s. Check that it is running, and that %(name)s is right.\n%(error)s")
+    return click.ClickException(message % {"service": service, "name": variable, "error": str(error).strip()})
+
+
+def _require_redis() -> None:
+    try:
+        with Redis.from_url(settings.REDIS_URL, socket_connect_timeout=5, socket_timeout=5) as client:
+            client.ping()
+    except (RedisError, ValueError, TypeError) as error:
+        raise _unreachable("REDIS_URL", "Redis", error) from None
+
+
+@contextmanager
+def _alone_on_postgresql() -> Iterator[None]:
+    """The connection is not the pool's, which would hide why it failed, and would keep the lock when it is closed."""
+    parameters: dict[str, Any] = connection.get_connection_params()
+    try:
+        own = psycopg.connect(**parameters, autocommit=True)
+    except psycopg.Error as error:
+        raise _unreachable("DATABASE_URL", "PostgreSQL", error) from None
+    with own:
+        own.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        yield
+
+
+@contextmanager
+def _alone_on_sqlite() -> Iterator[None]:
+    """An empty database serves as a file lock that works on every system."""
+    with closing(sqlite3.connect(settings.DATA_DIR / "migration.lock", timeout=_LONGEST_MIGRATION_SECONDS)) as lock:
+        lock.execute("BEGIN EXCLUSIVE")
+        yield
+
+
+def _require_same_key() -> None:
+    """A second machine that made keys of its own would sign entries that no other can verify."""
+    first, key = Entry.objects.order_by("id").first(), SigningKey(bytes.fromhex(settings.REGISTRY_SIGNING_KEY))
+    if first and key.sign(first.hash.encode()).signature.hex() != first.signature:
+        raise click.ClickException(
+            _(
+                "This database was set up with other keys. Set WAGGLE_SECRET_KEY and WAGGLE_REGISTRY_KEY to the "
+                "contents of secret.key and registry.key in the data folder that it was first used with."
+            )
+        )

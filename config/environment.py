@@ -1,0 +1,85 @@
+"""Turns environment variables into settings, or into a sentence that says what is wrong with one."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+
+from apps.wording import _
+from config.keys import stored_secret
+
+# The threads for sockets and tasks keep one each, and pages share the rest.
+_FEWEST_CONNECTIONS, _USUAL_CONNECTIONS = 12, 16
+
+
+def key(variable: str, path: Path) -> str:
+    if not (given := os.environ.get(variable, "").strip()):
+        return stored_secret(path)
+    if not re.fullmatch("[0-9a-f]{64}", given):
+        message = _("%(name)s must be 64 hex digits, such as the contents of %(file)s.", name=variable, file=path.name)
+        raise ImproperlyConfigured(message)
+    return given
+
+
+def _url(variable: str, schemes: set[str], path: str, example: str) -> str:
+    """The sentence never repeats the value, which may hold a password."""
+    if not (given := os.environ.get(variable, "").strip()):
+        return ""
+    try:
+        parts = urlsplit(given)
+        if parts.scheme in schemes and parts.port != 0 and re.fullmatch(path, parts.path):
+            return given
+    except ValueError:
+        pass
+    raise ImproperlyConfigured(_("%(name)s must look like %(example)s, or be unset.", name=variable, example=example))
+
+
+def redis_url() -> str:
+    return _url("REDIS_URL", {"redis", "rediss"}, "/?[0-9]*", "redis://HOST:6379/0")
+
+
+def _most_connections() -> int:
+    given = os.environ.get("WAGGLE_CONNECTIONS") or str(_USUAL_CONNECTIONS)
+    if not (given.isdecimal() and int(given) >= _FEWEST_CONNECTIONS):
+        message = _("WAGGLE_CONNECTIONS must be a whole number, %(fewest)s or more.", fewest=_FEWEST_CONNECTIONS)
+        raise ImproperlyConfigured(message)
+    return int(given)
+
+
+def database(folder: Path) -> dict[str, Any]:
+    url = _url("DATABASE_URL", {"postgres", "postgresql"}, "/[^/]{1,63}", "postgresql://USER:PASSWORD@HOST:5432/NAME")
+    return _postgresql(url) if url else _sqlite(folder)
+
+
+def _sqlite(folder: Path) -> dict[str, Any]:
+    return {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": folder / "waggle.sqlite3",
+        "OPTIONS": {
+            # A deferred transaction that reads and then writes fails at once under contention, instead of waiting.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        },
+    }
+
+
+def _postgresql(url: str) -> dict[str, Any]:
+    given = dj_database_url.parse(url, engine="config.postgresql")
+    options = {
+        "application_name": "waggle",
+        "connect_timeout": 5,
+        # A machine that vanishes closes nothing. Neither end should wait for it, least of all holding a Hive's lock.
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "keepalives_count": 3,
+        "tcp_user_timeout": 30_000,
+        "options": "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3",
+    }
+    # The pool doubles its pause until it gives up, and the next query starts it again. So it should give up early.
+    pool = {"min_size": 1, "max_size": _most_connections(), "timeout": 10, "reconnect_timeout": 1, "max_idle": 60}
+    return {**given, "OPTIONS": options | given.get("OPTIONS", {}) | {"pool": pool}}
