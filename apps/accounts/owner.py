@@ -1,5 +1,7 @@
 """The account of whoever runs this installation. It needs no password: the terminal prints a link."""
 
+from itertools import chain, count
+
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 
@@ -16,8 +18,13 @@ class _SignInTokens(PasswordResetTokenGenerator):
         return f"{user.pk} {user.password} {user.last_login} {timestamp}"
 
 
+def _free_name() -> str:
+    names = chain(["owner"], (f"owner{number}" for number in count(2)))
+    return next(name for name in names if not User.objects.filter(username__iexact=name).exists())
+
+
 def site_owner() -> User:
-    defaults = {"username": "owner", "password": make_password(None)}
+    defaults = {"username": _free_name, "password": make_password(None)}
     return User.objects.get_or_create(runs_site=True, defaults=defaults)[0]
 
 

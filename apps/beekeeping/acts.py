@@ -3,16 +3,16 @@
 from typing import Any
 
 from django import forms
-from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.hives.models import Release
 from apps.hives.releases import publish_release
-from apps.projects.changes import Refused
+from apps.projects.changes import Refused, changing
 from apps.projects.models import MAX_GOAL_LENGTH, Project
 from apps.review import approvals
+from apps.swarm.pipeline import advance
+from apps.swarm.progress import Progress
 
 
 def _words() -> forms.CharField:
@@ -38,6 +38,12 @@ class Act(forms.Form):
 
     def perform(self, project: Project, by: User) -> None:
         raise NotImplementedError
+
+    def carry_out(self, project: Project, by: User) -> None:
+        """One transaction, so that nobody meets a project whose act is done and whose next cell is not open."""
+        with changing(project):
+            self.perform(project, by)
+            advance(project)
 
 
 class Approve(Act):
@@ -83,6 +89,13 @@ class Rule(Act):
         approvals.rule_on_dispute(project=project, by=by, dispute_id=given.pop("dispute"), **given)
 
 
+class CheckAgain(Act):
+    done = _("Waggle is checking the app again.")
+
+    def perform(self, project: Project, by: User) -> None:
+        approvals.check_again(project=project, by=by)
+
+
 class Publish(Act):
     done = _("Your app is live. Share the link.")
     leads_to = "project"
@@ -90,9 +103,13 @@ class Publish(Act):
     hash = forms.CharField()
     audience = forms.ChoiceField(choices=Project.Audience.choices)
 
-    def perform(self, project: Project, by: User) -> None:
-        given = self.cleaned_data
-        release = get_object_or_404(Release.objects, project=project, number=given["release"])
+    def carry_out(self, project: Project, by: User) -> None:
+        """Publishing runs the sandbox, which never happens inside a transaction, and it opens no cell."""
+        given, release = self.cleaned_data, Progress(project).on_offer
+        if release is None or release.number != given["release"]:
+            raise Refused(
+                gettext("The app has changed since you opened this page. Look at it again before you publish.")
+            )
         publish_release(release=release, by=by, approved_hash=given["hash"], audience=given["audience"])
 
 
@@ -101,5 +118,6 @@ ACTS: dict[str, type[Act]] = {
     "correct": Correct,
     "send_back": SendBack,
     "rule": Rule,
+    "check_again": CheckAgain,
     "publish": Publish,
 }

@@ -16,7 +16,6 @@ from apps.projects.changes import Refused
 from apps.projects.models import Project
 from apps.registry.chain import faults
 from apps.registry.models import Entry
-from apps.swarm.pipeline import advance
 from apps.swarm.progress import Progress
 
 
@@ -77,11 +76,10 @@ class ProjectAdmin(OwnersAdmin):
         try:
             if not act.is_valid():
                 raise Refused(" ".join(str(error) for errors in act.errors.values() for error in errors))
-            act.perform(project, signed_in(request))
+            act.carry_out(project, signed_in(request))
         except Refused as refusal:
             messages.error(request, str(refusal))
             return None
-        advance(project)
         messages.success(request, act.done)
         return redirect(act.leads_to, project.slug)
 

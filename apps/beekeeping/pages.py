@@ -13,6 +13,7 @@ from apps.hives.models import Release
 from apps.hives.programs import compiled
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
+from apps.projects.text import legible
 from apps.review.approvals import plan_hash, ways_back
 from apps.review.models import Review
 from apps.swarm.progress import Progress
@@ -58,15 +59,15 @@ def _independence(release: Release) -> str:
     return _("One person handed in its tests and its code, on separate cards. The same AI may have written both.")
 
 
-def _release(release: Release, app: App) -> Json:
+def _release(release: Release, app: App, progress: Progress) -> Json:
     counts = Counter(check["kind"] for check in release.checks)
     return {
         "release": release,
         "examples": counts["example"],
         "tests": sum(len(suite["examples"]) for suite in app.all("tests").values()),
-        "exceptions": sentences.exceptions(app),
+        "exceptions": legible(sentences.exceptions(app)),
         "independence": _independence(release),
-        "review": Review.objects.order_by("id").last(),
+        "review": Review.objects.order_by("id").last() if release == progress.preview else None,
     }
 
 
@@ -84,11 +85,11 @@ def project_context(project: Project) -> dict[str, Json]:
     with in_projects(project.id):
         files = working_files()
         app = App.parse(files)
-        if release := progress.unpublished or (progress.live if progress.next.code == "live" else None):
+        if release := progress.on_offer:
             app = compiled(project.id, release.id).app
-            context["checked"] = _release(release, app)
+            context["checked"] = _release(release, app, progress)
     if app.plan:
-        context["plan"] = _plan(app)
+        context["plan"] = legible(_plan(app))
     if progress.plan:
         context["plan_hash"] = plan_hash(progress.plan, files)
     context["audiences"] = Project.Audience.choices

@@ -21,11 +21,16 @@ from apps.projects.scope import in_projects
 from apps.registry.models import Entry
 from apps.swarm.progress import Progress
 
+_UNUSED_PAGES = ("password_change", "password_change_done", "autocomplete", "jsi18n", "view_on_site")
+
 
 class BeekeepingSite(admin.AdminSite):
     site_header = site_title = _("Beekeeping")
     index_title = _("What I need from you")
     enable_nav_sidebar = False
+
+    def get_urls(self) -> list[Any]:
+        return [url for url in super().get_urls() if getattr(url, "name", None) not in _UNUSED_PAGES]
 
     def has_permission(self, request: HttpRequest) -> bool:
         return request.user.is_authenticated and request.user.is_active
@@ -49,8 +54,8 @@ class BeekeepingSite(admin.AdminSite):
     def logout(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         return redirect("account_logout")
 
-    def password_change(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
-        return redirect("account_change_password")
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: dict[str, Any] | None = None) -> Any:
+        return redirect("beekeeping:index")
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         everything = [Progress(project) for project in owned_by(request.user)]

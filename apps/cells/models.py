@@ -111,6 +111,7 @@ class Answer(TenantModel):
         CHECKING = "checking", _("Being checked")
         ACCEPTED = "accepted", _("Accepted")
         REJECTED = "rejected", _("Needs correcting")
+        UNCHECKED = "unchecked", _("Could not be checked")
 
     card = models.ForeignKey(Card, models.CASCADE, related_name="+")
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")

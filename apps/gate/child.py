@@ -3,10 +3,11 @@
 import json
 import os
 import sys
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 
 from apps.formats.app import App
-from apps.formats.files import Json, Problem
+from apps.formats.files import Json, Problem, classify
 from apps.gate import stages
 from apps.gate.bees import Subject, case_failure, case_problems
 from apps.gate.results import Check
@@ -28,9 +29,25 @@ def _check_objections(app: App, cases: list[Json]) -> list[Check]:
     return checks
 
 
+def _screen_name_problems(app: App) -> Iterator[Problem]:
+    """The name becomes a cell's subject, and the path that its Builder must write."""
+    if classify(f"bees/{app.config['screen']}/bee.js") is None:
+        yield Problem("app.json", _("“screen” must be a Bee's name: up to 80 letters and digits, such as ScreenBee."))
+
+
+def _without_test_details(problems: list[Check]) -> list[Check]:
+    """A repair that changes a type can leave tests that no longer fit it, and its Builder may not see them all."""
+    cause = _("Its tests no longer fit the Honey types of its contract. Put those types back as they were.")
+    masked = [
+        replace(check, message=str(Problem(check.target, cause))) if check.target.endswith("/tests.json") else check
+        for check in problems
+    ]
+    return list(dict.fromkeys(masked))
+
+
 def _check_whole(app: App, suites: dict[str, Json]) -> list[Check]:
     if problems := stages.check_format(app):
-        return problems
+        return _without_test_details(problems)
     bees = [check for name in app.contracts for check in stages.check_bee(app, name, **suites.get(name, {}))]
     return bees + stages.check_examples(app)
 
@@ -41,7 +58,7 @@ def run_job(job: Json) -> list[Check]:
         case "plan":
             return stages.check_plan(app)
         case "design":
-            return stages.check_design(app)
+            return stages.check_design(app) or stages.failed(_screen_name_problems(app))
         case "tests":
             return stages.check_suite(app, name)
         case "bee":

@@ -47,6 +47,10 @@ class TenantModel(models.Model):
         require_in_scope(self.project_id)
         super().save(*args, **options)
 
+    def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
+        require_in_scope(self.project_id)
+        return super().delete(*args, **options)
+
 
 class Membership(TenantModel):
     class Role(models.TextChoices):

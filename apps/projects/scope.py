@@ -1,9 +1,9 @@
 """Tenant scoping. A query on a project's data fails unless some project is in scope, and sees only those that are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 from uuid import UUID
 
 from django.db import models
@@ -50,3 +50,10 @@ class TenantManager(models.Manager[M]):
         if scope == "all":
             return rows
         return rows.filter(project_id=scope[0]) if len(scope) == 1 else rows.filter(project_id__in=scope)
+
+    def bulk_create(self, objs: Iterable[M], *args: Any, **options: Any) -> list[M]:
+        """It skips `save`, which is where a single row is checked."""
+        rows: list[Any] = list(objs)
+        for project_id in {row.project_id for row in rows}:
+            require_in_scope(project_id)
+        return super().bulk_create(rows, *args, **options)

@@ -11,7 +11,7 @@ from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from nacl.exceptions import BadSignatureError
-from nacl.signing import SigningKey
+from nacl.signing import SigningKey, VerifyKey
 
 from apps.formats.files import Json
 from apps.registry.models import Body, Entry
@@ -53,16 +53,24 @@ def append(chain: UUID, kind: str, body: Json, visibility: str = Body.Visibility
     return entry
 
 
+def _is_as_signed(entry: Entry, key: VerifyKey) -> bool:
+    try:
+        key.verify(entry.hash.encode(), bytes.fromhex(entry.signature))
+    except (BadSignatureError, ValueError):
+        return False
+    return entry.hash == _entry_hash(entry)
+
+
 def faults(chain: UUID) -> Iterator[str]:
     """Every way in which a chain has been tampered with. An erased body is not one, nor can a cut end be seen."""
     key, number, previous = _key().verify_key, 0, START
     for entry in Entry.objects.filter(chain=chain).select_related("body").order_by("number").iterator():
         if (entry.number, entry.previous) != (number + 1, previous):
             yield _("Entry %(number)s does not follow the one before it.") % {"number": entry.number}
-        try:
-            key.verify(_entry_hash(entry).encode(), bytes.fromhex(entry.signature))
-        except (BadSignatureError, ValueError):
+        if not _is_as_signed(entry, key):
             yield _("Entry %(number)s was changed after it was signed.") % {"number": entry.number}
         if hasattr(entry, "body") and _body_hash(entry.body.salt, entry.body.text) != entry.body_hash:
             yield _("The body of entry %(number)s was changed.") % {"number": entry.number}
         number, previous = entry.number, _entry_hash(entry)
+    if not number:
+        yield _("Every entry is missing.")

@@ -11,9 +11,12 @@ from apps.formats.app import App
 from apps.formats.files import Files, of_kinds
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
-from apps.projects.changes import Refused, changing
+from apps.projects.access import require_owner
+from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
+from apps.projects.text import legible
 from apps.review.disputes import pending_disputes, settle
+from apps.review.queue import interrupted_inspection
 
 
 def plan_hash(cell: Cell, files: Files) -> str:
@@ -31,17 +34,20 @@ def _already_moved_on() -> Refused:
 
 
 def approve_plan(*, project: Project, by: User, approved_hash: str) -> None:
+    require_owner(by, project)
     with changing(project):
         cell, files = Cell.objects.get(kind=Cell.Kind.PLAN), working_files()
         if cell.status != Cell.Status.DONE or plan_hash(cell, files) != approved_hash:
             raise _already_moved_on()
         if not is_approved(cell, files):
             decide(project, Decision.Kind.PLAN_APPROVED, approved_hash, by=by)
-            Project.objects.filter(id=project.id).update(name=App.parse(of_kinds(files, "plan")).plan["name"])
+            name = App.parse(of_kinds(files, "plan")).plan["name"]
+            Project.objects.filter(id=project.id).update(name=legible(name))
 
 
 def correct_plan(*, project: Project, by: User, words: str) -> None:
     """Send the plan back to the Scout. A live app stays as it is until the result is published."""
+    require_owner(by, project)
     with changing(project):
         cell = Cell.objects.filter(kind=Cell.Kind.PLAN).first()
         if cell is None:
@@ -52,6 +58,7 @@ def correct_plan(*, project: Project, by: User, words: str) -> None:
 
 def send_back(*, project: Project, by: User, cell_id: int, to: str, advice: str) -> None:
     """Free a stuck cell. `to` is the kind of cell that should try again: its own, its tests, or the design."""
+    require_owner(by, project)
     with changing(project):
         cell = Cell.objects.filter(id=cell_id, status=Cell.Status.STUCK).first()
         if cell is None or to not in ways_back(cell):
@@ -61,9 +68,9 @@ def send_back(*, project: Project, by: User, cell_id: int, to: str, advice: str)
             reopen(cell, advice)
             return
         earlier = Cell.objects.get(kind=to, subject=cell.subject if to == Cell.Kind.TESTS else "")
-        reopen(
-            earlier, "\n".join([f"Later work on {cell.subject or 'the app'} keeps failing. {advice}", *cell.feedback])
-        )
+        # A problem with the file itself quotes its code, which a Tester must not see.
+        found = [each for each in cell.feedback if to != Cell.Kind.TESTS or "/bee.js" not in each.partition(" ")[0]]
+        reopen(earlier, "\n".join([f"Later work on {cell.subject or 'the app'} keeps failing. {advice}", *found]))
         reopen(cell)
 
 
@@ -79,9 +86,21 @@ def ways_back(cell: Cell) -> list[str]:
 
 
 def rule_on_dispute(*, project: Project, by: User, dispute_id: int, test_is_wrong: bool, reason: str) -> None:
+    require_owner(by, project)
     with changing(project):
         dispute = next((each for each in pending_disputes() if each.id == dispute_id), None)
         if dispute is None:
             raise _already_moved_on()
         decide(project, Decision.Kind.DISPUTE_RULED, dispute.cell.subject, by=by, reason=reason)
         settle(dispute, test_is_wrong=test_is_wrong, reason=reason)
+
+
+def check_again(*, project: Project, by: User) -> None:
+    """Forget an inspection of the whole app that Waggle could not finish, so that the pipeline queues another."""
+    require_owner(by, project)
+    with changing(project):
+        inspection = interrupted_inspection()
+        if inspection is None:
+            raise _already_moved_on()
+        inspection.delete()
+        record(project, "inspection.retried", actor=by)

@@ -6,13 +6,14 @@ from apps.formats.app import App
 from apps.formats.files import Json
 from apps.formats.sentences import case_sentence
 from apps.projects.changes import record
+from apps.projects.text import legible
 from apps.review.models import Dispute
 from apps.review.suites import visible_tests
 
 
 def open_dispute(cell: Cell, app: App, statement: Json) -> None:
-    named = [test for test in visible_tests(app, cell) if test["description"] == statement["test"]]
-    sentence = case_sentence(app.contracts[cell.subject], named[0]) if named else statement["test"]
+    named = [test for test in visible_tests(app, cell) if legible(test["description"]) == statement["test"]]
+    sentence = legible(case_sentence(app.contracts[cell.subject], named[0])) if named else statement["test"]
     Dispute.objects.create(
         project=cell.project, cell=cell, test=statement["test"], sentence=sentence, reason=statement["reason"]
     )
@@ -36,7 +37,7 @@ def settle(dispute: Dispute, *, test_is_wrong: bool, reason: str) -> None:
         cell.failures = failures
         cell.save()
         return
-    others = [test for test in cell.extra_tests if test["description"] != dispute.test]
+    others = [test for test in cell.extra_tests if legible(test["description"]) != dispute.test]
     if len(others) == len(cell.extra_tests):
         tests = Cell.objects.get(kind=Cell.Kind.TESTS, subject=cell.subject)
         reopen(tests, f"“{dispute.test}” was ruled wrong. Correct or remove it. {dispute.reason} {reason}")

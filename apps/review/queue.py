@@ -42,6 +42,22 @@ def release_claims() -> None:
         Inspection.objects.filter(results__isnull=True).update(started=None)
 
 
+def platform_fault() -> list[Json]:
+    """The checks of a job that Waggle could not finish."""
+    message = _("Waggle could not finish checking this. Hand it in again; if this repeats, make it simpler.")
+    return [{"kind": PLATFORM, "target": "gate", "passed": False, "message": message}]
+
+
+def has_platform_fault(results: list[list[Json]]) -> bool:
+    return any(check["kind"] == PLATFORM for checks in results for check in checks)
+
+
+def interrupted_inspection() -> Inspection | None:
+    """The project's last inspection, if it was of the whole app and Waggle could not finish it."""
+    last = Inspection.objects.defer("jobs").order_by("id").last()
+    return last if last and last.answer_id is None and has_platform_fault(last.results or []) else None
+
+
 def run_gate(jobs: list[Json]) -> list[list[Json]]:
     try:
         child = subprocess.run(
@@ -53,7 +69,7 @@ def run_gate(jobs: list[Json]) -> list[list[Json]]:
             timeout=TIME_LIMIT.total_seconds(),
         )
         return list(json.loads(child.stdout))
-    except (subprocess.SubprocessError, OSError) as error:
-        logger.error("The gate did not finish: %s\n%s", error, (getattr(error, "stderr", None) or b"").decode())
-        message = _("Waggle could not finish checking this. Hand it in again; if this repeats, make it simpler.")
-        return [[{"kind": PLATFORM, "target": "gate", "passed": False, "message": message}] for _job in jobs]
+    except (subprocess.SubprocessError, OSError, ValueError) as error:
+        said = (getattr(error, "stderr", None) or b"").decode(errors="replace")
+        logger.error("The gate did not finish: %s\n%s", error, said)
+        return [platform_fault() for _job in jobs]

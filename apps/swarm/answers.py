@@ -15,6 +15,7 @@ from apps.formats.shapes import TEST, TEXT, WORDS, group, list_of, misfits, vali
 from apps.llm.reader import Reading, read_answer
 from apps.projects.access import access_project
 from apps.projects.changes import Refused, changing, record
+from apps.projects.text import legible
 from apps.review.models import Inspection
 from apps.review.suites import suites_for
 from apps.skills.cards import OPENING, is_sample
@@ -71,8 +72,9 @@ def submit_answer(*, card: Card, by: User, text: str, model: str = "") -> Answer
         cells = [cell for cell in offered if cell.basis == card.bases[str(cell.id)]]
         if not cells:
             raise Refused(_("That card has been answered or is out of date. Copy the current card, shown here."))
-        ignored = [path for path in reading.files if not any(_owns(cell, path) for cell in cells)]
-        if len(ignored) == len(reading.files):
+        named = dict.fromkeys([*reading.files, *(problem.path for problem in reading.problems if problem.path)])
+        ignored = [path for path in named if not any(_owns(cell, path) for cell in cells)]
+        if len(ignored) == len(named):
             message = _("This answer holds %(found)s, but the card asks for %(wanted)s. Paste the reply to this card.")
             wanted = ", ".join(_NEEDS[cell.kind].format(cell.subject) for cell in cells)
             raise Refused(message % {"found": ", ".join(ignored[:3]), "wanted": wanted})
@@ -83,6 +85,17 @@ def submit_answer(*, card: Card, by: User, text: str, model: str = "") -> Answer
     return answer
 
 
+def _read_statement(kind: str, text: str) -> tuple[Json, list[str]]:
+    """Its content, and what is wrong with it. Its words will be shown; a Reviewer's cases are run as written."""
+    try:
+        content = parse_json(text)
+    except ValueError as error:
+        return None, [legible(_("This is not valid JSON: %(cause)s. Correct it there.") % {"cause": error})]
+    if causes := list(misfits(_STATEMENTS[kind], content)):
+        return None, legible(causes)
+    return {key: value if key == "cases" else legible(value) for key, value in content.items()}, []
+
+
 def _take(cell: Cell, reading: Reading, files: Files) -> Json:
     """The cell's job for the gate. One with no `stage` is settled already, by its `problems` or its `statement`."""
     problems = [each.message for each in reading.problems if each.path is None or _owns(cell, each.path)]
@@ -91,8 +104,8 @@ def _take(cell: Cell, reading: Reading, files: Files) -> Json:
     move(cell, Cell.Status.CHECKING)
     for path, kind in statements(cell).items():
         if path in reading.files:
-            content = parse_json(reading.files[path])
-            problems += [f"{path}: {cause}" for cause in misfits(_STATEMENTS[kind], content)]
+            content, causes = _read_statement(kind, reading.files[path])
+            problems += [f"{path}: {cause}" for cause in causes]
             job["statement"] = {"kind": kind, "content": content}
             if kind == "review" and not problems:
                 job |= {"stage": "review", "files": files, "cases": content.get("cases", [])}

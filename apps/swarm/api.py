@@ -3,8 +3,11 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.decorators import action
+from rest_framework.exceptions import ParseError
+from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
@@ -18,6 +21,14 @@ from apps.swarm.answers import submit_answer
 from apps.swarm.cards import next_card
 from apps.swarm.founding import start_project
 from apps.swarm.progress import Progress
+
+
+class BoundedJSONParser(JSONParser):
+    def parse(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().parse(*args, **options)
+        except RecursionError:
+            raise ParseError(_("The JSON is nested too deeply. Send one flat object.")) from None
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
@@ -53,7 +64,9 @@ class AnswerSerializer(serializers.Serializer[Answer]):
 
 class ProjectViewSet(mixins.CreateModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Project]):
     serializer_class = ProjectSerializer
+    parser_classes = [BoundedJSONParser]
     lookup_field = "slug"
+    lookup_value_regex = "[-a-zA-Z0-9_]+"
 
     def get_queryset(self) -> Any:
         return projects_of(self.request.user)

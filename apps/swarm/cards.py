@@ -4,8 +4,8 @@ from apps.beehub.artifacts import digest
 from apps.cells.models import Card, Cell, Role
 from apps.cells.parts import working_files
 from apps.formats.app import App
+from apps.projects.changes import changing
 from apps.projects.models import Project
-from apps.projects.scope import in_projects
 from apps.skills.cards import lay_out, listing, quoted
 from apps.skills.library import skill_for
 from apps.swarm.briefs import brief_for, history_of
@@ -36,7 +36,7 @@ def _owners_words(project: Project) -> list[str]:
 
 def next_card(project: Project) -> Card | None:
     """The same card for as long as nothing changes."""
-    with in_projects(project.id):
+    with changing(project):
         if not (cells := _next_cells()):
             return None
         files = working_files()

@@ -3,6 +3,8 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.projects.models import MAX_GOAL_LENGTH
 
+NO_SUCH_CARD = _("That is not one of this project's cards. Copy the current card, shown here.")
+
 
 class GoalForm(forms.Form):
     goal = forms.CharField(
@@ -19,6 +21,10 @@ class RawText(forms.Field):
 
 
 class AnswerForm(forms.Form):
-    card = forms.IntegerField(min_value=1, max_value=2**62)
+    card = forms.IntegerField(
+        min_value=1,
+        max_value=2**62,
+        error_messages=dict.fromkeys(["required", "invalid", "min_value", "max_value"], NO_SUCH_CARD),
+    )
     answer = RawText(error_messages={"required": _("Paste the AI's reply into the box first.")})
     model = forms.CharField(max_length=80, required=False)

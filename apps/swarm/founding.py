@@ -16,6 +16,7 @@ from apps.projects.access import owned_by
 from apps.projects.changes import Refused, changing, create_project
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
+from apps.projects.text import legible
 from apps.swarm.pipeline import advance
 
 
@@ -29,7 +30,7 @@ def start_project(*, goal: str, by: User, slug: str | None = None, is_replay: bo
 def import_app(*, files: Files, checks: list[Check], slug: str, by: User) -> Release:
     """Publish files that passed these checks. A new app is open to visitors; an existing one keeps its audience."""
     assert checks and all(check.passed for check in checks)
-    plan = App.parse(files).plan
+    plan = legible(App.parse(files).plan)
     if not plan:
         raise Refused(_("This is a library. It has no screen, so there is nothing to publish."))
     project = Project.objects.filter(slug=slug).first() or create_project(goal=plan["summary"][:2000], by=by, slug=slug)

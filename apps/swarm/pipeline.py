@@ -9,7 +9,7 @@ from celery import current_app
 from django.db import transaction
 
 from apps.beehub.artifacts import digest
-from apps.cells.lifecycle import move, rebase
+from apps.cells.lifecycle import move, rebase, reopen
 from apps.cells.models import Cell, Part
 from apps.cells.parts import working_files
 from apps.formats.app import App
@@ -22,7 +22,9 @@ from apps.projects.models import Project
 from apps.review.approvals import is_approved, plan_hash
 from apps.review.disputes import pending_disputes
 from apps.review.models import Inspection
+from apps.review.queue import interrupted_inspection
 from apps.review.suites import suites_for
+from apps.sandbox.engine import engine_hash
 
 Kind, Status = Cell.Kind, Cell.Status
 
@@ -45,6 +47,23 @@ def honey_of(app: App, bee: str) -> list[str]:
     }
     contract = app.contracts[bee]
     return sorted(reach(edges, [contract["input"], contract["output"]]) & app.all("honey").keys())
+
+
+def _whole_job(files: Files) -> tuple[Json, str]:
+    """The gate's job for the whole app, and the subject under which its result is kept."""
+    job = {"stage": "whole", "files": files, "suites": suites_for(App.parse(files))}
+    return job, digest([job, engine_hash()])
+
+
+def _failures(checks: list[Json]) -> list[str]:
+    return [check["message"] for check in checks if not check["passed"]]
+
+
+def failures_to_repair() -> list[str]:
+    """What the gate found wrong with the working files as a whole."""
+    _job, subject = _whole_job(working_files())
+    results = Inspection.objects.filter(subject=subject).values_list("results", flat=True).first()
+    return _failures(results[0]) if results else []
 
 
 def advance(project: Project) -> None:
@@ -98,10 +117,13 @@ class _Pipeline:
         if not all(built):
             return
         files = working_files()
-        checks = self.whole_checks(app, files)
+        checks = self.whole_checks(files)
         if checks is None:
             return
-        if failures := [check["message"] for check in checks if not check["passed"]]:
+        if failures := _failures(checks):
+            # A later change can bring back the very files that an earlier repair mended.
+            if (earlier := self.cells.get((Kind.REPAIR, ""))) and earlier.status == Status.DONE:
+                reopen(earlier)
             repair = self.need(Kind.REPAIR, "", digest(files))
             if not repair.feedback:
                 repair.feedback = failures
@@ -111,6 +133,11 @@ class _Pipeline:
 
     def build_bee(self, app: App, files: Files, name: str) -> bool:
         promised = [app.contracts[name], {honey: app.schemas[honey] for honey in honey_of(app, name)}]
+        bee = self.cells.get((Kind.BEE, name))
+        if bee and bee.extra_tests and self.cells[Kind.TESTS, name].basis != digest(promised):
+            # The Reviewer's cases were written for another contract.
+            bee.extra_tests = []
+            bee.save()
         if self.need(Kind.TESTS, name, promised).status != Status.DONE:
             return False
         suite = [files.get(f"bees/{name}/{leaf}") for leaf in ("tests.json", "properties.js")]
@@ -134,12 +161,13 @@ class _Pipeline:
             if kind in wanted and name not in wanted[kind]:
                 part.delete()
 
-    def whole_checks(self, app: App, files: Files) -> list[Json] | None:
+    def whole_checks(self, files: Files) -> list[Json] | None:
         """None while the gate has yet to run on these files."""
-        job = {"stage": "whole", "files": files, "suites": suites_for(app)}
-        inspection = Inspection.objects.filter(subject=digest(job)).first()
-        if inspection is None:
-            queue_inspection(self.project, [job], subject=digest(job))
+        job, subject = _whole_job(files)
+        inspection = Inspection.objects.filter(subject=subject).first()
+        # What stopped the gate once may stop it every time, so another try waits for the owner's word.
+        if inspection is None and not interrupted_inspection():
+            queue_inspection(self.project, [job], subject=subject)
         return inspection.results[0] if inspection and inspection.results else None
 
     def release(self, files: Files, checks: list[Json]) -> None:

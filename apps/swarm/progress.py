@@ -9,11 +9,13 @@ from django.utils.translation import gettext as _
 from apps.cells.models import Answer, Cell
 from apps.cells.parts import working_files
 from apps.hives.models import Hive, Release
-from apps.projects.models import Project
+from apps.projects.access import Person, role_in
+from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
 from apps.review.approvals import is_approved
 from apps.review.disputes import pending_disputes
 from apps.review.models import Inspection
+from apps.review.queue import interrupted_inspection
 
 Kind, Status = Cell.Kind, Cell.Status
 
@@ -27,17 +29,20 @@ class Next:
 
     @property
     def needs_owner(self) -> bool:
-        return self.code in ("approve", "stuck", "dispute", "publish")
+        return self.code in ("approve", "stuck", "dispute", "interrupted", "publish")
 
 
 class Progress:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, viewer: Person | None = None) -> None:
+        """With no viewer, it speaks to the owner."""
         self.project = project
+        self.for_owner = viewer is None or role_in(viewer, project) == Membership.Role.OWNER
         with in_projects(project.id):
             self.cells = list(Cell.objects.exclude(status=Status.DROPPED))
             self.plan = next((cell for cell in self.cells if cell.kind == Kind.PLAN), None)
             self.approved = self.plan is None or is_approved(self.plan, working_files())
             self.checking = Inspection.objects.filter(results__isnull=True).exists()
+            self.interrupted = interrupted_inspection() is not None
             self.disputes = pending_disputes()
             self.pastes = Answer.objects.count()
             releases = {hive.kind: hive.release for hive in Hive.objects.select_related("release")}
@@ -47,12 +52,24 @@ class Progress:
 
     @property
     def unpublished(self) -> Release | None:
-        finished = self.approved and not self.checking and all(cell.status == Status.DONE for cell in self.cells)
+        checked = not self.checking and not self.interrupted
+        finished = self.approved and checked and all(cell.status == Status.DONE for cell in self.cells)
         newer = self.preview and (self.live is None or self.preview.number > self.live.number)
         return self.preview if finished and newer else None
 
+    @property
+    def on_offer(self) -> Release | None:
+        """The release that the owner may publish now, or publish again to change who may open it."""
+        return self.unpublished or (self.live if self.next.code == "live" else None)
+
     @cached_property
     def next(self) -> Next:
+        step = self._next_for_owner()
+        if step.needs_owner and not self.for_owner:
+            return Next(step.code, _("The project is waiting for its owner to decide something."))
+        return step
+
+    def _next_for_owner(self) -> Next:
         slug = self.project.slug
         decide = reverse("beekeeping:projects_project_change", args=[self.project.id])
         if self.checking:
@@ -67,6 +84,9 @@ class Progress:
             return Next(
                 "card", _("A card is ready for your AI chat."), _("Get the card"), reverse("bee_for", args=[slug])
             )
+        if self.interrupted:
+            text = _("Waggle could not finish checking the whole app. Nothing is lost, and nobody is at fault.")
+            return Next("interrupted", text, _("Check it again"), decide)
         if self.unpublished:
             return Next(
                 "publish", _("Your app passed every check, and is ready to try."), _("Try it and publish"), decide

@@ -1,6 +1,8 @@
 """Runs queued inspections, and acts on what the gate found. Each kind of failure has one way forward."""
 
+import logging
 import re
+from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
@@ -9,12 +11,15 @@ from apps.cells.lifecycle import fail, finish, move, reopen
 from apps.cells.models import Answer, Cell
 from apps.cells.parts import adopt, working_files
 from apps.formats.app import App
-from apps.formats.files import Json
+from apps.formats.files import Files, Json
+from apps.llm.reader import read_answer
 from apps.projects.changes import changing, record
 from apps.review.disputes import open_dispute, pending_disputes, settle
 from apps.review.models import Inspection, Review
-from apps.review.queue import PLATFORM, claim_next, run_gate
-from apps.swarm.pipeline import advance
+from apps.review.queue import claim_next, has_platform_fault, platform_fault, run_gate
+from apps.swarm.pipeline import advance, failures_to_repair
+
+logger = logging.getLogger(__name__)
 
 Kind, Status = Cell.Kind, Cell.Status
 
@@ -24,11 +29,36 @@ def inspect_all() -> None:
         staged = [job for job in inspection.jobs if "stage" in job]
         found = iter(run_gate(staged) if staged else [])
         results = [next(found) if "stage" in job else [] for job in inspection.jobs]
-        with changing(inspection.project):
-            waiting = Inspection.objects.filter(id=inspection.id, results__isnull=True)
-            if waiting.update(results=results, jobs=[]) and inspection.answer:
+        try:
+            _conclude(inspection, results)
+        except Exception:
+            # Left in the queue, it would fail again for ever, and its project would take no other answer.
+            logger.exception("Inspection %s could not be acted on", inspection.id)
+            _conclude(inspection, [platform_fault() for _job in inspection.jobs])
+
+
+def _conclude(inspection: Inspection, results: list[list[Json]]) -> None:
+    faulted = has_platform_fault(results)
+    with changing(inspection.project):
+        waiting = Inspection.objects.filter(id=inspection.id, results__isnull=True)
+        # With no subject, a fault is never taken for the verdict on those files.
+        if (
+            waiting.update(results=results, jobs=[], subject="" if faulted else inspection.subject)
+            and inspection.answer
+        ):
+            if faulted:
+                _hand_back(inspection.answer, inspection.jobs)
+            else:
                 _judge(inspection.answer, inspection.jobs, results)
-            advance(inspection.project)
+        advance(inspection.project)
+
+
+def _hand_back(answer: Answer, jobs: list[Json]) -> None:
+    """Waggle's own fault counts against nobody."""
+    for cell in Cell.objects.filter(id__in=[job["cell"] for job in jobs], status=Status.CHECKING):
+        move(cell, Status.OPEN)
+    answer.status, answer.problems = Answer.Status.UNCHECKED, [check["message"] for check in platform_fault()]
+    answer.save()
 
 
 def _judge(answer: Answer, jobs: list[Json], results: list[list[Json]]) -> None:
@@ -49,24 +79,42 @@ def _judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> li
     """Returns what is wrong, to be pasted back."""
     failed = [check for check in checks if not check["passed"] and check["kind"] != "objection"]
     if problems := [*job["problems"], *(check["message"] for check in failed)]:
-        if any(check["kind"] == PLATFORM for check in failed):
-            move(cell, Status.OPEN)
-        else:
-            # The first line says what failed. The evidence under it varies from one try to the next.
-            fail(cell, problems, [re.sub(r"\n.*", "", each) for each in problems])
+        played = any(check["kind"] == "example" for check in checks)
+        # The first line says what failed. The evidence under it varies from one try to the next.
+        fail(cell, problems if played else problems + _to_mend(cell), [re.sub(r"\n.*", "", each) for each in problems])
         return problems
     if "statement" in job:
         _hear(cell, job["statement"]["kind"], job["statement"]["content"], checks)
         return []
-    adopt(answer.project, cell.draft, Provenance(answer.by, answer.card.skill, answer.model))
-    record(answer.project, "files.accepted", actor=answer.by, paths=sorted(cell.draft), hash=digest(cell.draft))
+    for source, files in _sources(answer, cell):
+        adopt(answer.project, files, Provenance(source.by, source.card.skill, source.model))
+        record(answer.project, "files.accepted", actor=source.by, paths=sorted(files), hash=digest(files))
     finish(cell)
     return []
 
 
+def _to_mend(cell: Cell) -> list[str]:
+    """Until a repair's own answer has been played, its card needs the trace and the page that opened it."""
+    return failures_to_repair() if cell.kind == Kind.REPAIR else []
+
+
+def _sources(last: Answer, cell: Cell) -> Iterator[tuple[Answer, Files]]:
+    """The answers that brought the draft's files, which may be several people's, or several models'."""
+    untraced = dict(cell.draft)
+    for answer in (
+        Answer.objects.filter(card__role=cell.role).select_related("card", "by").defer("text").order_by("-id")
+    ):
+        if untraced and str(cell.id) in answer.card.bases:
+            brought = read_answer(answer.text).files
+            if files := {path: untraced.pop(path) for path in brought if untraced.get(path) == brought[path]}:
+                yield answer, files
+    if untraced:
+        yield last, untraced
+
+
 def _hear(cell: Cell, kind: str, content: Json, checks: list[Json]) -> None:
     if kind == "objection":
-        cell.feedback = [content["reason"]]
+        cell.feedback = [content["reason"], *_to_mend(cell)]
         move(cell, Status.STUCK)
     elif kind == "return":
         fail(cell, [content["reason"]], kind, then=Status.WAITING)
@@ -78,6 +126,9 @@ def _hear(cell: Cell, kind: str, content: Json, checks: list[Json]) -> None:
         fail(cell, [*cell.feedback], kind, then=Status.DISPUTED)
         if cell.status == Status.DISPUTED:
             open_dispute(cell, App.parse(working_files()), content)
+        else:
+            cell.feedback = [*cell.feedback, f"“{content['test']}”: {content['reason']}"]
+            cell.save()
     elif kind == "ruling":
         for dispute in (each for each in pending_disputes() if each.cell.subject == cell.subject):
             settle(dispute, test_is_wrong=content["testIsWrong"], reason=content["reason"])

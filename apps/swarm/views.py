@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
@@ -16,7 +16,7 @@ from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.swarm.answers import submit_answer
 from apps.swarm.cards import next_card
-from apps.swarm.forms import AnswerForm, GoalForm
+from apps.swarm.forms import NO_SUCH_CARD, AnswerForm, GoalForm
 from apps.swarm.founding import start_project
 from apps.swarm.progress import Progress
 
@@ -27,7 +27,8 @@ _LISTED_PROJECTS = 30
 def home(request: HttpRequest) -> HttpResponse:
     mine = projects_of(request.user).filter(is_replay=False)[:_LISTED_PROJECTS]
     replays = Project.objects.filter(is_replay=True, audience=Project.Audience.VISITOR).order_by("slug")
-    context = {"mine": [Progress(project) for project in mine], "replays": replays, "form": GoalForm()}
+    form = GoalForm(initial={"goal": request.session.get("goal")})
+    context = {"mine": [Progress(project, request.user) for project in mine], "replays": replays, "form": form}
     return render(request, "swarm/home.html", context)
 
 
@@ -53,7 +54,7 @@ def project_page(request: HttpRequest, slug: str) -> HttpResponse:
     with in_projects(project.id):
         answers = list(Answer.objects.select_related("card").defer("text", "card__text").order_by("-id")[:20])
     link = request.build_absolute_uri(reverse(Hive.Kind.LIVE.value, args=[slug]))
-    context = {"project": project, "progress": Progress(project), "answers": answers, "link": link}
+    context = {"project": project, "progress": Progress(project, request.user), "answers": answers, "link": link}
     context["is_local"] = urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1")
     return render(request, "swarm/project.html", context)
 
@@ -69,8 +70,10 @@ def bee(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     form = AnswerForm(request.POST or None, initial={"model": request.session.get("model", "")})
     if form.is_valid():
         with in_projects(project.id):
-            answered = get_object_or_404(Card.objects, id=form.cleaned_data["card"])
+            answered = Card.objects.filter(id=form.cleaned_data["card"]).first()
         try:
+            if answered is None:
+                raise Refused(NO_SUCH_CARD)
             submit_answer(
                 card=answered, by=signed_in(request), text=form.cleaned_data["answer"], model=form.cleaned_data["model"]
             )
@@ -79,13 +82,13 @@ def bee(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         else:
             request.session["model"] = form.cleaned_data["model"]
             return redirect("bee_for", slug)
-    progress = Progress(project)
+    progress = Progress(project, request.user)
     card = None if progress.checking else next_card(project)
     with in_projects(project.id):
         last = Answer.objects.select_related("card").order_by("-id").first()
-    same_work = (
-        last and card and last.status == Answer.Status.REJECTED and card.bases.items() <= last.card.bases.items()
-    )
+    same_work = last and card and card.bases.items() <= last.card.bases.items()
+    if last and same_work and last.status == Answer.Status.UNCHECKED:
+        form.initial["answer"] = last.text
     context = {
         "project": project,
         "progress": progress,
@@ -93,7 +96,7 @@ def bee(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         "card": card,
         "cells": [cell for cell in progress.cells if card and str(cell.id) in card.bases],
         "last": last,
-        "correction": _correction(last) if last and same_work else "",
+        "correction": _correction(last) if last and same_work and last.status == Answer.Status.REJECTED else "",
         "repairing": any(cell.kind == Cell.Kind.REPAIR and cell.status == Cell.Status.OPEN for cell in progress.cells),
     }
     return render(request, "swarm/bee.html", context, status=400 if form.errors else 200)

@@ -36,7 +36,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('model', models.CharField(blank=True, max_length=80)),
                 ('text', apps.projects.fields.JsonText()),
-                ('status', models.CharField(choices=[('checking', 'Being checked'), ('accepted', 'Accepted'), ('rejected', 'Needs correcting')], default='checking', max_length=10)),
+                ('status', models.CharField(choices=[('checking', 'Being checked'), ('accepted', 'Accepted'), ('rejected', 'Needs correcting'), ('unchecked', 'Could not be checked')], default='checking', max_length=10)),
                 ('problems', apps.projects.fields.JsonText(default=list)),
                 ('ignored', apps.projects.fields.JsonText(default=list, help_text='Its paths that belong to none of its cells.')),
                 ('created', models.DateTimeField(auto_now_add=True)),
