@@ -83,6 +83,30 @@ def demo(port: int, host: str, data: Path | None) -> None:
     run_server(host, port, prepare=build_demos)
 
 
+@main.command()
+@click.argument("username")
+@data_option
+def password(username: str, data: Path | None) -> None:
+    """Set a new password for someone who has forgotten theirs."""
+    set_up(data)
+    from django.contrib.auth.password_validation import validate_password
+    from django.core.exceptions import ValidationError
+
+    from apps.accounts.models import User
+
+    person = User.objects.filter(username__iexact=username).first()
+    if person is None:
+        raise click.ClickException(_("Nobody here is called “%(name)s”. Check the name and --data.", name=username))
+    chosen = click.prompt(_("New password"), hide_input=True, confirmation_prompt=True)
+    try:
+        validate_password(chosen, person)
+    except ValidationError as error:
+        raise click.ClickException(" ".join(error.messages)) from None
+    person.set_password(chosen)
+    person.save(update_fields=["password"])
+    _echo(_("%(name)s can now sign in with it.", name=person.username))
+
+
 def _checked(path: Path, as_json: bool = False) -> tuple[dict[str, str], list["Check"]]:
     from apps.gate.results import Check
     from apps.gate.stages import check_app
