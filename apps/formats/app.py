@@ -4,11 +4,14 @@ import re
 from dataclasses import dataclass, field
 
 from apps.formats.files import Files, Json, Problem, classify, parse_json
-from apps.formats.honey import BUILT_IN
+from apps.formats.honey import BUILT_IN, manage_dance
 from apps.formats.shapes import SHAPES, misfits
 from apps.wording import _
 
 Step = dict[str, Json]
+
+QUEEN = "queen-bee"
+_LIBRARY_KINDS = {"honey", "contract", "tests", "properties", "bee", "language", "dance", "scenarios"}
 
 
 @dataclass
@@ -24,7 +27,20 @@ class App:
         app = cls()
         for path, text in sorted(files.items()):
             app.problems += [Problem(path, cause) for cause in app._add(path, text)]
+        for dance in app.dances.values():
+            app._resolve_aliases(dance)
         return app
+
+    def _resolve_aliases(self, dance: Json) -> None:
+        """Each step's `alias` becomes the name of what it calls. The one that was written is kept as `written`."""
+        names = {pin.get("alias", pin["name"]): self.pinned(pin) for pin in pins_of(dance)}
+        for step in (step for step in dance["steps"] if "alias" in step):
+            step["written"], step["alias"] = step["alias"], names.get(step["alias"], step["alias"])
+
+    def pinned(self, pin: Json) -> str:
+        """A Dance may be pinned by the name that its file states."""
+        stated = {dance.get("name"): name for name, dance in self.dances.items()}
+        return str(pin["name"] if pin["name"] in self.dances else stated.get(pin["name"], pin["name"]))
 
     def _add(self, path: str, text: str) -> list[str]:
         found = classify(path)
@@ -55,11 +71,15 @@ class App:
 
     @property
     def is_library(self) -> bool:
-        return bool(self.parts) and self.parts.keys() <= {"honey", "contract", "tests", "properties", "bee", "language"}
+        return bool(self.parts) and self.parts.keys() <= _LIBRARY_KINDS
 
     @property
     def schemas(self) -> dict[str, Json]:
-        return {name: honey["schema"] for name, honey in self.all("honey").items()} | BUILT_IN
+        own = {name: honey["schema"] for name, honey in self.all("honey").items()} | BUILT_IN
+        if QUEEN not in self.plan.get("permissions", []) and not (self.is_library and self.dances):
+            return own
+        inputs = sorted({dance["input"] for dance in self.dances.values() if dance.get("input") in own})
+        return {"ManageDanceHoney": manage_dance(inputs)} | own
 
     @property
     def collections(self) -> dict[str, str]:
@@ -73,6 +93,34 @@ class App:
     def contracts(self) -> dict[str, Json]:
         """The screen has no contract, even if a file gives it one."""
         return {name: each for name, each in self.all("contract").items() if name != self.config.get("screen")}
+
+    def received_by(self, step: Step) -> list[str]:
+        """Every type that a step may wait for, itself or inside its Bee."""
+        return awaited(step) + list(self.contracts.get(step.get("alias", ""), {}).get("receives", []))
+
+    def scenarios_of(self, dance: str) -> list[Json]:
+        files = [each for name, each in self.all("scenarios").items() if self.subject_of(name) == dance]
+        return [scenario for each in files for scenario in each["scenarios"]]
+
+    def subject_of(self, scenario_file: str) -> str:
+        return self.pinned({"name": self.all("scenarios")[scenario_file].get("forDance", scenario_file)})
+
+    def is_sketch(self, name: str) -> bool:
+        """A library's Dance whose Bees or types are not there yet. Its scenarios can still run, on mocks."""
+        dance = self.dances[name]
+        bees = {self.pinned(pin) for pin in dance.get("bees", [])}
+        types = {each[key] for each in (dance, *dance["steps"]) for key in ("input", "output") if key in each}
+        lacking = bees - self.contracts.keys() or types - self.schemas.keys()
+        return self.is_library and bool(lacking) and bool(self.scenarios_of(name))
+
+
+def pins_of(dance: Json) -> list[Json]:
+    return [*dance.get("bees", []), *dance.get("dances", [])]
+
+
+def forks(step: Step) -> list[str]:
+    ids = step.get("fork", [])
+    return [ids] if isinstance(ids, str) else list(ids)
 
 
 def side_of(dance: Json) -> str:

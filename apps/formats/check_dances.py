@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from apps.formats.app import App, Step, awaited, is_system_honey, side_of, successors
+from apps.formats.app import QUEEN, App, Step, awaited, forks, is_system_honey, pins_of, side_of, successors
 from apps.formats.check_queries import query_faults
 from apps.formats.files import Json, Problem
 from apps.formats.fit import INTEGER, USER, Types, either
@@ -11,7 +11,7 @@ from apps.formats.flow import children, earlier_steps, find_cycle, flow_faults
 from apps.formats.honey import STRING, record
 from apps.formats.schedules import next_time
 from apps.formats.system_bees import FIELD_TYPES, SYSTEM_BEES, is_store_step
-from apps.formats.templates import BadTemplate, parse
+from apps.formats.templates import BadTemplate, item_template, parse, parse_source
 from apps.wording import _
 
 _ARRIVES_ON = {"__Opened__": "browser", "__Joined__": "server", "__Left__": "server"}
@@ -23,7 +23,7 @@ def dance_problems(app: App) -> Iterator[Problem]:
         yield Problem(f"dances/{loop[0]}.dance.json", cause)
         return
     for name, dance in app.dances.items():
-        causes = list(flow_faults(dance, app.dances)) or _DanceCheck(app, name).faults()
+        causes = list(flow_faults(dance, app)) or ([] if app.is_sketch(name) else _DanceCheck(app, name).faults())
         yield from (Problem(f"dances/{name}.dance.json", cause) for cause in causes)
 
 
@@ -47,7 +47,9 @@ class _DanceCheck:
         dance = self.dance
         yield from self.honey_faults([dance[key] for key in ("input", "output") if key in dance])
         is_child = any(self.name in called for called in children(self.app.dances).values())
-        if not is_child and not dance.keys() & {"input", "schedule"}:
+        by_name = self.app.is_library or QUEEN in self.app.plan.get("permissions", [])
+        yield from self.pin_faults()
+        if not is_child and not by_name and not dance.keys() & {"input", "schedule"}:
             yield _("Nothing can start this Dance. Give it an “input” or a “schedule”.")
         if "schedule" in dance:
             if self.side == "browser":
@@ -62,13 +64,30 @@ class _DanceCheck:
             self.types.of(parse(dance["instanceId"]), self.scope(set()))
         if "setsPage" in dance:
             yield from self.page_faults(self.types.of(parse(dance["setsPage"]), self.scope(set(self.steps))))
-        if "output" in dance and not self.may_hold(dance["output"], set(self.steps)):
+        forked = any("fork" in step or "rollback" in step for step in self.steps.values())
+        if "output" in dance and not forked and not self.may_hold(dance["output"], set(self.steps)):
             for step in self.steps.values():
-                ends = not successors(step) and step.get("alias") != "dance.fail"
+                ends = not successors(step) and awaited(step) != ["__Terminate__"] and step.get("alias") != "dance.fail"
                 if ends and (
                     reason := self.types.clash(self.result(step), self.types.named(dance["output"]), "output")
                 ):
                     yield _("It ends at “%(step)s”, where %(reason)s", step=step["id"], reason=reason)
+
+    def pin_faults(self) -> Iterator[str]:
+        for pin in pins_of(self.dance):
+            name = self.app.pinned(pin)
+            found = self.app.contracts.get(name) or self.app.dances.get(name)
+            if found is None and name not in SYSTEM_BEES:
+                yield _("It lists “%(name)s”, which this app does not have. Add it, or remove the entry.", name=name)
+            elif found and str(found.get("version", pin.get("version"))) != str(
+                pin.get("version", found.get("version"))
+            ):
+                yield _(
+                    "It pins %(name)s at version %(pinned)s, but the app has %(version)s. Change one of them.",
+                    name=name,
+                    pinned=pin["version"],
+                    version=found["version"],
+                )
 
     def honey_faults(self, names: list[str]) -> Iterator[str]:
         for name in names:
@@ -106,20 +125,32 @@ class _DanceCheck:
         alias, held = step.get("alias"), self.types.named(self.record_type(step))
         if alias is None:
             return either([self.types.named(name) for name in awaited(step)])
+        if "multiplicity" in step:
+            each = (
+                self.types.named(self.callee(step).get("output")) if step["multiplicity"].get("wait", True) else STRING
+            )
+            return record(**{"results" if step["multiplicity"].get("wait", True) else "instanceIds": list_of(each)})
+        if alias == QUEEN:
+            instances = list_of(record(danceName=STRING, instanceId=STRING))
+            return record(instanceId=STRING, count=INTEGER, instances=instances) | {"required": []}
         if alias in ("store.update", "store.remove"):
             return record(count=INTEGER)
         if alias == "store.find":
-            return record(records={"type": "array", "items": held}, count=INTEGER)
+            return record(records=list_of(held), count=INTEGER)
         if is_store_step(alias):
             many = isinstance(step.get("with"), dict) and "records" in step["with"]
-            return record(records={"type": "array", "items": held}) if many else record(record=held)
+            return record(records=list_of(held)) if many else record(record=held)
         return record() if alias in SYSTEM_BEES else self.types.named(self.callee(step).get("output"))
 
     def may_hold(self, honey: str, done: set[str]) -> bool:
         """Whether a Honey of this type may have passed by, once these steps have run."""
         seen = {self.dance.get("input")}
         for step in (self.steps[name] for name in done):
-            seen |= {*awaited(step), self.callee(step).get("output"), "ErrorHoney" if "onFail" in step else None}
+            seen |= {
+                *self.app.received_by(step),
+                self.callee(step).get("output"),
+                "ErrorHoney" if "onFail" in step else None,
+            }
         return honey in seen
 
     def scope(self, done: set[str], waiting: Step | None = None) -> dict[str, Json]:
@@ -130,26 +161,40 @@ class _DanceCheck:
             "user": USER,
             "now": INTEGER,
         }
-        if events := [name for step in [*steps, waiting or {}] for name in awaited(step)]:
+        if events := [name for step in [*steps, waiting or {}] for name in self.app.received_by(step)]:
             scope |= {"event": either([self.types.named(name) for name in events]), "eventType": STRING}
-        if any("onFail" in step for step in steps):
+        if "retry" in self.dance or any(step.keys() & {"onFail", "rollback"} for step in steps):
             scope["error"] = self.types.named("ErrorHoney")
         if self.side == "browser":
             scope |= {"page": self.page, "feeds": record(**dict.fromkeys(self.app.config.get("feeds", {})))}
         return scope
 
     def step_faults(self, step: Step) -> Iterator[str]:
-        before = self.earlier[step["id"]]
-        yield from self.honey_faults(awaited(step))
+        before, received = self.earlier[step["id"]], self.app.received_by(step)
+        yield from self.honey_faults(awaited(step) + [step[key] for key in ("input", "output") if key in step])
+        for key in ("input", "output"):
+            if self.callee(step).get(key, step.get(key)) != step.get(key, self.callee(step).get(key)) and not (
+                key == "output" and "multiplicity" in step
+            ):
+                yield _(
+                    "Its “%(key)s” is %(stated)s, but that of %(alias)s is %(type)s. Make them the same.",
+                    key=key,
+                    stated=step[key],
+                    alias=step["alias"],
+                    type=self.callee(step)[key],
+                )
+        if "multiplicity" in step and step.get("alias") not in self.app.dances:
+            yield _("“multiplicity” starts child Dances, so “alias” must name a Dance.")
+            return
         if "onFail" in step and "refuse" in step:
             yield _("It has both “onFail” and “refuse”. Keep one.")
-        if step.keys() & {"match", "from"} and "triggeredBy" not in step:
+        if step.keys() & {"match", "from"} and not received:
             yield _("“match” and “from” belong to a wait. Add “triggeredBy”, or remove them.")
         if "match" in step:
             given = self.types.of(parse(step["match"]), self.scope(before))
-            wanted = either([self.types.named(name) for name in awaited(step)])
+            wanted = either([self.types.named(name) for name in received])
             if wanted and (reason := self.types.clash(given, wanted, "match", spare=self.all_of(wanted))):
-                yield f"{reason} ({', '.join(awaited(step))})"
+                yield f"{reason} ({', '.join(received)})"
         if isinstance(step.get("onSuccess"), dict):
             self.types.of(parse(step["onSuccess"]["on"]), self.scope(before | {step["id"]}))
         scope = self.scope(before, step)
@@ -175,7 +220,9 @@ class _DanceCheck:
             return [self.types.of(parse(step["with"]), scope)]
         if awaited(step):
             return [scope["event"]]
-        results = [self.result(other) for other in self.steps.values() if step["id"] in successors(other)]
+        results = [
+            self.result(other) for other in self.steps.values() if step["id"] in successors(other) + forks(other)
+        ]
         return results + ([scope["input"]] if step is self.dance["steps"][0] else [])
 
     def call_faults(self, step: Step, scope: dict[str, Json]) -> Iterator[str]:
@@ -183,6 +230,9 @@ class _DanceCheck:
         if "steps" in callee and side_of(callee) != self.side:
             yield _("%(alias)s runs on the other side. Reach it with hive.send.", alias=step["alias"])
         wanted = callee.get("input")
+        if "multiplicity" in step:
+            yield from self.multiplicity_faults(step, scope)
+            return
         if "with" not in step and (wanted in awaited(step) or self.may_hold(wanted, self.earlier[step["id"]])):
             return
         for given in self.inputs(step, scope):
@@ -194,12 +244,41 @@ class _DanceCheck:
                     reason=reason,
                 )
 
+    def multiplicity_faults(self, step: Step, scope: dict[str, Json]) -> Iterator[str]:
+        spec, wanted = step["multiplicity"], self.callee(step).get("input")
+        given = self.types.of(parse(step["with"]), scope) if "with" in step else None
+        source = self.types.of(parse_source(spec["source"]), scope | {"given": given})
+        if reason := self.types.clash(source, list_of(None), "source"):
+            yield reason
+            return
+        scope = scope | {"item": self.types.member(source, "0"), "index": INTEGER}
+        self.types.of(parse(spec.get("instanceIdTemplate")), scope)
+        payload = self.types.of(parse(item_template(spec)), scope)
+        if reason := self.types.clash(payload, self.types.named(wanted), "inputTemplate"):
+            yield f"{reason} ({wanted})"
+
+    def queen_faults(self, given: Json, scope: dict[str, Json]) -> Iterator[str]:
+        needed = {"create": "danceName", "terminate": "instanceId"}.get(str(given["action"]))
+        name = given.get("danceName")
+        if needed and needed not in given:
+            yield _("The action “%(action)s” needs “%(field)s”. Add it.", action=given["action"], field=needed)
+        elif name is not None and parse(name)[0] == "value":
+            dance, honey = self.app.dances.get(name), given.get("inputHoney", {"payload": {}})
+            if dance is None or side_of(dance) != self.side:
+                yield _("There is no Dance called “%(name)s” on this side. Correct the name.", name=name)
+            elif isinstance(honey, dict):
+                payload = self.types.of(parse(honey.get("payload")), scope)
+                if reason := self.types.clash(payload, self.types.named(dance.get("input")), "inputHoney.payload"):
+                    yield reason
+
     def system_faults(self, step: Step, scope: dict[str, Json]) -> Iterator[str]:
         alias, given = step["alias"], step.get("with")
         bee = SYSTEM_BEES[alias]
         if self.side not in bee.sides:
             yield _("%(alias)s works only where “runsOn” is “%(side)s”.", alias=alias, side=bee.sides[0])
             return
+        if alias == QUEEN and QUEEN not in self.app.plan.get("permissions", []) and not self.app.is_library:
+            yield _("It needs the permission “queen-bee”. Add that to the plan's “permissions”, or do without it.")
         if alias == "page.set":
             yield from self.page_faults(None if given is None else self.types.of(parse(given), scope))
             return
@@ -217,6 +296,8 @@ class _DanceCheck:
         yield from filter(None, (self.types.clash(parts[key], FIELD_TYPES.get(key), key) for key in parts))
         if is_store_step(alias):
             yield from self.store_faults(step, parts, scope)
+        elif alias == QUEEN and all(self.types.clash(parts[key], FIELD_TYPES.get(key), key) == "" for key in parts):
+            yield from self.queen_faults(given, scope)
         elif alias == "hive.send":
             yield from self.send_faults(given, scope)
 
@@ -229,7 +310,7 @@ class _DanceCheck:
         yield from query_faults(self.types, name, step["with"], scope)
         if (held := self.types.named(name)) is None:
             return
-        wanted = {"record": held, "records": {"type": "array", "items": held}, "set": held}
+        wanted = {"record": held, "records": list_of(held), "set": held}
         for key in sorted(wanted.keys() & parts.keys()):
             spare = self.all_of(held) if key == "set" else {"id"}
             if reason := self.types.clash(parts[key], wanted[key], key, spare=spare):
@@ -250,6 +331,10 @@ class _DanceCheck:
             payload = self.types.of(parse(honey.get("payload", {})), scope)
             if reason := self.types.clash(payload, self.types.named(honey["type"]), "payload"):
                 yield f"{reason} ({honey['type']})"
+
+
+def list_of(items: Json) -> Json:
+    return {"type": "array", "items": items}
 
 
 def _caught(faults: Iterator[str]) -> Iterator[str]:

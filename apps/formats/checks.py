@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from apps.formats.app import App
+from apps.formats.app import QUEEN, App
 from apps.formats.check_dances import dance_problems
 from apps.formats.check_queries import query_faults, unknown_fields
 from apps.formats.examples import example_faults
@@ -37,7 +37,7 @@ def plan_problems(app: App) -> Iterator[Problem]:
             if isinstance(rule, dict) and rule.get("via", name) not in app.plan["data"]:
                 cause = _("A rule of “%(name)s” goes via “%(via)s”. Add that to “data”.", name=name, via=rule["via"])
                 yield Problem("plan.json", cause)
-    for permission in app.plan.get("permissions", []):
+    for permission in sorted(set(app.plan.get("permissions", [])) - {QUEEN}):
         cause = _("Waggle does not offer the permission “%(name)s”. Plan the app without it.", name=permission[:80])
         yield Problem("plan.json", cause)
     if not app.all("example"):
@@ -61,7 +61,7 @@ def honey_problems(app: App) -> Iterator[Problem]:
 def contract_problems(app: App) -> Iterator[Problem]:
     for name, contract in app.contracts.items():
         path = f"bees/{name}/contract.json"
-        for honey in dict.fromkeys([contract["input"], contract["output"]]):
+        for honey in dict.fromkeys([contract["input"], contract["output"], *contract.get("receives", [])]):
             if honey not in app.schemas:
                 yield Problem(path, _("There is no Honey called “%(name)s”. Add honey/%(name)s.json.", name=honey))
         if name in app.dances:
@@ -137,8 +137,17 @@ def case_faults(contract: Json, test: Json) -> Iterator[str]:
         yield _("needs exactly one of “output”, “like” and “error”.")
     elif test.get("like") == {}:
         yield _("has an empty “like”, which checks nothing. Name at least one field.")
+    elif unknown := {honey["type"] for honey in test.get("then", [])} - set(contract.get("receives", [])):
+        yield _("sends %(type)s, which is not in the contract's “receives”.", type=min(unknown))
     elif "error" in test and test["error"] not in contract.get("errors", {}):
         yield _("expects the error “%(code)s”, which the contract does not list.", code=test["error"])
+
+
+def scenario_problems(app: App) -> Iterator[Problem]:
+    for name in app.all("scenarios"):
+        if (dance := app.subject_of(name)) not in app.dances:
+            cause = _("There is no Dance called “%(name)s”. Correct “forDance”.", name=dance)
+            yield Problem(f"dances/{name}.test.dance.json", cause)
 
 
 def source_problems(app: App) -> Iterator[Problem]:

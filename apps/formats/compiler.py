@@ -1,10 +1,10 @@
 """Compiles a checked app into one bundle for each side. A browser's bundle holds nothing that runs on the server."""
 
-from apps.formats.app import App, Step, awaited, side_of
+from apps.formats.app import QUEEN, App, Step, awaited, forks, side_of
 from apps.formats.files import Json
-from apps.formats.flow import children, clean_up_step, reach
+from apps.formats.flow import children, clean_up_step, later_steps, reach
 from apps.formats.system_bees import is_store_step
-from apps.formats.templates import Node, parse, parse_operand, parse_where, placeholders
+from apps.formats.templates import Node, item_template, parse, parse_operand, parse_source, parse_where, placeholders
 from apps.formats.validators import compile_validator
 
 Bundle = dict[str, Json]
@@ -15,7 +15,9 @@ def types_bundle(app: App) -> Bundle:
 
 
 def bee_signature(app: App, name: str) -> Json:
-    return {"name": name, "input": app.contracts[name]["input"], "output": app.contracts[name]["output"]}
+    return {"name": name} | {
+        key: value for key in ("input", "output", "receives") if (value := app.contracts[name].get(key))
+    }
 
 
 def _store_input(given: Json) -> Node:
@@ -31,8 +33,27 @@ def _store_input(given: Json) -> Node:
     return ["object", fields]
 
 
-def _step(app: App, step: Step, side: str) -> Json:
-    compiled: dict[str, Json] = {key: step[key] for key in ("alias", "onFail", "from", "timeout", "as") if key in step}
+def _multiplicity(spec: Json) -> Json:
+    return {
+        "source": parse_source(spec["source"]),
+        "inputTemplate": parse(item_template(spec)),
+        **({"instanceId": parse(spec["instanceIdTemplate"])} if "instanceIdTemplate" in spec else {}),
+        "parallel": spec.get("parallel", True),
+        "wait": spec.get("wait", True),
+    }
+
+
+def _step(app: App, dance: Json, step: Step) -> Json:
+    kept = ("alias", "onFail", "from", "timeout", "as", "retry", "rollback", "input", "output")
+    compiled: dict[str, Json] = {key: step[key] for key in kept if key in step}
+    if "fork" in step:
+        compiled["fork"] = forks(step)
+    if step.get("join"):
+        compiled |= {"join": True, "leadsTo": sorted(later_steps(dance, step) - {step["id"]})}
+    if "multiplicity" in step:
+        compiled["multiplicity"] = _multiplicity(step["multiplicity"])
+    if "cascadeTermination" in step:
+        compiled["cascade"] = step["cascadeTermination"]
     compiled |= {key: parse(step[key]) for key in ("with", "match", "refuse") if key in step}
     if "triggeredBy" in step:
         compiled["triggeredBy"] = awaited(step)
@@ -42,23 +63,28 @@ def _step(app: App, step: Step, side: str) -> Json:
     if alias in app.contracts:
         compiled |= {"kind": "bee", "bee": bee_signature(app, alias), "input": app.contracts[alias]["input"]}
     elif alias in app.dances:
-        compiled |= {"kind": "dance", "input": app.dances[alias].get("input")}
-    elif is_store_step(alias):
+        compiled |= {"kind": "dance", "input": None if "multiplicity" in step else app.dances[alias].get("input")}
+    elif alias == QUEEN:
+        compiled |= {"kind": "queen", "input": "ManageDanceHoney"}
+    elif is_store_step(alias) and app.collections:
         collection = step["with"]["collection"]
         compiled |= {"kind": "store", "collection": collection, "recordType": app.collections[collection]}
         compiled["with"] = _store_input(step["with"])
-    elif alias == "hive.send" and side == "server":
+    elif alias == "hive.send" and side_of(dance) == "server":
         compiled["toPeople"] = not isinstance(step.get("with"), dict) or step["with"]["to"] != "here"
     return compiled
 
 
 def _dance(app: App, dance: Json) -> Json:
+    entry = dance["steps"][0]["id"]
     return {
-        **{key: dance[key] for key in ("input", "output", "startedBy", "schedule", "timeout") if key in dance},
+        **{key: dance[key] for key in ("input", "output", "startedBy", "schedule", "timeout", "log") if key in dance},
+        **({"retry": {"step": entry} | dance["retry"]} if "retry" in dance else {}),
+        "cascade": dance.get("cascadeTermination", True),
         **{key: parse(dance[key]) for key in ("instanceId", "setsPage") if key in dance},
-        "entry": dance["steps"][0]["id"],
+        "entry": entry,
         "cleanUp": clean_up_step(dance),
-        "steps": {step["id"]: _step(app, step, side_of(dance)) for step in dance["steps"]},
+        "steps": {step["id"]: _step(app, dance, step) for step in dance["steps"]},
     }
 
 
@@ -72,11 +98,13 @@ def _side(app: App, side: str) -> Bundle:
     return types_bundle(app) | {
         "dances": {name: _dance(app, dance) for name, dance in dances.items()},
         "modules": {name: source for name, source in app.all("bee").items() if name in called},
+        "languages": app.all("language"),
+        "testing": False,
     }
 
 
-def _takes(dance: Json) -> set[str]:
-    return {*filter(None, [dance.get("input")]), *(name for step in dance["steps"] for name in awaited(step))}
+def _takes(app: App, dance: Json) -> set[str]:
+    return {*filter(None, [dance.get("input")]), *(name for step in dance["steps"] for name in app.received_by(step))}
 
 
 def _feed(feed: Json) -> Json:
@@ -97,7 +125,12 @@ def _feeds(app: App) -> dict[str, Json]:
 
 def _reads_user(dance: Json) -> bool:
     templates = [dance.get(key) for key in ("instanceId", "setsPage")]
-    templates += [step.get(key) for step in dance["steps"] for key in ("with", "match", "refuse", "onSuccess")]
+    templates += [
+        step.get(key) for step in dance["steps"] for key in ("with", "match", "refuse", "onSuccess", "multiplicity")
+    ]
+    # The QueenBee may start any Dance.
+    if any(step.get("alias") == QUEEN for step in dance["steps"]):
+        return True
     return any(keys[0] == "user" for keys in placeholders(parse(templates)))
 
 
@@ -114,7 +147,8 @@ def _may_send_here(dance: Json, taken: set[str]) -> bool:
 def server_bundle(app: App) -> Bundle:
     in_browser = _dances_on(app, "browser")
     passes_to = {
-        name: called + [other for other, taker in in_browser.items() if _may_send_here(in_browser[name], _takes(taker))]
+        name: called
+        + [other for other, taker in in_browser.items() if _may_send_here(in_browser[name], _takes(app, taker))]
         for name, called in children(in_browser).items()
     }
     # A sender is named to other people's browsers only where a Dance there reads who it was.
@@ -122,10 +156,10 @@ def server_bundle(app: App) -> Bundle:
         honey
         for name, dance in in_browser.items()
         if any(_reads_user(in_browser[each]) for each in reach(passes_to, [name]))
-        for honey in _takes(dance)
+        for honey in _takes(app, dance)
     }
     return _side(app, "server") | {
-        "access": app.plan["data"],
+        "access": app.plan.get("data", {}),
         "collections": app.collections,
         "feeds": _feeds(app),
         "seeds": app.all("seed"),
@@ -137,25 +171,26 @@ def _stays_in_browser(app: App) -> set[str]:
     """The types that a screen's `send` hands only to browser Dances: the server takes none, or they pass it on."""
     in_browser, on_server = _dances_on(app, "browser").values(), _dances_on(app, "server").values()
     accepted = {dance.get("input") for dance in on_server if "startedBy" in dance}
-    accepted |= {name for dance in on_server for step in dance["steps"] if "from" in step for name in awaited(step)}
+    accepted |= {
+        name for dance in on_server for step in dance["steps"] if "from" in step for name in app.received_by(step)
+    }
     local: set[str] = set()
     for dance in in_browser:
         sends = [step["with"] for step in dance["steps"] if step.get("alias") == "hive.send" and "with" in step]
         honeys = [send["honey"] for send in sends if isinstance(send, dict) and send["to"] == "server"]
         forwarded = {honey["type"] for honey in honeys if isinstance(honey, dict)}
-        local |= {name for name in _takes(dance) if name not in accepted or name in forwarded}
+        local |= {name for name in _takes(app, dance) if name not in accepted or name in forwarded}
     return local
 
 
 def browser_bundle(app: App) -> Bundle:
     bundle = _side(app, "browser")
-    screen, page, feeds = app.config["screen"], app.config.get("page"), _feeds(app)
-    bundle["modules"][screen] = app.all("bee")[screen]
+    screen, page, feeds = app.config.get("screen"), app.config.get("page"), _feeds(app)
+    bundle["modules"] |= {name: source for name, source in app.all("bee").items() if name == screen}
     read = {keys[1] for feed in feeds.values() for keys in feed["reads"] if keys[0] == "page" and keys[1:]}
     return bundle | {
         "screen": screen,
         "schemas": app.schemas,
-        "feedNames": list(feeds),
         "feedFields": sorted(read),
         "local": sorted(_stays_in_browser(app)),
         **({"page": page} if page else {}),

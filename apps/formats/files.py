@@ -19,12 +19,14 @@ MAX_FILES = 1000
 MAX_DEPTH = 100
 
 _NAME = r"[A-Za-z][A-Za-z0-9_]{0,79}"
+_DANCE_NAME = r"[A-Za-z][A-Za-z0-9_-]{0,79}"
 _KINDS = {
     "plan": r"plan\.json",
     "example": r"examples/(?P<name>[^/\\\x00-\x1f\ud800-\udfff]{1,100})\.json",
     "app": r"app\.json",
     "honey": rf"honey/(?P<name>{_NAME})\.json",
-    "dance": rf"dances/(?P<name>{_NAME})\.dance\.json",
+    "dance": rf"dances/(?P<name>{_DANCE_NAME})\.dance\.json",
+    "scenarios": rf"dances/(?P<name>{_DANCE_NAME})\.test\.dance\.json",
     "contract": rf"bees/(?P<name>{_NAME})/contract\.json",
     "tests": rf"bees/(?P<name>{_NAME})/tests\.json",
     "properties": rf"bees/(?P<name>{_NAME})/properties\.js",

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
-from apps.formats.app import Step, awaited, successors
+from apps.formats.app import App, Step, awaited, forks, successors
 from apps.formats.files import Json
 from apps.wording import _
 
 
 def targets(step: Step) -> list[str]:
-    return successors(step) + ([step["onFail"]] if "onFail" in step else [])
+    return successors(step) + forks(step) + ([step["onFail"]] if "onFail" in step else [])
 
 
 def reach(edges: Mapping[str, Iterable[str]], starts: Iterable[str]) -> set[str]:
@@ -41,32 +41,43 @@ def clean_up_step(dance: Json) -> str | None:
     return next((step["id"] for step in dance["steps"] if awaited(step) == ["__Terminate__"]), None)
 
 
-def _waits_itself(step: Step) -> bool:
-    return "triggeredBy" in step or step.get("alias") == "clock.wait"
+def _waits_itself(step: Step, app: App) -> bool:
+    return bool(app.received_by(step)) or step.get("alias") == "clock.wait"
 
 
-def _may_wait(step: Step, dances: Mapping[str, Json]) -> bool:
-    inside = reach(children(dances), [step["alias"]]) if step.get("alias") in dances else set()
-    return _waits_itself(step) or any(_waits_itself(each) for name in inside for each in dances[name]["steps"])
+def _may_wait(step: Step, app: App) -> bool:
+    follows = step.get("alias") in app.dances and step.get("multiplicity", {}).get("wait", True)
+    inside = reach(children(app.dances), [step["alias"]]) if follows else set()
+    steps = [step, *(each for name in inside for each in app.dances[name]["steps"])]
+    return any(_waits_itself(each, app) for each in steps)
+
+
+def later_steps(dance: Json, step: Step) -> set[str]:
+    return reach({each["id"]: targets(each) for each in dance["steps"]}, targets(step))
 
 
 def earlier_steps(dance: Json) -> dict[str, set[str]]:
-    """For each step, those that may have run before it. Any step may come before the clean-up."""
+    """For each step, those that may have run before it. Any may come before a clean-up, or in another branch."""
     before: dict[str, set[str]] = {step["id"]: set() for step in dance["steps"]}
+    forked = {name for step in dance["steps"] if "fork" in step for name in later_steps(dance, step)}
     for step in dance["steps"]:
-        for target in targets(step):
+        for target in [*targets(step), *filter(None, [step.get("rollback")])]:
             before[target].add(step["id"])
+        if step["id"] in forked:
+            before[step["id"]] |= forked - {step["id"]}
     if clean_up := clean_up_step(dance):
         before[clean_up] |= before.keys() - {clean_up}
     return {name: reach(before, direct) for name, direct in before.items()}
 
 
-def flow_faults(dance: Json, dances: Mapping[str, Json]) -> Iterator[str]:
+def flow_faults(dance: Json, app: App) -> Iterator[str]:
     steps: list[Step] = dance["steps"]
     ids = [step["id"] for step in steps]
     for name in sorted({name for name in ids if ids.count(name) > 1}):
         yield _("Two steps have the id “%(step)s”. Give each its own.", step=name)
-    edges = {step["id"]: targets(step) for step in steps}
+    edges = {step["id"]: [*targets(step), *filter(None, [step.get("rollback")])] for step in steps}
+    if dance.get("retry", {}).get("step", ids[0]) not in edges:
+        yield _("“retry” starts again at “%(step)s”, which does not exist. Name a step.", step=dance["retry"]["step"])
     for name, following in edges.items():
         for target in following:
             if target not in edges:
@@ -84,8 +95,14 @@ def flow_faults(dance: Json, dances: Mapping[str, Json]) -> Iterator[str]:
                 "“onSuccess”, or remove it.",
                 step=name,
             )
-    if loop := find_cycle({step["id"]: targets(step) for step in steps if not _may_wait(step, dances)}):
+    if loop := find_cycle({step["id"]: targets(step) for step in steps if not _may_wait(step, app)}):
         yield _(
             "The steps %(steps)s form a loop with no wait. Put a wait in it, or do the repeating inside a Bee.",
             steps=" → ".join(loop),
+        )
+    undoing = reach(edges, [step["rollback"] for step in steps if "rollback" in step])
+    for step in (step for step in steps if step["id"] in undoing and _waits_itself(step, app)):
+        yield _(
+            "Step “%(step)s” is part of a rollback, which cannot wait. Give the rollback its own steps.",
+            step=step["id"],
         )

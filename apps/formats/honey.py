@@ -25,6 +25,14 @@ BUILT_IN: dict[str, Json] = {
 }
 
 
+def manage_dance(inputs: list[str]) -> Json:
+    """What the QueenBee takes, in an app whose Dances have these input types."""
+    honeys = [record(type={"const": name}, payload={"$ref": name}) for name in [*inputs, "EmptyHoney"]]
+    fields = {"danceName": STRING, "instanceId": STRING, "inputHoney": {"anyOf": honeys}}
+    action = {"type": "string", "enum": ["create", "terminate", "list"]}
+    return {"type": "object", "required": ["action"], "properties": {"action": action, **fields}}
+
+
 def types_of(schema: Json) -> list[str]:
     named = schema.get("type", [])
     return [named] if isinstance(named, str) else list(named)

@@ -4,7 +4,7 @@ import json
 import re
 from datetime import UTC, datetime
 
-from apps.formats.app import App, Step
+from apps.formats.app import QUEEN, App, Step
 from apps.formats.checks import linked_fields
 from apps.formats.examples import VARIABLE, people_in, role_in, start_time, verb_of
 from apps.formats.files import Json
@@ -95,6 +95,11 @@ def setting(example: Json) -> list[str]:
     return sentences
 
 
+def permissions(app: App) -> list[str]:
+    said = {QUEEN: _("The app may list, start and stop its own ongoing actions, whoever began them.")}
+    return [said[name] for name in app.plan.get("permissions", [])]
+
+
 def exceptions(app: App) -> list[str]:
     """Every step and feed that skips the access rules."""
     verbs = {
@@ -103,7 +108,7 @@ def exceptions(app: App) -> list[str]:
         "store.update": _("change “%(name)s”"),
         "store.remove": _("remove from “%(name)s”"),
     }
-    sentences = []
+    sentences = permissions(app)
     for name, dance in app.dances.items():
         action = app.plan["actions"][name]
         if "schedule" in dance:
@@ -111,6 +116,8 @@ def exceptions(app: App) -> list[str]:
         for step in (step for step in dance["steps"] if "as" in step):
             if step.get("alias") in app.dances:
                 power = _("do “%(name)s”", name=app.plan["actions"][step["alias"]])
+            elif step.get("alias") == QUEEN:
+                power = _("start any of its actions")
             elif step.get("alias", "").startswith("store."):
                 power = verbs.get(step["alias"], _("read “%(name)s”")) % {"name": spoken(step["with"]["collection"])}
             else:
@@ -142,7 +149,9 @@ def plain_value(value: Json) -> str:
 
 
 def case_sentence(contract: Json, test: Json) -> str:
-    given = plain_value(test["input"])
+    given = _(", and then ").join(
+        plain_value(each) for each in [test["input"], *(h["payload"] for h in test.get("then", []))]
+    )
     if "error" in test:
         return _("Given %(given)s, it refuses: %(why)s", given=given, why=contract["errors"][test["error"]])
     return _(

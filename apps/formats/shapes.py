@@ -20,6 +20,7 @@ WORDS: Json = {"type": "string", "pattern": r"\S"}
 OBJECT: Json = {"type": "object"}
 COUNT: Json = {"type": "integer", "minimum": 0}
 MS: Json = {"type": "integer", "minimum": 1, "maximum": 10**13}
+FLAG: Json = {"type": "boolean"}
 TRUE: Json = {"const": True}
 KEY: Json = {"type": "string", "pattern": r"^[A-Za-z0-9][\w-]{0,79}\Z"}
 
@@ -69,6 +70,49 @@ _KEYWORDS = {
     **dict.fromkeys(("pattern", "description", "$ref"), TEXT),
 }
 
+_RETRY = {"maxRetries": {**COUNT, "maximum": 100}}
+_DELAY = {"delayMs": {**COUNT, "maximum": 10**13}}
+_PINS = list_of(group({"name": WORDS}, {"version": _STAMP["version"], "alias": WORDS}))
+_MULTIPLICITY = group(
+    {"source": WORDS}, {"instanceIdTemplate": WORDS, "inputTemplate": {}, "parallel": FLAG, "wait": FLAG}
+)
+_HONEY = group({"type": WORDS, "payload": {}})
+_MOCK = {
+    **group(
+        {},
+        {
+            "onSuccess": group({"resultHoney": _HONEY}, {"reportHoney": {}}),
+            "onFail": group({"errorHoney": group({"type": WORDS, "payload": OBJECT})}, {"reportHoney": {}}),
+        },
+    ),
+    "minProperties": 1,
+    "maxProperties": 1,
+}
+_CHILD = group({}, {"danceName": TEXT, "instanceId": TEXT, "input": _HONEY})
+_SCENARIO = group(
+    {
+        "description": WORDS,
+        "expectedTrace": {
+            **group(
+                {},
+                {
+                    "stepIds": list_of(TEXT),
+                    "subDanceInstanceCreations": list_of(_CHILD),
+                    "subDanceInstanceTerminations": list_of(_CHILD),
+                    "outputHoney": _HONEY,
+                    "status": {"enum": ["done", "failed", "waiting", "terminated"]},
+                    "error": TEXT,
+                },
+            ),
+            "minProperties": 1,
+        },
+    },
+    {
+        "inputSequence": list_of(group({}, {"type": WORDS, "payload": {}, **_DELAY}), 0, 200),
+        "mockBeeResponses": map_of({"if": {"type": "array"}, "then": list_of(_MOCK, 1), "else": _MOCK}),
+    },
+)
+
 _STEP = group(
     {"id": KEY, "description": WORDS},
     {
@@ -81,6 +125,11 @@ _STEP = group(
         "match": OBJECT,
         "from": {"enum": [*ROLES, "starter"]},
         "timeout": MS,
+        **dict.fromkeys(("input", "output", "rollback"), WORDS),
+        "fork": text_or(list_of(TEXT, 1, 50)),
+        **dict.fromkeys(("join", "cascadeTermination"), FLAG),
+        "multiplicity": _MULTIPLICITY,
+        "retry": group(_RETRY, _DELAY),
         **_AS_APP,
     },
 )
@@ -104,7 +153,13 @@ _FEED = group(
 )
 TEST = group(
     {"description": WORDS, "input": {}},
-    {"now": {**COUNT, "maximum": 9 * 10**12}, "output": {}, "like": OBJECT, "error": TEXT},
+    {
+        "now": {**COUNT, "maximum": 9 * 10**12},
+        "output": {},
+        "like": OBJECT,
+        "error": TEXT,
+        "then": list_of(_HONEY, 0, 100),
+    },
 )
 _EXAMPLE_TEXTS = "who on fill press choose in sees doesNotSee neverReceives near remembers isNotified isNotNotified"
 _EXAMPLE_STEP = group(
@@ -145,15 +200,21 @@ SHAPES: dict[str, Json] = {
             "startedBy": {"enum": ROLES},
             "setsPage": OBJECT,
             "schedule": _SCHEDULE,
+            "bees": _PINS,
+            "dances": _PINS,
+            "retry": group(_RETRY, {"step": TEXT, **_DELAY}),
+            "cascadeTermination": FLAG,
+            "log": {"enum": ["none", "summary", "detail"]},
             "timeout": MS,
             **_STAMP,
         },
     ),
     "contract": group(
         {"description": WORDS, "input": WORDS, "output": WORDS},
-        {"rules": list_of(WORDS), "errors": map_of(WORDS), **_STAMP},
+        {"rules": list_of(WORDS), "errors": map_of(WORDS), "receives": list_of(WORDS), **_STAMP},
     ),
     "tests": group({"examples": list_of(TEST, 1)}, _STAMP),
+    "scenarios": group({"scenarios": list_of(_SCENARIO, 1, 100)}, {"forDance": WORDS, "description": TEXT, **_STAMP}),
     "seed": list_of(OBJECT, 0, 10_000),
     "language": OBJECT,
 }
@@ -183,6 +244,8 @@ def _cause(error: ValidationError) -> str:
             return _("is blank. Write something there.")
         case "pattern":
             return _("has the name “%(name)s”. Use only letters, digits, - and _.", name=found[:80])
+        case "minProperties" | "maxProperties":
+            return _("must have one of: %(known)s.", known=_joined(schema["properties"]))
         case "maxItems" | "maxLength":
             return _("is too long: the limit is %(limit)s.", limit=expected)
     return _("is not allowed: %(reason)s. Correct it.", reason=error.message[:200])

@@ -39,13 +39,15 @@ SYSTEM_BEES = {
     "clock.wait": SystemBee(_BOTH, one_of=("ms", "until")),
     "notify": SystemBee(_SERVER, ("to", "message")),
     "dance.fail": SystemBee(_BOTH, ("code", "message")),
+    "queen-bee": SystemBee(_BOTH, ("action",), ("danceName", "instanceId", "inputHoney")),
     "page.set": SystemBee(_BROWSER),
     "page.notice": SystemBee(_BROWSER, ("message",)),
 }
 
 _NUMBER: Json = {"type": "number"}
 FIELD_TYPES: dict[str, Json] = {
-    **dict.fromkeys(("id", "orderBy", "code"), STRING),
+    **dict.fromkeys(("id", "orderBy", "code", "danceName", "instanceId"), STRING),
+    "action": {"enum": ["create", "terminate", "list"]},
     **dict.fromkeys(("limit", "ms", "until"), _NUMBER),
     "to": {"type": ["string", "array"], "items": STRING},
 }

@@ -68,6 +68,18 @@ def parse_operand(template: Json) -> Node:
     return parse(template)
 
 
+def parse_source(source: str) -> Node:
+    """A multiplicity's list: a template, or a path such as `$.items` into the step's input, which is called `given`."""
+    return parse(f"${{given{source[1:]}}}" if source == "$" or source.startswith("$.") else source)
+
+
+def item_template(multiplicity: Json) -> Json:
+    """The payload that each child is given. It may be written as a whole Honey."""
+    template = multiplicity.get("inputTemplate", "${item}")
+    is_honey = isinstance(template, dict) and template.keys() == {"type", "payload"}
+    return template["payload"] if is_honey and str(template["type"]).endswith("Honey") else template
+
+
 def parse_where(where: Json) -> list[tuple[str, str, Node]]:
     """Conditions as (field, operator, operand). The operator is settled here, so no value can ever become one."""
     if not isinstance(where, dict):

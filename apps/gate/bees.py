@@ -4,7 +4,7 @@ Each input gets a fresh guest, outcomes are compared out here, and properties ru
 Bee. Hidden tests report only a count, and no generated input is derived from one.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from apps.formats.app import App
 from apps.formats.checks import case_faults
@@ -60,16 +60,20 @@ class Subject(_Metered):
         self._types["like"] = f"part of {self.contract['output']}"
         like = compile_validator(_some_fields(app.schemas[self.contract["output"]], app.schemas))
         types = types_bundle(app)["types"] | {self._types["like"]: like}
-        super().__init__({"types": types, "modules": {name: source} if source is not None else {}})
+        super().__init__(
+            {"types": types, "modules": {name: source} if source is not None else {}, "languages": app.all("language")}
+        )
 
     def misfit(self, side: str, payload: Json) -> str | None:
-        """`side` is input, output or like."""
-        error = self._call("check", type=self._types[side], payloads=[payload])["errors"][0]
+        """`side` is input, output, like, or the name of a type."""
+        error = self._call("check", type=self._types.get(side, side), payloads=[payload])["errors"][0]
         return str(error["detail"]) if error else None
 
-    def run(self, payload: Json, now: int = _NOW) -> Json:
-        """`output`, `error` (a code that the contract lists), or `fault` (anything else, in words)."""
-        reply = self._call("bee", bee=self._signature, payload=payload, now=now)
+    def run(self, payload: Json, now: int = _NOW, then: Sequence[Json] = ()) -> Json:
+        """`output`, `error` (a code that the contract lists), `suspended`, or `fault` (anything else, in words)."""
+        reply = self._call("bee", bee=self._signature, payload=payload, then=then, now=now)
+        if "suspended" in reply:
+            return {"suspended": True}
         if "value" in reply:
             return {"output": reply["value"]}
         code = reply["error"]["code"]
@@ -83,13 +87,15 @@ class Subject(_Metered):
 def _in_words(outcome: Json) -> str:
     if "fault" in outcome:
         return _("a crash: %(fault)s", fault=outcome["fault"])
+    if "suspended" in outcome:
+        return _("nothing yet: it is waiting for more Honey")
     if "error" in outcome:
         return _("the error “%(code)s”", code=outcome["error"])
     return shown(outcome["output"] if "output" in outcome else outcome["like"])
 
 
 def case_failure(subject: Subject, test: Json) -> str | None:
-    outcome = subject.run(test["input"], int(test.get("now", _NOW)))
+    outcome = subject.run(test["input"], int(test.get("now", _NOW)), test.get("then", ()))
     output = outcome.get("output")
     if "error" in test:
         passed = outcome.get("error") == test["error"]
@@ -116,6 +122,9 @@ def case_problems(subject: Subject, tests: list[Json], path: str) -> Iterator[Pr
         for side in ("input", "output", "like"):
             if side in test and (misfit := subject.misfit(side, test[side])):
                 causes.append(_("has the wrong type in “%(side)s”. %(misfit)s Correct it.", side=side, misfit=misfit))
+        for honey in test.get("then", []) if not causes else []:
+            if misfit := subject.misfit(honey["type"], honey["payload"]):
+                causes.append(_("has the wrong type in “%(side)s”. %(misfit)s Correct it.", side="then", misfit=misfit))
         yield from (
             Problem(path, _("The test “%(test)s” %(cause)s", test=test["description"], cause=c)) for c in causes
         )
@@ -191,9 +200,13 @@ def _generated(subject: Subject, app: App, samples: list[Json]) -> list[Json]:
     return [found[key] for key in sorted(found, key=len)]
 
 
-def _violations(subject: Subject, examiner: Examiner, payload: Json, compared: set[int]) -> Iterator[str]:
+def _violations(
+    subject: Subject, examiner: Examiner, payload: Json, then: Sequence[Json], compared: set[int]
+) -> Iterator[str]:
     """Adds to `compared` each property whose variation of this input could be run."""
-    outcome = subject.run(payload)
+    outcome = subject.run(payload, then=then)
+    if "suspended" in outcome:
+        return
     said = _("For %(input)s the Bee gives %(found)s", input=shown(payload), found=_in_words(outcome))
     if "fault" in outcome:
         yield _("%(said)s. It must answer every input that fits its type.", said=said.removesuffix("."))
@@ -202,8 +215,9 @@ def _violations(subject: Subject, examiner: Examiner, payload: Json, compared: s
     for index, each in enumerate(examiner.properties):
         if not each["relation"] or subject.misfit("input", varied := examiner.call(index, "vary", payload)):
             continue
+        if "suspended" in (second := subject.run(varied, then=then)):
+            continue
         compared.add(index)
-        second = subject.run(varied)
         if "fault" in second or not examiner.call(index, "relates", outcome, second):
             yield _(
                 "The property “%(property)s” is false. %(said)s, and for %(varied)s it gives %(second)s.",
@@ -214,7 +228,8 @@ def _violations(subject: Subject, examiner: Examiner, payload: Json, compared: s
             )
 
 
-def check_properties(subject: Subject, app: App, samples: list[Json]) -> Check:
+def check_properties(subject: Subject, app: App, samples: list[Json], sequels: Sequence[Json] = ((),)) -> Check:
+    """A Bee that suspends is sent each of `sequels` in turn: what its tests send it."""
     examiner = Examiner(app.all("properties").get(subject.name))
     inputs = _generated(subject, app, samples)
     tried, limit = 0, subject.spent + _BUDGET
@@ -224,7 +239,7 @@ def check_properties(subject: Subject, app: App, samples: list[Json]) -> Check:
             break
         tried += 1
         try:
-            failure = next(_violations(subject, examiner, payload, compared), None)
+            failure = next(_violations(subject, examiner, payload, sequels[tried % len(sequels)], compared), None)
         except PropertyBroken as broken:
             failure = str(broken)
         if failure:

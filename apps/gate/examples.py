@@ -119,7 +119,11 @@ class Player:
 
 
 def _trace_in_words(trace: Json) -> str:
-    steps = " → ".join(each["step"] + (f" ({each['code']})" if "code" in each else "") for each in trace["steps"][-15:])
+    steps = " → ".join(
+        each["step"] + (f" ({each['code']})" if "code" in each else "")
+        for each in trace["steps"][-15:]
+        if "step" in each
+    )
     details = dict.fromkeys(each["detail"] for each in [*trace["steps"], trace] if "detail" in each)
     return " ".join([f"{trace['dance']}: {steps} [{trace['status']}]", *details])
 

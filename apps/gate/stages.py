@@ -4,15 +4,17 @@ from collections.abc import Collection, Iterable, Iterator
 
 from apps.formats import checks as static
 from apps.formats.app import App
+from apps.formats.check_dances import dance_problems
 from apps.formats.compiler import browser_bundle, server_bundle, types_bundle
 from apps.formats.examples import checks_something
 from apps.formats.files import Files, Json, Problem
 from apps.gate.bees import Examiner, PropertyBroken, Subject, case_problems, check_properties, check_tests
 from apps.gate.examples import check_example
 from apps.gate.results import Check
+from apps.gate.scenarios import check_scenario
 from apps.runtime.program import Program
 from apps.runtime.store import MAX_ID_LENGTH
-from apps.sandbox.guest import Guest
+from apps.sandbox.guest import Guest, KernelFault
 from apps.wording import _
 
 _MOST_PROBLEMS = 30
@@ -102,7 +104,7 @@ def check_plan(app: App) -> list[Check]:
 
 
 def check_design(app: App) -> list[Check]:
-    design = () if app.is_library else static.design_problems(app)
+    design = dance_problems(app) if app.is_library else static.design_problems(app)
     return failed(app.problems, static.honey_problems(app), static.contract_problems(app), design, _value_problems(app))
 
 
@@ -119,13 +121,18 @@ def check_bee(app: App, name: str, hidden: Collection[int] = (), extra: Iterable
         return problems
     subject, tests = Subject(app, name), [*app.all("tests")[name]["examples"], *extra]
     result = check_tests(subject, tests, hidden)
-    samples = [test["input"] for index, test in enumerate(tests) if index not in hidden]
-    return [result, check_properties(subject, app, samples)]
+    visible = [test for index, test in enumerate(tests) if index not in hidden]
+    sequels = [test.get("then", ()) for test in visible] or [()]
+    return [result, check_properties(subject, app, [test["input"] for test in visible], sequels)]
 
 
 def check_examples(app: App) -> list[Check]:
+    """Scenarios, which test one Dance each, and then the examples, which test the whole."""
+    checks = [check_scenario(app, name, each) for name in app.dances for each in app.scenarios_of(name)]
+    if app.is_library:
+        return checks
     program, browser = Program(server_bundle(app)), Guest(browser_bundle(app))
-    return [check_example(program, browser, name, example) for name, example in app.all("example").items()]
+    return checks + [check_example(program, browser, name, example) for name, example in app.all("example").items()]
 
 
 def check_format(app: App) -> list[Check]:
@@ -136,14 +143,25 @@ def check_format(app: App) -> list[Check]:
     return (
         failed(app.problems, () if app.is_library else static.plan_problems(app))
         or check_design(app)
-        or failed(static.source_problems(app), _syntax_problems(app, app.all("bee")), suites())
+        or failed(
+            static.source_problems(app), static.scenario_problems(app), _syntax_problems(app, app.all("bee")), suites()
+        )
     )
 
 
 def check_app(files: Files) -> list[Check]:
+    try:
+        return _check_app(files)
+    except KernelFault as fault:
+        return [
+            Check("format", "app", False, _("The app is too large to load: %(fault)s Make it smaller.", fault=fault))
+        ]
+
+
+def _check_app(files: Files) -> list[Check]:
     app = App.parse(files)
     if problems := check_format(app):
         return problems
     checks = [Check("format", "app", True, _("Files that fit the format and each other: %(n)s.", n=len(files)))]
     checks += [check for name in app.contracts for check in check_bee(app, name)]
-    return checks + ([] if app.is_library else check_examples(app))
+    return checks + check_examples(app)

@@ -88,7 +88,7 @@ def _prepare_switch(hive: Hive, release: Release) -> Commit:
     work = runtime.Hive(old, storage, counter=hive.counter)
     scheduled = set()
     for run in storage.runs():
-        dance = run.state.get("schedule") or run.state["frames"][0]["dance"]
+        dance = run.state.get("schedule") or run.state["dance"]
         if _definition(old, dance) != _definition(new, dance):
             work.terminate(run, "release", now)
         elif "schedule" in run.state:

@@ -27,11 +27,11 @@ def index_value(*parts: str) -> int:
 
 
 def run_content(run: Run) -> Json:
-    return {"state": run.state, "keys": sorted(run.keys), "user": run.user, "tab": run.tab}
+    return {"state": run.state, "keys": sorted(run.keys)}
 
 
 def _run(number: int, due: int | None, content: Json) -> Run:
-    return Run(number, content["state"], due, frozenset(content["keys"]), content["user"], content["tab"])
+    return Run(number, content["state"], due, frozenset(content["keys"]))
 
 
 @contextmanager

@@ -12,6 +12,7 @@ class Overlay:
         self.base = base
         self.counter = counter
         self.runs: dict[int, Run | None] = {}
+        self.records_added = 0
         self._stored: dict[tuple[str, str], Row | None] = {}
         self._written: dict[str, dict[str, Row | None]] = {}
         self._journal: list[tuple[str, str, Row | None]] = []
@@ -41,6 +42,7 @@ class Overlay:
         self._journal.append((collection, record_id, before))
         after = None if data is None else Row(before.added if before else self.next_number(), data)
         self._written.setdefault(collection, {})[record_id] = after
+        self.records_added += (after is not None) - (before is not None)
 
     def mark(self) -> int:
         return len(self._journal)
@@ -48,6 +50,7 @@ class Overlay:
     def undo(self, mark: int) -> None:
         while len(self._journal) > mark:
             collection, record_id, before = self._journal.pop()
+            self.records_added += (before is not None) - (self._written[collection][record_id] is not None)
             self._written[collection][record_id] = before
 
     def changes(self) -> list[Change]:

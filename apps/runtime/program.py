@@ -28,6 +28,14 @@ def claim_key(instance_id: str) -> str:
     return token(["id", instance_id])
 
 
+def offspring_key(parent: str) -> str:
+    return token(["parent", parent])
+
+
+# Every run has this key, in an app whose QueenBee may list them.
+ANY_RUN = "any"
+
+
 def _certain_fields(match: Json) -> tuple[str, ...]:
     if match[0] == "value":
         return tuple(match[1])
@@ -38,6 +46,9 @@ class Program:
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
         self.dances: dict[str, Json] = bundle["dances"]
+        self.has_queen = any(
+            step.get("kind") == "queen" for each in self.dances.values() for step in each["steps"].values()
+        )
         self.starts: dict[str, list[str]] = defaultdict(list)
         self.waits: dict[str, list[Wait]] = defaultdict(list)
         self.wait_at: dict[tuple[str, str], Wait] = {}
@@ -45,14 +56,22 @@ class Program:
             if "input" in dance:
                 self.starts[dance["input"]].append(name)
             for step_id, step in dance["steps"].items():
-                for honey in step.get("triggeredBy", []):
+                for honey in {*step.get("triggeredBy", []), *step.get("bee", {}).get("receives", [])}:
                     wait = Wait(name, step_id, step.get("from"), _certain_fields(step.get("match", ["value", {}])))
                     self.waits[honey].append(wait)
                     self.wait_at[name, step_id] = wait
 
     @cached_property
     def guest(self) -> Guest:
-        return Guest({key: self.bundle[key] for key in ("types", "modules", "dances")})
+        return Guest({key: self.bundle[key] for key in ("types", "modules", "dances", "languages", "testing")})
 
     def takes(self, honey: str) -> bool:
         return honey in self.starts or honey in self.waits
+
+    def keys_of(self, state: Json) -> frozenset[str]:
+        """The keys by which a waiting run is found."""
+        keys = {claim_key(claim) for claim in state["claims"]}
+        keys |= {self.wait_at[wait["dance"], wait["step"]].key(wait["match"]) for wait in state["waits"]}
+        if "parent" in state:
+            keys.add(offspring_key(state["parent"]))
+        return frozenset(keys | {ANY_RUN, claim_key(state["id"])} if self.has_queen else keys)

@@ -36,8 +36,13 @@ class Run:
     due: int | None
     keys: frozenset[str]
     """What it waits for, and the instance ids that it holds."""
-    user: Json = None
-    tab: str | None = None
+
+
+class Allowance(NamedTuple):
+    """How many more records and waiting runs a Hive may hold."""
+
+    records: int = 2**62
+    runs: int = 2**62
 
 
 class Message(NamedTuple):
@@ -66,6 +71,10 @@ class Commit:
     runs: dict[int, Run | None] = field(default_factory=dict)
     messages: list[Message] = field(default_factory=list)
     traces: list[Json] = field(default_factory=list)
+    instructions: int = 0
+    records_added: int = 0
+    """Less those removed, as with `runs_added`."""
+    runs_added: int = 0
 
 
 class Records(Protocol):

@@ -36,6 +36,8 @@ class StoreStep:
     user: Json
     """None when the step runs as the app."""
     new_id: Callable[[], str]
+    room: int
+    """The most records that the overlay may add."""
 
     def run(self, alias: str, given: Json) -> Json:
         """`result`, and for a step that writes, the records `written`."""
@@ -105,7 +107,9 @@ class StoreStep:
             saved.append(record if "id" in record else {"id": self.new_id(), **record})
             self.overlay.write(self.collection, saved[-1]["id"], before, saved[-1])
         self._require("change", [record for record in saved if record["id"] in existing])
-        self._require("add", [record for record in saved if record["id"] not in existing])
+        self._require("add", added := [record for record in saved if record["id"] not in existing])
+        if added and self.overlay.records_added > self.room:
+            raise StepFailed("quota", _("This app has no room for more. Remove something, or tell its owner."))
         return saved
 
     def _row(self, record_id: str) -> Row | None:

@@ -74,8 +74,8 @@
     (local $first i32) (local $second i32) (local $value i32)
     (local.set $first (i32.load offset=4 (local.get $argv)))
     (local.set $second (i32.load offset=8 (local.get $argv)))
-    (block $source (block $compile (block $evaluate (block $settle (block $task (block $ask
-      (br_table $ask $task $settle $evaluate $compile $source
+    (block $clock (block $source (block $compile (block $evaluate (block $settle (block $task (block $ask
+      (br_table $ask $task $settle $evaluate $compile $source $clock
         (i32.trunc_f64_u (call $number (i32.load (local.get $argv))))))
       ;; ask
       (call $offer (local.get $first))
@@ -104,10 +104,14 @@
         (call $c_string (local.get $second)) (i32.const 1) (i32.const 0) (global.get $scratch)))
       (if (i32.eqz (local.get $value)) (then (return (i32.const 0))))
       (return (call $new_buffer (local.get $value) (i32.load (global.get $scratch)))))
-    ;; source
-    (call $eval
-      (call $sized_string (local.get $first) (global.get $scratch)) (i32.load (global.get $scratch))
-      (call $c_string (local.get $second)) (i32.const 1)))
+      ;; source
+      (return (call $eval
+        (call $sized_string (local.get $first) (global.get $scratch)) (i32.load (global.get $scratch))
+        (call $c_string (local.get $second)) (i32.const 1))))
+    ;; clock
+    (i64.store offset=8 (global.get $control)
+      (i64.mul (i64.trunc_sat_f64_s (call $number (local.get $first))) (i64.const 1_000_000)))
+    (call $undefined))
 
   ;; Offers the value, or the exception that stands in its place, as text.
   (func $finish (param $value i32)

@@ -86,6 +86,7 @@ class Tab {
     const { state, feeds, acts } = this;
     const [seed] = crypto.getRandomValues(new Uint32Array(1));
     const request = { op: "tab", now: Date.now(), seed, user: setup.user, state, feeds, events, draw: true };
+    request.languages = navigator.languages;
     const reply = await askWorker(request);
     this.state = reply.state;
     for (const each of reply.frames) this.connection.send(each);

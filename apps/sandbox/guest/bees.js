@@ -1,8 +1,9 @@
 // Runs Bees. Each task evaluates the module afresh, and only copies cross in either direction.
 
 import { admit, check } from "./honey.js";
-import { compile, evaluate, settle } from "./native.js";
-import { Failure, isOverflow, LIMITS, printable } from "./tasks.js";
+import { translator } from "./languages.js";
+import { compile, evaluate, PENDING, poll, setClock, settle } from "./native.js";
+import { Failure, isOverflow, LIMITS, printable, relive } from "./tasks.js";
 
 const modules = new Map();
 
@@ -51,11 +52,13 @@ function failureFor(thrown) {
   return Failure.fault("crashed", describe(thrown));
 }
 
-/** @returns the payload of the Bee's result, not yet checked or copied */
-export function execute(name, tools, honey, output) {
+function begin(name, tools, honey) {
   const Bee = defaultExport(name);
   if (typeof Bee !== "function") throw new TypeError("The file must end up exporting one class: export default class");
-  const answer = settle(new Bee(tools).execute(honey));
+  return new Bee(tools).execute(honey);
+}
+
+function resultOf(answer, output) {
   if (answer?.errorHoney) throw answer;
   if (answer?.resultHoney?.type !== output) {
     throw new TypeError(`execute must return { resultHoney: { type: "${output}", payload } }`);
@@ -63,8 +66,51 @@ export function execute(name, tools, honey, output) {
   return answer.resultHoney.payload;
 }
 
-/** @param {{name: string, input: string, output: string}} bee */
-export function runBee({ name, input, output }, payload) {
-  check(input, payload);
-  return guarded(() => admit(output, execute(name, {}, { type: input, payload: copy(payload) }, output)));
+/** @returns the payload of the Bee's result, not yet checked or copied */
+export const execute = (name, tools, honey, output) => resultOf(settle(begin(name, tools, honey)), output);
+
+export const SUSPENDED = Symbol("suspended");
+const MAX_RECEIVED = 100;
+
+function refuseNext() {
+  throw new TypeError("next() needs “receives” in the Bee's contract");
 }
+
+/**
+ * A suspended Bee keeps no memory. It runs again from its start, and is handed what it has received so far, each at
+ * the time that it first came.
+ */
+function executeAgain(name, t, honey, output, received) {
+  const waiting = [];
+  const promise = begin(name, { t, next: () => new Promise((resolve) => waiting.push(resolve)) }, honey);
+  let answer = poll(promise);
+  for (const { type, payload, at } of received) {
+    if (answer !== PENDING || !waiting.length) break;
+    setClock(at);
+    waiting.shift()({ type, payload: copy(payload) });
+    answer = poll(promise);
+  }
+  if (answer !== PENDING || !waiting.length) return resultOf(settle(promise), output);
+  if (received.length < MAX_RECEIVED) return SUSPENDED;
+  throw Failure.fault("limit", `It called next() more than ${MAX_RECEIVED} times. Put long loops in the Dance.`);
+}
+
+/**
+ * @param {{name: string, input: string, output: string, receives?: string[]}} bee
+ * @param {{began: object, received: object[]}} [past] for a Bee that receives
+ * @returns its result, or SUSPENDED
+ */
+export function runBee({ name, input, output, receives }, payload, languages, past) {
+  check(input, payload);
+  const honey = { type: input, payload: copy(payload) };
+  const t = translator(languages);
+  return guarded(() => {
+    const result = receives
+      ? relive(past.began, () => executeAgain(name, t, honey, output, past.received))
+      : execute(name, { t, next: refuseNext }, honey, output);
+    return result === SUSPENDED ? result : admit(output, result);
+  });
+}
+
+/** Every Bee is handed this one function, so it is frozen with the built-ins. */
+export const SHARED_TOOLS = [refuseNext];

@@ -1,264 +1,368 @@
-// Steps a compiled Dance from one wait to the next: a segment. The server and browsers both use it.
+// Steps a compiled Dance. The server and browsers both use it. frames.js describes the state that it works on.
 //
-// A run is a stack of frames, one for the Dance and one for each child that it is inside. Between segments it is
-// plain JSON. Everything that a segment does to the world is listed in `effects`, so undoing is cutting that list.
+// A move is a function that does one thing and returns the next move, or nothing once its branch is blocked or has
+// ended. A failure that no step handles is thrown as far as `advance`, which fails the frame.
 
-import { runBee } from "./bees.js";
-import { admit, canonical, check } from "./honey.js";
-import { ask } from "./native.js";
-import { runStoreStep, SYSTEM_BEES } from "./system.js";
-import { attempt, Failure } from "./tasks.js";
-import { asText, fill } from "./templates.js";
+import { runBee, SUSPENDED } from "./bees.js";
+import { hatch, manage } from "./children.js";
+import { childrenOf, MAX_BRANCHES, own } from "./frames.js";
+import { check } from "./honey.js";
+import { runStoreStep, SYSTEM_BEES, standIn } from "./system.js";
+import { attempt, Failure, moment, task } from "./tasks.js";
+import { asText } from "./templates.js";
 import { gettext } from "./words.js";
 
 const TERMINATE = "__Terminate__";
-const MAX_STEPS = 10000;
 const LATEST_TIME = 8.64e15;
 
-const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefined);
-const timedOut = () => new Failure("timeout", gettext("That took too long."));
-
-/**
- * @typedef {object} World what a segment needs from the side that runs it
- * @property {Record<string, object>} dances
- * @property {number} now
- * @property {object | null} user
- * @property {(id: string) => boolean} isTaken whether another run holds this instance id
- * @property {{page: object, feeds: object, merge: Function}} [tab] in a browser
- *
- * @typedef {object} Outcome
- * @property {"done" | "failed" | "waiting" | "terminated" | "refused" | "duplicate" | "unmatched"} status
- */
-
-/** Methods that move the run return the next move, a function; the last one returns the Outcome. */
-class Segment {
-  /** @param {World} world */
-  constructor(world, frames) {
-    this.world = world;
-    this.frames = frames;
-    this.effects = [];
-    this.trace = [];
-    this.keepSoFar();
+/** Works one frame. It lasts for one visit, so its marks are places in this segment's effects. */
+export class Stepper {
+  constructor(segment, frame, mark = segment.mark) {
+    this.segment = segment;
+    this.frame = frame;
+    this.dance = segment.world.dances[frame.dance];
+    this.mark = this.retryMark = this.stepMark = mark;
+    this.entry = {};
   }
 
-  get frame() {
-    return this.frames[this.frames.length - 1];
+  of(child) {
+    return new Stepper(this.segment, child);
   }
 
-  get dance() {
-    return this.world.dances[this.frame.dance];
+  stepOf(branch) {
+    return this.dance.steps[branch.step];
   }
 
-  get step() {
-    return this.dance.steps[this.frame.step];
+  fill(template, branch, extra) {
+    return this.segment.fill(template, this.frame, branch, extra);
   }
 
-  run(first) {
-    let move = first;
-    while (typeof move === "function") move = move();
-    return { ...move, effects: this.effects.filter(({ kind }) => kind !== "write"), trace: this.trace };
-  }
-
-  scope({ input, steps, event, eventType, error } = this.frame) {
-    const { user, now, tab } = this.world;
-    const page = tab && this.page();
-    return { input, steps, event, eventType, error, user: user ?? undefined, now, page, feeds: tab?.feeds };
-  }
-
-  page() {
-    const { page, merge } = this.world.tab;
-    return this.effects.reduce((state, { kind, fields }) => (kind === "page" ? merge(state, fields) : state), page);
-  }
-
-  setPage(fields) {
-    this.effects.push({ kind: "page", fields });
-    // Merging checks the type, so that a bad value fails this step.
-    if (this.world.tab) this.page();
-  }
-
-  /** Nothing done before this point can be undone any more. */
-  keepSoFar() {
-    for (const frame of this.frames) frame.mark = frame.stepMark = this.effects.length;
-  }
-
-  undo(mark) {
-    const writes = (effects) => effects.filter(({ kind }) => kind === "write").length;
-    if (writes(this.effects.splice(mark))) ask({ op: "undo", keep: writes(this.effects) });
-  }
-
-  /** Opens a frame. Call it inside a task. */
-  push(name, input) {
-    const { input: type, instanceId, timeout, entry } = this.world.dances[name];
-    if (type) check(type, input);
-    const frame = { dance: name, step: entry, input, steps: {}, latest: {}, last: input, mark: this.effects.length };
-    if (type) frame.latest[type] = input;
-    if (timeout) frame.expires = this.world.now + timeout;
-    if (instanceId) {
-      frame.claim = asText(fill(instanceId, this.scope(frame)));
-      if (this.frames.some(({ claim }) => claim === frame.claim) || this.world.isTaken(frame.claim)) {
-        throw new Failure("exists", gettext("That is already under way."));
+  /**
+   * Runs every branch that can run, starting with `first`.
+   * @returns {{status: "waiting"} | {status: "done", result: any} | {status: "failed", error: Failure}}
+   */
+  advance(first = undefined) {
+    for (let move = first; ; ) {
+      try {
+        for (move ??= this.nextMove(); move; ) move = move() ?? this.nextMove();
+        return this.frame.branches.length ? this.pause() : this.finish();
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        move = this.restart(error);
+        if (!move) return this.abandon(error);
       }
     }
-    this.frames.push(frame);
-    return () => this.enter(entry);
   }
 
-  /** Runs `work` as a task of the current step. */
-  guard(work) {
-    const { value, error } = attempt(work);
-    return error ? () => this.fail(error) : value;
-  }
-
-  enter(id) {
-    if (this.trace.length > MAX_STEPS) {
-      this.undo(0);
-      this.trace.length = 100;
-      return { status: "failed", error: Failure.fault("limit", `It ran ${MAX_STEPS} steps without waiting.`) };
-    }
+  /** A branch that has yet to start; or, once all stand at joins, those at the earliest join, as one. */
+  nextMove() {
     const { frame } = this;
-    frame.step = id;
-    frame.stepMark = this.effects.length;
-    const { timeout, triggeredBy, match } = this.step;
-    frame.deadline = timeout && this.world.now + timeout;
-    if (!triggeredBy) return this.act();
-    return this.guard(() => this.pause({ types: triggeredBy, match: match ? fill(match, this.scope()) : {} }));
+    const ready = frame.branches.find((branch) => branch.ready);
+    if (ready) {
+      ready.ready = undefined;
+      return () => this.enter(ready, ready.step);
+    }
+    if (!frame.branches.length || !frame.branches.every(({ joining }) => joining)) return undefined;
+    const isFed = ({ step }) => frame.branches.some((other) => this.stepOf(other).leadsTo.includes(step));
+    const first = frame.branches.find((branch) => !isFed(branch)) ?? frame.branches[0];
+    frame.branches = frame.branches.filter((branch) => branch === first || branch.step !== first.step);
+    first.joining = undefined;
+    return () => this.begin(first);
   }
 
-  act() {
-    return this.guard(() => {
-      const { step, frame } = this;
-      if (!step.alias) return this.succeed(step.triggeredBy ? frame.event : frame.last);
-      const input = step.with ? fill(step.with, this.scope()) : (own(frame.latest, step.input) ?? frame.last);
-      if (step.kind === "bee") return this.succeed(runBee(step.bee, input ?? null), step.bee.output);
-      if (step.kind === "dance") return this.push(step.alias, input);
-      if (step.kind === "store") return this.succeed(runStoreStep(step, input, this));
-      if (step.alias !== "clock.wait") return this.succeed(SYSTEM_BEES[step.alias](input ?? {}, this));
-      const until = input?.until ?? this.world.now + input?.ms;
-      if (!Number.isFinite(until)) throw Failure.fault("invalid", "clock.wait needs a number in “ms” or “until”.");
-      return this.pause({ until: Math.min(Math.max(Math.ceil(until), this.world.now), LATEST_TIME) });
+  enter(branch, id) {
+    branch.step = id;
+    branch.tries = branch.past = undefined;
+    if (id === this.dance.retry?.step) {
+      this.retryMark = this.segment.mark;
+      this.frame.retryFrom = { rollbacks: this.frame.rollbacks.length, last: branch.last, by: branch.by };
+    }
+    if (!this.stepOf(branch).join) return this.begin(branch);
+    branch.joining = true;
+    return undefined;
+  }
+
+  /** One try at the branch's step. */
+  begin(branch) {
+    const { segment } = this;
+    const { timeout, triggeredBy } = this.stepOf(branch);
+    const over = segment.overLimit();
+    if (over) throw over;
+    this.visit(branch);
+    branch.deadline = timeout && segment.world.now + timeout;
+    return triggeredBy ? this.guard(branch, () => this.awaitHoney(branch, triggeredBy)) : this.act(branch);
+  }
+
+  visit(branch, resumed = undefined) {
+    this.segment.steps += 1;
+    this.stepMark = resumed ? this.mark : this.segment.mark;
+    this.entry = this.segment.note({ dance: this.frame.dance, step: branch.step, depth: this.frame.depth, resumed });
+  }
+
+  /** Runs `work`, which returns a move, as a task of the branch's step. */
+  guard(branch, work) {
+    const { value, error } = attempt(work);
+    return error ? () => this.fail(branch, error) : value;
+  }
+
+  block(branch, wait) {
+    if (this.segment.paying) throw Failure.fault("invalid", "A clean-up or rollback step cannot wait.");
+    branch.wait = { id: this.segment.newId(), ...wait };
+    this.entry.waits = true;
+    return undefined;
+  }
+
+  awaitHoney(branch, types) {
+    const { match } = this.stepOf(branch);
+    return this.block(branch, { types, match: match ? this.fill(match, branch) : {} });
+  }
+
+  sleep(branch, until, then) {
+    return this.block(branch, {
+      until: Math.min(Math.max(Math.ceil(until), this.segment.world.now), LATEST_TIME),
+      then,
     });
   }
 
-  /** Records the current step's result and picks the next step. Call it inside a task. */
-  succeed(result, type = undefined) {
-    const { frame, step } = this;
-    frame.steps[frame.step] = result;
-    let next = step.next;
-    if (next?.on) next = own(next.cases, asText(fill(next.on, this.scope()))) ?? next.otherwise;
-    frame.last = result;
-    if (type) frame.latest[type] = result;
-    this.trace.push({ dance: frame.dance, step: frame.step });
-    return next ? () => this.enter(next) : () => this.finish();
+  act(branch) {
+    return this.guard(branch, () => {
+      const { segment, frame } = this;
+      const step = this.stepOf(branch);
+      if (!step.alias) return this.succeed(branch, step.triggeredBy ? branch.event : branch.last);
+      const input = branch.past ? branch.past.input : this.inputFor(branch, step);
+      if (this.dance.log === "detail") this.entry.input = input;
+      switch (step.kind) {
+        case "bee":
+          return this.callBee(branch, step.bee, input ?? null);
+        case "dance":
+          return hatch(this, branch, step, input);
+        case "queen":
+          return manage(this, branch, input ?? {});
+        case "store":
+          return this.succeed(branch, runStoreStep(segment, frame, branch, step, input));
+        case "mock":
+          return this.succeed(branch, ...standIn(frame, branch, step, input));
+        default:
+          if (step.alias !== "clock.wait")
+            return this.succeed(branch, SYSTEM_BEES[step.alias](input ?? {}, segment, branch.by, step));
+      }
+      const until = input?.until ?? segment.world.now + input?.ms;
+      if (!Number.isFinite(until)) throw Failure.fault("invalid", "clock.wait needs a number in “ms” or “until”.");
+      return this.sleep(branch, until, "succeed");
+    });
   }
 
-  applySetsPage(frame) {
-    const { setsPage } = this.world.dances[frame.dance];
-    if (setsPage && !frame.pageSet) this.setPage(fill(setsPage, this.scope(frame)));
+  /** Branches share a frame's newest Honey, but each prefers what it has just made itself. */
+  inputFor(branch, step) {
+    if (step.with) return this.fill(step.with, branch);
+    return branch.lastType === step.input ? branch.last : (own(this.frame.latest, step.input) ?? branch.last);
+  }
+
+  callBee(branch, bee, input) {
+    if (bee.receives) branch.past ??= { input, began: moment(), received: [] };
+    const result = runBee(bee, input, this.segment.world.people[branch.by]?.languages, branch.past);
+    return result === SUSPENDED ? this.awaitHoney(branch, bee.receives) : this.succeed(branch, result, bee.output);
+  }
+
+  /** Records the step's result and picks what follows. Call it inside a task. */
+  succeed(branch, result, type = undefined, inherited = []) {
+    const { frame, segment } = this;
+    const step = this.stepOf(branch);
+    frame.steps[branch.step] = result;
+    let { next } = step;
+    if (next?.on) next = own(next.cases, asText(this.fill(next.on, branch))) ?? next.otherwise;
+    if (step.fork && frame.branches.length >= MAX_BRANCHES) throw Failure.fault("limit", "It has too many branches.");
+    if (step.alias) branch.lastType = type;
+    branch.last = result;
+    branch.deadline = branch.brood = branch.past = undefined;
+    if (type) frame.latest[type] = result;
+    if (this.dance.log === "detail") this.entry.result = result;
+    if (step.rollback) frame.rollbacks.push({ ...this.aside(branch, step.rollback), born: segment.epoch });
+    else if (inherited.length) frame.rollbacks.push(...inherited);
+    for (const id of step.fork ?? []) frame.branches.push({ ...branch, step: id, ready: true, forked: true });
+    if (next) return () => this.enter(branch, next);
+    if (!branch.forked || !frame.end) frame.end = branch;
+    frame.branches = frame.branches.filter((other) => other !== branch);
+    return undefined;
+  }
+
+  fail(branch, failure) {
+    const { segment, frame } = this;
+    const { retry, onFail, refuse } = this.stepOf(branch);
+    const { code, message, detail, honey } = failure;
+    segment.undo(this.stepMark);
+    Object.assign(this.entry, { code, detail, waits: undefined });
+    this.owe(this.stopChildren(branch, "parent"), failure);
+    delete frame.steps[branch.step];
+    branch.wait = branch.deadline = branch.past = undefined;
+    branch.error = frame.latest.ErrorHoney = { code, message };
+    if (honey) frame.latest[honey.type] = honey.payload;
+    failure.by ??= branch.by;
+    const retries = (branch.tries ?? 0) < (retry?.maxRetries ?? 0) && !segment.overLimit();
+    if (!retries && !onFail) {
+      if (!refuse) throw failure;
+      const refusal = task(() => new Failure(code, asText(this.fill(refuse, branch)), detail));
+      throw Object.assign(refusal, { by: failure.by });
+    }
+    segment.payDebts();
+    if (!retries) return () => this.enter(branch, onFail);
+    branch.tries = (branch.tries ?? 0) + 1;
+    // What it waited for has come, unless waiting is what failed.
+    const again = code === "timeout" ? "begin" : "again";
+    return retry.delayMs ? this.sleep(branch, segment.world.now + retry.delayMs, again) : () => this[again](branch);
+  }
+
+  again(branch) {
+    const { triggeredBy, timeout } = this.stepOf(branch);
+    if (!triggeredBy || branch.eventType === undefined) return this.begin(branch);
+    this.visit(branch);
+    branch.deadline = timeout && this.segment.world.now + timeout;
+    return this.act(branch);
+  }
+
+  // What moves a blocked branch.
+
+  /** `resumed` is false for a clean-up step that no branch was standing at. */
+  receive(branch, { type, payload }, sender, resumed = true) {
+    this.visit(branch, resumed || undefined);
+    branch.wait = undefined;
+    if (sender && this.stepOf(branch).from) branch.by = sender;
+    branch.event = branch.last = this.frame.latest[type] = payload;
+    branch.eventType = branch.lastType = type;
+    branch.past?.received.push({ type, payload, at: this.segment.world.now });
+    return this.act(branch);
+  }
+
+  wake(branch) {
+    const { then } = branch.wait;
+    branch.wait = undefined;
+    if (then === "restart") return this.enter(branch, branch.step);
+    if (then !== "succeed") return this[then](branch);
+    this.visit(branch, true);
+    return this.guard(branch, () => this.succeed(branch, {}));
+  }
+
+  timeOut(branch) {
+    this.visit(branch, true);
+    return this.fail(branch, new Failure("timeout", gettext("That took too long.")));
+  }
+
+  // The ways in which a frame stops.
+
+  applySetsPage(branch) {
+    const { frame, dance } = this;
+    if (!dance.setsPage || frame.pageSet) return;
+    task(() => this.segment.setPage(this.fill(dance.setsPage, branch), branch.by));
     frame.pageSet = true;
+  }
+
+  pause() {
+    this.applySetsPage(this.frame.branches[0]);
+    return { status: "waiting" };
   }
 
   finish() {
     const { frame, dance } = this;
-    if (frame.ending) return this.ended();
-    const result = own(frame.latest, dance.output) ?? frame.last;
-    if (dance.output || dance.setsPage) {
-      const { error } = attempt(() => {
-        if (dance.output) check(dance.output, result);
-        this.applySetsPage(frame);
-      });
-      if (error) return this.abandon(error);
+    const result = own(frame.latest, dance.output) ?? frame.end.last;
+    if (dance.output) task(() => check(dance.output, result));
+    this.applySetsPage(frame.end);
+    this.close();
+    this.segment.payDebts();
+    return { status: "done", result };
+  }
+
+  close() {
+    const { segment, frame } = this;
+    if (segment.claims.get(frame.claim) === frame) segment.claims.delete(frame.claim);
+    if (frame.hasOffspring) segment.debts.push(() => segment.effects.push({ kind: "cascade", parent: frame.id }));
+  }
+
+  /** The Dance's own `retry`. @returns the move that starts it again, if it may */
+  restart(failure) {
+    const { segment, frame } = this;
+    const { retry } = this.dance;
+    if (!frame.retryFrom || (frame.tries ?? 0) >= retry.maxRetries || segment.overLimit()) return undefined;
+    frame.tries = (frame.tries ?? 0) + 1;
+    const { rollbacks, last, by } = frame.retryFrom;
+    segment.undo(this.retryMark);
+    this.owe([...frame.rollbacks.splice(rollbacks), ...this.stopBranches("parent")], failure);
+    segment.payDebts();
+    const branch = { step: retry.step, last, by, error: { code: failure.code, message: failure.message } };
+    frame.branches = [branch];
+    frame.end = undefined;
+    if (!retry.delayMs) return () => this.enter(branch, retry.step);
+    return () => this.sleep(branch, segment.world.now + retry.delayMs, "restart");
+  }
+
+  /** Whoever stops the failure pays the debts that this leaves. */
+  abandon(error) {
+    this.segment.undo(this.mark);
+    this.owe([...this.frame.rollbacks.splice(0), ...this.stopBranches("parent")], error);
+    this.close();
+    return { status: "failed", error };
+  }
+
+  /** Ends the frame from outside, through its children's clean-up steps and then its own. */
+  terminate(reason) {
+    const { segment, frame } = this;
+    const asks = (branch) => branch.wait?.types?.includes(TERMINATE);
+    const waiting = frame.branches.filter(asks).map((branch) => this.aside(branch, branch.step));
+    const standing = this.dance.cleanUp && [this.aside(frame.branches[0] ?? frame, this.dance.cleanUp)];
+    frame.rollbacks.push(...this.stopBranches(reason));
+    // A frame that began in this segment is being undone, and so never was.
+    if (frame.born < segment.epoch) {
+      segment.note({ dance: frame.dance, depth: frame.depth, ends: frame.claim ?? frame.id });
+      for (const cleanUp of waiting.length ? waiting : standing || []) {
+        segment.debts.push(() =>
+          runAside(segment, cleanUp, { type: TERMINATE, payload: { reason } }, waiting.length > 0),
+        );
+      }
     }
-    this.frames.pop();
-    return this.frames.length ? this.guard(() => this.succeed(result, dance.output)) : { status: "done" };
+    this.close();
+    const timedOut = reason === "timeout";
+    const message = timedOut ? gettext("That took too long.") : gettext("That was stopped.");
+    return { status: "terminated", error: new Failure(timedOut ? "timeout" : "terminated", message) };
   }
 
-  /** @param {Failure} failure of the current step */
-  fail(failure) {
-    const { frame, step } = this;
-    const { code, message, detail } = failure;
-    this.undo(frame.stepMark);
-    this.trace.push({ dance: frame.dance, step: frame.step, code, detail });
-    delete frame.steps[frame.step];
-    frame.error = frame.latest.ErrorHoney = { code, message };
-    if (step.onFail) return () => this.enter(step.onFail);
-    if (!step.refuse) return this.abandon(failure);
-    const refusal = attempt(() => new Failure(code, asText(fill(step.refuse, this.scope())), detail));
-    return this.abandon(refusal.value ?? refusal.error);
+  /** These return the rollbacks of the work that they cut short. */
+  stopBranches(reason) {
+    return this.frame.branches.splice(0).flatMap((branch) => this.stopChildren(branch, reason));
   }
 
-  /** Fails the current Dance, which is a failure of the parent's step if there is one. */
-  abandon(failure) {
-    this.undo(this.frame.mark);
-    if (this.frame.ending) return this.ended();
-    this.frames.pop();
-    return this.frames.length ? () => this.fail(failure) : { status: "failed", error: failure };
+  stopChildren(branch, reason) {
+    const rollbacks = branch.brood?.rollbacks ?? [];
+    for (const child of childrenOf(branch)) {
+      this.of(child).terminate(reason);
+      rollbacks.push(...child.rollbacks);
+    }
+    branch.brood = undefined;
+    return rollbacks;
   }
 
-  /** Call it inside a task. */
-  pause(wait) {
-    if (this.frames.some((frame) => frame.ending)) throw Failure.fault("invalid", "A clean-up step cannot wait.");
-    for (const frame of this.frames) this.applySetsPage(frame);
-    const times = [wait.until, ...this.frames.flatMap(({ deadline, expires }) => [deadline, expires])];
-    const due = Math.min(...times.filter(Number.isFinite));
-    const claims = this.frames.map(({ claim }) => claim).filter((claim) => claim !== undefined);
-    const at = { dance: this.frame.dance, step: this.frame.step };
-    return { status: "waiting", run: { frames: this.frames, wait: { ...wait, ...at }, claims, due } };
+  /** Only committed steps need their rollback. The others have just been undone. */
+  owe(rollbacks, { code, message }) {
+    const { segment } = this;
+    for (const { frame, branch } of rollbacks.filter(({ born }) => born < segment.epoch).reverse()) {
+      segment.debts.push(() => runAside(segment, { frame, branch: { ...branch, error: { code, message } } }));
+    }
   }
 
-  receive({ type, payload }) {
-    const { frame } = this;
-    frame.event = frame.last = frame.latest[type] = payload;
-    frame.eventType = type;
-    return this.act();
-  }
-
-  /** Ends frames from the innermost, through their clean-up steps, until `keep` of them are left. */
-  terminate(keep, reason) {
-    if (this.frames.length === keep) return keep ? this.fail(timedOut()) : { status: "terminated" };
-    const { frame, dance, step } = this;
-    const cleanUp = step.triggeredBy?.includes(TERMINATE) ? frame.step : dance.cleanUp;
-    frame.ending = { keep, reason };
-    if (!cleanUp) return this.ended();
-    frame.step = cleanUp;
-    return this.receive({ type: TERMINATE, payload: { reason } });
-  }
-
-  ended() {
-    const { keep, reason } = this.frames.pop().ending;
-    this.keepSoFar();
-    return () => this.terminate(keep, reason);
+  /** All that is needed to run a step later, as things stand now. */
+  aside({ last, lastType, event, eventType, error, by }, step) {
+    const { dance, input, steps, latest, via, depth } = this.frame;
+    const frame = { dance, input, steps: { ...steps }, latest: { ...latest }, via, depth };
+    return { frame, branch: { step, last, lastType, event, eventType, error, by } };
   }
 }
 
-/** @returns {Outcome} */
-export function start(world, name, honey) {
-  const segment = new Segment(world, []);
-  const { value, error } = attempt(() => segment.push(name, honey ? admit(honey.type, honey.payload) : {}));
-  return segment.run(value ?? { status: error.code === "exists" ? "duplicate" : "refused", error });
-}
-
-/** Offers a Honey to a waiting run. */
-export function offer(world, { frames, wait }, honey) {
-  const segment = new Segment(world, frames);
-  const { error } = attempt(() => admit(honey.type, honey.payload));
-  if (error) return segment.run({ status: "refused", error });
-  const matches = ([field, value]) => canonical(own(Object(honey.payload), field) ?? null) === canonical(value);
-  if (!wait.types?.includes(honey.type) || !Object.entries(wait.match).every(matches)) {
-    return segment.run({ status: "unmatched" });
-  }
-  return segment.run(() => segment.receive(honey));
-}
-
-/** Moves a run whose time has come: whichever of its wait and its timeouts fell due first. */
-export function wake(world, { frames, wait, due }) {
-  const segment = new Segment(world, frames);
-  if (wait.until === due) return segment.run(() => segment.guard(() => segment.succeed({})));
-  const index = frames.findIndex(({ expires, deadline }) => expires === due || deadline === due);
-  const keep = frames[index].deadline === due ? index + 1 : index;
-  return segment.run(() => segment.terminate(keep, "timeout"));
-}
-
-export function terminate(world, { frames }, reason) {
-  const segment = new Segment(world, frames);
-  return segment.run(() => segment.terminate(0, reason));
+/** Runs a clean-up or a rollback, and what follows it. If that fails it is undone, and the others still run. */
+function runAside(segment, saved, honey = undefined, resumed = false) {
+  const branch = { ...saved.branch };
+  const { steps, latest } = saved.frame;
+  const frame = { ...saved.frame, steps: { ...steps }, latest: { ...latest }, branches: [branch], rollbacks: [] };
+  const stepper = new Stepper(segment, Object.assign(frame, { id: segment.newId(), born: segment.epoch }));
+  stepper.dance = { ...stepper.dance, output: undefined, setsPage: undefined, retry: undefined };
+  stepper.advance(() =>
+    honey ? stepper.receive(branch, honey, undefined, resumed) : stepper.enter(branch, branch.step),
+  );
 }

@@ -1,22 +1,24 @@
 // The kernel's entry: one JSON request in, one JSON reply out. The host restores the memory before each.
 
-import { describe, loadModule, runBee } from "./bees.js";
-import { offer, start, terminate, wake } from "./dance.js";
+import { describe, loadModule, runBee, SHARED_TOOLS, SUSPENDED } from "./bees.js";
 import { callProperty, listProperties } from "./examiner.js";
 import { harden } from "./harden.js";
 import { admit, loadType } from "./honey.js";
+import { usePacks } from "./languages.js";
 import { ask } from "./native.js";
 import { installPlatform } from "./platform/install.js";
+import { offer, start, terminate, wake } from "./runs.js";
 import { runTab } from "./tab.js";
-import { attempt, beginRequest, random, spent } from "./tasks.js";
+import { attempt, beginRequest, cost, moment, random, spent } from "./tasks.js";
 import { SCREEN_TOOLS, VIEW_CLASSES } from "./view.js";
 import { useCatalogue } from "./words.js";
 
 let app;
 
-function load({ bundle: { types = {}, modules = {}, words = {}, ...rest } }) {
+function load({ bundle: { types = {}, modules = {}, words = {}, languages = {}, ...rest } }) {
   app = rest;
   useCatalogue(words);
+  usePacks(languages);
   const faults = {};
   for (const [sources, loader] of [
     [types, loadType],
@@ -33,19 +35,29 @@ function load({ bundle: { types = {}, modules = {}, words = {}, ...rest } }) {
   return { faults };
 }
 
-function serverWorld({ user, now }) {
-  return { dances: app.dances, now, user, isTaken: (id) => ask({ op: "taken", id }) };
+const isTaken = (id) => ask({ op: "taken", id });
+const instances = () => ask({ op: "instances" });
+
+function serverWorld({ people = {}, now, nonce }) {
+  return { dances: app.dances, testing: app.testing, now, nonce, people, isTaken, instances };
+}
+
+/** One Bee on its own, as its tests run it. `then` is the Honey that it is sent while it is suspended. */
+function tryBee({ bee, payload, then = [], now }) {
+  const received = then.map((honey) => ({ ...honey, at: now }));
+  const reply = attempt(() => runBee(bee, payload, [], { began: moment(), received }));
+  return reply.value === SUSPENDED ? { suspended: true } : reply;
 }
 
 const OPERATIONS = {
   check: ({ type, payloads }) => ({
     errors: payloads.map((payload) => attempt(() => admit(type, payload)).error ?? null),
   }),
-  bee: ({ bee, payload }) => attempt(() => runBee(bee, payload)),
-  start: (request) => start(serverWorld(request), request.dance, request.honey),
-  offer: (request) => offer(serverWorld(request), request.run, request.honey),
+  bee: tryBee,
+  start: (request) => start(serverWorld(request), request.dance, request.honey, request.by),
+  offer: (request) => offer(serverWorld(request), request.run, request.honey, request.by, request.waits),
   wake: (request) => wake(serverWorld(request), request.run),
-  terminate: (request) => terminate(serverWorld(request), request.run, request.reason),
+  terminate: (request) => terminate(serverWorld(request), request.run, request.reason, request.instance),
   tab: (request) => runTab(app, request),
   listProperties,
   callProperty,
@@ -57,9 +69,10 @@ export function entry(text) {
   beginRequest(request);
   const reply = OPERATIONS[request.op](request);
   reply.instructions = spent;
+  reply.cost = cost();
   return JSON.stringify(reply);
 }
 
 installPlatform();
 Math.random = random;
-harden([SCREEN_TOOLS, ...VIEW_CLASSES]);
+harden([SCREEN_TOOLS, ...VIEW_CLASSES, ...SHARED_TOOLS]);

@@ -3,7 +3,7 @@
 const native = globalThis.native;
 delete globalThis.native;
 
-const PENDING = Symbol("pending");
+export const PENDING = Symbol("pending");
 
 /** Puts a question to the host and returns its answer. */
 export const ask = (question) => JSON.parse(native(0, JSON.stringify(question), null));
@@ -11,12 +11,18 @@ export const ask = (question) => JSON.parse(native(0, JSON.stringify(question), 
 /** Gives task `number` a full budget (0 is the kernel), and returns what the previous task spent. */
 export const refuel = (number) => native(1, number, null);
 
+/** Sets what `Date` reads, in ms. */
+export const setClock = (ms) => native(6, ms, null);
+
 /** Runs every queued job, so that none is left for the next task, and unwraps `value` if it is a promise. */
 export function settle(value) {
-  const result = native(2, value, PENDING);
+  const result = poll(value);
   if (result === PENDING) throw new Error("It waits for a promise that never settles");
   return result;
 }
+
+/** Like `settle`, but gives PENDING for a promise that has not settled. */
+export const poll = (value) => native(2, value, PENDING);
 
 /** @returns {ArrayBuffer} the bytecode of an ES module */
 export const compile = (source, name) => native(4, source, name);

@@ -1,6 +1,6 @@
 // The System Bees. Store steps are answered by the host; the others leave an effect for after the commit.
 
-import { admit } from "./honey.js";
+import { admit, check, isType } from "./honey.js";
 import { ask } from "./native.js";
 import { Failure } from "./tasks.js";
 import { asText } from "./templates.js";
@@ -15,15 +15,15 @@ function recipients(to) {
   return to;
 }
 
-/** Each takes the step's input and the segment that is running it, and returns the step's result. */
+/** Each takes the step's input, the segment, the id of the person acting and the step. It returns the result. */
 export const SYSTEM_BEES = {
-  "hive.send"({ to, honey }, segment) {
+  "hive.send"({ to, honey }, segment, by, step) {
     const type = honey?.type;
     if (typeof type !== "string" || type.startsWith("__")) throw Failure.fault("invalid", `${type} cannot be sent.`);
     // Honey sent "here" is trusted, so a person must not be able to name it as a recipient.
-    if (to === "here" && segment.step.toPeople) throw Failure.fault("invalid", "“here” must be written out in “to”.");
+    if (to === "here" && step.toPeople) throw Failure.fault("invalid", "“here” must be written out in “to”.");
     const checked = { type, payload: admit(type, honey.payload ?? {}) };
-    segment.effects.push({ kind: "send", to: recipients(to), honey: checked });
+    segment.effects.push({ kind: "send", to: recipients(to), honey: checked, by });
     return {};
   },
   notify({ to, message }, segment) {
@@ -33,8 +33,8 @@ export const SYSTEM_BEES = {
   "dance.fail"({ code, message }) {
     throw new Failure(words(code ?? "refused"), words(message));
   },
-  "page.set"(fields, segment) {
-    segment.setPage(fields);
+  "page.set"(fields, segment, by) {
+    segment.setPage(fields, by);
     return {};
   },
   "page.notice"({ message }, segment) {
@@ -44,13 +44,29 @@ export const SYSTEM_BEES = {
 };
 
 /** The host applies the access rules and writes; the records that it wrote are then checked here. */
-export function runStoreStep(step, input, segment) {
-  const path = segment.frames.map((frame) => [frame.dance, frame.step]);
-  const { error, result, written } = ask({ op: "store", path, input });
+export function runStoreStep(segment, { dance, via }, branch, step, input) {
+  const { error, result, written } = ask({ op: "store", dance, step: branch.step, via, by: branch.by, input });
   if (error) throw new Failure(error.code, error.message, error.detail);
   if (written) {
     segment.effects.push({ kind: "write" });
     for (const record of written) admit(step.recordType, record);
   }
   return result;
+}
+
+/**
+ * A scenario's mock, in place of whatever the step calls. It is held to the same types, where the app has them.
+ * @returns the result and its type
+ */
+export function standIn({ dance }, branch, step, input) {
+  if (isType(step.input)) check(step.input, input);
+  const { resultHoney, errorHoney } = ask({ op: "mock", dance, step: branch.step });
+  if (errorHoney) {
+    const { code = "failed", message = asText(errorHoney.payload) } = errorHoney.payload;
+    throw Object.assign(new Failure(words(code), words(message)), { honey: errorHoney });
+  }
+  const { type, payload } = resultHoney;
+  if (step.output && type !== step.output)
+    throw Failure.fault("invalid", `The mock gives ${type}, not ${step.output}.`);
+  return [isType(type) ? admit(type, payload) : payload, type];
 }

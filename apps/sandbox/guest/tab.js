@@ -3,19 +3,24 @@
 // The host keeps `state` between calls and passes in events; it gets back what to send, show and draw.
 
 import { copy, execute, guarded } from "./bees.js";
-import { offer, start, wake } from "./dance.js";
 import { fieldValues, isNullable } from "./fields.js";
 import { admit, canonical, misfit } from "./honey.js";
-import { attempt, Failure } from "./tasks.js";
+import { translator } from "./languages.js";
+import { offer, start, terminate, wake } from "./runs.js";
+import { MAX_INSTRUCTIONS } from "./segment.js";
+import { attempt, cost, Failure } from "./tasks.js";
 import { plainView, SCREEN_TOOLS } from "./view.js";
 
-const MAX_CHAIN = 200;
+const MAX_CHAIN = 1000;
+const MAX_RUNS = 2000;
 
 class Tab {
-  constructor(app, { state, user, feeds, now }) {
-    Object.assign(this, { app, user, feeds, now });
-    this.state = state ?? { page: app.page?.initial ?? {}, runs: [], sent: 0, forms: {}, asked: 0, answered: 0 };
-    this.out = { frames: [], notices: [], cleared: [], faults: [] };
+  constructor(app, { state, user, feeds, now, languages }) {
+    Object.assign(this, { app, user, feeds, now, languages });
+    const counts = { sent: 0, asked: 0, answered: 0, segments: 0 };
+    this.state = state ?? { page: app.page?.initial ?? {}, runs: [], forms: {}, ...counts };
+    this.out = { frames: [], notices: [], cleared: [], faults: [], outcomes: [] };
+    /** What Dances have set off, to be done when they have finished. */
     this.queue = [];
   }
 
@@ -118,50 +123,90 @@ class Tab {
 
   clock() {
     const due = this.state.runs.filter((run) => run.due !== null && run.due <= this.now);
-    for (const run of due.sort((a, b) => a.due - b.due)) this.settle(wake(this.world(run.user), run), run.user, run);
+    for (const run of due.sort((a, b) => a.due - b.due)) this.drive(run, undefined, (world) => wake(world, run));
   }
 
-  world(user) {
-    const isTaken = (id) => this.state.runs.some(({ claims }) => claims.includes(id));
-    const tab = { page: this.state.page, feeds: this.feeds, merge: (page, fields) => this.merge(page, fields) };
-    return { dances: this.app.dances, now: this.now, user, isTaken, tab };
+  // Only scenarios start and stop a Dance from outside.
+
+  stop({ id }) {
+    this.end((run) => run.id === id, "scenario");
+  }
+
+  start({ dance, honey }) {
+    this.drive(undefined, this.user, (world) => start(world, dance, honey, this.user.id));
   }
 
   /** @returns whether every Dance that took the Honey succeeded or now waits */
   deliver(honey, sender) {
     const results = [];
-    for (const run of this.state.runs.filter(({ wait }) => wait.types?.includes(honey.type))) {
-      const user = this.app.dances[run.wait.dance].steps[run.wait.step].from ? sender : run.user;
-      results.push(this.settle(offer(this.world(user), run, honey), user, run));
+    for (const run of this.state.runs) {
+      const waits = run.waits.filter(({ types }) => types.includes(honey.type)).map(({ id }) => id);
+      if (waits.length) results.push(this.drive(run, sender, (world) => offer(world, run, honey, sender.id, waits)));
     }
     for (const [name, { input }] of Object.entries(this.app.dances)) {
-      if (input === honey.type) results.push(this.settle(start(this.world(sender), name, honey), sender));
+      if (input === honey.type)
+        results.push(this.drive(undefined, sender, (world) => start(world, name, honey, sender.id)));
     }
     return results.every(Boolean);
   }
 
-  settle({ status, run, error, effects }, user, previous = undefined) {
-    if (status === "unmatched" || status === "duplicate") return true;
-    if (status !== "refused") this.state.runs = this.state.runs.filter((other) => other !== previous);
-    if (run) this.state.runs.push(copy({ ...run, user }));
-    if (error) this.report(error);
-    for (const effect of effects) {
-      if (effect.kind === "page") this.setPage(effect.fields);
-      else if (effect.kind === "notice") this.out.notices.push({ message: effect.message, refusal: false });
-      else if (effect.to === "server") this.toServer(effect.honey);
-      else if (effect.to === "here") this.queue.push([effect.honey, user]);
-      else this.report(Failure.fault("invalid", "A browser can send Honey only to “here” or “server”."));
+  end(isMeant, reason, instance = undefined) {
+    for (const run of this.state.runs.filter(isMeant)) {
+      this.drive(run, undefined, (world) => terminate(world, run, reason, instance));
     }
+  }
+
+  /** Runs one segment, of `previous` or of a new run, and acts on its outcome. @returns whether it went well */
+  drive(previous, sender, segment) {
+    const { state, app, languages } = this;
+    const others = () => state.runs.filter((run) => run !== previous);
+    const people = { ...previous?.people, ...(sender && { [sender.id]: { user: sender, languages } }) };
+    state.segments += 1;
+    const outcome = segment({
+      dances: app.dances,
+      testing: app.testing,
+      now: this.now,
+      nonce: `tab${state.segments}`,
+      people,
+      isTaken: (id) => others().some((run) => run.id === id || run.claims.includes(id)),
+      instances: () => others().map(({ dance, instance }) => ({ danceName: dance, instanceId: instance })),
+      tab: { page: state.page, feeds: this.feeds, merge: (page, fields) => this.merge(page, fields) },
+    });
+    const { status, run, error, effects } = outcome;
+    if (status === "unmatched" || status === "duplicate") return true;
+    if (app.testing) this.out.outcomes.push(outcome);
+    if (status !== "refused") state.runs = others();
+    if (run) this.keep(run, people);
+    if (error) this.report(error);
+    for (const effect of effects) this.apply(effect, people);
     return !error;
+  }
+
+  keep(run, people) {
+    const known = Object.fromEntries(run.people.map((id) => [id, people[id]]));
+    if (this.state.runs.length < MAX_RUNS) this.state.runs = [...this.state.runs, copy({ ...run, people: known })];
+    else this.report(Failure.fault("quota", `More than ${MAX_RUNS} Dances are waiting in one tab.`));
+  }
+
+  apply({ kind, to, honey, by, id, ...effect }, people) {
+    if (kind === "page") this.setPage(effect.fields);
+    else if (kind === "notice") this.out.notices.push({ message: effect.message, refusal: false });
+    else if (kind === "spawn") this.keep(effect.run, people);
+    else if (kind === "cascade") this.queue.push(() => this.end((run) => run.parent === effect.parent, "parent"));
+    else if (kind === "terminate") {
+      this.queue.push(() => this.end((run) => run.id === id || run.claims.includes(id), "queen-bee", id));
+    } else if (to === "server") this.toServer(honey);
+    else if (to === "here") this.queue.push(() => this.deliver(honey, people[by].user));
+    else this.report(Failure.fault("invalid", "A browser can send Honey only to “here” or “server”."));
   }
 
   handle(event) {
     this[event.kind](event);
     for (let count = 0; this.queue.length; count++) {
-      if (count === MAX_CHAIN) {
+      if (count === MAX_CHAIN || cost() > MAX_INSTRUCTIONS) {
         this.queue = [];
         this.report(Failure.fault("limit", "Browser Dances keep sending each other Honey without ever waiting."));
-      } else this.deliver(...this.queue.shift());
+      } else this.queue.shift()();
     }
   }
 
@@ -179,7 +224,9 @@ class Tab {
     const { feeds, user, now } = this;
     const honey = { type: "ScreenHoney", payload: { page: copy(this.state.page), feeds, user: copy(user), now } };
     const { value, error } = attempt(() =>
-      guarded(() => plainView(execute(this.app.screen, { ...SCREEN_TOOLS }, honey, "ViewHoney"))),
+      guarded(() =>
+        plainView(execute(this.app.screen, { ...SCREEN_TOOLS, t: translator(this.languages) }, honey, "ViewHoney")),
+      ),
     );
     return error ? { broken: error.detail ?? error.message } : { view: value };
   }
@@ -192,7 +239,19 @@ class Tab {
   }
 }
 
-const EVENTS = new Set(["address", "opened", "act", "reply", "honey", "page", "notice", "answered", "clock"]);
+const EVENTS = new Set([
+  "address",
+  "opened",
+  "act",
+  "reply",
+  "honey",
+  "page",
+  "notice",
+  "answered",
+  "clock",
+  "start",
+  "stop",
+]);
 
 export function runTab(app, request) {
   const tab = new Tab(app, request);

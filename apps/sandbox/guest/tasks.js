@@ -1,7 +1,7 @@
 // A task is a stretch of work on an app's behalf, with its own budget and its own random numbers.
 // Passing a limit traps the whole call; the host then repeats the request with that task listed in `stopped`.
 
-import { refuel, settle } from "./native.js";
+import { refuel, setClock, settle } from "./native.js";
 import { gettext } from "./words.js";
 
 /** A failure may quote an app's text, and logs and databases refuse NUL and lone surrogates. */
@@ -21,6 +21,8 @@ export class Failure {
   }
 }
 
+const TASK_INSTRUCTIONS = 50e6;
+
 export const LIMITS = {
   instructions: "It ran past the limit of 50 million instructions. Look for an endless loop or a slow pattern.",
   memory: "It ran past the limit of 64 MiB of memory.",
@@ -32,12 +34,31 @@ export const isOverflow = (thrown) => thrown instanceof Error && /call stack|sta
 let request;
 let count = 0;
 let state = 0;
+let salt = 0;
 
 /** Instructions spent by the tasks of this request. */
 export let spent = 0;
 
 export function beginRequest(current) {
   request = current;
+}
+
+/** What this request has cost, counting each stopped task at its full budget. */
+export const cost = () => spent + TASK_INSTRUCTIONS * Object.keys(request.stopped).length;
+
+/** The time and the random numbers of the current task, from which it can be run again. */
+export const moment = () => ({ now: request.now, state });
+
+/** Runs `work` with the time and the random numbers of an earlier task. */
+export function relive(then, work) {
+  state = then.state;
+  salt = then.now;
+  setClock(then.now);
+  try {
+    return work();
+  } finally {
+    setClock(request.now);
+  }
 }
 
 function mix(bits) {
@@ -52,7 +73,7 @@ function mix(bits) {
  */
 export function random() {
   state = (state + 0x9e3779b9) | 0;
-  return (mix(mix(state) ^ request.now) >>> 0) / 2 ** 32;
+  return (mix(mix(state) ^ salt) >>> 0) / 2 ** 32;
 }
 
 /** Runs `work` as one task. Tasks do not nest. */
@@ -61,6 +82,7 @@ export function task(work) {
   const limit = request.stopped[count];
   if (limit) throw Failure.fault("limit", LIMITS[limit]);
   state = (request.seed ?? 0) ^ Math.imul(count, 0x85ebca6b);
+  salt = request.now;
   refuel(count);
   try {
     return work();
