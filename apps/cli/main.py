@@ -41,7 +41,7 @@ def server_options(command: F) -> F:
 
 def set_up(data: Path | None, host: str = "") -> None:
     import django
-    from django.core.management import call_command
+    from django.core.exceptions import ImproperlyConfigured
 
     if data:
         os.environ["WAGGLE_DATA"] = str(data)
@@ -53,7 +53,11 @@ def set_up(data: Path | None, host: str = "") -> None:
         raise click.ClickException(
             _("The data folder cannot be used: %(error)s. Choose another with --data.", error=error)
         ) from None
-    call_command("migrate", verbosity=0, skip_checks=True)
+    except ImproperlyConfigured as error:
+        raise click.ClickException(str(error)) from None
+    from apps.cli.startup import prepare_services
+
+    prepare_services()
 
 
 @click.group()
@@ -64,12 +68,28 @@ def main() -> None:
 
 @main.command()
 @server_options
-def serve(port: int, host: str, data: Path | None) -> None:
+@click.option("--no-worker", is_flag=True, help=_("Only answer pages and sockets. “waggle worker” does the work."))
+def serve(port: int, host: str, data: Path | None, no_worker: bool) -> None:
     """Start Waggle, and print the owner's sign-in link."""
     set_up(data, host)
     from apps.cli.server import run_server
+    from apps.cli.startup import require_shared_queue
 
-    run_server(host, port)
+    if no_worker:
+        require_shared_queue()
+    run_server(host, port, with_worker=not no_worker)
+
+
+@main.command()
+@data_option
+def worker(data: Path | None) -> None:
+    """Run Dances, timers and the gate for the servers that share DATABASE_URL and REDIS_URL."""
+    set_up(data)
+    from apps.cli.startup import require_shared_queue
+    from apps.cli.worker import run_worker
+
+    require_shared_queue()
+    run_worker()
 
 
 @main.command()
