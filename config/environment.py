@@ -52,7 +52,8 @@ def _most_connections() -> int:
 
 def database(folder: Path) -> dict[str, Any]:
     url = _url("DATABASE_URL", {"postgres", "postgresql"}, "/[^/]{1,63}", "postgresql://USER:PASSWORD@HOST:5432/NAME")
-    return _postgresql(url) if url else _sqlite(folder)
+    most = _most_connections()
+    return _postgresql(url, most) if url else _sqlite(folder)
 
 
 def _sqlite(folder: Path) -> dict[str, Any]:
@@ -68,7 +69,7 @@ def _sqlite(folder: Path) -> dict[str, Any]:
     }
 
 
-def _postgresql(url: str) -> dict[str, Any]:
+def _postgresql(url: str, most: int) -> dict[str, Any]:
     given = dj_database_url.parse(url, engine="config.postgresql")
     options = {
         "application_name": "waggle",
@@ -81,5 +82,5 @@ def _postgresql(url: str) -> dict[str, Any]:
         "options": "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3",
     }
     # The pool doubles its pause until it gives up, and the next query starts it again. So it should give up early.
-    pool = {"min_size": 1, "max_size": _most_connections(), "timeout": 10, "reconnect_timeout": 1, "max_idle": 60}
+    pool = {"min_size": 1, "max_size": most, "timeout": 10, "reconnect_timeout": 1, "max_idle": 60}
     return {**given, "OPTIONS": options | given.get("OPTIONS", {}) | {"pool": pool}}

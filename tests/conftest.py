@@ -31,6 +31,12 @@ def postgres():
         yield service
 
 
+@pytest.fixture(scope="module")
+def redis():
+    with _running(Redis) as service:
+        yield service
+
+
 @pytest.fixture
 def own_postgres():
     with _running(Postgres) as service:
