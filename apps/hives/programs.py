@@ -12,12 +12,13 @@ from apps.runtime.program import Program
 
 
 class Compiled:
-    def __init__(self, app: App) -> None:
+    def __init__(self, app: App, release_id: int) -> None:
         self.app = app
+        self._release_id = release_id
 
     @cached_property
     def program(self) -> Program:
-        return Program(server_bundle(self.app))
+        return Program(server_bundle(self.app), self._release_id)
 
     @cached_property
     def for_browser(self) -> bytes:
@@ -30,4 +31,4 @@ class Compiled:
 def compiled(project_id: UUID, release_id: int) -> Compiled:
     """The project must be in scope."""
     release = Release.objects.get(project=project_id, id=release_id)
-    return Compiled(App.parse(dict(release.artifacts.values_list("path", "text"))))
+    return Compiled(App.parse(dict(release.artifacts.values_list("path", "text"))), release_id)

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_safe
 from apps.hives.access import VISITOR_COOKIE, access_app, visitor_from, visitor_signer
 from apps.hives.programs import compiled
 from apps.projects.scope import in_projects
+from apps.projects.text import legible
 from apps.sandbox.engine import engine, engine_hash
 from apps.sandbox.guest import kernel_image
 
@@ -39,7 +40,7 @@ def app_page(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
         "engine": {part: reverse("engine", args=[engine_hash()[:16], part]) for part in (*engine().binaries, "image")},
         "signIn": reverse("account_login"),
     }
-    context = {"project": admission.project, "name": plan["name"], "kind": kind, "setup": setup}
+    context = {"project": admission.project, "name": legible(plan["name"]), "kind": kind, "setup": setup}
     response = render(request, "hives/app.html", context)
     cookie = visitor_signer.sign(visitor)
     response.set_cookie(VISITOR_COOKIE, cookie, _A_YEAR, httponly=True, samesite="Lax", secure=request.is_secure())

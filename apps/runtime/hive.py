@@ -218,7 +218,7 @@ class Hive:
             return outcome
         name = state.get("dance") or request["dance"]
         if (log := self._program.dances[name].get("log")) != "none":
-            trace = trace_of(name, op, now, state.get("id"), outcome)
+            trace = trace_of(name, op, now, state.get("id"), outcome) | {"release": self._program.release}
             self._traces.append(
                 trace | {"replay": recording(request, host.answers, outcome)} if log == "detail" else trace
             )

@@ -43,8 +43,10 @@ def _certain_fields(match: Json) -> tuple[str, ...]:
 
 
 class Program:
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, release: int | None = None) -> None:
         self.bundle = bundle
+        self.release = release
+        """Named in traces, so that each can be drawn and replayed on the code that made it."""
         self.dances: dict[str, Json] = bundle["dances"]
         self.has_queen = any(
             step.get("kind") == "queen" for each in self.dances.values() for step in each["steps"].values()

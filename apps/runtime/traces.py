@@ -1,9 +1,9 @@
 """What is kept of a segment, and how one that was kept in detail is run again.
 
-A trace is `{run, dance, at, op, status, steps}`, with `code` and `detail` if it failed. Each of `steps` has a `dance`
-and a `depth`. It is a child that `opens` or `ends`, or a `step`, which may have `resumed`, `waits`, `code` and
-`detail`. Payloads are kept only under `"log": "detail"`: each step's `input` and `result`, and the trace's `output`
-and `replay`.
+A trace is `{run, release, dance, at, op, status, steps}`, with `code` and `detail` if it failed. Each of `steps` has a
+`dance` and a `depth`. It is a child that `opens` or `ends`, or a `step`, which may have `resumed`, `waits`,
+`code` and `detail`. Payloads are kept only under `"log": "detail"`: each step's `input` and `result`, and the trace's
+`output` and `replay`.
 """
 
 from apps.formats.files import Json
