@@ -25,7 +25,7 @@ def _plan(app: App) -> Json:
             "name": sentences.spoken(name),
             "description": access["description"],
             "read": sentences.who_may(access["read"]),
-            "add": sentences.who_may(access.get("add", access["change"])),
+            "add": sentences.who_may(access.get("add", access["change"]), adding=True),
             "change": sentences.who_may(access["change"]),
         }
         for name, access in app.plan["data"].items()

@@ -25,9 +25,11 @@ def _role(role: str) -> str:
     }[role]
 
 
-def _rule(rule: Json) -> str:
+def _rule(rule: Json, adding: bool) -> str:
     if isinstance(rule, str):
         return _role(rule)
+    if "via" not in rule and adding:
+        return _("anyone, but only with themselves as its “%(field)s”", field=spoken(rule["own"]))
     if "via" not in rule:
         return _("the person recorded as its “%(field)s”", field=spoken(rule["own"]))
     here, there = (spoken(name) for name in linked_fields(rule))
@@ -37,8 +39,8 @@ def _rule(rule: Json) -> str:
     return _("people listed in “%(via)s” (as “%(own)s”) where its “%(there)s” is this one's “%(here)s”", **names)
 
 
-def who_may(rules: list[Json]) -> str:
-    text = _(", or ").join(_rule(rule) for rule in rules) or _("nobody")
+def who_may(rules: list[Json], *, adding: bool = False) -> str:
+    text = _(", or ").join(_rule(rule, adding) for rule in rules) or _("nobody")
     return f"{text[0].upper()}{text[1:]}."
 
 
@@ -111,6 +113,8 @@ def exceptions(app: App) -> list[str]:
     sentences = permissions(app)
     for name, dance in app.dances.items():
         action = app.plan["actions"][name]
+        if dance.get("log") == "detail":
+            sentences.append(_("For a week, you can read all that passes through “%(action)s”.", action=action))
         if "schedule" in dance:
             sentences.append(_("“%(action)s” runs on a schedule, and may read and change anything.", action=action))
         for step in (step for step in dance["steps"] if "as" in step):
