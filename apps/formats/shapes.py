@@ -176,7 +176,8 @@ _EXAMPLE_STEP = group(
 SHAPES: dict[str, Json] = {
     "plan": group(
         {"name": {**WORDS, "maxLength": 100}, "summary": WORDS, "actions": map_of(WORDS), "data": map_of(_ACCESS, KEY)},
-        {"assumptions": list_of(WORDS), "questions": list_of(WORDS), "permissions": list_of(TEXT), **_STAMP},
+        {"assumptions": list_of(WORDS), "questions": list_of(WORDS), "permissions": list_of(TEXT), **_STAMP}
+        | {"uses": list_of({"enum": ["workflows", "languages"]})},
     ),
     "example": group(
         {"title": WORDS, "steps": list_of(_EXAMPLE_STEP, 1)},

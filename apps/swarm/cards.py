@@ -1,9 +1,11 @@
 """Hands out the next card: every ready cell of one role that fits."""
 
+from collections.abc import Iterator
+
 from apps.beehub.artifacts import digest
 from apps.cells.models import Card, Cell, Role
 from apps.cells.parts import working_files
-from apps.formats.app import App
+from apps.formats.app import QUEEN, App
 from apps.projects.changes import changing
 from apps.projects.models import Project
 from apps.skills.cards import lay_out, listing, quoted
@@ -34,6 +36,18 @@ def _owners_words(project: Project) -> list[str]:
     return said + [quoted("Later the owner said:", words) for words in corrections[-10:]]
 
 
+def _called_for(app: App, cells: list[Cell]) -> Iterator[str]:
+    """The parts of the format that most apps do without."""
+    needs = {*app.plan.get("uses", []), *app.plan.get("permissions", [])}
+    if any(cell.kind in (Kind.DESIGN, Kind.REPAIR) for cell in cells):
+        yield from ("Long workflows", "Suspended Bees") if needs & {"workflows", QUEEN} else ()
+        yield from ("The QueenBee",) if QUEEN in needs else ()
+    if any("receives" in app.contracts.get(cell.subject, {}) for cell in cells):
+        yield "Suspended Bees"
+    if "languages" in needs and any(cell.role == Role.BUILDER for cell in cells):
+        yield "Languages"
+
+
 def next_card(project: Project) -> Card | None:
     """The same card for as long as nothing changes."""
     with changing(project):
@@ -49,7 +63,8 @@ def next_card(project: Project) -> Card | None:
         tasks = [
             part for cell, brief in zip(cells, briefs, strict=True) for part in (brief.task, *history_of(cell, files))
         ]
-        text = lay_out(skill, [section for brief in briefs for section in brief.sections], material, tasks)
+        sections = [*(section for brief in briefs for section in brief.sections), *_called_for(app, cells)]
+        text = lay_out(skill, sections, material, tasks)
         bases = {str(cell.id): cell.basis for cell in cells}
         fields = {"project": project, "role": cells[0].role, "skill": str(skill), "bases": bases, "text": text}
         return Card.objects.get_or_create(digest=digest([text, bases]), defaults=fields)[0]

@@ -46,7 +46,7 @@ def honey_of(app: App, bee: str) -> list[str]:
         name: [each for each in _references(schema) if isinstance(each, str)] for name, schema in app.schemas.items()
     }
     contract = app.contracts[bee]
-    return sorted(reach(edges, [contract["input"], contract["output"]]) & app.all("honey").keys())
+    return sorted(reach(edges, [contract["input"], contract["output"], *contract.get("receives", [])]) & app.all("honey").keys())
 
 
 def _whole_job(files: Files) -> tuple[Json, str]:
