@@ -1,4 +1,5 @@
 import os
+import socket
 import time
 from typing import Any
 
@@ -11,6 +12,8 @@ from config.outage import TIMEOUT_SECONDS, Outage
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
 _outage = Outage("Work waits in the database")
+# A worker only listens, so without probes it would take hours to notice that Redis's machine had vanished.
+_PROBES = {"TCP_KEEPIDLE": 10, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}
 
 
 class Hints(Celery):
@@ -41,6 +44,7 @@ app.conf.update(
         # Longer than the second for which a worker's blocking pop is silent.
         "socket_timeout": TIMEOUT_SECONDS * 2,
         "socket_keepalive": True,
+        "socket_keepalive_options": {getattr(socket, name): n for name, n in _PROBES.items() if hasattr(socket, name)},
     },
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
