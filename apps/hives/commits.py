@@ -1,38 +1,25 @@
 """Saves a Commit in one short transaction, and announces it afterwards."""
 
 import asyncio
-import json
 import threading
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import partial
-from typing import TypeVar
 
 from channels.layers import get_channel_layer
 from django.db import transaction
-from django.db.models import Min
 
-from apps.formats.files import Json
-from apps.hives.models import (
-    Announcement,
-    Hive,
-    InboxItem,
-    IndexEntry,
-    Notification,
-    Record,
-    RunKey,
-    Trace,
-    WaitingRun,
-)
+from apps.hives import statements
+from apps.hives.models import Hive, Notification
+from apps.hives.statements import text
 from apps.hives.storage import index_value, record_key, run_content
 from apps.runtime.storage import Change, Commit, Message, Row, Run
 from apps.runtime.values import index_entries
 
-T = TypeVar("T")
-
+# The least time between two turns of a Hive's timers, so that a loop which waits 0 ms cannot spin.
+TIMER_FLOOR_MS = 50
 # Past this, reading the feeds again is cheaper than announcing each change.
 _MOST_ANNOUNCED = 300
-_BATCH = 500
 
 _thread = threading.local()
 
@@ -49,33 +36,41 @@ def group_of(hive_id: int) -> str:
     return f"hive.{hive_id}"
 
 
-def save_commit(hive: Hive, commit: Commit, *, handled: Collection[int] = (), woke: bool = False) -> None:
-    """`hive` is as it was read before the work began, but for a new release. `handled` are inbox items."""
-    ours = {"project_id": hive.project_id, "hive_id": hive.id}
+def save_commit(hive: Hive, commit: Commit, *, handled: Collection[int] = (), woke: int | None = None) -> None:
+    """`handled` are inbox items, and `woke` is the time for which timers were run, if they were.
+
+    `hive` is as it was read before the work began, but for a new release, `paid_until` and `careful`.
+    """
     version = hive.version + 1
-    due = min(filter(None, [hive.due, *(run.due for run in commit.runs.values() if run)]), default=None)
+    state = {
+        "version": version,
+        "counter": commit.counter,
+        "due": min(filter(None, [hive.due, *(run.due for run in commit.runs.values() if run)]), default=None),
+        "release_id": hive.release_id,
+        "records": hive.records + sum(bool(each.after) - bool(each.before) for each in commit.changes),
+        "paid_until": hive.paid_until,
+        "committed": now_ms(),
+        "careful": hive.careful,
+        "tries": 0,
+        "trial_ends": 0,
+    }
     messages = _numbered(commit.messages, version)
-    changes = commit.changes if len(commit.changes) <= _MOST_ANNOUNCED else None
+    told, changed = text(messages), text(commit.changes) if len(commit.changes) <= _MOST_ANNOUNCED else None
     with transaction.atomic(savepoint=False):
-        unchanged = Hive.objects.filter(id=hive.id, version=hive.version)
-        if unchanged.update(version=version, counter=commit.counter, due=due, release=hive.release_id):
-            _save_records(ours, commit.changes)
-            _save_runs(ours, commit.runs)
-            if woke:
-                earliest = WaitingRun.objects.filter(hive=hive.id).aggregate(due=Min("due"))["due"]
-                Hive.objects.filter(id=hive.id).update(due=(due := earliest))
-            if handled:
-                InboxItem.objects.filter(id__in=handled).update(envelope=None)
-            if notifications := [each for each in messages if each.body["kind"] == "notification"]:
-                Notification.objects.bulk_create(Notification(**ours, to=to, body=body) for to, body in notifications)
+        if saved := statements.update_hive(hive, hive.version, state):
+            _save_records(hive, commit.changes)
+            if later := _save_runs(hive, commit.runs, woke):
+                statements.update_hive(hive, version, later)
+            statements.empty_envelopes(hive, handled)
+            _keep_notifications(hive, messages)
             if commit.traces:
-                Trace.objects.create(**ours, segments=commit.traces)
-            Announcement.objects.create(**ours, version=version, changes=changes, messages=messages)
-            text = json.dumps([version, hive.release_id, changes, messages])
-            transaction.on_commit(partial(_announce, hive.id, text), robust=True)
-            hive.version, hive.counter, hive.due = version, commit.counter, due
-            return
-    raise Conflict
+                statements.add_trace(hive, commit.traces)
+            statements.add_announcement(hive, version, changed, told)
+            announcement = f"[{version},{hive.release_id},{changed or 'null'},{told}]"
+            transaction.on_commit(partial(_announce, hive.id, announcement), robust=True)
+    if not saved:
+        raise Conflict
+    vars(hive).update(state | later)
 
 
 def _numbered(messages: list[Message], version: int) -> list[Message]:
@@ -86,53 +81,55 @@ def _numbered(messages: list[Message], version: int) -> list[Message]:
     ]
 
 
-def _batches(items: list[T]) -> Iterator[list[T]]:
-    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
+def _keep_notifications(hive: Hive, messages: list[Message]) -> None:
+    if kept := [each for each in messages if each.body["kind"] == "notification"]:
+        ours = {"project_id": hive.project_id, "hive_id": hive.id}
+        Notification.objects.bulk_create(Notification(**ours, to=to, body=body) for to, body in kept)
 
 
 def _entries(collection: str, row: Row | None) -> set[tuple[int, int]]:
     return {(index_value(collection, *entry), row.added) for entry in index_entries(row.data)} if row else set()
 
 
-def _save_records(ours: Json, changes: list[Change]) -> None:
-    hive = ours["hive_id"]
-    stale: dict[int, list[int]] = {}
-    fresh: list[IndexEntry] = []
-    for collection, before, after in changes:
+def _save_records(hive: Hive, changes: list[Change]) -> None:
+    stale: list[tuple[int, int]] = []
+    fresh: list[tuple[int, int]] = []
+    removed, written = [], []
+    for change in changes:
+        collection, before, after = change
         old, new = _entries(collection, before), _entries(collection, after)
-        for value, added in old - new:
-            stale.setdefault(value, []).append(added)
-        fresh += [IndexEntry(**ours, value=value, added=added) for value, added in new - old]
-    for value, rows in stale.items():
-        for batch in _batches(rows):
-            IndexEntry.objects.filter(hive=hive, value=value, added__in=batch).delete()
-    for keys in _batches([record_key(each.collection, each.record_id) for each in changes if not each.after]):
-        Record.objects.filter(hive=hive, key__in=keys).delete()
-    records = [
-        Record(**ours, key=record_key(each.collection, each.record_id), collection=each.collection, **row._asdict())
-        for each in changes
-        if (row := each.after)
-    ]
-    if records:
-        replaced: Json = {"unique_fields": ["hive", "key"], "update_fields": ["added", "data"]}
-        Record.objects.bulk_create(records, _BATCH, update_conflicts=True, **replaced)
-    if fresh:
-        IndexEntry.objects.bulk_create(fresh, _BATCH)
+        stale += old - new
+        fresh += new - old
+        key = record_key(collection, change.record_id)
+        if after:
+            written.append((key, collection, after.added, text(after.data)))
+        else:
+            removed.append(key)
+    statements.remove_index_entries(hive, stale)
+    statements.remove_records(hive, removed)
+    statements.put_records(hive, written)
+    statements.add_index_entries(hive, fresh)
 
 
-def _save_runs(ours: Json, runs: dict[int, Run | None]) -> None:
-    for numbers in _batches(list(runs)):
-        WaitingRun.objects.filter(hive=ours["hive_id"], number__in=numbers).delete()
-        RunKey.objects.filter(hive=ours["hive_id"], number__in=numbers).delete()
-    if kept := [run for run in runs.values() if run]:
-        rows = [WaitingRun(**ours, number=run.number, due=run.due, content=run_content(run)) for run in kept]
-        WaitingRun.objects.bulk_create(rows, _BATCH)
-        keys = [RunKey(**ours, number=run.number, value=index_value(key)) for run in kept for key in run.keys]
-        RunKey.objects.bulk_create(keys, _BATCH)
+def _save_runs(hive: Hive, runs: dict[int, Run | None], woke: int | None) -> dict[str, int | None]:
+    """Returns the Hive's columns that this changes."""
+    kept = [run for run in runs.values() if run]
+    removed = statements.remove_runs(hive, [number for number in runs if number <= hive.counter])
+    statements.add_runs(
+        hive,
+        [(run.number, run.due, text(run_content(run))) for run in kept],
+        [(run.number, index_value(key)) for run in kept for key in run.keys],
+    )
+    columns: dict[str, int | None] = {"runs": hive.runs + len(kept) - removed} if len(kept) != removed else {}
+    if woke is not None:
+        due = statements.earliest_due(hive)
+        # Timers that were already late are a backlog, which the floor would only prolong.
+        columns["due"] = due if due is None or due < woke else max(due, woke + TIMER_FLOOR_MS)
+    return columns
 
 
-def _announce(hive_id: int, text: str) -> None:
+def _announce(hive_id: int, announcement: str) -> None:
     # async_to_sync would make a loop, and with it a broker connection, for every call.
     if not hasattr(_thread, "runner"):
         _thread.runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
-    _thread.runner.run(get_channel_layer().group_send(group_of(hive_id), {"type": "commit", "text": text}))
+    _thread.runner.run(get_channel_layer().group_send(group_of(hive_id), {"type": "commit", "text": announcement}))

@@ -1,6 +1,7 @@
 """A tab's socket. docs/hives.md describes the frames."""
 
 import json
+import time
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -8,21 +9,23 @@ from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.http import Http404
 from django.utils.translation import gettext as _
+from django.utils.translation.trans_real import parse_accept_lang_header
 
 from apps.formats.files import Json, depth_of, parse_json
 from apps.formats.honey import MAX_HONEY_BYTES, MAX_HONEY_DEPTH
 from apps.hives import presence
 from apps.hives.access import Admission, access_app, visitor_from
 from apps.hives.database import in_database
-from apps.hives.inbox import post
+from apps.hives.intake import Intake, intake_for
 from apps.hives.programs import compiled
+from apps.hives.quotas import Meter
 from apps.hives.rooms import RELOAD, Room, Seat, room_for
 from apps.projects.scope import in_projects
 from apps.runtime.audience import Viewer
 from apps.runtime.hive import Envelope
 from apps.runtime.storage import to_tab
 
-_BAD_FRAME = 4400
+_BAD_FRAME, _TOO_MANY = 4400, 4429
 _LARGEST_NUMBER = 2**53
 
 
@@ -31,7 +34,9 @@ class TabConsumer(AsyncWebsocketConsumer):
     channel_layer_alias = None
 
     admission: Admission
+    intake: Intake | None = None
     room: Room | None = None
+    closing = False
 
     async def dispatch(self, message: dict[str, Any]) -> None:
         """Channels would first go to another thread to close connections that this one never opens."""
@@ -49,10 +54,35 @@ class TabConsumer(AsyncWebsocketConsumer):
             )
         except Http404:
             await self.close()
-        else:
-            await self.accept()
+            return
+        asked = parse_accept_lang_header(headers.get(b"accept-language", b"").decode("latin-1"))
+        self.languages = [tag for tag, _weight in asked[:5]]
+        # Page changes and refused Honey. Typing makes a few of the first each second.
+        self.idle_frames = Meter(500, 10)
+        await self.accept()
+        intake = intake_for(self.admission.hive)
+        with in_projects(self.admission.project.id):
+            if await intake.enter():
+                self.intake = intake
+                return
+        await self.send(json.dumps({"full": _("This app is full just now. Waiting for a place…")}))
+        await self.hang_up(_TOO_MANY)
+
+    async def tell(self, message: Json) -> None:
+        await self.send(json.dumps({"feeds": {}, "messages": [message]}))
+
+    async def hang_up(self, code: int | None = None) -> None:
+        """Frames that are already on their way are ignored, because the tab will send them again."""
+        self.closing = True
+        await self.close(code)
+
+    async def _count_idle_frame(self) -> None:
+        if not self.idle_frames.take(time.monotonic()):
+            await self.hang_up(_TOO_MANY)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if self.closing:
+            return
         try:
             frame = parse_json(text_data or "")
         except ValueError:
@@ -63,17 +93,19 @@ class TabConsumer(AsyncWebsocketConsumer):
                     await self._open(tab, max(0, min(since, _LARGEST_NUMBER)), frame)
                 case {"type": "page", "page": dict(page), "asked": int(asked)} if self.room and not _too_large(page):
                     self.room.watch(self.viewer, page, asked)
+                    await self._count_idle_frame()
                 case {"type": "honey", "id": int(number), "honey": {"type": str(name), "payload": payload}} if (
                     self.room and 0 <= number < _LARGEST_NUMBER
                 ):
                     await self._post(number, {"type": name[:100], "payload": payload})
                 case _:
-                    await self.close(_BAD_FRAME)
+                    await self.hang_up(_BAD_FRAME)
 
     async def _open(self, tab: str, since: int, frame: Json) -> None:
         hive, user = self.admission.hive, self.admission.user
         if (frame.get("release"), frame.get("user")) != (hive.release_id, user["id"]):
             await self.send(json.dumps(RELOAD))
+            self.closing = True
             return
         program = await in_database(lambda: compiled(hive.project_id, hive.release_id).program)
         tracked = program.takes("__Joined__") or program.takes("__Left__")
@@ -82,15 +114,17 @@ class TabConsumer(AsyncWebsocketConsumer):
         self.room.enter(self.viewer, self.seat)
 
     async def _post(self, number: int, honey: Json) -> None:
+        assert self.intake is not None
+        user = self.admission.user
+        envelope = Envelope(honey, user, to_tab(user["id"], self.viewer.tab), number, self.languages)
         if reason := _too_large(honey["payload"]):
-            await self.send(json.dumps({"feeds": {}, "messages": [{"kind": "reply", "id": number, "error": reason}]}))
-        else:
-            user = self.admission.user
-            await in_database(
-                post, self.admission.hive, Envelope(honey, user, to_tab(user["id"], self.viewer.tab), number)
-            )
+            await self.tell({"kind": "reply", "id": number, "error": reason})
+        if reason or not self.intake.offer(envelope, self):
+            await self._count_idle_frame()
 
     async def disconnect(self, code: int) -> None:
+        if self.intake:
+            self.intake.leave()
         if self.room:
             self.room.leave(self.viewer)
             if self.seat.presence_id:

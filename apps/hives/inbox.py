@@ -1,22 +1,41 @@
 """Honey comes in as a row. Once the row is committed, the Honey will run, exactly once."""
 
 import secrets
-from dataclasses import asdict
+from collections.abc import Sequence
+from functools import partial
+from uuid import UUID
 
 from celery import current_app
 from django.db import transaction
 
+from apps.hives import statements
 from apps.hives.models import Hive, InboxItem
 from apps.runtime.hive import Envelope
 
 
-def post(hive: Hive, envelope: Envelope) -> None:
-    key = secrets.token_hex(16) if envelope.reply_id is None else f"{envelope.tab}:{envelope.reply_id}"
-    item = InboxItem(project_id=hive.project_id, hive_id=hive.id, key=key, envelope=asdict(envelope))
-    InboxItem.objects.bulk_create([item], ignore_conflicts=True)
-    transaction.on_commit(lambda: ask_for_drain(hive), robust=True)
+def key_of(envelope: Envelope) -> str:
+    return secrets.token_hex(16) if envelope.reply_id is None else f"{envelope.tab}:{envelope.reply_id}"
+
+
+def post(hive: Hive, *envelopes: Envelope) -> None:
+    statements.add_to_inbox(hive, [(key_of(each), vars(each)) for each in envelopes])
+    transaction.on_commit(partial(ask_for_drain, hive), robust=True)
+
+
+def already_posted(hive: Hive, envelopes: Sequence[Envelope]) -> set[str]:
+    """The keys of those that have run or will run."""
+    same = InboxItem.objects.filter(hive=hive.id, key__in=[key_of(each) for each in envelopes])
+    return set(same.values_list("key", flat=True))
+
+
+def backlog(hive: Hive) -> int:
+    return InboxItem.objects.filter(hive=hive.id, envelope__isnull=False).count()
 
 
 def ask_for_drain(hive: Hive, *, in_seconds: float | None = None) -> None:
+    send_hint(hive.project_id, hive.id, in_seconds)
+
+
+def send_hint(project_id: UUID, hive_id: int, in_seconds: float | None = None) -> None:
     """Only a hint: the sweep finds whatever a lost task would have done."""
-    current_app.send_task("hives.drain", (str(hive.project_id), hive.id), countdown=in_seconds, ignore_result=True)
+    current_app.send_task("hives.drain", (str(project_id), hive_id), countdown=in_seconds, ignore_result=True)

@@ -43,6 +43,14 @@ class Hive(TenantModel):
     version = models.BigIntegerField(default=0, help_text="The number of the last commit.")
     counter = models.BigIntegerField(default=0, help_text="The last number given to a record or a run.")
     due = models.BigIntegerField(null=True, db_index=True, help_text="No run is due before this time, in ms.")
+    records = models.BigIntegerField(default=0, help_text="How many it holds.")
+    runs = models.BigIntegerField(default=0, help_text="How many are waiting.")
+    paid_until = models.BigIntegerField(default=0, help_text="When it will have earned the instructions it has spent.")
+    committed = models.BigIntegerField(default=0, help_text="The time of the last commit.")
+    held_until = models.BigIntegerField(default=0, help_text="It runs nothing before this, while a release goes in.")
+    careful = models.IntegerField(default=0, help_text="How many more things it runs one at a time.")
+    tries = models.IntegerField(default=0, help_text="How often the next thing has been tried alone.")
+    trial_ends = models.BigIntegerField(default=0, help_text="Until when the current try may still be running.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "kind"], name="one_hive_of_each_kind")]
@@ -146,10 +154,35 @@ class Notification(HiveRow):
 
 
 class Trace(HiveRow):
-    """The steps that the Dances of one commit took. It holds no payloads."""
+    """The steps that the Dances of one commit took. It holds payloads only for a Dance that logs in detail."""
 
     segments = JsonText()
     at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["hive", "id"], name="traces_in_order")]
+
+
+class Incident(HiveRow):
+    """Something that the owner should hear of."""
+
+    class Kind(models.TextChoices):
+        INSTRUCTIONS = "instructions"
+        RECORDS = "records"
+        WAITING_RUNS = "waiting_runs"
+        WAITING_HONEY = "waiting_honey"
+        SOCKETS = "sockets"
+        HONEY_A_SECOND = "honey_a_second"
+        SET_ASIDE = "set_aside"
+        PUT_OFF = "put_off"
+
+    kind = models.CharField(max_length=20, choices=Kind)
+    subject = models.CharField(max_length=100, blank=True)
+    kept = JsonText(null=True, help_text="The Honey that was set aside.")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["hive", "kind"], name="incidents_by_kind")]
 
 
 class OpenTab(HiveRow):

@@ -3,17 +3,18 @@
 import hashlib
 import heapq
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 
 from django.db import connection
 
 from apps.formats.files import Json
-from apps.hives.models import Hive, IndexEntry, Record, RunKey, WaitingRun
+from apps.hives import statements
+from apps.hives.models import Hive, WaitingRun
 from apps.runtime.storage import Entries, Row, Run
 
-_FIRST_PAGE, _LARGEST_PAGE = 128, 4096
+_FIRST_PAGE, _LARGEST_PAGE = 32, 4096
 # Up to this many values are each read in index order and merged. More are left to the database to sort.
 _MERGED_SCANS = 4
 
@@ -50,11 +51,10 @@ def snapshot() -> Iterator[None]:
 
 class DatabaseStorage:
     def __init__(self, hive: Hive) -> None:
-        self._hive = hive.id
+        self._hive = hive
 
     def record(self, collection: str, record_id: str) -> Row | None:
-        found = Record.objects.filter(hive=self._hive, key=record_key(collection, record_id))
-        return next((Row(*values) for values in found.values_list("added", "data")), None)
+        return statements.record(self._hive, record_key(collection, record_id))
 
     def scan(self, collection: str, among: Entries | None, *, newest_first: bool) -> Iterator[Row]:
         if among is None:
@@ -66,27 +66,22 @@ class DatabaseStorage:
         return (next(same) for _added, same in groupby(merged, key=lambda row: row.added))
 
     def _pages(self, collection: str, values: list[int] | None, newest_first: bool) -> Iterator[Row]:
-        order, size = "-added" if newest_first else "added", _FIRST_PAGE
-        after: dict[str, int] = {}
+        size, after = _FIRST_PAGE, None
         while True:
-            records = Record.objects.filter(hive=self._hive, collection=collection, **after)
-            if values is not None:
-                entries = IndexEntry.objects.filter(hive=self._hive, value__in=values, **after)
-                records = records.filter(added__in=entries.order_by(order).values("added").distinct()[:size])
-            rows = [Row(*each) for each in records.order_by(order).values_list("added", "data")[:size]]
-            yield from rows
-            if len(rows) < size:
+            page = statements.page_of_records(self._hive, collection, values, after, size, newest_first)
+            yield from (Row(added, json.loads(data)) for added, data in page if data is not None)
+            if len(page) < size:
                 return
-            size, after = min(size * 4, _LARGEST_PAGE), {"added__lt" if newest_first else "added__gt": rows[-1].added}
+            size, after = min(size * 4, _LARGEST_PAGE), page[-1][0]
 
-    def runs(self, **conditions: Json) -> list[Run]:
-        found = WaitingRun.objects.filter(hive=self._hive, **conditions)
+    def runs(self) -> list[Run]:
+        found = WaitingRun.objects.filter(hive=self._hive.id).order_by("number")
         return [_run(*values) for values in found.values_list("number", "due", "content")]
 
     def runs_with(self, keys: Collection[str]) -> list[Run]:
-        holders = RunKey.objects.filter(hive=self._hive, value__in=[index_value(key) for key in keys])
-        return [run for run in self.runs(number__in=holders.values("number")) if not run.keys.isdisjoint(keys)]
+        holders = statements.runs_holding(self._hive, [index_value(key) for key in keys])
+        return [run for values in holders if not (run := _run(*values)).keys.isdisjoint(keys)]
 
-    def runs_due(self, now: int, limit: int) -> list[Run]:
-        due = WaitingRun.objects.filter(hive=self._hive, due__lte=now).order_by("due", "number")
+    def runs_due(self, now: int, limit: int) -> Iterable[Run]:
+        due = WaitingRun.objects.filter(hive=self._hive.id, due__lte=now).order_by("due", "number")
         return [_run(*values) for values in due.values_list("number", "due", "content")[:limit]]

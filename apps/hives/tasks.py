@@ -5,6 +5,7 @@ from celery import shared_task
 from django.db.models import Q
 from django.utils import timezone
 
+from apps.hives import incidents
 from apps.hives.commits import now_ms
 from apps.hives.database import reconnecting
 from apps.hives.drain import drain
@@ -20,7 +21,7 @@ RESEND_WINDOW = timedelta(days=1)
 @shared_task(name="hives.drain")
 def drain_hive(project_id: str, hive_id: int) -> None:
     with reconnecting(), in_projects(UUID(project_id)):
-        drain(hive_id)
+        drain(UUID(project_id), hive_id)
 
 
 @shared_task(name="hives.sweep")
@@ -45,3 +46,4 @@ def expire() -> None:
         InboxItem.objects.filter(received__lt=now - RESEND_WINDOW, envelope__isnull=True).delete()
         Trace.objects.filter(at__lt=now - timedelta(days=7)).delete()
         Notification.objects.filter(at__lt=now - timedelta(days=90)).delete()
+        incidents.forget_old()

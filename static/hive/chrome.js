@@ -54,7 +54,6 @@ export function followLink(href, { signIn }) {
 }
 
 export const WORDS = {
-  offline: () => gettext("Reconnecting…"),
   failed: () => gettext("This app could not start. Reload the page to try again."),
   broken: () => gettext("This app cannot draw its page just now. Reload it, or tell its owner."),
 };

@@ -7,7 +7,7 @@ const LONGEST_PAUSE_MS = 3000;
 export class Connection {
   /**
    * @param {object} setup from the page
-   * @param {{update: Function, status: (online: boolean) => void, refused: Function}} on
+   * @param {{update: Function, status: (text: string) => void, refused: Function}} on
    */
   constructor(setup, on) {
     this.setup = setup;
@@ -27,7 +27,7 @@ export class Connection {
     this.socket.onopen = () => this.opened();
     this.socket.onmessage = ({ data }) => this.received(JSON.parse(data));
     this.socket.onclose = () => {
-      this.on.status(false);
+      this.on.status(this.full ?? gettext("Reconnecting…"));
       this.failures += 1;
       if (this.failures % 4 === 0) this.on.refused();
       setTimeout(
@@ -54,10 +54,12 @@ export class Connection {
       location.reload();
       return;
     }
+    this.full = update.full;
+    if (this.full) return;
     this.failures = 0;
     this.since = update.version ?? this.since;
     for (const { kind, id } of update.messages) if (kind === "reply") this.unanswered.delete(id);
-    this.on.status(true);
+    this.on.status("");
     this.on.update(update);
   }
 

@@ -43,7 +43,7 @@ class Tab {
     this.news = [];
     this.connection = new Connection(setup, {
       update: (update) => this.receive(update),
-      status: (online) => showStatus(online ? "" : WORDS.offline()),
+      status: showStatus,
       refused: () => this.reloadIfGone(),
     });
   }
