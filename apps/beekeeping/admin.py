@@ -11,12 +11,24 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.beekeeping.acts import ACTS
 from apps.beekeeping.pages import project_context
+from apps.governance.models import Decision
 from apps.projects.access import owned_by, signed_in
 from apps.projects.changes import Refused
 from apps.projects.models import Project
 from apps.registry.chain import faults
 from apps.registry.models import Entry
 from apps.swarm.progress import Progress
+
+_EVENTS = dict(Decision.Kind.choices) | {
+    "project.created": _("Started the project"),
+    "answer.submitted": _("Handed in an answer"),
+    "cell.checked": _("Checked a part"),
+    "files.accepted": _("Accepted a part"),
+    "dispute.opened": _("Disputed a test"),
+    "dispute.settled": _("Settled a dispute"),
+    "inspection.retried": _("Had the app checked again"),
+    "release.created": _("Made a release"),
+}
 
 
 class OwnersAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
@@ -62,7 +74,8 @@ class ProjectAdmin(OwnersAdmin):
             raise Http404
         if request.method == "POST" and (response := self._act(request, project)):
             return response
-        context = {**self.admin_site.each_context(request), "title": project.name, **project_context(project)}
+        page = project_context(project, request.GET.get("consider", ""))
+        context = {**self.admin_site.each_context(request), "title": project.name, **page}
         asked = context.get("plan", {}).get("questions", [])
         context["questions"] = list(zip_longest(asked, request.POST.getlist("reply")[: len(asked)], fillvalue=""))
         status = 400 if request.method == "POST" else 200
@@ -85,19 +98,23 @@ class ProjectAdmin(OwnersAdmin):
 
 
 class DecisionAdmin(OwnersAdmin):
-    list_display = ["at", "project", "kind", "reason", "by"]
+    list_display = ["kind", "project", "at", "by", "reason"]
     list_display_links = None
     list_select_related = ["project", "by"]
 
 
 class EntryAdmin(OwnersAdmin):
-    list_display = ["at", "project", "number", "kind", "short_hash"]
+    list_display = ["event", "project", "number", "at", "short_hash"]
     list_display_links = None
     ordering = ["-id"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
         names = Project.objects.filter(id=OuterRef("chain")).values("name")
         return Entry.objects.filter(chain__in=owned_by(request.user).values("id")).annotate(name=Subquery(names))
+
+    @admin.display(description=_("what happened"))
+    def event(self, entry: Entry) -> str:
+        return str(_EVENTS.get(entry.kind, entry.kind))
 
     @admin.display(description=_("project"))
     def project(self, entry: Any) -> str:

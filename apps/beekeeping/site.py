@@ -9,10 +9,11 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import SimpleTemplateResponse, TemplateResponse
-from django.urls import reverse
+from django.urls import path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 
+from apps.beekeeping.activity import activity, run_page
 from apps.beekeeping.admin import DecisionAdmin, EntryAdmin, ProjectAdmin
 from apps.governance.models import Decision
 from apps.projects.access import owned_by
@@ -30,7 +31,12 @@ class BeekeepingSite(admin.AdminSite):
     enable_nav_sidebar = False
 
     def get_urls(self) -> list[Any]:
-        return [url for url in super().get_urls() if getattr(url, "name", None) not in _UNUSED_PAGES]
+        project = "projects/project/<uuid:project_id>"
+        own = [
+            path(f"{project}/activity/", self.admin_view(activity), name="activity"),
+            path(f"{project}/activity/<slug:kind>/<slug:run_id>/", self.admin_view(run_page), name="run"),
+        ]
+        return own + [url for url in super().get_urls() if getattr(url, "name", None) not in _UNUSED_PAGES]
 
     def has_permission(self, request: HttpRequest) -> bool:
         return request.user.is_authenticated and request.user.is_active

@@ -35,6 +35,8 @@ TABLE = {
     f"GET {ADMIN}": (IN, 404, 404, 200),
     f"POST {ADMIN}": (IN, 404, 404, 400),
     "GET /beekeeping/projects/project/{id}/delete/": (IN, 404, 404, 404),
+    "GET /beekeeping/projects/project/{id}/activity/": (IN, 404, 404, 200),
+    "GET /beekeeping/projects/project/{id}/activity/live/no-such-run/": (IN, 404, 404, 404),
     "GET /beekeeping/governance/decision/": (IN, 200, 200, 200),
     "GET /beekeeping/governance/decision/?project__id__exact={id}": (IN, 200, 200, 200),
     "GET /beekeeping/registry/entry/": (IN, 200, 200, 200),
@@ -99,7 +101,10 @@ def test_the_table_has_every_route():
         for each in patterns:
             yield from named(each.url_patterns) if hasattr(each, "url_patterns") else [each.name]
 
-    paths = [re.sub(r"\{\w+\}", "1", route.split()[1].partition("?")[0]) for route in TABLE]
+    paths = [
+        re.sub(r"\{\w+\}", "1", route.split()[1].partition("?")[0].replace("{id}", str(uuid.uuid4())))
+        for route in TABLE
+    ]
     absent = set(named(get_resolver().url_patterns)) - {resolve(path).url_name for path in paths}
     assert {name for name in absent if not ELSEWHERE.fullmatch(name)} == set()
 
