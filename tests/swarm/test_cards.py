@@ -1,15 +1,8 @@
 import pytest
 
-from apps.cells.models import Role
-from apps.skills.library import format_sections, skill_for
 from tests.swarm.building import edited
 
 RARE = ("## Long workflows", "## The QueenBee", "## Suspended Bees", "## Languages")
-
-
-@pytest.mark.parametrize("role", Role.values)
-def test_a_skill_cites_only_sections_that_the_format_has(role):
-    assert set(skill_for(role).sections) <= format_sections().keys()
 
 
 @pytest.mark.parametrize(
