@@ -29,6 +29,10 @@ class App:
             app.problems += [Problem(path, cause) for cause in app._add(path, text)]
         for dance in app.dances.values():
             app._resolve_aliases(dance)
+            for step in dance["steps"]:
+                _settle_multiplicity(step)
+        for name, suite in app.all("tests").items():
+            suite["examples"] = [with_whole_honey(test, app.contracts.get(name, {})) for test in suite["examples"]]
         return app
 
     def _resolve_aliases(self, dance: Json) -> None:
@@ -38,8 +42,9 @@ class App:
             step["written"], step["alias"] = step["alias"], names.get(step["alias"], step["alias"])
 
     def pinned(self, pin: Json) -> str:
-        """A Dance may be pinned by the name that its file states."""
+        """A Dance may be pinned by the name that its file states, and the QueenBee by its name in the paradigm."""
         stated = {dance.get("name"): name for name, dance in self.dances.items()}
+        stated |= {} if "QueenBee" in self.contracts else {"QueenBee": QUEEN}
         return str(pin["name"] if pin["name"] in self.dances else stated.get(pin["name"], pin["name"]))
 
     def _add(self, path: str, text: str) -> list[str]:
@@ -86,6 +91,11 @@ class App:
         return dict(self.config.get("collections", {}))
 
     @property
+    def migrations(self) -> dict[str, str]:
+        """The Bee that converts each collection's earlier records."""
+        return dict(self.config.get("migrations", {}))
+
+    @property
     def dances(self) -> dict[str, Json]:
         return self.all("dance")
 
@@ -112,6 +122,26 @@ class App:
         types = {each[key] for each in (dance, *dance["steps"]) for key in ("input", "output") if key in each}
         lacking = bees - self.contracts.keys() or types - self.schemas.keys()
         return self.is_library and bool(lacking) and bool(self.scenarios_of(name))
+
+
+def _settle_multiplicity(step: Step) -> None:
+    """A `with` that reads `${item}` is each child's input, not the step's."""
+    spec = step.get("multiplicity")
+    if spec and "inputTemplate" not in spec and re.search(r"\$\{\s*(item|index)\b", str(step.get("with"))):
+        spec["inputTemplate"] = step.pop("with")
+
+
+def is_honey(value: Json) -> bool:
+    return isinstance(value, dict) and value.keys() == {"type", "payload"} and isinstance(value["type"], str)
+
+
+def with_whole_honey(test: Json, contract: Json) -> Json:
+    """Where a Bee receives just one type, its test may list bare payloads in `then`."""
+    if "then" not in test or len(receives := contract.get("receives", [])) != 1:
+        return test
+    return test | {
+        "then": [each if is_honey(each) else {"type": receives[0], "payload": each} for each in test["then"]]
+    }
 
 
 def pins_of(dance: Json) -> list[Json]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from apps.formats.app import QUEEN, App
+from apps.formats.app import QUEEN, App, is_honey
 from apps.formats.check_dances import dance_problems
 from apps.formats.check_queries import query_faults, unknown_fields
 from apps.formats.examples import example_faults
 from apps.formats.files import Json, Problem
 from apps.formats.fit import INTEGER, USER, Types
 from apps.formats.honey import BUILT_IN, STRING, forms, is_circular, schema_faults
+from apps.formats.stored import migration_faults
 from apps.formats.templates import BadTemplate, parse_operand
 from apps.wording import _
 
@@ -94,6 +95,7 @@ def _config_faults(app: App) -> Iterator[str]:
     for name, honey in app.collections.items():
         for cause in _collection_faults(app, types, honey, data[name]):
             yield _("Collection “%(name)s”: %(cause)s", name=name, cause=cause)
+    yield from migration_faults(app)
     if page:
         yield from unknown_fields(types, page["type"], page.get("url", []))
     scope = {"user": USER, "now": INTEGER} | ({"page": types.named(page["type"])} if page else {})
@@ -137,6 +139,8 @@ def case_faults(contract: Json, test: Json) -> Iterator[str]:
         yield _("needs exactly one of “output”, “like” and “error”.")
     elif test.get("like") == {}:
         yield _("has an empty “like”, which checks nothing. Name at least one field.")
+    elif not all(is_honey(each) for each in test.get("then", [])):
+        yield _("must write each Honey in “then” as {type, payload}.")
     elif unknown := {honey["type"] for honey in test.get("then", [])} - set(contract.get("receives", [])):
         yield _("sends %(type)s, which is not in the contract's “receives”.", type=min(unknown))
     elif "error" in test and test["error"] not in contract.get("errors", {}):

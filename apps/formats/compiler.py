@@ -63,7 +63,10 @@ def _step(app: App, dance: Json, step: Step) -> Json:
     if alias in app.contracts:
         compiled |= {"kind": "bee", "bee": bee_signature(app, alias), "input": app.contracts[alias]["input"]}
     elif alias in app.dances:
-        compiled |= {"kind": "dance", "input": None if "multiplicity" in step else app.dances[alias].get("input")}
+        takes = app.dances[alias].get("input")
+        # A multiplicity reads its list from the step's own input, which is not that of each child.
+        listed = None if step.get("input") == takes else step.get("input")
+        compiled |= {"kind": "dance", "input": listed if "multiplicity" in step else takes}
     elif alias == QUEEN:
         compiled |= {"kind": "queen", "input": "ManageDanceHoney"}
     elif is_store_step(alias) and app.collections:

@@ -19,6 +19,7 @@ MAX_FILES = 1000
 MAX_DEPTH = 100
 
 _NAME = r"[A-Za-z][A-Za-z0-9_]{0,79}"
+BEE_NAME = rf"^{_NAME}\Z"
 _DANCE_NAME = r"[A-Za-z][A-Za-z0-9_-]{0,79}"
 _KINDS = {
     "plan": r"plan\.json",

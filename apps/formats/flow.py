@@ -56,6 +56,12 @@ def later_steps(dance: Json, step: Step) -> set[str]:
     return reach({each["id"]: targets(each) for each in dance["steps"]}, targets(step))
 
 
+def main_steps(dance: Json) -> set[str]:
+    """Those that the entry leads to, which leaves out clean-ups and rollbacks."""
+    edges = {step["id"]: targets(step) for step in dance["steps"] if awaited(step) != ["__Terminate__"]}
+    return reach(edges, [dance["steps"][0]["id"]]) & edges.keys()
+
+
 def earlier_steps(dance: Json) -> dict[str, set[str]]:
     """For each step, those that may have run before it. Any may come before a clean-up, or in another branch."""
     before: dict[str, set[str]] = {step["id"]: set() for step in dance["steps"]}
@@ -99,10 +105,4 @@ def flow_faults(dance: Json, app: App) -> Iterator[str]:
         yield _(
             "The steps %(steps)s form a loop with no wait. Put a wait in it, or do the repeating inside a Bee.",
             steps=" → ".join(loop),
-        )
-    undoing = reach(edges, [step["rollback"] for step in steps if "rollback" in step])
-    for step in (step for step in steps if step["id"] in undoing and _waits_itself(step, app)):
-        yield _(
-            "Step “%(step)s” is part of a rollback, which cannot wait. Give the rollback its own steps.",
-            step=step["id"],
         )

@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 from referencing import Registry
 
-from apps.formats.files import Json
+from apps.formats.files import BEE_NAME, Json
 from apps.wording import _
 
 ROLES = ["visitor", "signedIn", "member", "owner"]
@@ -74,7 +74,8 @@ _RETRY = {"maxRetries": {**COUNT, "maximum": 100}}
 _DELAY = {"delayMs": {**COUNT, "maximum": 10**13}}
 _PINS = list_of(group({"name": WORDS}, {"version": _STAMP["version"], "alias": WORDS}))
 _MULTIPLICITY = group(
-    {"source": WORDS}, {"instanceIdTemplate": WORDS, "inputTemplate": {}, "parallel": FLAG, "wait": FLAG}
+    {"source": text_or(list_of({}), WORDS)},
+    {"instanceIdTemplate": WORDS, "inputTemplate": {}, "parallel": FLAG, "wait": FLAG},
 )
 _HONEY = group({"type": WORDS, "payload": {}})
 _MOCK = {
@@ -158,7 +159,7 @@ TEST = group(
         "output": {},
         "like": OBJECT,
         "error": TEXT,
-        "then": list_of(_HONEY, 0, 100),
+        "then": list_of({}, 0, 101),
     },
 )
 _EXAMPLE_TEXTS = "who on fill press choose in sees doesNotSee neverReceives near remembers isNotified isNotNotified"
@@ -184,11 +185,12 @@ SHAPES: dict[str, Json] = {
         {"now": TEXT, "people": map_of({"enum": ROLES}), **_STAMP},
     ),
     "app": group(
-        {"screen": WORDS},
+        {"screen": {"type": "string", "pattern": BEE_NAME}},
         {
             "page": group({"type": TEXT, "initial": OBJECT}, {"url": list_of(TEXT)}),
             "collections": map_of(TEXT, KEY),
             "feeds": map_of(_FEED, KEY),
+            "migrations": map_of(TEXT, KEY),
             **_STAMP,
         },
     ),
@@ -243,6 +245,8 @@ def _cause(error: ValidationError) -> str:
             return _("must be one of: %(values)s.", values=_joined(expected))
         case "pattern" if expected == WORDS["pattern"]:
             return _("is blank. Write something there.")
+        case "pattern" if expected == BEE_NAME:
+            return _("is not the name of a Bee. Write one such as TasksScreenBee.")
         case "pattern":
             return _("has the name “%(name)s”. Use only letters, digits, - and _.", name=found[:80])
         case "minProperties" | "maxProperties":

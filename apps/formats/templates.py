@@ -68,9 +68,10 @@ def parse_operand(template: Json) -> Node:
     return parse(template)
 
 
-def parse_source(source: str) -> Node:
+def parse_source(source: Json) -> Node:
     """A multiplicity's list: a template, or a path such as `$.items` into the step's input, which is called `given`."""
-    return parse(f"${{given{source[1:]}}}" if source == "$" or source.startswith("$.") else source)
+    is_path = isinstance(source, str) and (source == "$" or source.startswith("$."))
+    return parse(f"${{given{source[1:]}}}" if is_path else source)
 
 
 def item_template(multiplicity: Json) -> Json:

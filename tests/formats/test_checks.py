@@ -44,6 +44,32 @@ FAULTS = {
     "repeated id": (main(step("a"), step("a")), MAIN, "Give each its own"),
     "loop": (main(step("a"), step("b", onSuccess="a")), MAIN, "loop with no wait. Put a wait in it"),
     "loop by failure": (main(note("a", "x", onFail="a")), MAIN, "loop with no wait"),
+    "dangling fork": (main(step("a", fork=["b"])), MAIN, "“b”, which does not exist"),
+    "dangling rollback": (main(step("a", rollback="b")), MAIN, "“b”, which does not exist"),
+    "dangling retry": (main(step("a"), retry={"maxRetries": 1, "step": "b"}), MAIN, "starts again at “b”"),
+    "loop by fork": (main(step("a", fork=["a"])), MAIN, "loop with no wait"),
+    "pin of nothing": (main(step("a"), bees=[{"name": "LostBee"}]), MAIN, "“LostBee”, which this app does not have"),
+    "pin of another version": (
+        main(step("a"), version="2", dances=[{"name": "MainDance", "version": "1"}]),
+        MAIN,
+        "at version 1, but the app has 2",
+    ),
+    "step type unlike its Bee's": (
+        main(step("a", "CountBee", {"count": 1}, output="CountHoney"), parts=COUNTER),
+        MAIN,
+        "Its “output” is CountHoney, but that of CountBee is GoHoney",
+    ),
+    "multiplicity of a Bee": (
+        main(step("a", "CountBee", multiplicity={"source": "$.people"}), parts=COUNTER),
+        MAIN,
+        "“alias” must name a Dance",
+    ),
+    "queen without permission": (main(step("a", "queen-bee", {"action": "list"})), MAIN, "needs the permission"),
+    "screen that is no Bee's name": (
+        with_file("app.json", {"screen": "../A Bee"}),
+        "app.json",
+        "not the name of a Bee",
+    ),
     "loop round a wait": (
         main(step("a", triggeredBy="NextHoney"), step("b", onSuccess={"on": "x", "cases": {"x": "a", "y": "b"}})),
         MAIN,
@@ -139,3 +165,10 @@ def test_a_library_needs_no_plan():
     files = app_files(files=bee("SameBee", "return payload;"))
     checks = check_app({path: text for path, text in files.items() if path.startswith(("honey/", "bees/SameBee/"))})
     assert [(each.kind, each.passed) for each in checks] == [("format", True), ("tests", True), ("properties", True)]
+
+
+def test_a_clean_up_need_not_give_the_dances_output():
+    tidy = [step("tidy", triggeredBy="__Terminate__"), store("drop", "remove", {"id": "a"})]
+    found = {"FoundHoney": shape("record", record={"$ref": "NoteHoney"})}
+    files = main(note("a", "x", onSuccess=END), *tidy, output="FoundHoney", parts={"honey": found})
+    assert problems(files) == []
