@@ -103,7 +103,7 @@ class _Server:
 
     def stop(self, now: int) -> None:
         for run in [run for run in self._storage.runs.values() if run.state["id"] == self.traces[0]["run"]]:
-            self._work(partial(Hive.terminate, run=run, reason="scenario", now=now))
+            self._work(partial(Hive.terminate, run=run, reason="scenario", now=now, for_good=False))
 
     def due(self) -> int | None:
         return next((run.due for run in self._storage.runs_due(2**62, 1)), None)
@@ -143,7 +143,8 @@ class _Performance:
         self._now, self._timers = start_time({}), 0
 
     def play(self, inputs: list[Json], expected: Json) -> None:
-        if "input" not in self._app.dances[self._name]:
+        dance = self._app.dances[self._name]
+        if "input" not in dance or ("schedule" in dance and all(item.get("type") != dance["input"] for item in inputs)):
             self._side.send(None, self._now, self._name)
         for item in inputs:
             end = self._now + item.get("delayMs", 0)
@@ -186,6 +187,9 @@ class _Performance:
             for entry in entries
         ]
 
+    def _by_file_name(self, child: Json) -> Json:
+        return child | {"danceName": self._app.pinned({"name": child["danceName"]})} if "danceName" in child else child
+
     def differences(self, expected: Json, *, repeated: bool) -> Iterator[str]:
         last: Json = next((trace for trace in reversed(self._side.traces) if trace["dance"] == self._name), {})
         output = {"type": self._app.dances[self._name].get("output"), "payload": last.get("output")}
@@ -202,10 +206,7 @@ class _Performance:
         for key, wanted in expected.items():
             got = found[key]
             if key.startswith("subDance") and len(got) == len(wanted):
-                wanted = [
-                    each | {"danceName": self._app.pinned({"name": each["danceName"]})} if "danceName" in each else each
-                    for each in wanted
-                ]
+                wanted = [self._by_file_name(each) for each in wanted]
                 got = [{field: child[field] for field in each} for child, each in zip(got, wanted, strict=True)]
             if token(got) != token(wanted):
                 yield _(

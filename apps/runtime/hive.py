@@ -7,59 +7,38 @@
 
 import json
 import os
-import re
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from apps.formats.app import is_system_honey
 from apps.formats.files import Json
 from apps.formats.schedules import next_time
 from apps.runtime.access import has_role
+from apps.runtime.envelope import Envelope
+from apps.runtime.outbox import PASSED_OVER, Outbox
 from apps.runtime.overlay import Overlay
 from apps.runtime.program import Program, claim_key, offspring_key
 from apps.runtime.segment import Mocks, SegmentHost
-from apps.runtime.storage import EVERYONE, Allowance, Commit, Message, Run, Storage, to_person
+from apps.runtime.storage import Allowance, Commit, Run, Storage
 from apps.runtime.traces import recording, trace_of
 from apps.sandbox.guest import KernelFault
 from apps.wording import _
 
+__all__ = ["Envelope", "Hive"]
+
 MAX_CHAIN = 1000
 MAX_CHAIN_INSTRUCTIONS = 250_000_000
 MAX_RUN_BYTES = 2_000_000
-_USER_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
-_PASSED_OVER = ("unmatched", "duplicate")
-
-
-@dataclass(frozen=True)
-class Envelope:
-    honey: Json
-    user: Json
-    """None when the app itself sent it."""
-    tab: str | None = None
-    """The address that hears of failures."""
-    reply_id: int | None = None
-    """Set when a browser sent it, which is also what makes it untrusted."""
-    languages: list[str] = field(default_factory=list)
-
-    @property
-    def sender(self) -> str | None:
-        return str(self.user["id"]) if self.user else None
-
-    @property
-    def people(self) -> dict[str, Json]:
-        return {self.user["id"]: {"user": self.user, "tab": self.tab, "languages": self.languages}} if self.user else {}
 
 
 def _fault(code: str, detail: str, message: str = "") -> Json:
     message = message or _("Something went wrong in this app, and nothing was changed.")
-    return {
-        "status": "failed",
-        "effects": [],
-        "trace": [],
-        "error": {"code": code, "message": message, "detail": detail},
-    }
+    return {"code": code, "message": message, "detail": detail}
+
+
+def _failed(error: Json) -> Json:
+    return {"status": "failed", "effects": [], "trace": [], "error": error}
 
 
 class Hive:
@@ -76,17 +55,18 @@ class Hive:
         self._program = program
         self._overlay = Overlay(storage, counter)
         self._allowance, self._entropy, self._mocks = allowance or Allowance(), entropy, mocks
-        self._messages: list[Message] = []
+        self._outbox = Outbox(program)
         self._traces: list[Json] = []
         self._sent_here: deque[Envelope] = deque()
         self._endings: deque[Callable[[], None]] = deque()
         self._runs_added = 0
+        self._for_good = False
         self.instructions = 0
 
     def commit(self) -> Commit:
         overlay = self._overlay
         counts = self.instructions, overlay.records_added, self._runs_added
-        return Commit(overlay.counter, overlay.changes(), overlay.runs, self._messages, self._traces, *counts)
+        return Commit(overlay.counter, overlay.changes(), overlay.runs, self._outbox.messages, self._traces, *counts)
 
     def plant(self, collection: str) -> None:
         """Add a collection's seed records."""
@@ -114,7 +94,7 @@ class Hive:
     def start(self, dance: str, envelope: Envelope, now: int) -> None:
         """Start one Dance by its name, as the Hive itself."""
         began = self.instructions
-        self._tell([self._segment("start", None, envelope, now, dance=dance, honey=envelope.honey)])
+        self._outbox.tell(self._segment("start", None, envelope, now, dance=dance, honey=envelope.honey))
         self._follow_up(now, began)
 
     def wake(self, now: int, limit: int) -> None:
@@ -129,23 +109,26 @@ class Hive:
                 self.schedule(dance, now, stored.number)
                 self.start(dance, Envelope(None, None), now)
             else:
-                self._tell([self._segment("wake", stored, None, now)])
+                self._outbox.tell(self._segment("wake", stored, None, now))
                 self._follow_up(now, self.instructions)
 
-    def terminate(self, run: Run, reason: str, now: int) -> None:
+    def terminate(self, run: Run, reason: str, now: int, *, for_good: bool = True) -> None:
+        """`for_good` cuts a clean-up short at its first wait, since the code that it runs may be about to go."""
         if "schedule" in run.state:
             self._overlay.runs[run.number] = None
-        else:
-            self._end(run, reason, now)
-            self._follow_up(now, self.instructions)
+            return
+        self._for_good, began = for_good, self.instructions
+        self._end(run, reason, now)
+        self._follow_up(now, began)
+        self._for_good = False
 
     def _end(self, stored: Run, reason: str, now: int, instance: str | None = None) -> None:
-        if run := self._overlay.runs.get(stored.number, stored):
-            self._tell([self._segment("terminate", run, None, now, reason=reason, instance=instance)])
+        run = self._overlay.runs.get(stored.number, stored)
+        if run and instance in (None, run.state["id"], *run.state["claims"]):
+            self._outbox.tell(self._segment("terminate", run, None, now, reason=reason, instance=instance))
 
-    def _end_all(self, key: str, reason: str, now: int, instance: str | None = None) -> None:
-        for run in self._overlay.runs_with([key]):
-            self._end(run, reason, now, instance)
+    def _end_later(self, runs: Iterable[Run], reason: str, now: int, instance: str | None = None) -> None:
+        self._endings += (partial(self._end, run, reason, now, instance) for run in runs)
 
     def _follow_up(self, now: int, began: int) -> None:
         """Endings always happen, because they only ever lessen the work. A chain of Honey is cut off."""
@@ -157,9 +140,8 @@ class Hive:
                 chain += 1
                 self._route(self._sent_here.popleft(), now)
             else:
-                outcome = _fault(
-                    "limit", "Dances kept sending each other Honey without waiting. The rest were dropped."
-                )
+                detail = "Dances kept sending each other Honey without waiting. The rest were dropped."
+                outcome = _failed(_fault("limit", detail))
                 self._traces.append(trace_of(self._sent_here[0].honey["type"], "start", now, None, outcome))
                 self._sent_here.clear()
 
@@ -175,9 +157,10 @@ class Hive:
                 role = self._program.dances[name].get("startedBy")
                 if trusted or (role and has_role(envelope.user, role)):
                     outcomes.append(self._segment("start", None, envelope, now, dance=name, honey=honey))
-        self._tell(outcomes, but=None if trusted else envelope.sender)
+        for outcome in outcomes:
+            self._outbox.tell(outcome, but=None if trusted else envelope.sender)
         if not trusted:
-            self._reply(envelope, outcomes)
+            self._outbox.reply(envelope, outcomes)
 
     def _may_wake(self, envelope: Envelope, wait: Json) -> bool:
         if envelope.honey["type"] not in wait["types"]:
@@ -192,46 +175,51 @@ class Hive:
 
     def _segment(self, op: str, previous: Run | None, envelope: Envelope | None, now: int, /, **request: Json) -> Json:
         """Runs one segment and acts on it. Its outcome gains `people`: those who have a part in it."""
-        state, number, entropy = (
-            previous.state if previous else {},
-            previous.number if previous else None,
-            self._entropy(28),
-        )
+        state = previous.state if previous else {}
         people = state.get("people", {}) | (envelope.people if envelope else {})
-        request |= {"people": people, "seed": int.from_bytes(entropy[16:20]), "nonce": entropy[20:].hex()}
-        request |= ({"run": state} if previous else {}) | ({"by": envelope.sender} if envelope else {})
-        host = SegmentHost(
-            self._program, self._overlay, people, number, entropy[:16], self._allowance.records, self._mocks
-        )
-        try:
-            outcome = self._program.guest.call(op, now=now, host=host, **request)
-            self.instructions += outcome["cost"]
-            refusal = self._no_room_for(outcome, previous)
-        except KernelFault as fault:
-            self.instructions += MAX_CHAIN_INSTRUCTIONS
-            refusal = _fault("limit", str(fault))
-        if refusal:
-            host.restart()
-            outcome = refusal | {"error": refusal["error"] | {"by": request.get("by") or next(iter(people), None)}}
+        request |= {"people": people} | ({"run": state} if previous else {})
+        request |= {"by": envelope.sender} if envelope else {}
+        outcome, answers = self._call(op, previous, now, request)
         outcome["people"] = people
-        if outcome["status"] in _PASSED_OVER:
+        if outcome["status"] in PASSED_OVER:
             return outcome
         name = state.get("dance") or request["dance"]
         if (log := self._program.dances[name].get("log")) != "none":
             trace = trace_of(name, op, now, state.get("id"), outcome) | {"release": self._program.release}
-            self._traces.append(
-                trace | {"replay": recording(request, host.answers, outcome)} if log == "detail" else trace
-            )
+            self._traces.append(trace | {"replay": recording(request, answers, outcome)} if log == "detail" else trace)
         if "run" in outcome:
-            self._keep(outcome["run"], people, number)
+            self._keep(outcome["run"], people, previous.number if previous else None)
         elif previous and outcome["status"] != "refused":
             self._overlay.runs[previous.number] = None
             self._runs_added -= 1
-            if refusal:
-                self._endings.append(partial(self._end_all, offspring_key(state["id"]), "parent", now))
         for effect in outcome["effects"]:
-            self._act(effect, people, now)
+            self._act(effect, outcome, now)
         return outcome
+
+    def _call(self, op: str, previous: Run | None, now: int, request: Json) -> tuple[Json, list[Json]]:
+        """An outcome that can be kept, and the answers that the kernel was given. It completes `request`."""
+        entropy, number = self._entropy(28), previous.number if previous else None
+        request |= {"seed": int.from_bytes(entropy[16:20]), "nonce": entropy[20:].hex()}
+        people, room = request["people"], self._allowance.records
+        host = SegmentHost(self._program, self._overlay, people, number, entropy[:16], room, self._mocks)
+        try:
+            outcome = self._program.guest.call(op, now=now, host=host, **request)
+            self.instructions += outcome["cost"]
+            error = self._no_room_for(outcome, previous)
+        except KernelFault as fault:
+            self.instructions += MAX_CHAIN_INSTRUCTIONS
+            error = _fault("limit", str(fault))
+        if not error:
+            return outcome, host.answers
+        host.restart()
+        error["by"] = request.get("by") or next(iter(people), None)
+        if not previous:
+            return _failed(error), []
+        if "failure" in request:
+            return _failed(error) | {"effects": [{"kind": "cascade", "parent": previous.state["id"]}]}, []
+        # What the run has already committed still needs its rollbacks.
+        request["failure"] = error
+        return self._call(op, previous, now, request)
 
     def _no_room_for(self, outcome: Json, previous: Run | None) -> Json:
         spawned = [effect["run"] for effect in outcome["effects"] if effect["kind"] == "spawn"]
@@ -249,70 +237,22 @@ class Hive:
         state = run | {"people": {each: people[each] for each in run["people"]}}
         self._overlay.runs[number] = Run(number, state, state["due"], self._program.keys_of(state))
 
-    def _act(self, effect: Json, people: dict[str, Json], now: int) -> None:
-        actor = people.get(effect.get("by", ""), {"user": None})
+    def _act(self, effect: Json, outcome: Json, now: int) -> None:
+        actor = outcome["people"].get(effect.get("by"), {"user": None})
         match effect:
-            case {"kind": "spawn", "run": run}:
-                self._keep(run, people)
+            case {"kind": "spawn", "run": run} if not self._for_good:
+                self._keep(run, outcome["people"])
             case {"kind": "cascade", "parent": parent}:
-                self._endings.append(partial(self._end_all, offspring_key(parent), "parent", now))
-            case {"kind": "terminate", "id": instance}:
-                self._endings.append(partial(self._end_all, claim_key(instance), "queen-bee", now, instance))
+                self._end_later(self._overlay.runs_with([offspring_key(parent)]), "parent", now)
+            case {"kind": "terminate", "id": instance, "inside": inside}:
+                # The holder is found now, because a later step may give its id to a new instance.
+                runs = self._overlay.runs_with([claim_key(instance)])
+                holders = [run for run in runs if (run.state["id"] == outcome["id"]) == inside]
+                self._end_later(holders, "queen-bee", now, instance)
             case {"kind": "notify", "to": to, "message": message}:
-                self._address(to, {"kind": "notification", "message": message})
+                self._outbox.address(to, {"kind": "notification", "message": message})
             case {"kind": "send", "to": "here", "honey": honey} if not is_system_honey(honey["type"]):
                 self._sent_here.append(Envelope(honey, **actor))
             case {"kind": "send", "to": to, "honey": honey} if not is_system_honey(honey["type"]):
                 signed = honey["type"] in self._program.bundle["signed"]
-                self._address(to, {"kind": "honey", "honey": honey, "user": actor["user"] if signed else None})
-
-    def _address(self, to: Json, body: Json) -> None:
-        if to == EVERYONE:
-            self._messages.append(Message(EVERYONE, body))
-        else:
-            ids = dict.fromkeys(to if isinstance(to, list) else [to])
-            self._messages += [Message(to_person(each), body) for each in ids if _USER_ID.fullmatch(each)]
-
-    def _tell(self, outcomes: list[Json], but: str | None = None) -> None:
-        """Tell people what came of their work, except the one who is about to get a reply."""
-        for outcome in outcomes:
-            for person, known in outcome["people"].items():
-                if person == but or not known["tab"]:
-                    continue
-                if page := _page_fields([outcome], person):
-                    self._messages.append(Message(known["tab"], {"kind": "page", "page": page}))
-                if outcome["status"] == "failed" and outcome["error"].get("by", person) == person:
-                    self._messages.append(
-                        Message(known["tab"], {"kind": "notice", "message": outcome["error"]["message"]})
-                    )
-
-    def _reply(self, envelope: Envelope, outcomes: list[Json]) -> None:
-        taken = [outcome for outcome in outcomes if outcome["status"] not in _PASSED_OVER]
-        errors = [outcome["error"]["message"] for outcome in taken or outcomes if "error" in outcome]
-        if not taken and not errors:
-            errors = [self._refusal(envelope)]
-        page = _page_fields(taken, envelope.sender)
-        assert envelope.tab is not None
-        self._messages.append(
-            Message(
-                envelope.tab,
-                {"kind": "reply", "id": envelope.reply_id, "error": next(iter(errors), None), "page": page},
-            )
-        )
-
-    def _refusal(self, envelope: Envelope) -> str:
-        honey, user = envelope.honey["type"], envelope.user
-        roles = {self._program.dances[name].get("startedBy") for name in self._program.starts.get(honey, [])}
-        roles |= {wait.sender for wait in self._program.waits.get(honey, [])}
-        if any(role == "starter" or (role and has_role(user, role)) for role in roles):
-            return _("That is not possible just now.")
-        if user["role"] == "visitor" and any(roles):
-            return _("Sign in to do that.")
-        return _("You are not allowed to do that.")
-
-
-def _page_fields(outcomes: list[Json], person: str | None) -> Json:
-    effects = (each for outcome in outcomes for each in outcome["effects"] if each["kind"] == "page")
-    return {
-        name: value for each in effects if each.get("by") == person for name, value in each["fields"].items()
-    } or None
+                self._outbox.address(to, {"kind": "honey", "honey": honey, "user": actor["user"] if signed else None})

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from apps.gate.stages import check_app
 from tests.apps import sample
 
-NAMES = ["bookings", "chatroom", "game", "poll", "tasks", "wall"]
+NAMES = ["bookings", "chatroom", "game", "orders", "poll", "tasks", "wall"]
 FILES = {name: sample(name) for name in NAMES}
 OPPOSITES = {"sees": "doesNotSee", "isNotified": "isNotNotified", "neverReceives": "sees"}
 OPPOSITES |= {"doesNotSee": "sees", "isNotNotified": "isNotified"}
@@ -73,9 +73,22 @@ def mutate(files, random):
     return files | {path: json.dumps(whole[0])}
 
 
+def assert_gives_messages(files):
+    checks = check_app(files)
+    assert checks
+    assert all(check.message.encode() and check.target.encode() for check in checks)
+
+
 @settings(max_examples=60, deadline=None)
 @given(st.sampled_from(NAMES), st.randoms(use_true_random=True))
 def test_a_mutated_app_gives_messages_and_never_raises(name, random):
-    checks = check_app(mutate(FILES[name], random))
-    assert checks
-    assert all(check.message.encode() and check.target.encode() for check in checks)
+    assert_gives_messages(mutate(FILES[name], random))
+
+
+@settings(max_examples=20, deadline=None)
+@given(st.randoms(use_true_random=True))
+def test_a_mutated_workflow_gives_messages_and_never_raises(random):
+    chosen = ("dances/", "languages/", "bees/TillBee/")
+    workflow = {path: text for path, text in FILES["orders"].items() if path.startswith(chosen)}
+    rest = {path: text for path, text in FILES["orders"].items() if path not in workflow}
+    assert_gives_messages(rest | mutate(workflow, random))

@@ -5,7 +5,7 @@ from apps.formats.compiler import server_bundle
 from apps.gate.stages import check_format
 from apps.runtime.hive import Envelope, Hive
 from apps.runtime.program import Program
-from apps.runtime.storage import MemoryStorage, to_tab
+from apps.runtime.storage import Allowance, MemoryStorage, to_tab
 from tests.apps import app_files
 
 
@@ -27,11 +27,12 @@ class Server:
         seeds = {"seed/notes.json": list(notes), "seed/seats.json": list(seats)}
         dances = ({"MainDance": main} if main else {}) | dict(dances)
         self.program = Program(bundle_of(dances=dances, files=seeds | dict(files), **parts))
+        self.allowance = Allowance()
         self.storage, self.now, self.messages, self.traces = MemoryStorage(), 0, [], []
         self._work(lambda hive: hive.start_afresh(self.now))
 
     def _work(self, act):
-        hive = Hive(self.program, self.storage, counter=self.storage.counter)
+        hive = Hive(self.program, self.storage, counter=self.storage.counter, allowance=self.allowance)
         act(hive)
         commit = hive.commit()
         self.storage.save(commit)

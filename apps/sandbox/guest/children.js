@@ -3,7 +3,7 @@
 // A child that its parent waits for is a frame inside the parent's run. Any other runs as far as its first wait inside
 // the step that starts it, and then becomes a run of its own.
 
-import { MAX_BRANCHES, own, summary } from "./frames.js";
+import { MAX_BRANCHES, own } from "./frames.js";
 import { check } from "./honey.js";
 import { attempt, Failure } from "./tasks.js";
 import { asText } from "./templates.js";
@@ -17,14 +17,14 @@ export function openFrame(segment, name, input, { by, via, depth = 0, claim }) {
   const { input: type, instanceId, timeout, entry } = world.dances[name];
   if (depth > MAX_DEPTH) throw Failure.fault("limit", `Dances are nested more than ${MAX_DEPTH} deep.`);
   if (type) check(type, input);
-  const branch = { step: entry, last: input, by, ready: true };
+  const branch = { step: entry, last: input, lastType: type, by, ready: true };
   const latest = type ? { [type]: input } : {};
   const frame = { id: segment.newId(), dance: name, input, steps: {}, latest, branches: [branch], rollbacks: [] };
   Object.assign(frame, { by, via, depth, born: segment.epoch });
   if (timeout) frame.expires = world.now + timeout;
   const id = claim ?? (instanceId && asText(segment.fill(instanceId, frame, branch)));
   if (id !== undefined) {
-    if (segment.claims.has(id) || world.isTaken(id)) throw new Failure("exists", gettext("That is already under way."));
+    if (segment.isHeld(id)) throw new Failure("exists", gettext("That is already under way."));
     segment.claims.set(id, frame);
     frame.claim = id;
   }
@@ -95,15 +95,14 @@ function collect(stepper, branch, child, { status, result, error }) {
   }
   const cascades = stepper.stepOf(branch).cascade ?? stepper.dance.cascade;
   stepper.frame.hasOffspring ||= cascades;
-  const run = summary(child, stepper.segment.epoch, cascades ? stepper.frame.id : undefined);
-  stepper.segment.effects.push({ kind: "spawn", run });
+  stepper.segment.spawn(child, cascades ? stepper.frame.id : undefined);
   return undefined;
 }
 
 /** A child that was waiting has moved. */
 export function hear(stepper, branch, child, outcome) {
   if (outcome.status === "waiting") return undefined;
-  stepper.visit(branch, true);
+  stepper.visit(branch, true, stepper.mark);
   const failure = collect(stepper, branch, child, outcome);
   return failure ? stepper.fail(branch, failure) : tend(stepper, branch);
 }
@@ -111,22 +110,23 @@ export function hear(stepper, branch, child, outcome) {
 /** The QueenBee. Call it inside a task. */
 export function manage(stepper, branch, { action, danceName, instanceId, inputHoney }) {
   const { segment } = stepper;
-  const { dances, instances, isTaken } = segment.world;
+  const { dances, instances } = segment.world;
   if (action === "list") {
-    const spawned = segment.effects.filter(({ kind }) => kind === "spawn");
-    const fresh = spawned.map(({ run }) => ({ danceName: run.dance, instanceId: run.instance }));
-    const ended = new Set(segment.effects.filter(({ kind }) => kind === "terminate").map(({ id }) => id));
-    const all = [...instances(), ...fresh].filter((each) => !ended.has(each.instanceId));
+    let all = [...instances()];
+    for (const { kind, id, run } of segment.effects) {
+      if (kind === "spawn") all.push({ danceName: run.dance, instanceId: run.instance });
+      if (kind === "terminate") all = all.filter((each) => each.instanceId !== id);
+    }
     return stepper.succeed(branch, { instances: all, count: all.length });
   }
   if (action === "terminate" && typeof instanceId === "string") {
-    const isNew = segment.effects.some(({ kind, run }) => kind === "spawn" && run.id === instanceId);
-    const found = isNew || segment.claims.has(instanceId) || isTaken(instanceId);
-    if (found) segment.effects.push({ kind: "terminate", id: instanceId });
+    const found = segment.isHeld(instanceId);
+    if (found) segment.affectRun({ kind: "terminate", id: instanceId, inside: segment.claims.has(instanceId) });
     return stepper.succeed(branch, { count: Number(found) });
   }
   const dance = own(dances, danceName);
-  if (action !== "create" || !dance || ((dance.input ?? inputHoney?.type) !== inputHoney?.type && inputHoney)) {
+  const wrongType = inputHoney && dance?.input && dance.input !== inputHoney.type;
+  if (action !== "create" || !dance || wrongType) {
     throw Failure.fault("invalid", "queen-bee needs an action, and for “create” a Dance of this side with its input.");
   }
   const todo = [{ input: inputHoney?.payload ?? {}, claim: instanceId === undefined ? undefined : asText(instanceId) }];

@@ -14,13 +14,18 @@ import { gettext } from "./words.js";
 
 const TERMINATE = "__Terminate__";
 const LATEST_TIME = 8.64e15;
+/** A clean-up or a rollback runs its Dance's steps, but is no instance of it. */
+const ASIDE = { output: undefined, setsPage: undefined, retry: undefined, cleanUp: undefined };
+/** Until a step's own rollback is committed, those of its children stand in for it. JSON leaves a symbol out. */
+const MEANWHILE = Symbol("meanwhile");
 
 /** Works one frame. It lasts for one visit, so its marks are places in this segment's effects. */
 export class Stepper {
   constructor(segment, frame, mark = segment.mark) {
     this.segment = segment;
     this.frame = frame;
-    this.dance = segment.world.dances[frame.dance];
+    const dance = segment.world.dances[frame.dance];
+    this.dance = frame.aside ? { ...dance, ...ASIDE } : dance;
     this.mark = this.retryMark = this.stepMark = mark;
     this.entry = {};
   }
@@ -65,8 +70,11 @@ export class Stepper {
     if (!frame.branches.length || !frame.branches.every(({ joining }) => joining)) return undefined;
     const isFed = ({ step }) => frame.branches.some((other) => this.stepOf(other).leadsTo.includes(step));
     const first = frame.branches.find((branch) => !isFed(branch)) ?? frame.branches[0];
+    const met = frame.branches.filter((branch) => branch.step === first.step);
+    const heard = met.find((branch) => branch.eventType !== undefined);
     frame.branches = frame.branches.filter((branch) => branch === first || branch.step !== first.step);
-    first.joining = undefined;
+    Object.assign(first, { joining: undefined, forked: undefined, event: heard?.event, eventType: heard?.eventType });
+    first.error = met.find((branch) => branch.error)?.error;
     return () => this.begin(first);
   }
 
@@ -75,10 +83,12 @@ export class Stepper {
     branch.tries = branch.past = undefined;
     if (id === this.dance.retry?.step) {
       this.retryMark = this.segment.mark;
-      this.frame.retryFrom = { rollbacks: this.frame.rollbacks.length, last: branch.last, by: branch.by };
+      this.frame.retryFrom = { ...this.aside(branch, id), rollbacks: this.frame.rollbacks.length };
     }
-    if (!this.stepOf(branch).join) return this.begin(branch);
+    const { join, timeout } = this.stepOf(branch);
+    if (!join) return this.begin(branch);
     branch.joining = true;
+    branch.deadline = timeout && this.segment.world.now + timeout;
     return undefined;
   }
 
@@ -93,9 +103,9 @@ export class Stepper {
     return triggeredBy ? this.guard(branch, () => this.awaitHoney(branch, triggeredBy)) : this.act(branch);
   }
 
-  visit(branch, resumed = undefined) {
+  visit(branch, resumed = undefined, mark = this.segment.mark) {
     this.segment.steps += 1;
-    this.stepMark = resumed ? this.mark : this.segment.mark;
+    this.stepMark = mark;
     this.entry = this.segment.note({ dance: this.frame.dance, step: branch.step, depth: this.frame.depth, resumed });
   }
 
@@ -106,13 +116,14 @@ export class Stepper {
   }
 
   block(branch, wait) {
-    if (this.segment.paying) throw Failure.fault("invalid", "A clean-up or rollback step cannot wait.");
     branch.wait = { id: this.segment.newId(), ...wait };
     this.entry.waits = true;
     return undefined;
   }
 
   awaitHoney(branch, types) {
+    // Nothing is terminated twice, so a clean-up that loops back to its wait has finished.
+    if (this.frame.aside && types.includes(TERMINATE)) return this.leave(branch);
     const { match } = this.stepOf(branch);
     return this.block(branch, { types, match: match ? this.fill(match, branch) : {} });
   }
@@ -177,10 +188,16 @@ export class Stepper {
     branch.deadline = branch.brood = branch.past = undefined;
     if (type) frame.latest[type] = result;
     if (this.dance.log === "detail") this.entry.result = result;
-    if (step.rollback) frame.rollbacks.push({ ...this.aside(branch, step.rollback), born: segment.epoch });
-    else if (inherited.length) frame.rollbacks.push(...inherited);
+    if (step.rollback) {
+      frame.rollbacks.push({ ...this.aside(branch, step.rollback), born: segment.epoch, [MEANWHILE]: inherited });
+    } else if (inherited.length) frame.rollbacks.push(...inherited);
     for (const id of step.fork ?? []) frame.branches.push({ ...branch, step: id, ready: true, forked: true });
-    if (next) return () => this.enter(branch, next);
+    return next ? () => this.enter(branch, next) : this.leave(branch);
+  }
+
+  /** The branch has ended. The main path gives the frame its result. */
+  leave(branch) {
+    const { frame } = this;
     if (!branch.forked || !frame.end) frame.end = branch;
     frame.branches = frame.branches.filter((other) => other !== branch);
     return undefined;
@@ -190,6 +207,7 @@ export class Stepper {
     const { segment, frame } = this;
     const { retry, onFail, refuse } = this.stepOf(branch);
     const { code, message, detail, honey } = failure;
+    segment.rewind(branch.brood);
     segment.undo(this.stepMark);
     Object.assign(this.entry, { code, detail, waits: undefined });
     this.owe(this.stopChildren(branch, "parent"), failure);
@@ -243,7 +261,13 @@ export class Stepper {
   }
 
   timeOut(branch) {
-    this.visit(branch, true);
+    const { frame } = this;
+    this.visit(branch, branch.joining ? undefined : true);
+    if (branch.joining) {
+      // The branches that are late must not come through the join afterwards.
+      frame.rollbacks.push(...this.stopBranches("timeout"));
+      frame.branches.push(Object.assign(branch, { joining: undefined, forked: undefined }));
+    }
     return this.fail(branch, new Failure("timeout", gettext("That took too long.")));
   }
 
@@ -263,7 +287,8 @@ export class Stepper {
 
   finish() {
     const { frame, dance } = this;
-    const result = own(frame.latest, dance.output) ?? frame.end.last;
+    const { last, lastType } = frame.end;
+    const result = lastType === dance.output ? last : (own(frame.latest, dance.output) ?? last);
     if (dance.output) task(() => check(dance.output, result));
     this.applySetsPage(frame.end);
     this.close();
@@ -274,7 +299,8 @@ export class Stepper {
   close() {
     const { segment, frame } = this;
     if (segment.claims.get(frame.claim) === frame) segment.claims.delete(frame.claim);
-    if (frame.hasOffspring) segment.debts.push(() => segment.effects.push({ kind: "cascade", parent: frame.id }));
+    if (!frame.hasOffspring) return;
+    segment.debts.push({ born: frame.born, pay: () => segment.effects.push({ kind: "cascade", parent: frame.id }) });
   }
 
   /** The Dance's own `retry`. @returns the move that starts it again, if it may */
@@ -283,19 +309,19 @@ export class Stepper {
     const { retry } = this.dance;
     if (!frame.retryFrom || (frame.tries ?? 0) >= retry.maxRetries || segment.overLimit()) return undefined;
     frame.tries = (frame.tries ?? 0) + 1;
-    const { rollbacks, last, by } = frame.retryFrom;
+    const { rollbacks, frame: was, branch: stood } = frame.retryFrom;
     segment.undo(this.retryMark);
     this.owe([...frame.rollbacks.splice(rollbacks), ...this.stopBranches("parent")], failure);
     segment.payDebts();
-    const branch = { step: retry.step, last, by, error: { code: failure.code, message: failure.message } };
-    frame.branches = [branch];
-    frame.end = undefined;
+    const branch = { ...stood, error: { code: failure.code, message: failure.message } };
+    Object.assign(frame, { steps: { ...was.steps }, latest: { ...was.latest }, branches: [branch], end: undefined });
     if (!retry.delayMs) return () => this.enter(branch, retry.step);
     return () => this.sleep(branch, segment.world.now + retry.delayMs, "restart");
   }
 
   /** Whoever stops the failure pays the debts that this leaves. */
   abandon(error) {
+    this.segment.rewind(this.frame);
     this.segment.undo(this.mark);
     this.owe([...this.frame.rollbacks.splice(0), ...this.stopBranches("parent")], error);
     this.close();
@@ -313,9 +339,8 @@ export class Stepper {
     if (frame.born < segment.epoch) {
       segment.note({ dance: frame.dance, depth: frame.depth, ends: frame.claim ?? frame.id });
       for (const cleanUp of waiting.length ? waiting : standing || []) {
-        segment.debts.push(() =>
-          runAside(segment, cleanUp, { type: TERMINATE, payload: { reason } }, waiting.length > 0),
-        );
+        const pay = () => runAside(segment, cleanUp, { type: TERMINATE, payload: { reason } }, waiting.length > 0);
+        segment.debts.push({ born: frame.born, pay });
       }
     }
     this.close();
@@ -342,27 +367,32 @@ export class Stepper {
   /** Only committed steps need their rollback. The others have just been undone. */
   owe(rollbacks, { code, message }) {
     const { segment } = this;
-    for (const { frame, branch } of rollbacks.filter(({ born }) => born < segment.epoch).reverse()) {
-      segment.debts.push(() => runAside(segment, { frame, branch: { ...branch, error: { code, message } } }));
+    const committed = (each) => (each.born < segment.epoch ? [each] : (each[MEANWHILE] ?? []).flatMap(committed));
+    for (const { frame, branch, born } of rollbacks.flatMap(committed).reverse()) {
+      const pay = () => runAside(segment, { frame, branch: { ...branch, error: { code, message } } });
+      segment.debts.push({ born, pay });
     }
   }
 
   /** All that is needed to run a step later, as things stand now. */
   aside({ last, lastType, event, eventType, error, by }, step) {
     const { dance, input, steps, latest, via, depth } = this.frame;
-    const frame = { dance, input, steps: { ...steps }, latest: { ...latest }, via, depth };
+    const frame = { dance, input, steps: { ...steps }, latest: { ...latest }, by: this.frame.by, via, depth };
     return { frame, branch: { step, last, lastType, event, eventType, error, by } };
   }
 }
 
-/** Runs a clean-up or a rollback, and what follows it. If that fails it is undone, and the others still run. */
+/**
+ * Runs a clean-up or a rollback, and what follows it. If that fails it is undone, and the others still run.
+ * If it waits, it goes on as a run of its own.
+ */
 function runAside(segment, saved, honey = undefined, resumed = false) {
   const branch = { ...saved.branch };
   const { steps, latest } = saved.frame;
   const frame = { ...saved.frame, steps: { ...steps }, latest: { ...latest }, branches: [branch], rollbacks: [] };
-  const stepper = new Stepper(segment, Object.assign(frame, { id: segment.newId(), born: segment.epoch }));
-  stepper.dance = { ...stepper.dance, output: undefined, setsPage: undefined, retry: undefined };
-  stepper.advance(() =>
+  const stepper = new Stepper(segment, Object.assign(frame, { id: segment.newId(), born: segment.epoch, aside: true }));
+  const { status } = stepper.advance(() =>
     honey ? stepper.receive(branch, honey, undefined, resumed) : stepper.enter(branch, branch.step),
   );
+  if (status === "waiting") segment.spawn(frame);
 }

@@ -39,8 +39,10 @@ export function summary(root, epoch, parent) {
   eachFrame(root, (frame) => {
     if (frame.claim !== undefined) claims.push(frame.claim);
     const owed = [...frame.rollbacks, ...frame.branches.flatMap(({ brood }) => brood?.rollbacks ?? [])];
-    for (const { by } of [frame, frame.end ?? frame, ...frame.branches, ...owed.map(({ branch }) => branch)])
-      if (by) people.add(by);
+    const parts = [frame, frame.end, frame.retryFrom?.branch, ...frame.branches];
+    for (const part of [...parts, ...owed.flatMap((each) => [each.frame, each.branch])]) {
+      if (part?.by) people.add(part.by);
+    }
   });
   const waits = all
     .filter(({ kind }) => kind === "honey")

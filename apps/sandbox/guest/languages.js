@@ -21,7 +21,7 @@ function packFor(languages = []) {
 
 /** A key is written out with its dots, or as a path through groups. */
 function lookUp(pack, key) {
-  const step = (held, name) => (typeof held === "object" && Object.hasOwn(held, name) ? held[name] : undefined);
+  const step = (held, name) => (Object(held) === held && Object.hasOwn(held, name) ? held[name] : undefined);
   const text = step(pack, key) ?? key.split(".").reduce(step, pack);
   return typeof text === "string" ? text : undefined;
 }

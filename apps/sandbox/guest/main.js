@@ -7,7 +7,7 @@ import { admit, loadType } from "./honey.js";
 import { usePacks } from "./languages.js";
 import { ask } from "./native.js";
 import { installPlatform } from "./platform/install.js";
-import { offer, start, terminate, wake } from "./runs.js";
+import { abandon, offer, start, terminate, wake } from "./runs.js";
 import { runTab } from "./tab.js";
 import { attempt, beginRequest, cost, moment, random, spent } from "./tasks.js";
 import { SCREEN_TOOLS, VIEW_CLASSES } from "./view.js";
@@ -49,15 +49,28 @@ function tryBee({ bee, payload, then = [], now }) {
   return reply.value === SUSPENDED ? { suspended: true } : reply;
 }
 
+/** One Bee on each payload in turn, as far as the first that fails. */
+function convert({ bee, payloads }) {
+  const results = [];
+  for (const payload of payloads) {
+    const { value, error } = attempt(() => runBee(bee, payload, []));
+    if (error) return { results, error };
+    results.push(value);
+  }
+  return { results };
+}
+
 const OPERATIONS = {
   check: ({ type, payloads }) => ({
     errors: payloads.map((payload) => attempt(() => admit(type, payload)).error ?? null),
   }),
   bee: tryBee,
+  convert,
   start: (request) => start(serverWorld(request), request.dance, request.honey, request.by),
   offer: (request) => offer(serverWorld(request), request.run, request.honey, request.by, request.waits),
   wake: (request) => wake(serverWorld(request), request.run),
   terminate: (request) => terminate(serverWorld(request), request.run, request.reason, request.instance),
+  abandon: (request) => abandon(serverWorld(request), request.run, request.failure),
   tab: (request) => runTab(app, request),
   listProperties,
   callProperty,
@@ -67,7 +80,7 @@ const OPERATIONS = {
 export function entry(text) {
   const request = JSON.parse(text);
   beginRequest(request);
-  const reply = OPERATIONS[request.op](request);
+  const reply = OPERATIONS[request.failure ? "abandon" : request.op](request);
   reply.instructions = spent;
   reply.cost = cost();
   return JSON.stringify(reply);

@@ -5,7 +5,7 @@ import { Stepper } from "./dance.js";
 import { eachFrame, own, summary, triggers } from "./frames.js";
 import { admit, canonical } from "./honey.js";
 import { Segment } from "./segment.js";
-import { attempt } from "./tasks.js";
+import { attempt, Failure } from "./tasks.js";
 
 /**
  * @typedef {object} Outcome
@@ -45,7 +45,7 @@ function reopen(world, run) {
 
 /** Does something to one frame, and lets each frame above it hear how it then stands. */
 function move(segment, { path, frame }, act) {
-  segment.checkpoint();
+  segment.checkpoint([frame, ...path.flatMap(([above, { brood }]) => [above, brood])]);
   let outcome = act(new Stepper(segment, frame));
   let child = frame;
   for (const [parent, branch] of path.toReversed()) {
@@ -106,12 +106,20 @@ export function wake(world, run) {
   return conclude(segment, run.root, run.parent, outcome);
 }
 
+/** Fails a run whose segment the host could not accept, so that its rollbacks still run. */
+export function abandon(world, run, { code, message, detail, by }) {
+  const segment = reopen(world, run);
+  const failure = Object.assign(new Failure(code, message, detail), { by });
+  const outcome = move(segment, { path: [], frame: run.root }, (stepper) => stepper.abandon(failure));
+  return conclude(segment, run.root, run.parent, outcome);
+}
+
 /** Ends a run, or just the instance inside it that holds the id `instance`. */
 export function terminate(world, run, reason, instance) {
   const segment = reopen(world, run);
   let place = { path: [], frame: run.root };
   eachFrame(run.root, (frame, path) => {
-    if (instance && frame.claim === instance) place = { path, frame };
+    if (instance !== undefined && frame.claim === instance) place = { path, frame };
   });
   const outcome = move(segment, place, (stepper) => stepper.terminate(reason));
   return conclude(segment, run.root, run.parent, outcome);

@@ -4,6 +4,7 @@
 // rollbacks are different: they answer for work that is already committed, so they are debts, which an undo cannot
 // cancel. A debt whose payment is cut from the list falls due again.
 
+import { summary } from "./frames.js";
 import { ask } from "./native.js";
 import { cost, Failure } from "./tasks.js";
 import { fill } from "./templates.js";
@@ -32,13 +33,18 @@ export class Segment {
     /** The effects before this place are kept, whatever happens next. */
     this.kept = 0;
     this.effects = [];
+    /** @type {{born: number, pay: () => void}[]} `born` is the epoch of the work that each answers for */
     this.debts = [];
     this.paying = false;
     this.trace = [];
     this.steps = 0;
     this.ids = 0;
-    /** The frames that hold instance ids, and the ids held by runs that this segment has set off. */
+    /** The frames of this run that hold instance ids. */
     this.claims = new Map();
+    /** For each id of another run that this segment has started or ended, whether it is now held. */
+    this.elsewhere = new Map();
+    /** For each frame and brood around the wait being served, the checkpoint since which all work has been inside it. */
+    this.entered = new Map();
   }
 
   get mark() {
@@ -50,10 +56,42 @@ export class Segment {
     return `${this.world.nonce}-${this.ids}`;
   }
 
-  /** The next wait of the same run is being served: what the last one did stands. */
-  checkpoint() {
+  /** The next wait of the same run is being served. What the last one did stands, unless something around both fails. */
+  checkpoint(around) {
     this.epoch += 1;
     this.kept = this.mark;
+    const here = { epoch: this.epoch, kept: this.kept };
+    this.entered = new Map(around.map((part) => [part, this.entered.get(part) ?? here]));
+  }
+
+  /** Undoes all that this segment did inside a frame or a brood, whichever of its waits were served. */
+  rewind(part) {
+    if (!this.entered.has(part)) return;
+    Object.assign(this, this.entered.get(part));
+    this.undo(this.kept);
+    this.debts = this.debts.filter(({ born }) => born < this.epoch);
+  }
+
+  isHeld(id) {
+    return this.claims.has(id) || (this.elsewhere.get(id) ?? this.world.isTaken(id));
+  }
+
+  /** Adds an effect that starts or ends another run. */
+  affectRun(effect) {
+    this.effects.push(effect);
+    this.track(effect);
+  }
+
+  track({ kind, id, run }) {
+    if (kind === "terminate") this.elsewhere.set(id, false);
+    if (kind === "spawn") for (const held of [run.id, ...run.claims]) this.elsewhere.set(held, true);
+  }
+
+  /** Makes a waiting frame a run of its own. */
+  spawn(frame, parent = undefined) {
+    const run = summary(frame, this.epoch, parent);
+    for (const id of run.claims) this.claims.delete(id);
+    this.affectRun({ kind: "spawn", run });
   }
 
   /** Clean-ups get some room beyond the limit, so that a runaway Dance still tidies up. */
@@ -74,7 +112,9 @@ export class Segment {
     const writes = (effects) => effects.filter(({ kind }) => kind === "write").length;
     if (writes(cut)) ask({ op: "undo", keep: writes(this.effects) });
     this.debts.unshift(...cut.filter(({ kind }) => kind === "paid").map(({ debt }) => debt));
-    for (const { kind, run } of cut) if (kind === "spawn") for (const id of run.claims) this.claims.delete(id);
+    if (!cut.length || !this.elsewhere.size) return;
+    this.elsewhere.clear();
+    for (const effect of this.effects) this.track(effect);
   }
 
   /** Call it once a failure has been stopped and undone. */
@@ -84,7 +124,7 @@ export class Segment {
     while (this.debts.length) {
       const debt = this.debts.shift();
       this.effects.push({ kind: "paid", debt });
-      debt();
+      debt.pay();
     }
     this.paying = false;
   }

@@ -22,6 +22,8 @@ class Tab {
     this.out = { frames: [], notices: [], cleared: [], faults: [], outcomes: [] };
     /** What Dances have set off, to be done when they have finished. */
     this.queue = [];
+    /** The instances that Dances have ended. These come before the queue, and are never cut off. */
+    this.endings = [];
   }
 
   /** The page state with `fields` merged in. Null forgets a field that cannot hold it. Call it inside a task. */
@@ -123,7 +125,11 @@ class Tab {
 
   clock() {
     const due = this.state.runs.filter((run) => run.due !== null && run.due <= this.now);
-    for (const run of due.sort((a, b) => a.due - b.due)) this.drive(run, undefined, (world) => wake(world, run));
+    for (const run of due.sort((a, b) => a.due - b.due)) {
+      // What an earlier run set off may have ended or moved this one.
+      if (this.state.runs.includes(run)) this.drive(run, undefined, (world) => wake(world, run));
+      this.followUp();
+    }
   }
 
   // Only scenarios start and stop a Dance from outside.
@@ -175,26 +181,33 @@ class Tab {
     const { status, run, error, effects } = outcome;
     if (status === "unmatched" || status === "duplicate") return true;
     if (app.testing) this.out.outcomes.push(outcome);
-    if (status !== "refused") state.runs = others();
-    if (run) this.keep(run, people);
+    if (run) this.keep(run, people, previous);
+    else if (status !== "refused") state.runs = others();
     if (error) this.report(error);
-    for (const effect of effects) this.apply(effect, people);
+    for (const effect of effects) this.apply(effect, people, outcome.id);
     return !error;
   }
 
-  keep(run, people) {
-    const known = Object.fromEntries(run.people.map((id) => [id, people[id]]));
-    if (this.state.runs.length < MAX_RUNS) this.state.runs = [...this.state.runs, copy({ ...run, people: known })];
+  /** Runs stay in the order in which they began, which is the order in which they are served. */
+  keep(run, people, previous = undefined) {
+    const { state } = this;
+    const kept = copy({ ...run, people: Object.fromEntries(run.people.map((id) => [id, people[id]])) });
+    if (previous) state.runs = state.runs.map((each) => (each === previous ? kept : each));
+    else if (state.runs.length < MAX_RUNS) state.runs = [...state.runs, kept];
     else this.report(Failure.fault("quota", `More than ${MAX_RUNS} Dances are waiting in one tab.`));
   }
 
-  apply({ kind, to, honey, by, id, ...effect }, people) {
+  apply({ kind, to, honey, by, id, ...effect }, people, origin) {
     if (kind === "page") this.setPage(effect.fields);
     else if (kind === "notice") this.out.notices.push({ message: effect.message, refusal: false });
     else if (kind === "spawn") this.keep(effect.run, people);
-    else if (kind === "cascade") this.queue.push(() => this.end((run) => run.parent === effect.parent, "parent"));
+    else if (kind === "cascade") this.endings.push(() => this.end((run) => run.parent === effect.parent, "parent"));
     else if (kind === "terminate") {
-      this.queue.push(() => this.end((run) => run.id === id || run.claims.includes(id), "queen-bee", id));
+      // The holder is found now, because a later step may give its id to a new instance.
+      const holds = (run) => (run.id === id || run.claims.includes(id)) && (run.id === origin) === effect.inside;
+      const holders = this.state.runs.filter(holds).map((run) => run.id);
+      const isMeant = (run) => holders.includes(run.id) && holds(run);
+      this.endings.push(() => this.end(isMeant, "queen-bee", id));
     } else if (to === "server") this.toServer(honey);
     else if (to === "here") this.queue.push(() => this.deliver(honey, people[by].user));
     else this.report(Failure.fault("invalid", "A browser can send Honey only to “here” or “server”."));
@@ -202,8 +215,13 @@ class Tab {
 
   handle(event) {
     this[event.kind](event);
-    for (let count = 0; this.queue.length; count++) {
-      if (count === MAX_CHAIN || cost() > MAX_INSTRUCTIONS) {
+    this.followUp();
+  }
+
+  followUp() {
+    for (let count = 0; this.endings.length || this.queue.length; ) {
+      if (this.endings.length) this.endings.shift()();
+      else if (count++ === MAX_CHAIN || cost() > MAX_INSTRUCTIONS) {
         this.queue = [];
         this.report(Failure.fault("limit", "Browser Dances keep sending each other Honey without ever waiting."));
       } else this.queue.shift()();

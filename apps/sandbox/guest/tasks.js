@@ -33,6 +33,7 @@ export const isOverflow = (thrown) => thrown instanceof Error && /call stack|sta
 
 let request;
 let count = 0;
+let stoppedSoFar = 0;
 let state = 0;
 let salt = 0;
 
@@ -43,8 +44,11 @@ export function beginRequest(current) {
   request = current;
 }
 
-/** What this request has cost, counting each stopped task at its full budget. */
-export const cost = () => spent + TASK_INSTRUCTIONS * Object.keys(request.stopped).length;
+/**
+ * What this request has cost so far. A stopped task counts at its full budget, but only once it is reached: the
+ * repeated request must take the same path as far as that task.
+ */
+export const cost = () => spent + TASK_INSTRUCTIONS * stoppedSoFar;
 
 /** The time and the random numbers of the current task, from which it can be run again. */
 export const moment = () => ({ now: request.now, state });
@@ -80,7 +84,10 @@ export function random() {
 export function task(work) {
   count += 1;
   const limit = request.stopped[count];
-  if (limit) throw Failure.fault("limit", LIMITS[limit]);
+  if (limit) {
+    stoppedSoFar += 1;
+    throw Failure.fault("limit", LIMITS[limit]);
+  }
   state = (request.seed ?? 0) ^ Math.imul(count, 0x85ebca6b);
   salt = request.now;
   refuel(count);
