@@ -32,6 +32,7 @@ INSTALLED_APPS = [
     "apps.governance",
     "apps.beehub",
     "apps.hives",
+    "apps.releases",
     "apps.cells",
     "apps.review",
     "apps.swarm",

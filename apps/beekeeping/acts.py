@@ -7,9 +7,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.hives.releases import publish_release
 from apps.projects.changes import Refused, changing
 from apps.projects.models import MAX_GOAL_LENGTH, Project
+from apps.releases.publishing import publish_release, undo_release
 from apps.review import approvals
 from apps.swarm.pipeline import advance
 from apps.swarm.progress import Progress
@@ -113,6 +113,30 @@ class Publish(Act):
         publish_release(release=release, by=by, approved_hash=given["hash"], audience=given["audience"])
 
 
+class Undo(Act):
+    done = _("The earlier version is live again. Nothing was destroyed, and Beekeeping can go forward again.")
+    leads_to = "project"
+    switch = _number()
+
+    def carry_out(self, project: Project, by: User) -> None:
+        undo_release(project=project, by=by, switch_id=self.cleaned_data["switch"])
+
+
+class Redo(Act):
+    done = _("The later version is live again.")
+    leads_to = "project"
+    switch = _number()
+
+    def carry_out(self, project: Project, by: User) -> None:
+        ahead = Progress(project).history.ahead
+        if not ahead or ahead[-1].id != self.cleaned_data["switch"]:
+            raise Refused(
+                gettext("The app has changed since you opened this page. Look at it again before you publish.")
+            )
+        release = ahead[-1].after
+        publish_release(release=release, by=by, approved_hash=release.content_hash, audience=project.audience)
+
+
 ACTS: dict[str, type[Act]] = {
     "approve": Approve,
     "correct": Correct,
@@ -120,4 +144,6 @@ ACTS: dict[str, type[Act]] = {
     "rule": Rule,
     "check_again": CheckAgain,
     "publish": Publish,
+    "undo": Undo,
+    "redo": Redo,
 }

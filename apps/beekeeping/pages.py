@@ -14,6 +14,7 @@ from apps.hives.programs import compiled
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.projects.text import legible
+from apps.releases.forecast import forecast
 from apps.review.approvals import plan_hash, ways_back
 from apps.review.models import Review
 from apps.swarm.progress import Progress
@@ -67,11 +68,23 @@ def _release(release: Release, app: App, progress: Progress) -> Json:
         "tests": sum(len(suite["examples"]) for suite in app.all("tests").values()),
         "exceptions": legible(sentences.exceptions(app)),
         "independence": _independence(release),
+        "forecast": forecast(release),
         "review": Review.objects.order_by("id").last() if release == progress.preview else None,
     }
 
 
-def project_context(project: Project) -> dict[str, Json]:
+def _move(progress: Progress, act: str) -> Json:
+    """An undo is foretold by trying every record, so this is worked out only for an owner who asks."""
+    switches = {"undo": progress.history.behind, "redo": progress.history.ahead}.get(act)
+    if not switches:
+        return None
+    switch = switches[-1]
+    target, undone = (switch.before, switch) if act == "undo" else (switch.after, None)
+    return {"act": act, "switch": switch.id, "target": target, "forecast": forecast(target, undone)}
+
+
+def project_context(project: Project, considering: str = "") -> dict[str, Json]:
+    """`considering` is "undo" or "redo" when the owner has asked what that would do."""
     progress = Progress(project)
     labels = {
         Cell.Kind.TESTS.value: _("Have its tests written again"),
@@ -88,6 +101,7 @@ def project_context(project: Project) -> dict[str, Json]:
         if release := progress.on_offer:
             app = compiled(project.id, release.id).app
             context["checked"] = _release(release, app, progress)
+    context["move"] = _move(progress, considering)
     if app.plan:
         context["plan"] = legible(_plan(app))
     if progress.plan:

@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 from apps.accounts.owner import site_owner
 from apps.cells.models import Answer
 from apps.cells.parts import working_files
-from apps.hives.releases import publish_release
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
+from apps.releases.publishing import publish_release
 from apps.review.approvals import approve_plan, plan_hash
 from apps.swarm.answers import submit_answer
 from apps.swarm.cards import next_card

@@ -182,7 +182,7 @@ def import_(path: Path, slug: str, data: Path | None) -> None:
     from apps.swarm.founding import import_app
 
     try:
-        release = import_app(files=files, checks=checks, slug=slug, by=site_owner())
+        release = import_app(files=files, checks=checks, slug=slug, by=site_owner(), tell=_echo)
     except Refused as refusal:
         raise click.ClickException(str(refusal)) from None
     _echo(_("Release %(number)s is published at /a/%(slug)s/", number=release.number, slug=slug))

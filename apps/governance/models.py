@@ -12,6 +12,7 @@ class Decision(TenantModel):
         CELL_REOPENED = "cell.reopened", _("Sent work back")
         DISPUTE_RULED = "dispute.ruled", _("Ruled on a test")
         RELEASE_PUBLISHED = "release.published", _("Published a release")
+        RELEASE_UNDONE = "release.undone", _("Undid a release")
 
     kind = models.CharField(_("decision"), max_length=30, choices=Kind)
     subject = models.CharField(max_length=120, help_text=_("The hash or name of what was decided on."))

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from apps.cells.models import Cell
 from apps.cells.parts import REMOVAL, with_draft, writes
 from apps.formats.app import App
+from apps.formats.evolution import types_within
 from apps.formats.files import Files, of_kinds
+from apps.releases.history import live_hive, stored_by
 from apps.review.disputes import pending_disputes
 from apps.review.suites import visible_tests
 from apps.skills.cards import listing, quoted
@@ -16,6 +18,13 @@ Kind = Cell.Kind
 
 _RETURN = 'write only `bees/{bee}/return.json`: `{{"reason": "…"}}`, and the Architect will correct it.'
 _OBJECT = 'write only `dispute.json`: `{"reason": "…"}`, in plain words, and the owner will decide.'
+_LIVE = (
+    "The app is live, and its collections hold records of the types below. Keep the collections' names. A stored type "
+    "may gain optional fields, or looser limits. For any other change, copy the live type exactly under a new name, "
+    "write the contract of a Bee that takes the copy and gives the collection's new type, and name it in `app.json`: "
+    '`"migrations": {"<collection>": "<Name>Bee"}`. That Bee keeps the `id`, has no errors, and needs no Dance. Remove '
+    "a migration, with its contract and its copied type, once the live type is no longer its input."
+)
 
 
 @dataclass
@@ -37,6 +46,20 @@ def _suite(app: App, files: Files, cell: Cell) -> dict[str, str]:
     return shown | {path: files[path] for path in [f"bees/{cell.subject}/properties.js"] if path in files}
 
 
+def _live_types() -> str:
+    """Types only: neither a record nor a count of them enters a card."""
+    stored = {
+        name: {
+            "type": app.collections[name],
+            "schemas": {each: app.schemas[each] for each in types_within(app.schemas, [app.collections[name]])},
+        }
+        for name, app in stored_by(live_hive()).items()
+    }
+    if not stored:
+        return ""
+    return "\n\n" + listing(_LIVE, {"live types (not a file to write)": json.dumps(stored, separators=(",", ":"))})
+
+
 def brief_for(cell: Cell, app: App, files: Files) -> Brief:
     bee = cell.subject
     approved = of_kinds(files, "plan") | of_kinds(files, "example")
@@ -49,7 +72,7 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
                 "Write `app.json`, each `honey/<Name>Honey.json`, each `dances/<Name>Dance.dance.json` and each "
                 "`bees/<Name>Bee/contract.json`. The screen needs only its name in `app.json`. In the examples, `on` "
                 "makes a person send what another person's page would send, and `neverReceives` fails if any feed "
-                f"carries the text to them. If the plan cannot be built as it stands, {_OBJECT}",
+                f"carries the text to them. If the plan cannot be built as it stands, {_OBJECT}{_live_types()}",
                 approved,
             )
         case Kind.TESTS:

@@ -1,5 +1,6 @@
 """The two ways in which a project begins: from a sentence, or from a folder."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 
 from django.db import transaction
@@ -11,12 +12,14 @@ from apps.formats.app import App
 from apps.formats.files import Files
 from apps.gate.results import Check
 from apps.hives.models import Hive, Release
-from apps.hives.releases import create_release, publish_release
+from apps.hives.releases import create_release
 from apps.projects.access import owned_by
 from apps.projects.changes import Refused, changing, create_project
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.projects.text import legible
+from apps.releases.forecast import forecast
+from apps.releases.publishing import publish_release
 from apps.swarm.pipeline import advance
 
 
@@ -27,8 +30,13 @@ def start_project(*, goal: str, by: User, slug: str | None = None, is_replay: bo
     return project
 
 
-def import_app(*, files: Files, checks: list[Check], slug: str, by: User) -> Release:
-    """Publish files that passed these checks. A new app is open to visitors; an existing one keeps its audience."""
+def import_app(
+    *, files: Files, checks: list[Check], slug: str, by: User, tell: Callable[[str], None] = lambda _sentence: None
+) -> Release:
+    """Publish files that passed these checks. A new app is open to visitors; an existing one keeps its audience.
+
+    `tell` hears what is about to happen to a live app.
+    """
     assert checks and all(check.passed for check in checks)
     plan = legible(App.parse(files).plan)
     if not plan:
@@ -41,6 +49,10 @@ def import_app(*, files: Files, checks: list[Check], slug: str, by: User) -> Rel
         release = create_release(project, artifacts, [asdict(check) for check in checks])
     with in_projects(project.id):
         audience = project.audience if Hive.objects.filter(kind=Hive.Kind.LIVE).exists() else Project.Audience.VISITOR
+    coming = forecast(release)
+    if coming.obstacles:
+        raise Refused("\n".join(coming.obstacles))
+    for sentence in coming.sentences:
+        tell(sentence)
     publish_release(release=release, by=by, approved_hash=release.content_hash, audience=audience)
-    Project.objects.filter(id=project.id).update(name=plan["name"])
     return release

@@ -13,8 +13,8 @@ from apps.cells.lifecycle import move, rebase, reopen
 from apps.cells.models import Cell, Part
 from apps.cells.parts import working_files
 from apps.formats.app import App
+from apps.formats.evolution import types_within
 from apps.formats.files import Files, Json, classify
-from apps.formats.flow import reach
 from apps.hives.models import Hive, Release
 from apps.hives.releases import create_release, start_hive
 from apps.projects.changes import changing
@@ -34,19 +34,12 @@ def queue_inspection(project: Project, jobs: list[Json], **fields: Json) -> None
     transaction.on_commit(lambda: current_app.send_task("swarm.inspect", ignore_result=True), robust=True)
 
 
-def _references(schema: Json) -> list[str]:
-    if isinstance(schema, dict):
-        return [name for key, value in schema.items() for name in ([value] if key == "$ref" else _references(value))]
-    return [name for item in schema for name in _references(item)] if isinstance(schema, list) else []
-
-
 def honey_of(app: App, bee: str) -> list[str]:
     """The app's types that a contract uses, directly or not."""
-    edges = {
-        name: [each for each in _references(schema) if isinstance(each, str)] for name, schema in app.schemas.items()
-    }
     contract = app.contracts[bee]
-    return sorted(reach(edges, [contract["input"], contract["output"], *contract.get("receives", [])]) & app.all("honey").keys())
+    return [
+        name for name in types_within(app.schemas, [contract["input"], contract["output"]]) if name in app.all("honey")
+    ]
 
 
 def _whole_job(files: Files) -> tuple[Json, str]:

@@ -12,6 +12,7 @@ from apps.hives.models import Hive, Release
 from apps.projects.access import Person, role_in
 from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
+from apps.releases.history import history
 from apps.review.approvals import is_approved
 from apps.review.disputes import pending_disputes
 from apps.review.models import Inspection
@@ -45,6 +46,7 @@ class Progress:
             self.interrupted = interrupted_inspection() is not None
             self.disputes = pending_disputes()
             self.pastes = Answer.objects.count()
+            self.history = history()
             releases = {hive.kind: hive.release for hive in Hive.objects.select_related("release")}
         self.live: Release | None = releases.get(Hive.Kind.LIVE)
         self.preview: Release | None = releases.get(Hive.Kind.PREVIEW)
@@ -55,7 +57,8 @@ class Progress:
         checked = not self.checking and not self.interrupted
         finished = self.approved and checked and all(cell.status == Status.DONE for cell in self.cells)
         newer = self.preview and (self.live is None or self.preview.number > self.live.number)
-        return self.preview if finished and newer else None
+        undone = any(switch.after == self.preview for switch in self.history.ahead)
+        return self.preview if finished and newer and not undone else None
 
     @property
     def on_offer(self) -> Release | None:
@@ -92,7 +95,8 @@ class Progress:
                 "publish", _("Your app passed every check, and is ready to try."), _("Try it and publish"), decide
             )
         if self.live:
-            return Next("live", _("Your app is live."), _("Open the app"), reverse("live", args=[slug]))
+            text = _("Your app is live, on an earlier version.") if self.history.ahead else _("Your app is live.")
+            return Next("live", text, _("Open the app"), reverse("live", args=[slug]))
         return Next("idle", _("Nothing is being built, and nothing is published."))
 
     @property

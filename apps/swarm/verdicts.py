@@ -12,8 +12,11 @@ from apps.cells.models import Answer, Cell
 from apps.cells.parts import adopt, working_files
 from apps.formats.app import App
 from apps.formats.files import Files, Json
+from apps.formats.stored import migration_problems
 from apps.llm.reader import read_answer
 from apps.projects.changes import changing, record
+from apps.projects.text import legible
+from apps.releases.history import live_hive, stored_by
 from apps.review.disputes import open_dispute, pending_disputes, settle
 from apps.review.models import Inspection, Review
 from apps.review.queue import claim_next, has_platform_fault, platform_fault, run_gate
@@ -78,7 +81,7 @@ def _judge(answer: Answer, jobs: list[Json], results: list[list[Json]]) -> None:
 def _judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> list[str]:
     """Returns what is wrong, to be pasted back."""
     failed = [check for check in checks if not check["passed"] and check["kind"] != "objection"]
-    if problems := [*job["problems"], *(check["message"] for check in failed)]:
+    if problems := [*job["problems"], *(check["message"] for check in failed)] or _stranded_records(cell, job):
         played = any(check["kind"] == "example" for check in checks)
         # The first line says what failed. The evidence under it varies from one try to the next.
         fail(cell, problems if played else problems + _to_mend(cell), [re.sub(r"\n.*", "", each) for each in problems])
@@ -91,6 +94,13 @@ def _judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> li
         record(answer.project, "files.accepted", actor=source.by, paths=sorted(files), hash=digest(files))
     finish(cell)
     return []
+
+
+def _stranded_records(cell: Cell, job: Json) -> list[str]:
+    """The gate judges files alone, and knows nothing of the live app's types."""
+    if cell.kind not in (Kind.DESIGN, Kind.REPAIR) or "statement" in job:
+        return []
+    return [legible(str(each)) for each in migration_problems(stored_by(live_hive()), App.parse(job["files"]))]
 
 
 def _to_mend(cell: Cell) -> list[str]:

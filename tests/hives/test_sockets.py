@@ -143,7 +143,7 @@ def test_the_next_release_keeps_the_records_and_reloads_open_tabs(server, tmp_pa
     ann.do("GoHoney", text="Kept")
     stricter = app_files(honey={"NoteHoney": NOTE | {"required": ["id", "room"]}})
     refused = server.try_import(write_app(tmp_path, stricter), slug)
-    assert (refused.returncode, "“room” is missing" in refused.stderr) == (1, True)
+    assert (refused.returncode, "“room” is now required" in refused.stderr) == (1, True)
     server.publish(app_files(dances={"AddDance": dance(note("add", "new ${input.text}"))}), slug)
     ann.until(lambda: ann.heard("reload"))
     again = Tab(server, slug, ann.cookies)

@@ -1,0 +1,1 @@
+"""Moves a live app from one release to another, and back, without losing what it holds."""

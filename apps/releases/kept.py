@@ -1,0 +1,60 @@
+"""The earlier forms of records. An entry is let go only when what it holds is in the live app again."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from apps.formats.files import Json
+from apps.releases.models import KeptPage, Switch
+
+_ENTRIES_A_PAGE = 500
+
+
+class Kept(NamedTuple):
+    added: int
+    was: Json
+    became: Json
+    """None if it was set aside."""
+    page: int = 0
+    migration: str | None = None
+    """The hash of the Bee that its switch applied or undid."""
+
+
+def _read(pages: QuerySet[KeptPage], collection: str) -> dict[int, list[Kept]]:
+    found = defaultdict(list)
+    rows = pages.filter(collection=collection).order_by("-id").values_list("id", "entries", "switch__migrations")
+    for page, entries, migrations in rows:
+        for added, was, became in entries:
+            found[added].append(Kept(added, was, became, page, migrations.get(collection)))
+    return dict(found)
+
+
+def kept_by(switch: Switch, collection: str) -> dict[int, list[Kept]]:
+    """By each record's place in the order added, which tells it from a later record with the same id."""
+    return _read(KeptPage.objects.filter(switch=switch), collection)
+
+
+def kept_by_undos(collection: str) -> dict[int, list[Kept]]:
+    """The latest undo's first."""
+    return _read(KeptPage.objects.filter(switch__is_undo=True), collection)
+
+
+def keep(switch: Switch, collection: str, entries: Sequence[Kept]) -> None:
+    for start in range(0, len(entries), _ENTRIES_A_PAGE):
+        page = [entry[:3] for entry in entries[start : start + _ENTRIES_A_PAGE]]
+        KeptPage.objects.create(project_id=switch.project_id, switch=switch, collection=collection, entries=page)
+
+
+def let_go(entries: Collection[Kept]) -> None:
+    gone = defaultdict(set)
+    for entry in entries:
+        gone[entry.page].add(entry.added)
+    for page_id, places in gone.items():
+        page = KeptPage.objects.get(id=page_id)
+        page.entries = [entry for entry in page.entries if entry[0] not in places]
+        if page.entries:
+            page.save()
+        else:
+            page.delete()

@@ -1,0 +1,64 @@
+"""An owner's two decisions about the live app: to publish a release, and to undo the last one."""
+
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.governance.decisions import decide
+from apps.governance.models import Decision
+from apps.hives.models import Hive, Release
+from apps.hives.programs import compiled
+from apps.hives.releases import start_hive
+from apps.projects.access import require_owner
+from apps.projects.changes import Refused, changing
+from apps.projects.models import Project
+from apps.projects.scope import in_projects
+from apps.projects.text import legible
+from apps.releases.history import history, live_hive
+from apps.releases.switching import Switcher
+
+
+def _take_name(release: Release) -> None:
+    name = compiled(release.project_id, release.id).app.plan["name"]
+    Project.objects.filter(id=release.project_id).update(name=legible(name))
+
+
+def publish_release(*, release: Release, by: User, approved_hash: str, audience: str) -> None:
+    """Make the release live. The hash ties the approval to what the owner saw."""
+    project = release.project
+    require_owner(by, project)
+    if release.content_hash != approved_hash:
+        raise Refused(_("The app has changed since you opened this page. Look at it again before you publish."))
+
+    def note() -> None:
+        Project.objects.filter(id=project.id).update(audience=audience)
+        _take_name(release)
+        decide(project, Decision.Kind.RELEASE_PUBLISHED, approved_hash, by=by)
+
+    with changing(project):
+        hive = live_hive()
+        if hive is None:
+            start_hive(release, Hive.Kind.LIVE)
+        if hive is None or hive.release_id == release.id:
+            note()
+            return
+    with in_projects(project.id):
+        Switcher(hive, release).run(note)
+
+
+def undo_release(*, project: Project, by: User, switch_id: int) -> None:
+    """Go back to the release that was live before this switch, which must be the last one that stands."""
+    require_owner(by, project)
+    with changing(project):
+        hive, behind = live_hive(), history().behind
+    if hive is None or not behind or behind[-1].id != switch_id:
+        raise Refused(_("The app has changed since you opened this page. Look at it again before you undo."))
+    undone = behind[-1]
+
+    def note() -> None:
+        _take_name(undone.before)
+        reason = _("From release %(after)s back to release %(before)s")
+        numbers = {"after": undone.after.number, "before": undone.before.number}
+        decide(project, Decision.Kind.RELEASE_UNDONE, undone.after.content_hash, by=by, reason=reason % numbers)
+
+    with in_projects(project.id):
+        Switcher(hive, undone.before, undone).run(note)
