@@ -44,12 +44,23 @@ def test_an_inner_join_comes_before_the_outer_one(side):
 
 
 def test_a_join_that_times_out_stops_the_late_branches(side):
-    join = last("both", join=True, timeout=10, onFail="late")
+    join = last("both", join=True, timeout=10, retry={"maxRetries": 1}, onFail="late")
     steps = [step("split", fork=["call"], onSuccess="both"), call(), join, last("late", "${error.code}")]
     hive = side(dance(*steps), ChildDance=SLOW)
     hive.send()
     hive.wait(10)
     assert (hive.said, hive.runs) == (["in x", "cleaned", "timeout"], [])
+
+
+def test_a_join_that_times_out_goes_on_as_the_main_paths_user(side):
+    join = last("both", join=True, timeout=10, onFail="late")
+    hive = side(
+        dance(step("split", fork=["b"]), wait("a", onSuccess="both"), wait("b"), join, last("late", "${user.id}"))
+    )
+    hive.send()
+    hive.next("b", BOB)
+    hive.wait(10)
+    assert hive.said == ["ann"]
 
 
 def test_what_follows_a_join_gives_the_result_and_sees_a_branchs_event(side):
@@ -246,3 +257,20 @@ def test_no_inbox_grows_with_honey_that_nothing_waits_for(side):
     assert hive.runs == before
     hive.next("first")
     assert hive.said == []
+
+
+def test_a_bee_that_changes_its_input_changes_no_earlier_result(side):
+    files = SHOUT | bee("SpoilBee", 'payload.text = "spoilt"; return {};', takes="ItemHoney")
+    steps = [call("shout", "ShoutBee"), step("spoil", "SpoilBee"), say("got", "${steps.shout.text}")]
+    hive = side(dance(*steps), files=files)
+    hive.send()
+    assert hive.said == ["x!"]
+
+
+def test_a_template_may_name_a_field_that_objects_inherit(side):
+    odd = {"OddHoney": {"type": "object", "additionalProperties": {"type": "string"}}}
+    files = bee("KeysBee", "return { text: Object.keys(payload).join() };", takes="OddHoney")
+    given = dict.fromkeys(["__proto__", "toString", "a"], "${user.id}")
+    hive = side(dance(step("keys", "KeysBee", given), say("got", "${steps.keys.text}")), files=files, honey=odd)
+    hive.send()
+    assert hive.said == ["__proto__,toString,a"]

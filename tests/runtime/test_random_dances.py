@@ -16,7 +16,8 @@ from tests.runtime.sides import BrowserSide, ServerSide, say, sleep, wait
 
 LIFETIME = 100_000
 TEXTS = ["a", "b"]
-KINDS = ["do", "do", "do", "wait", "wait", "wait", "sleep", "fail", "call", "call", "each", "each", "spawn", "fork", "fork"]
+FLAT = ["do", "wait"] * 3 + ["sleep", "fail"]
+NESTED = ["call", "each", "fork"] * 2 + ["spawn"]
 
 
 class Writer:
@@ -50,7 +51,7 @@ class Writer:
 
     def add(self, steps, depth, then):
         random, name = self.random, f"s{next(self.ids)}"
-        kind = random.choice(KINDS if depth else KINDS[:8])
+        kind = random.choice(FLAT + NESTED if depth else FLAT)
         fields = {"onSuccess": then} | self.maybe(0.3, onFail=then) | self.retry(0.15) | self.maybe(0.15, timeout=5)
         match kind:
             case "do":
@@ -142,7 +143,7 @@ def perform(side, main, dances, events):
     return outline(hive)
 
 
-@settings(max_examples=50, deadline=None)
+@settings(max_examples=100, deadline=None)
 @given(st.randoms(use_true_random=True), st.lists(st.sampled_from([*TEXTS, 1, 2, 5]), min_size=3, max_size=12))
 def test_any_dance_keeps_its_books_and_does_the_same_on_both_sides(random, events):
     writer = Writer(random)

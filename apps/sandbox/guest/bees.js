@@ -1,6 +1,6 @@
 // Runs Bees. Each task evaluates the module afresh, and only copies cross in either direction.
 
-import { admit, check } from "./honey.js";
+import { admit, handOver } from "./honey.js";
 import { translator } from "./languages.js";
 import { compile, evaluate, PENDING, poll, setClock, settle } from "./native.js";
 import { Failure, isOverflow, LIMITS, printable, relive } from "./tasks.js";
@@ -101,8 +101,7 @@ function executeAgain(name, t, honey, output, received) {
  * @returns its result, or SUSPENDED
  */
 export function runBee({ name, input, output, receives }, payload, languages, past) {
-  check(input, payload);
-  const honey = { type: input, payload: copy(payload) };
+  const honey = { type: input, payload: handOver(input, payload) };
   const t = translator(languages);
   return guarded(() => {
     const result = receives

@@ -191,7 +191,7 @@ export class Stepper {
     if (step.rollback) {
       frame.rollbacks.push({ ...this.aside(branch, step.rollback), born: segment.epoch, [MEANWHILE]: inherited });
     } else if (inherited.length) frame.rollbacks.push(...inherited);
-    for (const id of step.fork ?? []) frame.branches.push({ ...branch, step: id, ready: true, forked: true });
+    if (step.fork) frame.branches.push(...step.fork.map((id) => ({ ...branch, step: id, ready: true, forked: true })));
     return next ? () => this.enter(branch, next) : this.leave(branch);
   }
 
@@ -203,7 +203,7 @@ export class Stepper {
     return undefined;
   }
 
-  fail(branch, failure) {
+  fail(branch, failure, mayRetry = true) {
     const { segment, frame } = this;
     const { retry, onFail, refuse } = this.stepOf(branch);
     const { code, message, detail, honey } = failure;
@@ -216,7 +216,7 @@ export class Stepper {
     branch.error = frame.latest.ErrorHoney = { code, message };
     if (honey) frame.latest[honey.type] = honey.payload;
     failure.by ??= branch.by;
-    const retries = (branch.tries ?? 0) < (retry?.maxRetries ?? 0) && !segment.overLimit();
+    const retries = mayRetry && (branch.tries ?? 0) < (retry?.maxRetries ?? 0) && !segment.overLimit();
     if (!retries && !onFail) {
       if (!refuse) throw failure;
       const refusal = task(() => new Failure(code, asText(this.fill(refuse, branch)), detail));
@@ -262,13 +262,14 @@ export class Stepper {
 
   timeOut(branch) {
     const { frame } = this;
+    const failure = new Failure("timeout", gettext("That took too long."));
     this.visit(branch, branch.joining ? undefined : true);
-    if (branch.joining) {
-      // The branches that are late must not come through the join afterwards.
-      frame.rollbacks.push(...this.stopBranches("timeout"));
-      frame.branches.push(Object.assign(branch, { joining: undefined, forked: undefined }));
-    }
-    return this.fail(branch, new Failure("timeout", gettext("That took too long.")));
+    if (!branch.joining) return this.fail(branch, failure);
+    // The late branches must not come through the join afterwards, and so there is nothing to wait for again.
+    const { by } = frame.branches[0];
+    frame.rollbacks.push(...this.stopBranches("timeout"));
+    frame.branches.push(Object.assign(branch, { by, joining: undefined, forked: undefined }));
+    return this.fail(branch, failure, false);
   }
 
   // The ways in which a frame stops.

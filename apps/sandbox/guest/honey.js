@@ -78,6 +78,9 @@ export function loadType(name, source) {
   validators.set(name, build("types", "helpers", source)(validators, HELPERS));
 }
 
+/** The latest admitted payload, which is most often the next step's input. The kernel never changes a payload. */
+let admitted = {};
+
 export const isType = (name) => validators.has(name);
 
 /** @returns {string | undefined} why `payload` is not of this type */
@@ -102,7 +105,15 @@ export function admit(type, payload) {
   }
   const copy = JSON.parse(text);
   check(type, copy);
+  admitted = { type, copy, text };
   return copy;
+}
+
+/** A checked copy of a payload, for a Bee to keep. */
+export function handOver(type, payload) {
+  if (payload === admitted.copy && type === admitted.type) return JSON.parse(admitted.text);
+  check(type, payload);
+  return JSON.parse(JSON.stringify(payload));
 }
 
 const utf8Length = (text) => encodeURIComponent(text).replace(/%../g, ".").length;

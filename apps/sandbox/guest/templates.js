@@ -2,11 +2,12 @@
 
 import { Failure } from "./tasks.js";
 
-function read([, path, optional], scope) {
+// Every step fills templates, and in QuickJS iterators and array destructuring cost more than the work itself.
+function read(path, optional, scope) {
   let value = scope;
-  for (const key of path) {
-    const held = typeof value === "object" && value !== null && Object.hasOwn(value, key);
-    value = held ? value[key] : undefined;
+  for (let index = 0; index < path.length; index++) {
+    const held = typeof value === "object" && value !== null && Object.hasOwn(value, path[index]);
+    value = held ? value[path[index]] : undefined;
   }
   if (value === undefined && !optional) throw Failure.fault("no_value", `\${${path.join(".")}} has no value.`);
   return value;
@@ -20,14 +21,22 @@ export function fill(node, scope) {
     case "value":
       return node[1];
     case "path":
-      return read(node, scope);
+      return read(node[1], node[2], scope);
     case "text":
       return node[1].map((part) => asText(fill(part, scope))).join("");
     case "list":
       return node[1].map((item) => fill(item, scope)).filter((value) => value !== undefined);
     default: {
-      const entries = node[1].map(([key, item]) => [key, fill(item, scope)]);
-      return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+      let filled = {};
+      for (let index = 0; index < node[1].length; index++) {
+        const key = node[1][index][0];
+        const value = fill(node[1][index][1], scope);
+        if (value === undefined) continue;
+        // Assigning a name that objects inherit, such as __proto__, would not make it a field.
+        if (key in filled) filled = { ...filled, [key]: value };
+        else filled[key] = value;
+      }
+      return filled;
     }
   }
 }
