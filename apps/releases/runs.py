@@ -51,12 +51,21 @@ def changed_dances(old: Compiled, new: Compiled) -> set[str]:
     return {name for name in dances if reach(calls, [name]) & differing}
 
 
+def _instances(frame: Json) -> Iterator[str]:
+    """A run holds the children that it waits for, and each of them may have set off runs of its own."""
+    yield frame["id"]
+    for branch in frame["branches"]:
+        for child in (branch.get("brood") or {}).get("running", []):
+            yield from _instances(child)
+
+
 def doomed(runs: Iterable[Run], changed: set[str]) -> list[Run]:
     """The runs of those Dances, and the runs that end when they do. The next turn of a schedule is not a run."""
     by_id = {run.state["id"]: run for run in runs if "schedule" not in run.state}
+    holders = {instance: name for name, run in by_id.items() for instance in _instances(run.state["root"])}
     offspring: dict[str, list[str]] = {}
     for name, run in by_id.items():
-        offspring.setdefault(run.state.get("parent", ""), []).append(name)
+        offspring.setdefault(holders.get(run.state.get("parent", ""), ""), []).append(name)
     ending = reach(offspring, [name for name, run in by_id.items() if run.state["dance"] in changed])
     return sorted((by_id[name] for name in ending), key=lambda run: run.number)
 

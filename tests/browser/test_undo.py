@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.releases.live import RENAME, RENAMED, TESTS, version
+from tests.releases.versions import RENAME, RENAMED, TESTS, version
 from tests.server import Tab
 
 PHONE = {"viewport": {"width": 390, "height": 844}}

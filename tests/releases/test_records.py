@@ -12,7 +12,7 @@ from apps.projects.scope import in_projects
 from apps.releases import switching
 from apps.releases.models import KeptPage
 from tests.apps import NUMBER, OPEN, TEXT, shape
-from tests.releases.live import FIRST, RENAME, RENAMED, WIDER, version
+from tests.releases.versions import FIRST, RENAME, RENAMED, WIDER, version
 
 
 @pytest.fixture

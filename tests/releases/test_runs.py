@@ -3,7 +3,7 @@
 import pytest
 
 from tests.apps import END, NUMBER, TEXT, bee, dance, shape, step, store
-from tests.releases.live import RENAME, RENAMED, WIDER, version
+from tests.releases.versions import RENAME, RENAMED, WIDER, version
 
 ASK = shape("id", id=TEXT)
 
@@ -62,6 +62,24 @@ def _rules():
 def test_a_run_cleans_up_and_ends_when_something_that_it_uses_changes(asked, changed):
     assert "1 action that is under way is stopped" in asked.publish(changed)
     assert (asked.waiting(), asked.records("seats")) == ([], {"a": {"text": "ended by release"}})
+
+
+def test_the_count_includes_runs_that_end_with_their_parent(live):
+    def family(**top):
+        wait = step("wait", triggeredBy="NextHoney")
+        spawn = step("spawn", "LeafDance", multiplicity={"source": [1, 2], "inputTemplate": {}, "wait": False})
+        return {
+            "TopDance": dance(step("call", "MiddleDance", {}), input="EmptyHoney", **top),
+            "MiddleDance": dance(spawn, wait, input="MiddleHoney"),
+            "LeafDance": dance(wait, input="LeafHoney"),
+        }
+
+    honey = {"MiddleHoney": shape(), "LeafHoney": shape()}
+    live.publish(version(dances=family(), honey=honey))
+    live.do("EmptyHoney")
+    assert live.waiting() == ["LeafDance", "LeafDance", "TopDance"]
+    said = live.publish(version(dances=family(timeout=10**7), honey=honey))
+    assert ("2 actions that are under way are stopped" in said, "carr" in said, live.waiting()) == (True, False, [])
 
 
 def test_what_a_clean_up_writes_is_converted_too(live):

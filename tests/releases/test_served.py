@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.apps import dance, step, store
-from tests.releases.live import RENAME, RENAMED, TESTS, version
+from tests.releases.versions import RENAME, RENAMED, TESTS, version
 from tests.server import Tab, write_app
 
 

@@ -11,7 +11,7 @@ from apps.registry.chain import faults
 from apps.registry.models import Entry
 from apps.releases.publishing import undo_release
 from tests.apps import NUMBER, TEXT, shape
-from tests.releases.live import RENAME, RENAMED, WIDER, version
+from tests.releases.versions import RENAME, RENAMED, WIDER, version
 
 
 @pytest.fixture
