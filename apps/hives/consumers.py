@@ -2,9 +2,11 @@
 
 import json
 import time
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
+from autobahn.exception import Disconnected
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.http import Http404
@@ -13,7 +15,7 @@ from django.utils.translation.trans_real import parse_accept_lang_header
 
 from apps.formats.files import Json, depth_of, parse_json
 from apps.formats.honey import MAX_HONEY_BYTES, MAX_HONEY_DEPTH
-from apps.hives import presence
+from apps.hives import inbox, presence
 from apps.hives.access import Admission, access_app, visitor_from
 from apps.hives.database import in_database
 from apps.hives.intake import Intake, intake_for
@@ -37,6 +39,13 @@ class TabConsumer(AsyncWebsocketConsumer):
     intake: Intake | None = None
     room: Room | None = None
     closing = False
+
+    async def __call__(self, *arguments: Any) -> None:
+        """Channels skips `disconnect` when a handler raises, and the socket's place would stay taken."""
+        try:
+            await super().__call__(*arguments)
+        finally:
+            await self._leave()
 
     async def dispatch(self, message: dict[str, Any]) -> None:
         """Channels would first go to another thread to close connections that this one never opens."""
@@ -67,6 +76,11 @@ class TabConsumer(AsyncWebsocketConsumer):
                 return
         await self.send(json.dumps({"full": _("This app is full just now. Waiting for a place…")}))
         await self.hang_up(_TOO_MANY)
+
+    async def send(self, text_data: str) -> None:
+        """Daphne raises for a socket that is closing, which would bring down the room or intake that it shares."""
+        with suppress(Disconnected):
+            await super().send(text_data)
 
     async def tell(self, message: Json) -> None:
         await self.send(json.dumps({"feeds": {}, "messages": [message]}))
@@ -109,6 +123,11 @@ class TabConsumer(AsyncWebsocketConsumer):
             return
         program = await in_database(lambda: compiled(hive.project_id, hive.release_id).program)
         tracked = program.takes("__Joined__") or program.takes("__Left__")
+        # A coming or going cannot be refused, so a full inbox keeps people out instead.
+        if tracked and await in_database(inbox.is_full, hive):
+            await self.send(json.dumps({"full": _("This app has too much still to do. Waiting for it to catch up…")}))
+            await self.hang_up(_TOO_MANY)
+            return
         self.seat = Seat(self, await in_database(presence.arrive, hive, user) if tracked else None, since)
         self.viewer, self.room = Viewer(user, tab), room_for(hive, program)
         self.room.enter(self.viewer, self.seat)
@@ -122,7 +141,7 @@ class TabConsumer(AsyncWebsocketConsumer):
         if reason or not self.intake.offer(envelope, self):
             await self._count_idle_frame()
 
-    async def disconnect(self, code: int) -> None:
+    async def _leave(self) -> None:
         if self.intake:
             self.intake.leave()
         if self.room:

@@ -8,8 +8,9 @@ from uuid import UUID
 from celery import current_app
 from django.db import transaction
 
-from apps.hives import statements
+from apps.hives import incidents, statements
 from apps.hives.models import Hive, InboxItem
+from apps.hives.quotas import quotas
 from apps.runtime.hive import Envelope
 
 
@@ -30,6 +31,12 @@ def already_posted(hive: Hive, envelopes: Sequence[Envelope]) -> set[str]:
 
 def backlog(hive: Hive) -> int:
     return InboxItem.objects.filter(hive=hive.id, envelope__isnull=False).count()
+
+
+def is_full(hive: Hive) -> bool:
+    if full := backlog(hive) >= quotas().waiting_honey:
+        incidents.note(hive, incidents.Kind.WAITING_HONEY)
+    return full
 
 
 def ask_for_drain(hive: Hive, *, in_seconds: float | None = None) -> None:

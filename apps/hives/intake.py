@@ -106,6 +106,10 @@ class Intake:
         timely = [offer for offer in group if offer.in_time]
         if len(timely) > self._space or time.monotonic() - self._looked > _LOOK_EVERY_SECONDS:
             self._look()
+        if len(timely) > self._space or len(timely) < len(group):
+            posted = inbox.already_posted(self._hive, [offer.envelope for offer in group])
+            group = [offer for offer in group if inbox.key_of(offer.envelope) not in posted]
+            timely = [offer for offer in group if offer.in_time]
         taken, overflow = timely[: self._space], timely[self._space :]
         if taken:
             inbox.post(self._hive, *(offer.envelope for offer in taken))
@@ -130,12 +134,7 @@ class Intake:
         if not offers:
             return []
         incidents.note(self._hive, kind)
-        posted = inbox.already_posted(self._hive, [offer.envelope for offer in offers])
-        return [
-            (sender, {"kind": "reply", "id": envelope.reply_id, "error": reason()})
-            for envelope, sender, _in_time in offers
-            if inbox.key_of(envelope) not in posted
-        ]
+        return [(each.sender, {"kind": "reply", "id": each.envelope.reply_id, "error": reason()}) for each in offers]
 
 
 def _too_fast() -> str:

@@ -7,7 +7,8 @@ follows announcements from the channel layer; after a gap, or when it needs reco
 import asyncio
 import json
 import logging
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
@@ -19,6 +20,7 @@ from apps.hives import presence
 from apps.hives.commits import group_of, now_ms
 from apps.hives.database import in_database
 from apps.hives.models import Announcement, Hive, Notification
+from apps.hives.quotas import Meter
 from apps.hives.storage import DatabaseStorage, snapshot
 from apps.runtime.audience import Audience, Viewer
 from apps.runtime.program import Program
@@ -29,6 +31,8 @@ logger = logging.getLogger(__name__)
 _HEARTBEAT_SECONDS = 5
 _BEATS_PER_TICK = 3
 _KEPT_NOTIFICATIONS = 50
+# Reading feeds may take this many seconds of processor time in each span. Past that the room reads less often.
+_READING_SECONDS, _READING_SPAN = 1, 10
 RELOAD = {"reload": True}
 
 
@@ -57,25 +61,41 @@ def room_for(hive: Hive, program: Program) -> "Room":
     return _rooms[key]
 
 
+def _frames(updates: list[tuple[Viewer, Json]], version: int) -> Iterator[tuple[Viewer, str]]:
+    """Tabs that share a feed share its patch, so most frames are encoded once for all of them."""
+    encoded: dict[tuple[object, ...], str] = {}
+    for viewer, update in updates:
+        parts = (*((name, id(patch)) for name, patch in update["feeds"].items()), *map(id, update["messages"]))
+        if parts not in encoded:
+            encoded[parts] = json.dumps(update | {"version": version})
+        yield viewer, encoded[parts]
+
+
 class Room:
     def __init__(self, hive: Hive, program: Program) -> None:
         self._hive, self._version = hive, hive.version
         self._audience = Audience(program.bundle)
         self._seats: dict[Viewer, Seat] = {}
         self._jobs: list[Callable[[], None]] = []
+        self._pages: dict[Viewer, tuple[Json, int]] = {}
+        self._reading = Meter(_READING_SECONDS, _READING_SPAN)
         self._woken = asyncio.Event()
         self._behind = True
         self._replaced = False
+        self._alarm_set = False
         self._task = asyncio.create_task(self._live())
 
     def enter(self, viewer: Viewer, seat: Seat) -> None:
         self._seats[viewer] = seat
 
     def watch(self, viewer: Viewer, page: Json, asked: int) -> None:
-        self._queue(partial(self._audience.watch, viewer, page, asked))
+        """Only a tab's latest page state is answered."""
+        self._pages[viewer] = page, asked
+        self._woken.set()
 
     def leave(self, viewer: Viewer) -> None:
         self._seats.pop(viewer, None)
+        self._pages.pop(viewer, None)
         self._queue(partial(self._audience.leave, viewer))
 
     def _queue(self, job: Callable[[], None]) -> None:
@@ -147,15 +167,32 @@ class Room:
         jobs, self._jobs = self._jobs, []
         for job in jobs:
             job()
+        if self._pages and self._may_read_pages():
+            pages, self._pages = self._pages, {}
+            for viewer, (page, asked) in pages.items():
+                self._audience.watch(viewer, page, asked)
         if self._behind or self._audience.needs_records:
-            await in_database(self._catch_up, dict(self._seats))
+            await asyncio.sleep(self._reading.rest(time.monotonic()))
+            self._reading.spend(await in_database(self._timed_catch_up, dict(self._seats)), time.monotonic())
         if self._replaced:
             for seat in list(self._seats.values()):
                 await seat.socket.send(json.dumps(RELOAD))
             return
-        for viewer, update in self._audience.take_updates():
+        for viewer, frame in _frames(self._audience.take_updates(), self._version):
             if viewer in self._seats:
-                await self._seats[viewer].socket.send(json.dumps(update | {"version": self._version}))
+                await self._seats[viewer].socket.send(frame)
+
+    def _may_read_pages(self) -> bool:
+        """While new page states wait for the room's share, commits still reach everyone."""
+        if (rest := self._reading.rest(time.monotonic())) and not self._alarm_set:
+            self._alarm_set = True
+            asyncio.get_running_loop().call_later(rest, self._queue, partial(setattr, self, "_alarm_set", False))
+        return not rest
+
+    def _timed_catch_up(self, seats: dict[Viewer, Seat]) -> float:
+        began = time.thread_time()
+        self._catch_up(seats)
+        return time.thread_time() - began
 
     def _catch_up(self, seats: dict[Viewer, Seat]) -> None:
         with snapshot():
