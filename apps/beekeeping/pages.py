@@ -66,6 +66,7 @@ def _release(release: Release, app: App, progress: Progress) -> Json:
         "release": release,
         "examples": counts["example"],
         "tests": sum(len(suite["examples"]) for suite in app.all("tests").values()),
+        "held_up": all(check["passed"] for check in release.checks),
         "exceptions": legible(sentences.exceptions(app)),
         "independence": _independence(release),
         "forecast": forecast(release),

@@ -170,11 +170,12 @@ def check(path: Path, as_json: bool) -> None:
 @click.option("--slug", required=True, help=_("The app's address: /a/SLUG/."))
 @data_option
 def import_(path: Path, slug: str, data: Path | None) -> None:
-    """Publish an app folder that passes the gate. With the same slug again, it becomes the next release."""
+    """Publish an app folder whose tests and examples pass. With the same slug again, it is the next release."""
     if not (0 < len(slug) <= 60 and slug.isascii() and slug.replace("-", "a").replace("_", "a").isalnum()):
         raise click.BadParameter(_("Use up to 60 letters, digits, - and _."), param_hint="--slug")
     files, checks = _checked(path)
-    if not _report(checks, as_json=False):
+    _report(checks, as_json=False)
+    if any(check.stops_import for check in checks):
         raise click.ClickException(_("Nothing was imported."))
     set_up(data)
     from apps.accounts.owner import site_owner

@@ -13,6 +13,11 @@ class Check:
     passed: bool
     message: str
 
+    @property
+    def stops_import(self) -> bool:
+        """An import is its author's prototype. What only generated inputs found is reported, and left to them."""
+        return not self.passed and self.kind != "properties"
+
     def __post_init__(self) -> None:
         # Both quote an app's files, which may hold characters that no terminal or database takes.
         for name in ("target", "message"):

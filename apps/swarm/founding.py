@@ -37,7 +37,7 @@ def import_app(
 
     `tell` hears what is about to happen to a live app.
     """
-    assert checks and all(check.passed for check in checks)
+    assert checks and not any(check.stops_import for check in checks)
     plan = legible(App.parse(files).plan)
     if not plan:
         raise Refused(_("This is a library. It has no screen, so there is nothing to publish."))

@@ -27,3 +27,17 @@ document.addEventListener("click", ({ target }) => {
   field.value = button.textContent.trim();
   field.focus();
 });
+
+// A box with data-keep gets its text back after a detour, such as signing in again. The value names what it answers.
+function restoreKept() {
+  for (const box of document.querySelectorAll("[data-keep]")) {
+    const [subject, text] = JSON.parse(sessionStorage.getItem("kept") ?? "[]");
+    if (subject === box.dataset.keep) box.value ||= text;
+  }
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (!target.dataset.keep || target.value.length > 1e6) return;
+  sessionStorage.setItem("kept", JSON.stringify([target.dataset.keep, target.value]));
+});
+restoreKept();

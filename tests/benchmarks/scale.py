@@ -131,7 +131,6 @@ def _meanwhile(act):
 
 
 def _greedy_app():
-    # The gate would find an endless loop, so it hides behind a value that generated inputs do not reach.
     files = bee("SpinBee", "while (payload.text === 'spin for ever') {} return {};")
     return app_files(
         dances={"SpinDance": dance(step("spin", "SpinBee"))}, files=files, honey={"NextHoney": shape(a=TEXT)}

@@ -58,9 +58,7 @@ def test_page_state_follows_fast_typing_keys_the_address_and_the_back_button(ser
 def test_an_endless_loop_in_the_browser_fails_its_step_and_the_page_goes_on(server, visit):
     spin = dance(step("spin", "SpinBee"), input="NextHoney", runsOn="browser", startedBy=None)
     files = bee("SpinBee", "while (payload.rank) {} return {};", takes="NextHoney")
-    # The gate would find the loop, so it hides behind a value that generated inputs do not reach.
-    files["bees/SpinBee/bee.js"] = files["bees/SpinBee/bee.js"].replace("payload.rank", "payload.rank === 86421")
-    view = '<main><button onClick=${send("NextHoney", { rank: 86421 })}>Spin</button>' + FORM + NOTES + "</main>"
+    view = '<main><button onClick=${send("NextHoney", { rank: 1 })}>Spin</button>' + FORM + NOTES + "</main>"
     _page, app = visit(server.publish(app_files(dances=ADD | {"SpinDance": spin}, view=view, files=files)))
     app.get_by_role("button", name="Spin").click()
     expect(app.get_by_role("alert")).to_contain_text("Something went wrong")
@@ -110,6 +108,23 @@ def test_a_notification_waits_for_a_closed_page_and_is_announced_once(server, vi
     expect(page.locator("#notification-count")).to_have_text("1")
     expect(page.locator("#app")).to_have_attribute("aria-busy", "false")
     expect(app.get_by_role("alert")).to_be_empty()
+
+
+def test_a_browser_dance_forks_waits_and_joins_in_the_browsers_own_language(server, window):
+    race = dance(
+        step("start", fork=["slow"], onSuccess="meet"),
+        step("slow", "clock.wait", {"ms": 200}),
+        step("meet", "page.set", {"text": "met"}, join=True),
+        runsOn="browser",
+        startedBy=None,
+    )
+    view = '<main><button onClick=${send("GoHoney")}>Go</button><p>${this.tools.t("state", page)}</p></main>'
+    packs = {"languages/en-US.json": {"state": "State: {{text}}"}, "languages/de.json": {"state": "Stand: {{text}}"}}
+    files = app_files(dances={"RaceDance": race}, view=view, page=(shape(text=TEXT), {"text": "apart"}), files=packs)
+    app = window(f"{server.url}/a/{server.publish(files)}/", locale="de-AT").frame_locator("#app")
+    expect(app.get_by_text("Stand: apart")).to_be_visible()
+    app.get_by_role("button", name="Go").click()
+    expect(app.get_by_text("Stand: met")).to_be_visible()
 
 
 def test_a_page_rides_out_a_restart_and_sends_what_was_pressed_meanwhile_once(own_server, window):

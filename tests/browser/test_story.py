@@ -70,3 +70,21 @@ def test_from_a_sentence_to_two_people_chatting(own_server, window):
     say(bob, "Count me in")
     expect(ann.get_by_text("Count me in")).to_be_visible()
     expect(bob.get_by_text("Only in the preview")).to_have_count(0)
+
+
+def test_a_paste_survives_having_to_sign_in_again(server, window):
+    page = window(f"{server.url}/accounts/signup/")
+
+    def give_name_and_password(button):
+        page.get_by_label("Username").fill("forgetful")
+        page.get_by_label("Password").fill("a long walk in the hills")
+        page.get_by_role("button", name=button).click()
+
+    give_name_and_password("Sign Up")
+    page.get_by_label("What should your app do?").fill("A quiz")
+    page.get_by_role("button", name="Start building").click()
+    page.get_by_label("Paste the AI's reply").fill("A reply that took ages")
+    page.context.clear_cookies(name="waggle_session")
+    page.get_by_role("button", name="Check the reply").click()
+    give_name_and_password("Sign In")
+    expect(page.get_by_label("Paste the AI's reply")).to_have_value("A reply that took ages")

@@ -113,6 +113,18 @@ def test_a_failing_app_is_not_imported(site, app):
     assert "Nothing was imported" in result.stderr
 
 
+def test_an_app_that_fails_only_on_generated_inputs_is_imported_and_its_owner_is_told(site, app, client):
+    (app / BEE).write_text(
+        (app / BEE).read_text().replace("const title", "if (/🐝/.test(payload.title)) for (;;); const title"), "utf-8"
+    )
+    assert waggle("check", app).exit_code == 1
+    result = waggle("import", app, "--slug", "todo")
+    assert (result.exit_code, "50 million instructions" in result.stdout) == (0, True)
+    client.force_login(User.objects.get())
+    page = Page(client.get(f"/beekeeping/projects/project/{Project.objects.get().id}/change/"))
+    assert "went wrong on a generated input" in page.text
+
+
 def test_import_leaves_someone_elses_project_alone(site, app):
     project = create_project(goal="Mine", by=User.objects.create(username="bob"), slug="todo")
     assert "Someone else's project" in waggle("import", app, "--slug", "todo").stderr

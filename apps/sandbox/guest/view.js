@@ -115,8 +115,6 @@ function convert({ tag, props, children }, outer, depth, counts) {
   collect(children, node.children, place, depth + 1, counts);
   if (EMPTY_TAGS.has(tag) && node.children.length) throw new TypeError(`<${tag}> must close itself: <${tag} />`);
   if (tag === "time" && "datetime" in node.attrs) showTime(node, props.datetime ?? props.dateTime);
-  // Without this a browser refuses 2.5, which an example would accept.
-  if (node.attrs.type === "number") node.attrs.step ??= "any";
   return node;
 }
 
