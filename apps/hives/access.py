@@ -7,6 +7,7 @@ from django.core import signing
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
+from apps.accounts.sessions import live_sessions
 from apps.formats.files import Json
 from apps.hives.models import Hive
 from apps.projects.access import Person, role_in
@@ -42,6 +43,20 @@ def access_app(person: Person, visitor: str | None, slug: str, kind: str) -> Adm
         "name": person.get_username(),
         "role": role_in(person, project),
     }
-    if not identity or not has_role(user, project.audience if kind == Hive.Kind.LIVE else "member"):
+    if not identity or not has_role(user, _least_role(project, kind)):
         raise Http404
     return Admission(project, hive, user)
+
+
+def _least_role(project: Project, kind: str) -> str:
+    return project.audience if kind == Hive.Kind.LIVE else "member"
+
+
+def still_welcome(hive: Hive, people: list[tuple[Json, str | None]]) -> list[bool]:
+    """For each (user, session key): whether they are still signed in as they were, and may still open the app."""
+    project = Project.objects.filter(id=hive.project_id).first()
+    valid = live_sessions({session for _user, session in people if session})
+    return [
+        project is not None and has_role(user, _least_role(project, hive.kind)) and (not session or session in valid)
+        for user, session in people
+    ]

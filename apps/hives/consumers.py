@@ -128,7 +128,8 @@ class TabConsumer(AsyncWebsocketConsumer):
             await self.send(json.dumps({"full": _("This app has too much still to do. Waiting for it to catch up…")}))
             await self.hang_up(_TOO_MANY)
             return
-        self.seat = Seat(self, await in_database(presence.arrive, hive, user) if tracked else None, since)
+        session = self.scope["session"].session_key if self.scope["user"].is_authenticated else None
+        self.seat = Seat(self, await in_database(presence.arrive, hive, user) if tracked else None, since, session)
         self.viewer, self.room = Viewer(user, tab), room_for(hive, program)
         self.room.enter(self.viewer, self.seat)
 

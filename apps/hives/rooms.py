@@ -17,6 +17,7 @@ from channels.layers import get_channel_layer
 
 from apps.formats.files import Json
 from apps.hives import presence
+from apps.hives.access import still_welcome
 from apps.hives.commits import group_of, now_ms
 from apps.hives.database import in_database
 from apps.hives.models import Announcement, Hive, Notification
@@ -39,7 +40,7 @@ RELOAD = {"reload": True}
 class Socket(Protocol):
     async def send(self, text_data: str) -> None: ...
 
-    async def close(self) -> None: ...
+    async def hang_up(self) -> None: ...
 
 
 @dataclass
@@ -48,6 +49,8 @@ class Seat:
     presence_id: int | None
     since: int | None
     """The version that the tab last heard of, until it has been sent what it missed."""
+    session: str | None
+    """The key of the session that signed its person in."""
 
 
 _rooms: dict[tuple[int, int], "Room"] = {}
@@ -121,7 +124,7 @@ class Room:
             logger.exception("The room of Hive %s failed", self._hive.id)
             self._close()
             for seat in list(self._seats.values()):
-                await seat.socket.close()
+                await seat.socket.hang_up()
         if channel:
             await layer.group_discard(group, channel)
 
@@ -145,10 +148,21 @@ class Room:
             for _beat in range(_BEATS_PER_TICK):
                 await asyncio.sleep(_HEARTBEAT_SECONDS)
                 self._queue(partial(setattr, self, "_behind", True))
+                await self._show_out_the_unwelcome()
             self._queue(self._audience.tick)
             await get_channel_layer().group_add(group_of(self._hive.id), channel)
             if tabs := [seat.presence_id for seat in self._seats.values() if seat.presence_id]:
                 await in_database(presence.keep_until, tabs, presence.LEASE)
+
+    async def _show_out_the_unwelcome(self) -> None:
+        """A socket outlives signing out, and an owner's narrowing of who may open the app."""
+        seats = list(self._seats.items())
+        welcome = await in_database(still_welcome, self._hive, [(viewer.user, seat.session) for viewer, seat in seats])
+        for (viewer, seat), stays in zip(seats, welcome, strict=True):
+            if not stays:
+                self.leave(viewer)
+                await seat.socket.send(json.dumps(RELOAD))
+                await seat.socket.hang_up()
 
     def _hear(self, version: int, release: int, changes: Json, messages: Json) -> None:
         if release != self._hive.release_id or version > self._version + 1:

@@ -60,6 +60,8 @@ def submit_answer(*, card: Card, by: User, text: str, model: str = "") -> Answer
     project = access_project(by, card.project.slug)
     if OPENING in text[:2000]:
         raise Refused(_("That is the card itself. Paste the card into an AI chat, and paste the chat's reply here."))
+    if text.lstrip().startswith(_("Waggle checked your answer, and found this:")):
+        raise Refused(_("That is the correction itself. Paste it into the AI chat, and paste the chat's reply here."))
     reading = read_answer(text)
     if not reading.files:
         raise Refused(" ".join(problem.message for problem in reading.problems[:5]))

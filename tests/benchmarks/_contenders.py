@@ -24,7 +24,7 @@ COUNT = shape("count", "text", count=NUMBER, text=TEXT)
 
 
 def counting_app():
-    """TenDance is ten Bees. In StoreDance, two of the ten steps add a record and update it. Both reply with the count."""
+    """TenDance is ten Bees. In StoreDance, two of the ten steps add a record and update it."""
     files = bee("AddOneBee", "return { count: payload.count + 1, text: payload.text };", "CountHoney", "CountHoney")
     test = {"description": "Adds", "input": {"count": 1, "text": ""}, "output": {"count": 2, "text": ""}}
     files["bees/AddOneBee/tests.json"] = {"examples": [test]}

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from tests.apps import SAMPLES, TEXT, app_files, bee, dance, note, shape, step
+from tests.apps import NUMBER, SAMPLES, TEXT, app_files, bee, dance, note, shape, step, store
 
 ADD = {"AddDance": dance(note("add", "${input.text}"))}
 FORM = '<form onSubmit=${send("GoHoney")}><label>Note <input name="text" /></label><button>Add</button></form>'
@@ -37,6 +37,47 @@ def test_typing_and_focus_survive_a_redraw_that_moves_the_field(server, visit):
     ann_page.keyboard.type("ught")
     expect(ann.get_by_label("Note")).to_have_value("Half a thought")
     expect(bob.get_by_label("Note")).to_have_value("")
+
+
+def test_typing_on_before_the_reply_starts_a_new_entry_and_a_refusal_loses_nothing(server, visit):
+    honey = {"GoHoney": shape(text={"type": "string", "maxLength": 5})}
+    page, app = visit(server.publish(app_files(dances=ADD, honey=honey, view=f"<main>{FORM}{NOTES}</main>")))
+    app.get_by_label("Note").click()
+    page.keyboard.type("one\ntwo\ntwo\nthree\n")
+    expect(app.get_by_role("listitem")).to_have_text(["one", "two", "two", "three"])
+    expect(app.get_by_label("Note")).to_have_value("")
+    page.keyboard.type("too long\n!")
+    expect(app.get_by_role("alert")).to_contain_text("too long")
+    expect(app.get_by_label("Note")).to_have_value("too long!")
+
+
+def test_editing_in_place_keeps_a_draft_from_others_and_the_click_that_ends_it(server, visit):
+    rename = dance(store("save", "update", {"id": "a", "set": {"text": "${input.text}"}}))
+    view = """<main>${page.rank ? html`<input aria-label="Name" name="text" value=${feeds.notes[0].text}
+      onBlur=${set({ rank: 0 })} />` : html`<button onClick=${set({ rank: 1 })}>Edit</button>`}
+      <button onClick=${send("GoHoney", { text: `by ${user.id}` })}>Claim</button>
+      <p>${feeds.notes[0].text}</p></main>"""
+    parts = {"page": (shape(rank=NUMBER), {"rank": 0}), "files": {"seed/notes.json": [{"id": "a", "text": "Butter"}]}}
+    slug = server.publish(app_files(dances={"RenameDance": rename}, view=view, **parts))
+    (_page, ann), (_page, bob) = visit(slug), visit(slug)
+    ann.get_by_text("Edit").click()
+    ann.get_by_label("Name").fill("My long draft")
+    bob.get_by_text("Claim").click()
+    expect(ann.locator("main p")).to_contain_text("by ")
+    expect(ann.get_by_label("Name")).to_have_value("My long draft")
+    bobs = ann.locator("main p").inner_text()
+    ann.get_by_text("Claim").click(delay=200)
+    expect(bob.locator("main p")).not_to_have_text(bobs)
+
+
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/Los_Angeles"])
+def test_a_chosen_day_is_that_day_both_locally_and_in_utc(server, window, zone):
+    view = """<main><input aria-label="Day" type="date" name="rank" onChange=${set()} />
+      <p>${new Date(page.rank).toISOString().slice(0, 10)} ${new Date(page.rank).toLocaleDateString()}</p></main>"""
+    slug = server.publish(app_files(view=view, page=(shape(rank=NUMBER), {"rank": 0})))
+    app = window(f"{server.url}/a/{slug}/", timezone_id=zone).frame_locator("#app")
+    app.get_by_label("Day").fill("2030-01-07")
+    expect(app.locator("main p")).to_have_text("2030-01-07 1/7/2030")
 
 
 def test_page_state_follows_fast_typing_keys_the_address_and_the_back_button(server, visit):

@@ -5,6 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from apps.cli.demo import RECORDINGS
+from tests.apps import SAMPLES
 
 PHONE = {"viewport": {"width": 375, "height": 700}}
 CHAT = RECORDINGS / "chat"
@@ -88,3 +89,21 @@ def test_a_paste_survives_having_to_sign_in_again(server, window):
     page.get_by_role("button", name="Check the reply").click()
     give_name_and_password("Sign In")
     expect(page.get_by_label("Paste the AI's reply")).to_have_value("A reply that took ages")
+
+
+def test_an_open_app_stops_serving_someone_who_signs_out_or_is_no_longer_allowed(own_server, window):
+    url = f"{own_server.url}/a/{own_server.publish(SAMPLES / 'tasks', 'tasks')}/"
+    owner, visitor = window(own_server.start().sign_in_link), window(url)
+    tab = owner.context.new_page()
+    tab.goto(url)
+    for page in (tab, visitor):
+        expect(page.frame_locator("#app").get_by_label("New task")).to_be_visible()
+    owner.goto(f"{own_server.url}/p/tasks/")
+    owner.get_by_role("link", name="Read the plan").click()
+    owner.get_by_label("Only members of this project").check()
+    owner.get_by_role("button", name="Save").click()
+    expect(visitor.get_by_text("There is nothing here for you")).to_be_visible()
+    expect(tab.frame_locator("#app").get_by_label("New task")).to_be_visible()
+    owner.goto(f"{own_server.url}/accounts/logout/")
+    owner.get_by_role("button", name="Sign Out").click()
+    expect(tab.get_by_text("There is nothing here for you")).to_be_visible()

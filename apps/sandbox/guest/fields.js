@@ -3,9 +3,12 @@
 
 /** @typedef {{name: string, type: string, value: string | string[], checked?: boolean}} Field */
 
+/** The first moment at which it is that day both here and in UTC, so that it reads the same on the server and in examples. */
+const day = (text) => Math.max(Date.parse(`${text}T00:00`), Date.parse(`${text}T00:00Z`));
+
 const MOMENTS = new Map([
-  ["date", (text) => Date.parse(`${text}T00:00`)],
-  ["month", (text) => Date.parse(`${text}-01T00:00`)],
+  ["date", day],
+  ["month", (text) => day(`${text}-01`)],
   ["datetime-local", (text) => Date.parse(text)],
   ["time", (text) => Date.parse(`1970-01-01T${text}Z`)],
 ]);

@@ -61,7 +61,7 @@ class Tab {
   }
 
   /**
-   * Someone used a control. `form` is the identity of the form, if they submitted one, and `group` is the tick boxes
+   * Someone used a control. `form` names the submission, if they sent a form, and `group` is the tick boxes
    * that share a name with the one that they ticked.
    */
   act({ action, fields, form, group = [] }) {

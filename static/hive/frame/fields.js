@@ -14,12 +14,12 @@ const isTicked = ({ type }) => type === "checkbox" || type === "radio";
 export const fieldsIn = (scope) =>
   [...Element.prototype.querySelectorAll.call(scope, FIELDS)].filter(({ type }) => !BUTTON_TYPES.includes(type));
 
-function current(field) {
+export function current(field) {
   if (isTicked(field)) return field.checked;
   return field.type === "select-multiple" ? [...field.selectedOptions].map(({ value }) => value) : field.value;
 }
 
-function drawnValue(field) {
+export function drawnValue(field) {
   const { attrs } = nodes.get(field);
   if (isTicked(field)) return Boolean(attrs.checked);
   if (!field.options) return attrs.value ?? field.defaultValue;
@@ -54,16 +54,26 @@ function isDriven(field) {
   return ("checked" in attrs || statesChoice) && (on.onChange || on.onInput || on.onClick);
 }
 
+/** Whether a field sends itself when it is left, and so should show what was really kept. */
+function savesItself(field) {
+  const { attrs, on = {} } = nodes.get(field);
+  return "value" in attrs && (on.onChange || on.onBlur) && !field.form && field !== document.activeElement;
+}
+
 /**
  * @param {boolean} caughtUp whether the view reflects every keystroke so far
  * @param {boolean} busy whether the server has yet to answer something
+ * @param {boolean} own whether this person's doing caused the redraw. Someone else's never erases a draft.
  */
-export function applyValues(root, caughtUp, busy) {
+export function applyValues(root, { caughtUp, busy, own }) {
   for (const field of fieldsIn(root)) {
-    if (stated.has(field) && !caughtUp && nodes.get(field).on) continue;
+    const isNew = !stated.has(field);
+    if (!isNew && !caughtUp && nodes.get(field).on) continue;
     const value = drawnValue(field);
     const text = JSON.stringify(value);
-    if (stated.get(field) !== text || (!busy && isDriven(field))) put(field, value);
+    const untouched = isNew || stated.get(field) === JSON.stringify(current(field));
+    const restated = stated.get(field) !== text && (own || untouched);
+    if (restated || (!busy && (isDriven(field) || savesItself(field)))) put(field, value);
     stated.set(field, text);
   }
 }
@@ -78,15 +88,6 @@ export function describe(fields) {
     });
 }
 
-const submitted = new WeakMap();
-
-export function noteSubmission(form) {
-  for (const field of fieldsIn(form)) submitted.set(field, JSON.stringify(current(field)));
-}
-
-/** Whatever was typed after the form was sent is the start of the next entry, and stays. */
-export function clear(form, { evenIfChanged = false } = {}) {
-  for (const field of fieldsIn(form)) {
-    if (evenIfChanged || submitted.get(field) === JSON.stringify(current(field))) put(field, drawnValue(field));
-  }
+export function reset(fields) {
+  for (const field of fields) put(field, drawnValue(field));
 }

@@ -1,10 +1,12 @@
 // The sandboxed frame. It has no origin and no network: it draws what the shell sends, and reports what people do.
 // apps/gate/controls.py follows the same rules for examples.
 
-import { applyValues, clear, describe, fieldsIn, keepingChoices, noteSubmission } from "./fields.js";
-import { identifiedElement, nodes, render } from "./render.js";
+import { applyValues, describe, fieldsIn, keepingChoices, reset } from "./fields.js";
+import { nodes, render } from "./render.js";
+import * as submissions from "./submissions.js";
 
 const NOTICE_MS = 8000;
+const LONGEST_PRESS_MS = 500;
 
 const root = document.getElementById("root");
 const notices = document.getElementById("notices");
@@ -13,8 +15,11 @@ const toShell = (message) => parent.postMessage(message, "*");
 
 let acts = 0;
 let drawing = false;
-/** Submissions that have had no answer, so that pressing twice sends once. */
-const underWay = new Set();
+/** How things stood at the last view. */
+let last = { heard: 0, busy: false };
+/** Draws that wait for a press to end, or null. A redraw between down and up could take the click away. */
+let held = null;
+let pressTimer;
 
 function act(event) {
   acts += 1;
@@ -60,12 +65,11 @@ function submit(event) {
   const { id, on } = nodes.get(form);
   // The browser would pass on half a date, or a number that is not one, as an empty field.
   if (!on?.onSubmit || fieldsIn(form).some((field) => field.validity.badInput && !field.reportValidity())) return;
-  const submission = { action: on.onSubmit, fields: describe([...fieldsIn(form), event.submitter]), form: id };
-  if (underWay.has(JSON.stringify(submission))) return;
-  underWay.add(JSON.stringify(submission));
+  const submission = { action: on.onSubmit, fields: describe([...fieldsIn(form), event.submitter]) };
+  const ticket = submissions.begin(form, JSON.stringify([id, submission]));
+  if (!ticket) return;
   notices.replaceChildren();
-  noteSubmission(form);
-  act(submission);
+  act({ ...submission, form: ticket });
 }
 
 function showNotice({ message, refusal }) {
@@ -82,23 +86,46 @@ function draw({ view, cleared, notices: told, busy, acts: heard }) {
   drawing = true;
   if (view) {
     keepingChoices(root, () => render(root, view));
-    applyValues(root, heard === acts, busy);
+    applyValues(root, { caughtUp: heard === acts, busy, own: heard !== last.heard || last.busy });
+    last = { heard, busy };
   }
-  for (const id of cleared) if (identifiedElement(id)) clear(identifiedElement(id));
+  cleared.forEach(submissions.succeed);
   drawing = false;
-  if (!busy && heard === acts) underWay.clear();
+  if (!busy && heard === acts) submissions.refuseTheRest();
   told.forEach(showNotice);
 }
 
+function holdDraws() {
+  held ??= [];
+  clearTimeout(pressTimer);
+  pressTimer = setTimeout(releaseDraws, LONGEST_PRESS_MS);
+}
+
+function releaseDraws() {
+  const waiting = held ?? [];
+  held = null;
+  waiting.forEach(draw);
+}
+
+root.addEventListener("pointerdown", holdDraws);
+document.addEventListener("click", () => setTimeout(releaseDraws));
+document.addEventListener("pointercancel", releaseDraws);
 root.addEventListener("click", press);
+root.addEventListener("compositionstart", ({ target }) => submissions.makeWay(target));
+root.addEventListener("beforeinput", ({ target, inputType }) => {
+  if (inputType.startsWith("insert") && inputType !== "insertLineBreak") submissions.makeWay(target);
+});
 root.addEventListener("auxclick", (event) => event.preventDefault());
 root.addEventListener("submit", submit);
 root.addEventListener("reset", (event) => {
   event.preventDefault();
-  clear(event.target, { evenIfChanged: true });
+  reset(fieldsIn(event.target));
 });
 root.addEventListener("dblclick", ({ target }) => fire(target, "onDblClick"));
-root.addEventListener("input", ({ target }) => fire(target, "onInput", { typing: true }));
+root.addEventListener("input", ({ target }) => {
+  // A complaint about half-typed text is out of date at the next keystroke.
+  if (fire(target, "onInput", { typing: true })) for (const each of notices.querySelectorAll(".refusal")) each.remove();
+});
 root.addEventListener("change", ({ target }) => fire(target, "onChange"));
 root.addEventListener("focusout", ({ target }) => fire(target, "onBlur"));
 document.addEventListener("keydown", (event) => {
@@ -113,6 +140,7 @@ document.addEventListener("keydown", (event) => {
 addEventListener("message", ({ source, data }) => {
   if (source !== parent) return;
   if (data.type === "style") appStyle.textContent = data.style;
-  else if (data.type === "draw") draw(data);
+  else if (held) held.push(data);
+  else draw(data);
 });
 toShell({ type: "ready" });

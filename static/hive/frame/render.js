@@ -75,5 +75,3 @@ export function render(root, view) {
   if (fresh) fresh.focus();
   else if (focused.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
 }
-
-export const identifiedElement = (id) => identified.get(id);
