@@ -120,8 +120,8 @@ class Worker(Server):
 class Tab:
     """A visitor's tab. Give it another's `cookies` to be the same person."""
 
-    def __init__(self, server, slug, cookies=None, page=None):
-        self.server, self.page = server, page or {}
+    def __init__(self, server, slug, cookies=None, page=None, headers=None):
+        self.server, self.page, self.headers = server, page or {}, headers or {}
         self.cookies = CookieJar() if cookies is None else cookies
         with build_opener(ProxyHandler({}), HTTPCookieProcessor(self.cookies)).open(f"{server.url}/a/{slug}/") as found:
             self.setup = json.loads(re.search(r'id="setup"[^>]*>(.*?)</script>', found.read().decode())[1])
@@ -130,7 +130,7 @@ class Tab:
         self.connect()
 
     def dial(self, **options):
-        headers = {"Cookie": "; ".join(f"{cookie.name}={cookie.value}" for cookie in self.cookies)}
+        headers = self.headers | {"Cookie": "; ".join(f"{cookie.name}={cookie.value}" for cookie in self.cookies)}
         address = f"ws://127.0.0.1:{self.server.port}{self.setup['socket']}"
         return connect(address, additional_headers=headers, proxy=None, max_size=None, max_queue=None, **options)
 

@@ -103,13 +103,11 @@ class Intake:
             self._offers, self._writer = [], None
 
     def _store(self, group: list[Offer]) -> list[tuple[Sender, Json]]:
-        timely = [offer for offer in group if offer.in_time]
-        if len(timely) > self._space or time.monotonic() - self._looked > _LOOK_EVERY_SECONDS:
+        if len(group) > self._space or time.monotonic() - self._looked > _LOOK_EVERY_SECONDS:
             self._look()
-        if len(timely) > self._space or len(timely) < len(group):
-            posted = inbox.already_posted(self._hive, [offer.envelope for offer in group])
-            group = [offer for offer in group if inbox.key_of(offer.envelope) not in posted]
-            timely = [offer for offer in group if offer.in_time]
+        if len(group) > self._space or not all(offer.in_time for offer in group):
+            group = self._not_yet_stored(group)
+        timely = [offer for offer in group if offer.in_time]
         taken, overflow = timely[: self._space], timely[self._space :]
         if taken:
             inbox.post(self._hive, *(offer.envelope for offer in taken))
@@ -130,11 +128,19 @@ class Intake:
         self._space = max(0, quotas().waiting_honey - inbox.backlog(self._hive))
         self._looked = time.monotonic()
 
+    def _not_yet_stored(self, group: list[Offer]) -> list[Offer]:
+        """One offer for each. A tab that has reconnected may have two in a group, and hears only of the later."""
+        posted = inbox.already_posted(self._hive, [offer.envelope for offer in group])
+        fresh: dict[str, Offer] = {}
+        for offer in group:
+            if (key := inbox.key_of(offer.envelope)) not in posted:
+                fresh[key] = offer._replace(in_time=offer.in_time or fresh.get(key, offer).in_time)
+        return list(fresh.values())
+
     def _refuse(self, offers: list[Offer], kind: Kind, reason: Callable[[], str]) -> list[tuple[Sender, Json]]:
-        if not offers:
-            return []
-        incidents.note(self._hive, kind)
-        return [(each.sender, {"kind": "reply", "id": each.envelope.reply_id, "error": reason()}) for each in offers]
+        if offers:
+            incidents.note(self._hive, kind)
+        return [(offer.sender, {"kind": "reply", "id": offer.envelope.reply_id, "error": reason()}) for offer in offers]
 
 
 def _too_fast() -> str:
