@@ -1,11 +1,16 @@
 """Whose turn it is among one worker process's threads."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from apps.hives.inbox import ask_for_drain
 from apps.hives.models import Hive
+
+# The lane idles after each turn, so that its Hives together take a third of a core, and not all of one.
+_REST_PER_SECOND = 2
+_LONGEST_REST_SECONDS = 0.5
 
 
 class Lane:
@@ -26,10 +31,12 @@ class Lane:
                 self._queue.pop(hive.id, None)
             else:
                 self._queue[hive.id] = hive
+        began = time.thread_time()
         try:
             yield free
         finally:
             if free:
+                time.sleep(min((time.thread_time() - began) * _REST_PER_SECOND, _LONGEST_REST_SECONDS))
                 self._leave()
 
     def _leave(self) -> None:

@@ -177,6 +177,12 @@ def _neighbours(scratch):
 
         p95()
         figures = {"alone": p95()}
+        # What any busy program costs on this machine, whatever Waggle does.
+        with subprocess.Popen([sys.executable, "-c", "for _ in range(10**10): pass"]) as spinner:
+            try:
+                figures["another_program"] = p95()
+            finally:
+                spinner.kill()
         with _meanwhile(_keeping_the_gate_busy(server)):
             figures["gate"] = p95()
         with _meanwhile(burn):
