@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -48,6 +49,8 @@ def _vital_thread(name: str, work: Callable[[], None]) -> None:
 
 
 def start_worker(on_ready: Callable[[], None] = lambda: None) -> None:
+    # A click takes Python's lock many times, and by default each may wait 5 ms behind a page that is being drawn.
+    sys.setswitchinterval(0.0005)
     # Where there may be other workers, a claim may be theirs, and has to run out instead.
     if not settings.REDIS_URL:
         release_claims()

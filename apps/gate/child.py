@@ -1,7 +1,6 @@
 """The gate as a low-priority process: jobs on standard input, a list of checks for each on standard output."""
 
 import json
-import os
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict, replace
@@ -70,7 +69,5 @@ def run_job(job: Json) -> list[Check]:
     return _check_whole(app, job["suites"])
 
 
-if __name__ == "__main__":
-    if sys.platform != "win32":
-        os.nice(10)
+def main() -> None:
     json.dump([[asdict(check) for check in run_job(job)] for job in json.load(sys.stdin)], sys.stdout)

@@ -61,7 +61,7 @@ def interrupted_inspection() -> Inspection | None:
 def run_gate(jobs: list[Json]) -> list[list[Json]]:
     try:
         child = subprocess.run(
-            [sys.executable, "-m", "apps.gate.child"],
+            [sys.executable, "-m", "apps.gate"],
             input=json.dumps(jobs).encode(),
             capture_output=True,
             check=True,
