@@ -1,8 +1,10 @@
 """Plays an example, step by step, and says where it stops being true."""
 
+from dataclasses import dataclass
 from itertools import count
 
-from apps.formats.app import Step
+from apps.formats.app import App, Step
+from apps.formats.compiler import browser_bundle, server_bundle
 from apps.formats.examples import VARIABLE, people_in, role_in, start_time, verb_of
 from apps.formats.files import Json
 from apps.formats.sentences import step_sentence
@@ -128,7 +130,15 @@ def _trace_in_words(trace: Json) -> str:
     return " ".join([f"{trace['dance']}: {steps} [{trace['status']}]", *details])
 
 
-def check_example(program: Program, browser: Guest, name: str, example: Json) -> Check:
+@dataclass(frozen=True)
+class Played:
+    example: Json
+    check: Check
+    world: World
+    """As the example left it."""
+
+
+def play_example(program: Program, browser: Guest, name: str, example: Json) -> Played:
     player, path = Player(program, browser, example), f"examples/{name}.json"
     for number, step in enumerate(example["steps"], 1):
         try:
@@ -141,5 +151,16 @@ def check_example(program: Program, browser: Guest, name: str, example: Json) ->
                 sentence=step_sentence(step),
                 cause=failure,
             )
-            return Check("example", path, False, message + player.evidence(step))
-    return Check("example", path, True, example["title"])
+            return Played(example, Check("example", path, False, message + player.evidence(step)), player.world)
+    return Played(example, Check("example", path, True, example["title"]), player.world)
+
+
+class Production:
+    """An app, loaded on both sides, with each of its examples played once. Deeper checks start from here."""
+
+    def __init__(self, app: App) -> None:
+        self.app = app
+        self.program, self.browser = Program(server_bundle(app)), Guest(browser_bundle(app))
+        self.examples = {
+            name: play_example(self.program, self.browser, name, each) for name, each in app.all("example").items()
+        }

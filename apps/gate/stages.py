@@ -5,14 +5,13 @@ from collections.abc import Collection, Iterable, Iterator
 from apps.formats import checks as static
 from apps.formats.app import App
 from apps.formats.check_dances import dance_problems
-from apps.formats.compiler import browser_bundle, server_bundle, types_bundle
+from apps.formats.compiler import types_bundle
 from apps.formats.examples import checks_something
 from apps.formats.files import Files, Json, Problem
 from apps.gate.bees import Examiner, PropertyBroken, Subject, case_problems, check_properties, check_tests
-from apps.gate.examples import check_example
+from apps.gate.examples import Production
 from apps.gate.results import Check
 from apps.gate.scenarios import check_scenario
-from apps.runtime.program import Program
 from apps.runtime.store import MAX_ID_LENGTH
 from apps.sandbox.guest import Guest, KernelFault
 from apps.wording import _
@@ -131,8 +130,7 @@ def check_examples(app: App) -> list[Check]:
     checks = [check_scenario(app, name, each) for name in app.dances for each in app.scenarios_of(name)]
     if app.is_library:
         return checks
-    program, browser = Program(server_bundle(app)), Guest(browser_bundle(app))
-    return checks + [check_example(program, browser, name, example) for name, example in app.all("example").items()]
+    return checks + [played.check for played in Production(app).examples.values()]
 
 
 def check_format(app: App) -> list[Check]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from random import Random
+from typing import NamedTuple
 
 from apps.formats.files import Json
 from apps.gate.dom import StepFailed
@@ -9,12 +10,20 @@ from apps.gate.page import Page, Person
 from apps.runtime.audience import Audience
 from apps.runtime.hive import Envelope, Hive
 from apps.runtime.program import Program
-from apps.runtime.storage import EVERYONE, MemoryStorage, to_person, to_tab
+from apps.runtime.storage import EVERYONE, Commit, MemoryStorage, to_person, to_tab
 from apps.sandbox.guest import Guest
 from apps.wording import _
 
 _MOST_ROUNDS = 200
 _MOST_TIMERS = 50_000
+
+
+class Turn(NamedTuple):
+    """One piece of the server's work. It has no envelope when the Hive started, or woke its timers."""
+
+    now: int
+    envelope: Envelope | None
+    commit: Commit
 
 
 class World:
@@ -25,6 +34,7 @@ class World:
         self.storage = MemoryStorage()
         self.now = now
         self.traces: list[Json] = []
+        self.turns: list[Turn] = []
         self.pages: dict[str, Page] = {}
         self._closed: dict[str, Json] = {}
         """The address at which each person last closed their page."""
@@ -74,15 +84,19 @@ class World:
 
     def _announce(self, honey: str, name: str) -> None:
         envelope = Envelope({"type": honey, "payload": {}}, self.people[name].user)
-        self._work(lambda hive: hive.deliver(envelope, self.now))
+        self._deliver(envelope)
         self.settle()
 
-    def _work(self, act: Callable[[Hive], None]) -> None:
+    def _deliver(self, envelope: Envelope) -> None:
+        self._work(lambda hive: hive.deliver(envelope, self.now), envelope)
+
+    def _work(self, act: Callable[[Hive], None], envelope: Envelope | None = None) -> None:
         hive = Hive(self._program, self.storage, counter=self.storage.counter, entropy=self._random.randbytes)
         act(hive)
         commit = hive.commit()
         self.storage.save(commit)
         self.traces += commit.traces
+        self.turns.append(Turn(self.now, envelope, commit))
         for to, body in commit.messages:
             for person in self.people.values():
                 if body["kind"] == "notification" and to in (EVERYONE, to_person(person.user["id"])):
@@ -102,8 +116,7 @@ class World:
             self._audience.watch(page.viewer, frame["page"], frame["asked"])
             self._publish()
         else:
-            envelope = Envelope(frame["honey"], user, to_tab(user["id"], page.viewer.tab), frame["id"])
-            self._work(lambda hive: hive.deliver(envelope, self.now))
+            self._deliver(Envelope(frame["honey"], user, to_tab(user["id"], page.viewer.tab), frame["id"]))
 
     def settle(self) -> None:
         """Let every page and the server finish all that they can do without the clock moving."""
