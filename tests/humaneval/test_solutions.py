@@ -3,7 +3,7 @@
 import pytest
 
 from apps.formats.app import App
-from apps.gate.stages import check_bee, check_format
+from apps.gate.stages import check_format, check_tests_of
 from tests.humaneval.domains import DOMAINS
 from tests.humaneval.tasks import examples, library, load_tasks
 
@@ -15,8 +15,7 @@ RUNNABLE = [number for number in DOMAINS if number not in FORBIDDEN]
 
 
 def passes(task, solution, tests):
-    checks = check_bee(App.parse(library(task, solution, tests)), task.bee)
-    return any(check.kind == "tests" and check.passed for check in checks)
+    return check_tests_of(App.parse(library(task, solution, tests)), task.bee).passed
 
 
 def test_every_task_has_a_domain():
