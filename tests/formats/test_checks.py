@@ -1,23 +1,15 @@
 import pytest
 
 from apps.formats.app import App
-from apps.gate.stages import check_app, check_format, check_plan
+from apps.gate.stages import check_app, check_plan
 from tests.apps import END, NUMBER, TEXT, app_files, bee, dance, note, shape, step, store
+from tests.formats.faults import MAIN, assert_named, main, problems
 
-MAIN = "dances/MainDance.dance.json"
 COUNTER = {
     "honey": {"CountHoney": shape("count", count=NUMBER)},
     "files": bee("CountBee", "return {};", takes="CountHoney"),
 }
 CHOICE = {"NoteHoney": shape("id", id=TEXT, rank={"type": "integer", "enum": [1, 2]})}
-
-
-def problems(files):
-    return [check.message for check in check_format(App.parse(files))]
-
-
-def main(*steps, parts=(), **fields):
-    return app_files(dances={"MainDance": dance(*steps, **fields)}, **dict(parts))
 
 
 def with_schema(schema):
@@ -147,9 +139,7 @@ LEGAL = {
 
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_fault_is_named_with_its_file(name):
-    files, path, words = FAULTS[name]
-    found = problems(files)
-    assert any(each.startswith(f"{path}: ") and words in each for each in found), found
+    assert_named(*FAULTS[name])
 
 
 @pytest.mark.parametrize("name", LEGAL)
