@@ -35,6 +35,8 @@ class World:
         self.now = now
         self.traces: list[Json] = []
         self.turns: list[Turn] = []
+        self.page_states: list[tuple[Json, Json]] = []
+        """Each page state that the server was told, after the user who told it."""
         self.pages: dict[str, Page] = {}
         self._closed: dict[str, Json] = {}
         """The address at which each person last closed their page."""
@@ -113,6 +115,7 @@ class World:
     def send(self, page: Page, frame: Json) -> None:
         user = page.person.user
         if frame["type"] == "page":
+            self.page_states.append((user, frame["page"]))
             self._audience.watch(page.viewer, frame["page"], frame["asked"])
             self._publish()
         else:
