@@ -29,21 +29,26 @@ class Server:
         self.program = Program(bundle_of(dances=dances, files=seeds | dict(files), **parts))
         self.allowance = Allowance()
         self.storage, self.now, self.messages, self.traces = MemoryStorage(), 0, [], []
-        self._work(lambda hive: hive.start_afresh(self.now))
+        self.work(lambda hive: hive.start_afresh(self.now))
 
-    def _work(self, act):
+    def work(self, act):
         hive = Hive(self.program, self.storage, counter=self.storage.counter, allowance=self.allowance)
         act(hive)
         commit = hive.commit()
         self.storage.save(commit)
         self.messages += commit.messages
         self.traces += commit.traces
+        return commit
 
     def send(self, honey="GoHoney", by=ANN, **payload):
         """Send as a browser does. Returns the message of a refusal, or None."""
         envelope = Envelope({"type": honey, "payload": payload}, by, to_tab(by["id"], "tab"), 1)
-        self._work(lambda hive: hive.deliver(envelope, self.now))
+        self.work(lambda hive: hive.deliver(envelope, self.now))
         return self.sent("reply")[-1][1]["error"]
+
+    def announce(self, honey, by=ANN, **payload):
+        """Send as the Hive itself does."""
+        return self.work(lambda hive: hive.deliver(Envelope({"type": honey, "payload": payload}, by), self.now))
 
     def outcome(self, by=ANN, **payload):
         """The code with which the main Dance fails, else its status."""
@@ -54,7 +59,7 @@ class Server:
         end = self.now + ms
         while due := self.storage.runs_due(end, 1):
             self.now = due[0].due
-            self._work(lambda hive: hive.wake(self.now, 100))
+            self.work(lambda hive: hive.wake(self.now, 100))
         self.now = end
 
     def sent(self, kind):

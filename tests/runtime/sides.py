@@ -68,7 +68,7 @@ class ServerSide(Server):
 
     def send(self, honey="GoHoney", by=ANN, languages=(), **payload):
         envelope = Envelope({"type": honey, "payload": payload}, by, to_tab(by["id"], "tab"), 1, list(languages))
-        self._work(lambda hive: hive.deliver(envelope, self.now))
+        self.work(lambda hive: hive.deliver(envelope, self.now))
         return self.sent("reply")[-1][1]["error"]
 
     def next(self, text, by=ANN):

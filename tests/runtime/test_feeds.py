@@ -1,18 +1,20 @@
 from functools import cache
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from apps.formats.templates import parse
 from apps.runtime.audience import Audience, Viewer
-from apps.runtime.feeds import patched
+from apps.runtime.feeds import patched, query_for
 from apps.runtime.overlay import Overlay
 from apps.runtime.storage import Commit, MemoryStorage
-from apps.runtime.values import token
-from tests.apps import NUMBER, OPEN, TEXT, shape
+from apps.runtime.values import rank, token
+from tests.apps import NUMBER, OPEN, TEXT, TEXTS, shape
 from tests.runtime.server import ANN, BOB, bundle_of
 
-PAGE = (shape(room=TEXT, text=TEXT, rank=NUMBER, order=TEXT), {})
+PAGE = (shape(room=TEXT, text=TEXT, rank=NUMBER, order=TEXT, rooms=TEXTS), {})
 
 
 class Watched:
@@ -58,7 +60,7 @@ def shown(*arguments, **options):
 NOTES = [
     {"id": "a", "room": "red", "rank": 2, "text": "Green tea", "owner": "ann"},
     {"id": "b", "room": "blue", "rank": 5, "text": "Black tea", "owner": "bob"},
-    {"id": "c", "room": "red", "rank": 4, "text": "Coffee", "owner": "bob"},
+    {"id": "c", "room": "red", "rank": 4, "text": "Coffee", "owner": "bob", "people": ["cy"]},
 ]
 
 
@@ -81,10 +83,31 @@ NOTES = [
         ({"search": {"text": {"optional": "${page.text}"}, "in": ["text"]}}, {}, "abc"),
         ({"orderBy": "${page.order}", "limit": "${page.rank}"}, {"order": "-rank", "rank": 2}, "bc"),
         ({"orderBy": "${page.order}", "fields": ["text"]}, {"order": "-rank"}, "abc"),
+        ({"orderBy": "${page.order}", "fields": ["rank"]}, {"order": "-rank"}, "bca"),
+        ({"orderBy": "${page.order}", "fields": []}, {"order": "-added"}, "cba"),
+        ({"orderBy": "${page.order}", "fields": []}, {"order": "-id"}, "cba"),
+        ({"limit": "${page.rank}"}, {"rank": -1}, ""),
+        ({"where": {"room": "${page.room?}"}}, {}, "abc"),
+        ({"where": {"room": "${page.room?}"}}, {"room": "blue"}, "b"),
+        ({"where": {"room": "${page.rooms.1}"}}, {"rooms": ["red", "blue"]}, "b"),
+        ({"where": {"room": "${page.rooms.1}"}}, {"rooms": ["red"]}, ""),
+        ({"where": {"room": "${page.rooms.1}"}}, {"rooms": "red"}, ""),
+        ({"where": {"room": "${page.room}"}}, {"room": ["red"]}, ""),
+        ({"where": {"room": {"in": "${page.rooms}"}}}, {"rooms": 1}, ""),
+        ({"where": {"room": {"in": ["${page.room}", "${page.text?}"]}}}, {"room": "blue"}, "b"),
+        ({"where": {"text": "${page.text} tea"}}, {"text": "Black"}, "b"),
+        ({"where": {"rank": {"lt": "${page.rank}"}}}, {"rank": "9"}, ""),
+        ({"search": {"text": "${page.text}", "in": ["rank"]}}, {"text": "5"}, "b"),
+        ({"search": {"text": "${page.text}", "in": ["people"]}}, {"text": "cy"}, "c"),
     ],
 )
 def test_a_feed_follows_the_page_state(feed, page, ids):
     assert "".join(each["id"] for each in shown(feed, NOTES, page)) == ids
+
+
+def test_a_feed_compares_with_an_object_made_from_the_page():
+    where = [["at", "is", parse({"x": "${page.x}", "y": "${page.y?}"})]]
+    assert query_for({"collection": "notes", "where": where}, {"page": {"x": 1}}).where == (("at", "is", {"x": 1}),)
 
 
 def test_a_feed_holds_two_hundred_records_unless_it_says_otherwise():
@@ -108,6 +131,33 @@ def test_totals_count_what_the_person_may_read_unless_the_feed_is_the_apps():
     ]
 
 
+@pytest.mark.parametrize(
+    ("order", "rooms"),
+    [("count", ["green", "blue"]), ("-count", ["red", "blue"]), ("sum", ["blue", "red"]), ("-sum", ["green", "red"])],
+)
+def test_totals_are_ordered_before_they_are_limited(order, rooms):
+    ranks = [("red", 2), ("red", 2), ("red", 2), ("green", 9), ("blue", 1), ("blue", 1)]
+    notes = [{"id": str(index), "room": room, "rank": rank} for index, (room, rank) in enumerate(ranks)]
+    totals = shown({"totals": {"by": "room", "sum": "rank"}, "orderBy": order, "limit": 2}, notes)
+    assert [each["room"] for each in totals] == rooms
+
+
+def test_totals_count_beyond_the_limit_and_are_sent_only_when_they_change():
+    watched, viewer = watching({"totals": {"by": "room"}, "limit": 1}, NOTES)
+    watched.write(("notes", "d", {"room": "red"}))
+    watched.publish()
+    assert watched.shown[viewer] == [{"room": "red", "count": 3, "sum": 0}]
+    watched.write(("notes", "d", {"room": "red", "text": "Secret"}))
+    assert watched.publish() == []
+
+
+def test_true_in_place_of_one_is_a_change():
+    watched, viewer = watching({}, [{"id": "a", "rank": 1}])
+    watched.write(("notes", "a", {"rank": True}))
+    watched.publish()
+    assert watched.shown[viewer][0]["rank"] is True
+
+
 def test_a_feed_that_reads_the_clock_updates_at_a_tick():
     watched, viewer = watching({"where": {"rank": {"lte": "${now}"}}}, NOTES)
     assert watched.shown[viewer] == []
@@ -128,6 +178,11 @@ def test_a_record_stamped_with_the_present_appears_before_the_next_tick():
 def test_equal_numbers_are_equal_at_any_depth_but_true_is_not_one():
     assert token({"sums": [2.0]}) == token({"sums": [2]})
     assert token([True]) != token([1])
+
+
+def test_values_of_every_kind_have_one_order():
+    ordered = [None, False, True, -1, 2, 10, "a", "B", "b", [1], [2]]
+    assert all(rank(low) < rank(high) for low, high in pairwise(ordered))
 
 
 RULES = [

@@ -175,7 +175,7 @@ def test_a_clean_up_that_loops_back_to_its_wait_ends_there(side):
 def test_a_run_ended_for_a_release_leaves_nothing_waiting():
     hive = ServerSide(dance(wait("hold", onSuccess=END), clean_up(onSuccess="nap"), sleep("nap", 5)))
     hive.send()
-    hive._work(lambda work: work.terminate(*hive.storage.runs.values(), "release", 0))
+    hive.work(lambda work: work.terminate(*hive.storage.runs.values(), "release", 0))
     assert (hive.said, hive.runs) == (["cleaned"], [])
 
 

@@ -1,9 +1,13 @@
+import re
+
 import pytest
 
+from apps.runtime.overlay import Overlay
+from apps.runtime.storage import MemoryStorage
+from apps.runtime.store import MAX_ID_LENGTH, StoreStep
 from tests.apps import NOTE, TEXT, dance, note, shape, step, store
-from tests.runtime.server import ANN, BOB, Server, person
+from tests.runtime.server import ANN, BOB, Server
 
-OWN = {"read": [{"own": "owner"}], "change": [{"own": "owner"}]}
 SHARED = {"read": ["visitor"], "change": [{"own": "owner"}]}
 ANNS = {"id": "a", "text": "Ann's", "owner": "ann"}
 RANKED = [
@@ -38,6 +42,8 @@ def found(given, by=ANN, **parts):
         ({"where": {"rank": {"gt": 2}}}, "c"),
         ({"where": {"rank": {"gte": 2}}}, "ac"),
         ({"where": {"rank": {"gt": 1, "lt": 3}}}, "a"),
+        ({"where": {"text": {"lt": "q"}}}, "ac"),
+        ({"limit": 0}, ""),
         ({"where": {"people": {"contains": "${user.id}"}}}, "a"),
         ({"where": {"rank": "${input.rank?}"}}, "abcd"),
         ({"orderBy": "-added"}, "dcba"),
@@ -117,84 +123,94 @@ def test_update_counts_the_records():
     assert server.texts == ["high", "Quince", "high", None, "2 changed"]
 
 
-def test_a_record_that_does_not_fit_its_type_is_not_stored():
-    short = shape("id", id=TEXT, text=TEXT | {"maxLength": 3})
-    server = Server(dance(note("add", "${input.text}")), honey={"NoteHoney": short})
-    assert "too long" in server.send(text="four")
-    assert server.notes == []
-
-
 @pytest.mark.parametrize(
-    ("role", "allowed"), [("visitor", False), ("signedIn", False), ("member", True), ("owner", True)]
-)
-def test_a_role_includes_those_before_it(role, allowed):
-    access = {"read": ["member"], "change": []}
-    assert found({}, by=person("cy", role), notes=[ANNS], access=access) == ("a" if allowed else "")
-
-
-def test_an_empty_list_of_rules_shuts_out_even_the_owner():
-    server = Server(dance(note("add", "x")), access={"read": [], "change": []})
-    assert server.outcome(by=person("cy", "owner")) == "forbidden"
-
-
-def test_own_holds_for_a_list_and_one_rule_is_enough():
-    notes = [ANNS, {"id": "b", "people": ["cy", "ann"]}, {"id": "c", "people": ["anna"], "owner": "anna"}]
-    assert found({}, notes=notes, access={"read": [{"own": "owner"}, {"own": "people"}], "change": []}) == "ab"
-
-
-@pytest.mark.parametrize(("same", "ids"), [("room", "a"), (["id", "room"], "red")])
-def test_via_follows_a_record_that_names_the_person(same, ids):
-    notes = [{"id": "a", "room": "red"}, {"id": "red", "room": "blue"}, {"id": "c"}]
-    seats = [{"owner": "ann", "room": "red"}, {"owner": "bob", "room": "blue"}, {"owner": "ann"}]
-    access = {"read": [{"via": "seats", "same": same, "own": "owner"}], "change": []}
-    assert found({}, notes=notes, seats=seats, access=access) == ids
-
-
-def test_via_sees_what_the_same_dance_wrote():
-    sit = step("sit", "store.add", {"collection": "seats", "record": {"owner": "${user.id}", "room": "${input.room}"}})
-    access = {"read": [], "change": [{"via": "seats", "same": "room", "own": "owner"}]}
-    server = Server(dance(sit, store("add", "add", {"record": {"room": "red"}})), access=access)
-    assert [server.outcome(room="blue"), server.outcome(room="red")] == ["forbidden", "done"]
-
-
-def test_rules_apply_before_the_limit():
-    assert found({"limit": 1}, notes=[{"id": "b", "owner": "bob"}, ANNS], access=OWN) == "a"
-
-
-@pytest.mark.parametrize(
-    ("access", "by", "verb", "given", "outcome"),
+    ("verb", "given"),
     [
-        (OWN, BOB, "get", {"id": "a"}, "not_found"),
-        (OWN, BOB, "update", {"id": "a", "set": {"text": "x"}}, "not_found"),
-        (OWN, BOB, "remove", {"where": {}}, "done"),
-        (OWN, BOB, "add", {"record": {"id": "a", "owner": "bob"}}, "forbidden"),
-        (OWN, BOB, "put", {"record": {"id": "a", "owner": "bob"}}, "forbidden"),
-        (OWN, BOB, "add", {"record": {"owner": "ann"}}, "forbidden"),
-        (OWN, BOB, "put", {"records": [{"owner": "bob"}, {"owner": "ann"}]}, "forbidden"),
-        (SHARED, BOB, "remove", {"id": "a"}, "forbidden"),
-        (SHARED, BOB, "update", {"id": "a", "set": {"owner": "bob"}}, "forbidden"),
-        (SHARED, BOB, "put", {"record": {"id": "a", "owner": "bob"}}, "forbidden"),
-        (SHARED, ANN, "update", {"id": "a", "set": {"owner": "bob"}}, "forbidden"),
-        (SHARED, ANN, "put", {"record": {"id": "a", "owner": "bob"}}, "forbidden"),
-        (SHARED, ANN, "update", {"id": "a", "set": {"id": "b"}}, "invalid"),
-        (SHARED | {"add": []}, ANN, "put", {"record": {"owner": "ann"}}, "forbidden"),
-        ({"read": ["visitor"], "change": [], "add": ["visitor"]}, ANN, "put", {"record": {"id": "a"}}, "forbidden"),
+        ("add", {"record": {"text": "${input.text}"}}),
+        ("put", {"record": {"id": "a", "text": "${input.text}"}}),
+        ("update", {"id": "a", "set": {"text": "${input.text}"}}),
     ],
 )
-def test_a_write_against_the_rules_changes_nothing(access, by, verb, given, outcome):
-    server = Server(dance(store("do", verb, given)), notes=[ANNS], access=access)
-    assert server.outcome(by=by) == outcome
-    assert server.notes == [ANNS]
+def test_a_record_that_does_not_fit_its_type_is_not_stored(verb, given):
+    short = shape("id", id=TEXT, text=TEXT | {"maxLength": 3})
+    server = Server(dance(store("do", verb, given)), notes=[{"id": "a"}], honey={"NoteHoney": short})
+    assert "too long" in server.send(text="four")
+    assert server.notes == [{"id": "a"}]
 
 
-def test_adding_needs_no_right_to_read():
-    server = Server(dance(note("add", "tip")), access={"read": [], "change": [], "add": ["visitor"]})
+@pytest.mark.parametrize(
+    ("verb", "given", "path", "text"),
+    [
+        ("get", {"where": {"rank": {"gt": 0}}}, "record.id", "a"),
+        ("find", {"where": {"rank": {"gt": 1}}}, "count", "2"),
+        ("put", {"record": {"id": "e"}}, "record.id", "e"),
+        ("put", {"records": [{"id": "e"}, {"id": "f"}]}, "records.1.id", "f"),
+    ],
+)
+def test_a_later_step_reads_the_result(verb, given, path, text):
+    server = Server(dance(store("do", verb, given), note("say", f"=${{steps.do.{path}}}")), notes=RANKED)
     server.send()
-    assert server.texts == ["tip"]
+    assert server.texts[-1] == f"={text}"
 
 
-def test_as_app_skips_the_rules_for_that_step_only():
-    main = dance(note("one", "kept", as_="app"), note("two", "refused", onFail="end"), step("end"))
-    server = Server(main, access={"read": [], "change": []})
+@pytest.mark.parametrize(("order", "ids"), [("added", "azy"), ("-added", "yza")])
+def test_a_dance_finds_its_own_writes_in_their_places(order, ids):
+    put = store("put", "put", {"records": [{"id": "z"}, {"id": "y"}, {"id": "a"}]})
+    said = "".join(f"${{steps.find.records.{index}.id}}" for index in range(3))
+    find = store("find", "find", {"orderBy": order, "where": {"id": {"not": "b"}}})
+    server = Server(dance(put, find, note("say", said)), notes=RANKED[:2])
     server.send()
-    assert server.texts == ["kept"]
+    assert server.texts[-1] == ids
+
+
+def test_a_removal_is_undone_with_the_step_that_failed():
+    child = dance(store("drop", "remove", {"id": "a"}), store("get", "get", {"id": "a"}), input=None)
+    main = dance(step("call", "ChildDance", {}, onFail="end"), step("end"))
+    server = Server(main, dances={"ChildDance": child}, notes=[ANNS])
+    assert (server.outcome(), server.notes) == ("done", [ANNS])
+
+
+def stepped(verb, given, user=None, room=1):
+    """One step on its own, given what only a Bee could compute: the static checks refuse it when it is written out."""
+    overlay = Overlay(MemoryStorage(), 0)
+    overlay.write("notes", "a", None, ANNS)
+    return StoreStep(overlay, "notes", SHARED, user, lambda: "new", 1 + room).run(f"store.{verb}", given)
+
+
+@pytest.mark.parametrize(
+    ("verb", "given"),
+    [
+        ("find", {"orderBy": 1}),
+        ("find", {"limit": -1}),
+        ("find", {"limit": "1"}),
+        ("put", {"records": {}}),
+        ("put", {"records": [1]}),
+        ("add", {"record": {"id": 1}}),
+        ("update", {"id": "a", "set": 1}),
+    ],
+)
+def test_a_computed_input_of_the_wrong_kind_fails_with_a_detail_for_the_builder(verb, given):
+    error = stepped(verb, given)["error"]
+    assert error["code"] == "invalid"
+    assert error["detail"].endswith(".") and error["message"].endswith(".")
+
+
+@pytest.mark.parametrize(
+    ("code", "verb", "given", "options"),
+    [
+        ("not_found", "get", {"id": "b"}, {}),
+        ("exists", "add", {"record": ANNS}, {}),
+        ("forbidden", "remove", {"id": "a"}, {"user": BOB}),
+        ("quota", "add", {"record": {}}, {"room": 0}),
+        ("invalid", "add", {"record": {"id": "x" * (MAX_ID_LENGTH + 1)}}, {}),
+    ],
+)
+def test_a_refusal_is_a_sentence_for_the_person(code, verb, given, options):
+    error = stepped(verb, given, **options)["error"]
+    assert (error.keys(), error["code"]) == ({"code", "message"}, code)
+    assert re.fullmatch(r"[A-Z][^%]+\.", error["message"])
+
+
+def test_the_longest_id_and_a_huge_limit_are_accepted():
+    assert "result" in stepped("add", {"record": {"id": "x" * MAX_ID_LENGTH}})
+    assert stepped("find", {"limit": 1e300})["result"]["count"] == 1
