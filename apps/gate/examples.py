@@ -160,7 +160,8 @@ class Production:
 
     def __init__(self, app: App) -> None:
         self.app = app
-        self.program, self.browser = Program(server_bundle(app)), Guest(browser_bundle(app))
+        self.browser_bundle = browser_bundle(app)
+        self.program, self.browser = Program(server_bundle(app)), Guest(self.browser_bundle)
         self.examples = {
             name: play_example(self.program, self.browser, name, each) for name, each in app.all("example").items()
         }

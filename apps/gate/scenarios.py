@@ -1,19 +1,19 @@
 """Runs one Dance on a scenario's Honey, with mocks in place of some of its Bees, and compares the trace.
 
-The Dance runs on the real kernel and Hive of its side, as the owner, from the seed records.
+The Dance runs on the real kernel and Hive of its side, from the seed records. Unless the scenario has `given`, it runs
+as the owner, at the time when examples start, with the initial page state and empty feeds.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from random import Random
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from apps.formats.app import App, side_of
 from apps.formats.compiler import Bundle, browser_bundle, server_bundle
 from apps.formats.examples import start_time
 from apps.formats.files import Json
-from apps.formats.system_bees import SYSTEM_BEES, is_store_step
+from apps.gate.mocks import Mocks
 from apps.gate.results import Check, shown
 from apps.runtime.hive import Envelope, Hive
 from apps.runtime.program import Program
@@ -25,49 +25,8 @@ from apps.wording import _
 
 _OWNER = {"id": "owner", "name": "Owner", "role": "owner"}
 _MOST_TIMERS = 2000
-_ANYTHING = "return () => undefined;"
 
-
-class Mocks:
-    """A mock is found by its step's id, the alias as written, or the Bee's name. A list answers in turn."""
-
-    def __init__(self, app: App, responses: Json) -> None:
-        self._responses = responses
-        self._calls: Counter[str] = Counter()
-        self.keys: dict[tuple[str, str], str] = {}
-        for name, dance in app.dances.items():
-            for step in (step for step in dance["steps"] if "alias" in step):
-                if key := next((key for key in (step["written"], step["alias"], step["id"]) if key in responses), None):
-                    self.keys[name, step["id"]] = key
-
-    def __call__(self, dance: str, step: str) -> Json:
-        if (key := self.keys.get((dance, step))) is None:
-            payload = {"code": "no_mock", "message": f"Step {step} has no code to run and no mock."}
-            return {"errorHoney": {"type": "ErrorHoney", "payload": payload}}
-        answers = self._responses[key] if isinstance(self._responses[key], list) else [self._responses[key]]
-        answer = answers[min(self._calls[key], len(answers) - 1)]
-        self._calls[key] += 1
-        return answer.get("onSuccess") or answer["onFail"]
-
-    def answer(self, question: Json) -> Json:
-        return self(question["dance"], question["step"])
-
-    def restart(self) -> None:
-        """A step that passed a limit has failed for good, so the calls before it stay counted."""
-
-    def installed(self, bundle: Bundle) -> Bundle:
-        for name, dance in bundle["dances"].items():
-            dance.pop("log", None)
-            for step_id, step in dance["steps"].items():
-                alias = step.get("alias")
-                lacking = alias and "kind" not in step and (alias not in SYSTEM_BEES or is_store_step(alias))
-                if (name, step_id) in self.keys or lacking:
-                    step |= {"kind": "mock", "output": step.get("bee", step).get("output")}
-            # A sketch may name types that it does not have yet.
-            named = [dance.get("input"), dance.get("output")]
-            named += [each for step in dance["steps"].values() for each in step.get("triggeredBy", [])]
-            bundle["types"] = dict.fromkeys(filter(None, named), _ANYTHING) | bundle["types"]
-        return bundle | {"testing": True}
+Loader = Callable[[Bundle], Guest]
 
 
 class _Side(Protocol):
@@ -83,8 +42,9 @@ class _Side(Protocol):
 
 
 class _Server:
-    def __init__(self, app: App, mocks: Mocks) -> None:
-        self._program, self._mocks = Program(mocks.installed(server_bundle(app))), mocks
+    def __init__(self, app: App, mocks: Mocks, given: Json, load: Loader) -> None:
+        self._program, self._mocks = Program(mocks.installed(server_bundle(app)), load=load), mocks
+        self._user = given["user"]
         self._storage, self._random = MemoryStorage(), Random(0)
         self.traces: list[Json] = []
         for collection in app.collections:
@@ -98,7 +58,7 @@ class _Server:
         self.traces += commit.traces
 
     def send(self, honey: Json, now: int, start: str | None) -> None:
-        envelope = Envelope(honey, _OWNER)
+        envelope = Envelope(honey, self._user)
         self._work(lambda hive: hive.start(start, envelope, now) if start else hive.deliver(envelope, now))
 
     def stop(self, now: int) -> None:
@@ -113,14 +73,17 @@ class _Server:
 
 
 class _Browser:
-    def __init__(self, app: App, mocks: Mocks) -> None:
-        self._guest, self._mocks = Guest(mocks.installed(browser_bundle(app))), mocks
-        self._feeds: Json = {name: [] for name in app.config.get("feeds", {})}
+    def __init__(self, app: App, mocks: Mocks, given: Json, load: Loader) -> None:
+        bundle = mocks.installed(browser_bundle(app))
+        if "page" in bundle and "page" in given:
+            bundle["page"] = bundle["page"] | {"initial": given["page"]}
+        self._guest, self._mocks, self._user = load(bundle), mocks, given["user"]
+        self._feeds: Json = {name: [] for name in app.config.get("feeds", {})} | given.get("feeds", {})
         self._reply: Json = {"state": None, "due": None}
         self.traces: list[Json] = []
 
     def _handle(self, now: int, **event: Json) -> None:
-        request = {"state": self._reply["state"], "user": _OWNER, "feeds": self._feeds, "events": [event]}
+        request = {"state": self._reply["state"], "user": self._user, "feeds": self._feeds, "events": [event]}
         self._reply = self._guest.call("tab", now=now, host=self._mocks, **request)
         self.traces += [trace_of(each["dance"], event["kind"], now, None, each) for each in self._reply["outcomes"]]
 
@@ -138,9 +101,9 @@ class _Browser:
 
 
 class _Performance:
-    def __init__(self, app: App, name: str, side: _Side) -> None:
+    def __init__(self, app: App, name: str, side: _Side, now: int) -> None:
         self._app, self._name, self._side = app, name, side
-        self._now, self._timers = start_time({}), 0
+        self._now, self._timers = now, 0
 
     def play(self, inputs: list[Json], expected: Json) -> None:
         dance = self._app.dances[self._name]
@@ -221,18 +184,30 @@ class _Performance:
         return [entry["step"] for entry in self._entries("code") if entry["code"] == "no_mock"]
 
 
+class Performed(NamedTuple):
+    check: Check
+    traces: list[Json]
+
+
 def check_scenario(app: App, name: str, scenario: Json) -> Check:
+    return perform(app, name, scenario).check
+
+
+def perform(app: App, name: str, scenario: Json, load: Loader = Guest) -> Performed:
     dance, inputs, expected = app.dances[name], scenario.get("inputSequence", []), scenario["expectedTrace"]
     mocks = Mocks(app, scenario.get("mockBeeResponses", {}))
     unused = sorted(scenario.get("mockBeeResponses", {}).keys() - mocks.keys.values())
+    given = {"now": start_time({}), "user": _OWNER} | scenario.get("given", {})
     try:
-        performance = _Performance(app, name, (_Browser if side_of(dance) == "browser" else _Server)(app, mocks))
+        side = (_Browser if side_of(dance) == "browser" else _Server)(app, mocks, given, load)
+        performance = _Performance(app, name, side, int(given["now"]))
         performance.play(inputs, expected)
     except KernelFault as fault:
-        return Check("scenario", name, False, f"“{scenario['description']}”: {fault}")
+        return Performed(Check("scenario", name, False, f"“{scenario['description']}”: {fault}"), [])
     repeated = sum(item.get("type") == dance.get("input") for item in inputs) > 1
     causes = list(performance.differences(expected, repeated=repeated))
     causes += performance.faults() if causes else []
     causes += [_("Step “%(step)s” has no code and no mock. Add a mock.", step=step) for step in performance.unmocked()]
     causes += [_("No step calls the mock “%(mock)s”. Correct its name.", mock=key) for key in unused if causes]
-    return Check("scenario", name, not causes, " ".join([f"“{scenario['description']}”", *causes]))
+    message = " ".join([f"“{scenario['description']}”", *causes])
+    return Performed(Check("scenario", name, not causes, message), side.traces)

@@ -1,6 +1,7 @@
 """An app's server side, loaded: the guest that runs it, and tables that say where each Honey goes."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -43,8 +44,8 @@ def _certain_fields(match: Json) -> tuple[str, ...]:
 
 
 class Program:
-    def __init__(self, bundle: Bundle, release: int | None = None) -> None:
-        self.bundle = bundle
+    def __init__(self, bundle: Bundle, release: int | None = None, load: Callable[[Bundle], Guest] = Guest) -> None:
+        self.bundle, self._load = bundle, load
         self.release = release
         """Named in traces, so that each can be drawn and replayed on the code that made it."""
         self.dances: dict[str, Json] = bundle["dances"]
@@ -65,7 +66,7 @@ class Program:
 
     @cached_property
     def guest(self) -> Guest:
-        return Guest({key: self.bundle[key] for key in ("types", "modules", "dances", "languages", "testing")})
+        return self._load({key: self.bundle[key] for key in ("types", "modules", "dances", "languages", "testing")})
 
     def takes(self, honey: str) -> bool:
         return honey in self.starts or honey in self.waits
