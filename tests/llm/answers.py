@@ -1,5 +1,6 @@
 """Sample files, and the ways in which chats and clipboards wrap them."""
 
+import re
 from pathlib import Path
 
 from apps.llm.reader import read_answer
@@ -106,3 +107,4 @@ def assert_refused(reading, path, *words):
     assert path not in reading.files
     for word in (path or "", *words):
         assert word in problem.message
+    assert not re.search(r"None|%\(", problem.message), "The message has lost one of its values."
