@@ -7,10 +7,13 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
+from apps.beekeeping.checked import example_gaps, facts_about
+from apps.hives.models import Release
 from apps.projects.changes import Refused, changing
 from apps.projects.models import MAX_GOAL_LENGTH, Project
 from apps.releases.publishing import publish_release, undo_release
-from apps.review import approvals
+from apps.review import approvals, golden
+from apps.review.independence import set_independence
 from apps.swarm.pipeline import advance
 from apps.swarm.progress import Progress
 
@@ -96,21 +99,74 @@ class CheckAgain(Act):
         approvals.check_again(project=project, by=by)
 
 
+def _on_offer(project: Project, number: int | None = None) -> Release:
+    release = Progress(project).on_offer
+    if release is None or number not in (None, release.number):
+        raise Refused(gettext("The app has changed since you opened this page. Look at it again."))
+    return release
+
+
+class MoreExamples(Act):
+    done = _("What is unchecked is on a new card for the Scout.")
+
+    def perform(self, project: Project, by: User) -> None:
+        approvals.ask_for_examples(project=project, by=by, gaps=example_gaps(_on_offer(project)))
+
+
+class ReturnTests(Act):
+    done = _("The tests are on a new card for the Tester.")
+    bee = forms.CharField(max_length=80)
+    words = _words()
+
+    def perform(self, project: Project, by: User) -> None:
+        release, given = Release.objects.order_by("number").last(), self.cleaned_data
+        questions = facts_about(release, "mutation", given["bee"]).get("questions", []) if release else []
+        approvals.return_tests(project=project, by=by, questions=questions, **given)
+
+
+class AcceptTests(Act):
+    done = _("The tests stay as they are. The report will say what they miss.")
+    cell = _number()
+
+    def perform(self, project: Project, by: User) -> None:
+        approvals.accept_tests(project=project, by=by, cell_id=self.cleaned_data["cell"])
+
+
+class SetIndependence(Act):
+    done = _("That applies to every answer from now on.")
+    leads_to = "project"
+    independence = forms.ChoiceField(choices=Project.Independence.choices)
+
+    def perform(self, project: Project, by: User) -> None:
+        set_independence(project=project, by=by, wanted=self.cleaned_data["independence"])
+
+
+class Insist(Act):
+    done = _("The difference is on a new card, to be repaired.")
+    release = _number()
+
+    def perform(self, project: Project, by: User) -> None:
+        golden.insist(release=_on_offer(project, self.cleaned_data["release"]), by=by)
+
+
 class Publish(Act):
     done = _("Your app is live. Share the link.")
     leads_to = "project"
     release = _number()
     hash = forms.CharField()
     audience = forms.ChoiceField(choices=Project.Audience.choices)
+    takes = forms.IntegerField(min_value=0, required=False)
+    meant = forms.BooleanField(required=False)
 
     def carry_out(self, project: Project, by: User) -> None:
         """Publishing runs the sandbox, which never happens inside a transaction, and it opens no cell."""
-        given, release = self.cleaned_data, Progress(project).on_offer
-        if release is None or release.number != given["release"]:
-            raise Refused(
-                gettext("The app has changed since you opened this page. Look at it again before you publish.")
-            )
-        publish_release(release=release, by=by, approved_hash=given["hash"], audience=given["audience"])
+        given = self.cleaned_data
+        release = _on_offer(project, given["release"])
+        approval = {"release": release, "by": by, "approved_hash": given["hash"], "audience": given["audience"]}
+        if release == Progress(project).live:
+            publish_release(**approval)
+        else:
+            golden.publish_preview(**approval, approved_takes=given["takes"] or 0, changes_are_meant=given["meant"])
 
 
 class Undo(Act):
@@ -143,6 +199,11 @@ ACTS: dict[str, type[Act]] = {
     "send_back": SendBack,
     "rule": Rule,
     "check_again": CheckAgain,
+    "more_examples": MoreExamples,
+    "return_tests": ReturnTests,
+    "accept_tests": AcceptTests,
+    "independence": SetIndependence,
+    "insist": Insist,
     "publish": Publish,
     "undo": Undo,
     "redo": Redo,

@@ -1,9 +1,8 @@
 """What a project's page says: sentences made from the structure that runs."""
 
-from collections import Counter
-
 from django.utils.translation import gettext as _
 
+from apps.beekeeping.checked import checks_context
 from apps.cells.models import Cell
 from apps.cells.parts import working_files
 from apps.formats import sentences
@@ -17,6 +16,7 @@ from apps.projects.text import legible
 from apps.releases.forecast import forecast
 from apps.review.approvals import plan_hash, ways_back
 from apps.review.models import Review
+from apps.review.suites import has_built_bee
 from apps.swarm.progress import Progress
 
 
@@ -42,33 +42,10 @@ def _plan(app: App) -> Json:
     return app.plan | {"actions": list(app.plan["actions"].values()), "data": data, "examples": examples}
 
 
-def _independence(release: Release) -> str:
-    """How far apart the writers of the tests and of the code really were."""
-    artifacts = list(release.artifacts.defer("text"))
-    if not all(each.skill for each in artifacts):
-        return _("Its files were imported, so Waggle does not know who wrote the tests or the code.")
-    testers, builders = (
-        [each for each in artifacts if each.skill.split()[0] == role] for role in ("tester", "builder")
-    )
-    if not testers:
-        return _("It has no separate logic to test, so the examples are its only tests.")
-    if {each.contributor_id for each in testers}.isdisjoint(each.contributor_id for each in builders):
-        return _("Its tests and its code were handed in by different people.")
-    models = [{each.model.casefold() for each in group} for group in (testers, builders)]
-    if "" not in models[0] | models[1] and models[0].isdisjoint(models[1]):
-        return _("One person handed in its tests and its code, and named a different AI for each.")
-    return _("One person handed in its tests and its code, on separate cards. The same AI may have written both.")
-
-
 def _release(release: Release, app: App, progress: Progress) -> Json:
-    counts = Counter(check["kind"] for check in release.checks)
-    return {
+    return checks_context(release, app, on_preview=release == progress.unpublished) | {
         "release": release,
-        "examples": counts["example"],
-        "tests": sum(len(suite["examples"]) for suite in app.all("tests").values()),
-        "held_up": all(check["passed"] for check in release.checks),
         "exceptions": legible(sentences.exceptions(app)),
-        "independence": _independence(release),
         "forecast": forecast(release),
         "review": Review.objects.order_by("id").last() if release == progress.preview else None,
     }
@@ -91,12 +68,16 @@ def project_context(project: Project, considering: str = "") -> dict[str, Json]:
         Cell.Kind.TESTS.value: _("Have its tests written again"),
         Cell.Kind.DESIGN.value: _("Have the design looked at again"),
     }
-    stuck = [
-        (cell, [(way, _("Try again") if way == cell.kind else labels[way]) for way in ways_back(cell)])
-        for cell in progress.stuck
-    ]
-    context: dict[str, Json] = {"project": project, "progress": progress, "stuck": stuck}
+    context: dict[str, Json] = {"project": project, "progress": progress}
     with in_projects(project.id):
+        context["stuck"] = [
+            (
+                cell,
+                [(way, _("Try again") if way == cell.kind else labels[way]) for way in ways_back(cell)],
+                has_built_bee(cell),
+            )
+            for cell in progress.stuck
+        ]
         files = working_files()
         app = App.parse(files)
         if release := progress.on_offer:

@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.beekeeping.activity import activity, run_page
 from apps.beekeeping.admin import DecisionAdmin, EntryAdmin, ProjectAdmin
+from apps.beekeeping.checked import tests_page
 from apps.governance.models import Decision
 from apps.projects.access import owned_by
 from apps.projects.models import Project
@@ -33,6 +34,7 @@ class BeekeepingSite(admin.AdminSite):
     def get_urls(self) -> list[Any]:
         project = "projects/project/<uuid:project_id>"
         own = [
+            path(f"{project}/tests/", self.admin_view(tests_page), name="tests"),
             path(f"{project}/activity/", self.admin_view(activity), name="activity"),
             path(f"{project}/activity/<slug:kind>/<slug:run_id>/", self.admin_view(run_page), name="run"),
         ]

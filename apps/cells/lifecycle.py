@@ -14,7 +14,7 @@ MOVES: dict[str, set[str]] = {
     Status.OPEN: {Status.WAITING, Status.CHECKING, Status.DROPPED},
     Status.CHECKING: {Status.WAITING, Status.OPEN, Status.DISPUTED, Status.STUCK, Status.DONE, Status.DROPPED},
     Status.DISPUTED: {Status.WAITING, Status.DROPPED},
-    Status.STUCK: {Status.WAITING, Status.DROPPED},
+    Status.STUCK: {Status.WAITING, Status.DONE, Status.DROPPED},
     Status.DONE: {Status.WAITING, Status.DROPPED},
     Status.DROPPED: {Status.WAITING},
 }

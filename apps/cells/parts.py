@@ -15,7 +15,7 @@ REMOVAL = {"delete": True}
 _WRITES: dict[str, tuple[set[str], set[str]]] = {
     Kind.PLAN: ({"plan", "example"}, set()),
     Kind.DESIGN: ({"app", "honey", "dance", "contract"}, set()),
-    Kind.TESTS: (set(), {"tests", "properties"}),
+    Kind.TESTS: (set(), {"tests", "properties", "reference"}),
     Kind.BEE: (set(), {"bee"}),
     Kind.SCREEN: ({"style", "seed", "language"}, {"bee"}),
     Kind.REPAIR: ({"app", "honey", "dance", "bee", "style", "seed", "language"}, set()),

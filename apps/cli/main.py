@@ -4,21 +4,15 @@ import json
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeVar
+from typing import IO, Any, TypeVar
 
 import click
 
-from apps.formats.files import Unusable, read_folder
+from apps.cli.terminal import echo
 from apps.wording import _
 
-if TYPE_CHECKING:
-    from apps.gate.results import Check
-
 F = TypeVar("F", bound=Callable[..., Any])
-
-UNUSABLE = 2
 
 data_option = click.option(
     "--data",
@@ -124,45 +118,25 @@ def password(username: str, data: Path | None) -> None:
         raise click.ClickException(" ".join(error.messages)) from None
     person.set_password(chosen)
     person.save(update_fields=["password"])
-    _echo(_("%(name)s can now sign in with it.", name=person.username))
-
-
-def _checked(path: Path, as_json: bool = False) -> tuple[dict[str, str], list["Check"]]:
-    from apps.gate.results import Check
-    from apps.gate.stages import check_app
-
-    try:
-        files = read_folder(path)
-    except (Unusable, OSError) as error:
-        _report([Check("format", str(path), False, str(error))], as_json)
-        sys.exit(UNUSABLE)
-    return files, check_app(files)
-
-
-def _echo(text: str) -> None:
-    # Apps and answers hold any character, and a terminal may not.
-    click.echo(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
-
-
-def _report(checks: list["Check"], as_json: bool) -> bool:
-    passed = all(check.passed for check in checks)
-    if as_json:
-        click.echo(json.dumps({"passed": passed, "checks": [asdict(check) for check in checks]}))
-        return passed
-    for check in checks:
-        mark = click.style(_("ok  "), fg="green") if check.passed else click.style(_("FAIL"), fg="red")
-        _echo(f"{mark} {check.kind:<10} {check.target}: {check.message.removeprefix(f'{check.target}: ')}")
-    failed = sum(not check.passed for check in checks)
-    _echo(_("%(passed)s passed, %(failed)s failed", passed=len(checks) - failed, failed=failed))
-    return passed
+    echo(_("%(name)s can now sign in with it.", name=person.username))
 
 
 @main.command()
 @click.argument("path", type=click.Path(path_type=Path))
+@click.option("--against", type=click.Path(path_type=Path), help=_("An earlier version, to compare each Bee with."))
+@click.option(
+    "--record", is_flag=True, help=_("Write a scenario file, from the examples, for each Dance that has none.")
+)
+@click.option("--fresh", is_flag=True, help=_("Check everything, even what has been checked before."))
 @json_option
-def check(path: Path, as_json: bool) -> None:
+def check(path: Path, against: Path | None, record: bool, fresh: bool, as_json: bool) -> None:
     """Run the gate on an app or library folder. Exits 0 if it passes, 1 if it fails, 2 if it is unusable."""
-    sys.exit(0 if _report(_checked(path, as_json)[1], as_json) else 1)
+    from apps.cli.checking import check_folder, write_scenarios
+
+    _files, checks = check_folder(path, against=against, fresh=fresh, as_json=as_json)
+    if record:
+        write_scenarios(path, checks)
+    sys.exit(0 if all(check.passed for check in checks) else 1)
 
 
 @main.command("import")
@@ -173,8 +147,9 @@ def import_(path: Path, slug: str, data: Path | None) -> None:
     """Publish an app folder whose tests and examples pass. With the same slug again, it is the next release."""
     if not (0 < len(slug) <= 60 and slug.isascii() and slug.replace("-", "a").replace("_", "a").isalnum()):
         raise click.BadParameter(_("Use up to 60 letters, digits, - and _."), param_hint="--slug")
-    files, checks = _checked(path)
-    _report(checks, as_json=False)
+    from apps.cli.checking import check_folder
+
+    files, checks = check_folder(path)
     if any(check.stops_import for check in checks):
         raise click.ClickException(_("Nothing was imported."))
     set_up(data)
@@ -183,10 +158,10 @@ def import_(path: Path, slug: str, data: Path | None) -> None:
     from apps.swarm.founding import import_app
 
     try:
-        release = import_app(files=files, checks=checks, slug=slug, by=site_owner(), tell=_echo)
+        release = import_app(files=files, checks=checks, slug=slug, by=site_owner(), tell=echo)
     except Refused as refusal:
         raise click.ClickException(str(refusal)) from None
-    _echo(_("Release %(number)s is published at /a/%(slug)s/", number=release.number, slug=slug))
+    echo(_("Release %(number)s is published at /a/%(slug)s/", number=release.number, slug=slug))
 
 
 @main.command()
@@ -206,5 +181,5 @@ def read(file: IO[bytes], as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps({"files": reading.files, "problems": problems}))
     else:
-        _echo("".join(f"// file: {path}\n{text}" for path, text in reading.files.items()) + "\n".join(problems))
+        echo("".join(f"// file: {path}\n{text}" for path, text in reading.files.items()) + "\n".join(problems))
     sys.exit(1 if problems else 0)

@@ -11,7 +11,7 @@ from apps.wording import _
 Step = dict[str, Json]
 
 QUEEN = "queen-bee"
-_LIBRARY_KINDS = {"honey", "contract", "tests", "properties", "bee", "language", "dance", "scenarios"}
+_LIBRARY_KINDS = {"honey", "contract", "tests", "properties", "reference", "bee", "language", "dance", "scenarios"}
 
 
 @dataclass

@@ -162,5 +162,6 @@ def source_problems(app: App) -> Iterator[Problem]:
             yield _missing(f"bees/{name}/bee.js")
         if name != screen and name not in app.all("tests"):
             yield _missing(f"bees/{name}/tests.json")
-    for name in sorted({*app.all("bee"), *app.all("tests"), *app.all("properties")} - {*app.contracts, screen}):
+    written = {name for kind in ("bee", "tests", "properties", "reference") for name in app.all(kind)}
+    for name in sorted(written - {*app.contracts, screen}):
         yield _missing(f"bees/{name}/contract.json")

@@ -32,11 +32,13 @@ _KINDS = {
     "tests": rf"bees/(?P<name>{_NAME})/tests\.json",
     "properties": rf"bees/(?P<name>{_NAME})/properties\.js",
     "bee": rf"bees/(?P<name>{_NAME})/bee\.js",
+    "reference": rf"bees/(?P<name>{_NAME})/reference\.js",
+    "golden": r"golden/(?P<name>[A-Za-z0-9][\w-]{0,79})\.json",
     "style": r"style\.css",
     "seed": r"seed/(?P<name>[A-Za-z][\w-]{0,79})\.json",
     "language": r"languages/(?P<name>[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3})\.json",
 }
-_FOLDERS = ("examples", "honey", "dances", "bees", "seed", "languages")
+_FOLDERS = ("examples", "honey", "dances", "bees", "seed", "languages", "golden")
 
 
 @dataclass(frozen=True)

@@ -152,10 +152,19 @@ def plain_value(value: Json) -> str:
     return f"“{value}”" if isinstance(value, str) else json.dumps(value)
 
 
+def briefly(value: Json) -> str:
+    text = plain_value(value)
+    return text if len(text) <= 200 else f"{text[:200]}…"
+
+
+def given_in(test: Json) -> str:
+    """What a test gives its Bee."""
+    given = _(", and then ").join(map(briefly, [test["input"], *(each["payload"] for each in test.get("then", []))]))
+    return _("%(given)s, when the clock reads %(now)s", given=given, now=test["now"]) if "now" in test else given
+
+
 def case_sentence(contract: Json, test: Json) -> str:
-    given = _(", and then ").join(
-        plain_value(each) for each in [test["input"], *(h["payload"] for h in test.get("then", []))]
-    )
+    given = given_in(test)
     if "error" in test:
         return _("Given %(given)s, it refuses: %(why)s", given=given, why=contract["errors"][test["error"]])
     return _(

@@ -110,6 +110,15 @@ _SCENARIO = group(
     },
     {
         "inputSequence": list_of(group({}, {"type": WORDS, "payload": {}, **_DELAY}), 0, 200),
+        "given": group(
+            {},
+            {
+                "now": {**COUNT, "maximum": 9 * 10**12},
+                "user": group({"id": KEY, "name": TEXT, "role": {"enum": ROLES}}),
+                "page": OBJECT,
+                "feeds": map_of(list_of(OBJECT, 0, MAX_FEED_LIMIT)),
+            },
+        ),
         "mockBeeResponses": map_of({"if": {"type": "array"}, "then": list_of(_MOCK, 1), "else": _MOCK}),
     },
 )
@@ -174,6 +183,20 @@ _EXAMPLE_STEP = group(
     },
 )
 
+_MOMENT = {"at": {**COUNT, "maximum": 9 * 10**12}, "seed": TEXT}
+_CHANGE = group({"collection": TEXT, "id": TEXT, "record": {"type": ["object", "null"]}})
+_TRACE = group({"dance": TEXT, "steps": list_of(TEXT)})
+_RESULT = {"refusal": {"type": ["string", "null"]}, "changes": list_of(_CHANGE), "notified": list_of(TEXT)}
+_TAKE = group(
+    {**_MOMENT, "then": group({**_RESULT, "traces": list_of(_TRACE)})},
+    {
+        "honey": _HONEY,
+        "user": group({"id": TEXT, "name": TEXT, "role": {"enum": ROLES}}),
+        "languages": list_of(TEXT),
+        "fromBrowser": FLAG,
+    },
+)
+
 SHAPES: dict[str, Json] = {
     "plan": group(
         {"name": {**WORDS, "maxLength": 100}, "summary": WORDS, "actions": map_of(WORDS), "data": map_of(_ACCESS, KEY)},
@@ -218,6 +241,7 @@ SHAPES: dict[str, Json] = {
     ),
     "tests": group({"examples": list_of(TEST, 1)}, _STAMP),
     "scenarios": group({"scenarios": list_of(_SCENARIO, 1, 100)}, {"forDance": WORDS, "description": TEXT, **_STAMP}),
+    "golden": group({"title": WORDS, **_MOMENT, "takes": list_of(_TAKE, 1)}),
     "seed": list_of(OBJECT, 0, 10_000),
     "language": OBJECT,
 }

@@ -1,15 +1,22 @@
-"""The gate as a low-priority process: jobs on standard input, a list of checks for each on standard output."""
+"""The gate as a low-priority process.
+
+It reads `{jobs, known}` on standard input, and writes `{results, learned}`: a list of checks for each job, and the
+verdicts that were not among those known.
+"""
 
 import json
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from apps.formats.app import App
 from apps.formats.files import Json, Problem, classify
 from apps.gate import stages
-from apps.gate.bees import Subject, case_failure, case_problems
+from apps.gate.bees.cases import case_failure, case_problems
+from apps.gate.bees.subject import Subject
+from apps.gate.memory import Memory
 from apps.gate.results import Check
+from apps.gate.whole import check_app
 from apps.wording import _
 
 
@@ -34,24 +41,24 @@ def _screen_name_problems(app: App) -> Iterator[Problem]:
         yield Problem("app.json", _("“screen” must be a Bee's name: up to 80 letters and digits, such as ScreenBee."))
 
 
-def _without_test_details(problems: list[Check]) -> list[Check]:
+def _without_test_details(checks: list[Check]) -> list[Check]:
     """A repair that changes a type can leave tests that no longer fit it, and its Builder may not see them all."""
     cause = _("Its tests no longer fit the Honey types of its contract. Put those types back as they were.")
-    masked = [
-        replace(check, message=str(Problem(check.target, cause))) if check.target.endswith("/tests.json") else check
-        for check in problems
-    ]
-    return list(dict.fromkeys(masked))
+    suites = dict.fromkeys(
+        each.target for each in checks if each.kind == "format" and each.target.endswith("/tests.json")
+    )
+    return [each for each in checks if each.target not in suites] + stages.failed(
+        Problem(path, cause) for path in suites
+    )
 
 
-def _check_whole(app: App, suites: dict[str, Json]) -> list[Check]:
-    if problems := stages.check_format(app):
-        return _without_test_details(problems)
-    bees = [check for name in app.contracts for check in stages.check_bee(app, name, **suites.get(name, {}))]
-    return bees + stages.check_examples(app)
+def _check_tests_of_built_bee(app: App, name: str, suite: Json, memory: Memory) -> list[Check]:
+    """Tests that a finished Bee passes must notice its mutants. If it fails them, only its Builder hears."""
+    checks = stages.check_bee(app, name, memory=memory, **suite)
+    return [check for check in checks if check.facts.get("questions") and not check.passed]
 
 
-def run_job(job: Json) -> list[Check]:
+def run_job(job: Json, memory: Memory) -> list[Check]:
     app, name = App.parse(job["files"]), job.get("subject", "")
     match job["stage"]:
         case "plan":
@@ -59,15 +66,20 @@ def run_job(job: Json) -> list[Check]:
         case "design":
             return stages.check_design(app) or stages.failed(_screen_name_problems(app))
         case "tests":
-            return stages.check_suite(app, name)
+            return stages.check_suite(app, name) or (
+                _check_tests_of_built_bee(app, name, job["suites"][name], memory) if job.get("built") else []
+            )
         case "bee":
-            return stages.check_bee(app, name, **job["suites"][name])
+            return stages.check_bee(app, name, memory=memory, **job["suites"][name])
         case "screen":
             return stages.check_screen(app)
         case "review":
             return _check_objections(app, job["cases"])
-    return _check_whole(app, job["suites"])
+    return _without_test_details(check_app(job["files"], earlier=job["earlier"], suites=job["suites"], memory=memory))
 
 
 def main() -> None:
-    json.dump([[asdict(check) for check in run_job(job)] for job in json.load(sys.stdin)], sys.stdout)
+    request = json.load(sys.stdin)
+    memory = Memory(request["known"])
+    results = [[asdict(check) for check in run_job(job, memory)] for job in request["jobs"]]
+    json.dump({"results": results, "learned": memory.learned}, sys.stdout)

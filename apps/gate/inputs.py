@@ -4,12 +4,12 @@ They are candidates. The guest's validator has the last word, which is how patte
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 
 from apps.formats.files import Json
 from apps.formats.honey import MAX_HONEY_DEPTH, forms, types_of
-from apps.runtime.values import is_number, token
+from apps.runtime.values import is_number, rank, token
 
 _TEXTS = [
     "",
@@ -35,44 +35,90 @@ _MOST_VALUES = 2000
 _LONGEST_TEXT = 20_000
 
 
-def _leaves(value: Json) -> Iterator[Json]:
+def leaves(value: Json) -> Iterator[Json]:
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(item)
+            yield from leaves(item)
     else:
         yield value
 
 
-def _field(form: Json, name: str) -> Json:
+def field_of(form: Json, name: str) -> Json:
     return form.get("properties", {}).get(name, form.get("additionalProperties"))
 
 
 class InputMaker:
-    def __init__(self, schemas: Mapping[str, Json], samples: list[Json], seed: str) -> None:
+    def __init__(self, schemas: Mapping[str, Json], samples: list[Json], seed: str, hints: Sequence[Json] = ()) -> None:
+        """`hints` are texts and numbers at which something may change, such as the limits that a contract names."""
         self._schemas, self._samples = schemas, samples
         self._random = Random(seed)
-        leaves = list(_leaves(samples))
-        self._texts = [leaf for leaf in leaves if isinstance(leaf, str)] or ["a"]
-        self._numbers = [leaf for leaf in leaves if is_number(leaf)] or [1]
+        known = list(leaves(samples))
+        self._texts = [leaf for leaf in known if isinstance(leaf, str)] or ["a"]
+        self._numbers = [leaf for leaf in known if is_number(leaf)] or [1]
+        self._text_hints = [hint for hint in hints if isinstance(hint, str)] or self._texts
+        self._number_hints = [hint for hint in hints if is_number(hint)] or self._numbers
         self._room = 0
+        self._made: list[Json] = []
+        """The texts and numbers of this input so far. Using one again brings about ties, which chance rarely does."""
 
     def next(self, schema: Json) -> Json:
-        self._room = _MOST_VALUES
         if self._samples and self._random.random() < 0.5:
-            return self._vary(self._random.choice(self._samples), schema)
+            return self.vary(self._random.choice(self._samples), schema)
+        self._room, self._made = _MOST_VALUES, []
         return self._make(schema, 0)
+
+    def vary(self, value: Json, schema: Json) -> Json:
+        self._room, self._made = _MOST_VALUES, list(leaves(value))
+        for _change in range(self._random.choice([1, 1, 2, 3])):
+            value = self._vary(value, schema)
+        return value
+
+    def planted(self, value: Json) -> Iterator[Json]:
+        """The value with each hint in each place, in turn."""
+        if isinstance(value, dict):
+            yield from (value | {key: each} for key, item in value.items() for each in self.planted(item))
+        elif isinstance(value, list):
+            for at, item in enumerate(value[:8]):
+                yield from ([*value[:at], each, *value[at + 1 :]] for each in self.planted(item))
+        elif isinstance(value, str) or is_number(value):
+            yield from self._text_hints if isinstance(value, str) else self._number_hints
 
     def _vary(self, value: Json, schema: Json) -> Json:
         form = self._random.choice(forms(schema, self._schemas))
         if isinstance(value, dict) and value:
             key = self._random.choice(list(value))
-            if child := _field(form, key):
+            if child := field_of(form, key):
                 return value | {key: self._vary(value[key], child)}
         if isinstance(value, list) and value and "items" in form:
             index = self._random.randrange(len(value))
-            changed = self._random.choice([[], [value[index]] * 2, [self._vary(value[index], form["items"])]])
+            item, other = value[index], self._vary(value[index], form["items"])
+            if self._random.random() < 0.15:
+                return self._random.choice([value[::-1], value[index:] + value[:index], sorted(value, key=rank)])
+            changed = self._random.choice([[], [item, item], [other], [other], [item, other], [other, item]])
             return value[:index] + changed + value[index + 1 :]
+        if self._random.random() < 0.6 and not form.keys() & {"enum", "const"}:
+            if isinstance(value, str):
+                return self._edit(value)
+            if is_number(value):
+                step = self._random.choice([1, -1, 1, -1, 2, -2, value, -2 * value])
+                return self._random.choice([value + step, self._random.choice(self._number_hints)])
         return self._make(schema, 1)
+
+    def _edit(self, text: str) -> str:
+        """Mostly from its own characters, so that it often still fits a pattern."""
+        pick, start = self._random.choice, self._random.randrange(len(text) + 1)
+        end = pick([start, start + 1, start + 1, self._random.randint(start, len(text))])
+        piece, own = text[start:end], pick(text or "a")
+        next_one = chr(min(max(ord(own) + pick([1, -1]), 32), 0xD7FF))
+        new = pick(
+            ["", piece * 2, piece[::-1], piece.swapcase(), own, next_one, pick(_LETTERS), pick(self._text_hints)]
+        )
+        return text[:start] + new + text[end:]
+
+    def _size(self) -> int:
+        """A length at or beside a hint."""
+        hint = self._random.choice(self._number_hints)
+        return max(0, int(hint) + self._random.choice([-1, 0, 0, 1])) if 0 <= hint <= 300 else 4
 
     def _make(self, schema: Json, depth: int) -> Json:
         self._room -= 1
@@ -82,10 +128,9 @@ class InputMaker:
         if "const" in form or "enum" in form:
             return form["const"] if "const" in form else pick(form["enum"] or [None])
         kind = pick(types_of(form) or ["object"])
-        if kind == "string":
-            return self._text(form)
-        if kind in ("number", "integer"):
-            return self._number(form, whole=kind == "integer")
+        if kind in ("string", "number", "integer"):
+            self._made.append(self._text(form) if kind == "string" else self._number(form, whole=kind == "integer"))
+            return self._made[-1]
         if kind == "boolean":
             return pick([True, False])
         if kind == "null":
@@ -97,7 +142,10 @@ class InputMaker:
 
     def _list(self, form: Json, depth: int) -> list[Json]:
         least, most = int(form.get("minItems", 0)), int(form.get("maxItems", _MOST_VALUES))
-        size = most if "maxItems" in form and self._random.random() < 0.15 else min(least + self._extra(depth), most)
+        size, chance = least + self._extra(depth), self._random.random()
+        if chance < 0.1 and depth < _SPARSE_DEPTH:
+            size = most if chance < 0.03 and "maxItems" in form else max(self._size(), least)
+        size = min(size, most)
         items: dict[str | int, Json] = {}
         for attempt in range(size * 10):
             if len(items) == size or self._room < 0 or "items" not in form:
@@ -110,22 +158,26 @@ class InputMaker:
         names = [name for name in form.get("properties", {}) if self._extra(depth) % 2] + form.get("required", [])
         if form.get("additionalProperties"):
             names += self._random.choices(self._texts + _TEXTS, k=self._extra(depth))
-        fields = {name: _field(form, name) for name in names}
+        fields = {name: field_of(form, name) for name in names}
         return {name: self._make(child, depth + 1) for name, child in fields.items() if child}
 
     def _text(self, form: Json) -> str:
         pick, known = self._random.choice, self._random.choice(self._texts)
         least, most = (min(int(form.get(key, 0)), _LONGEST_TEXT) for key in ("minLength", "maxLength"))
-        at = self._random.randrange(len(known) + 1)
-        text = pick(
-            [
-                known,
-                pick(_TEXTS),
-                pick([known.upper(), known.lower(), f" {known} "]),
-                known[:at] + pick(_LETTERS) + known[at + 1 :],
-                "".join(self._random.choices(_LETTERS, k=pick([1, 3, 8, most or 40]))),
-            ]
-        )
+        match self._random.randrange(8):
+            case 0:
+                text = pick([known, known.upper(), known.lower(), f" {known} "])
+            case 1:
+                text = pick(_TEXTS)
+            case 2:
+                text = pick([*self._text_hints, known])
+            case 3:
+                text = pick([each for each in self._made[-8:] if isinstance(each, str)] or [known])
+            case 4 | 5:
+                text = self._edit(known)
+            case _:
+                letters = pick([_LETTERS, known or "a", known[:2] or "a", "".join(self._text_hints) or "a"])
+                text = "".join(self._random.choices(letters, k=pick([1, 2, 3, 5, 8, self._size(), most or 40])))
         text = text[: most if "maxLength" in form else None].ljust(least, "x")
         self._room -= len(text) // 32
         return text
@@ -136,9 +188,14 @@ class InputMaker:
         if whole:
             low, high = math.ceil(low) if "minimum" in form else low, math.floor(high) if "maximum" in form else high
         edges = [edge for edge in (low, high) if math.isfinite(edge)]
-        number: float = pick([*edges, pick(_NUMBERS), pick(self._numbers), pick(self._numbers) + pick([-1, 1])])
-        if len(edges) == 2 and pick([True, False]):
+        again = [each for each in self._made[-8:] if is_number(each)]
+        near = pick([edges or _NUMBERS, _NUMBERS, self._numbers, self._number_hints, again or self._number_hints])
+        number: float = pick(near) + pick([0, 0, 0, 0, 1, -1])
+        if (chance := self._random.random()) < 0.3:
+            span = pick([5, 12, 40, 200, 2000])
+            number = self._random.randint(-span if low < 0 and chance < 0.1 else 0, span)
+        elif len(edges) == 2 and chance < 0.45:
             number = round(low / 2 + self._random.random() * (high / 2 - low / 2), 2) * 2
         elif not whole:
-            number += pick([0, 0, 0.5, 0.01])
+            number += pick([0, 0, 0, 0, 0.5, -0.5, 0.25, 0.01])
         return min(max(round(number) if whole else number, low), high)

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 
 from apps.formats.files import Json
+from apps.wording import _
 
 # The least share of a Bee's mutants, among those that count, that its tests must notice.
 LEAST_NOTICED = 0.8
@@ -44,3 +45,12 @@ class Check:
 def shown(value: Json, limit: int = 400) -> str:
     text = json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
     return text if len(text) <= limit else f"{text[:limit]}…"
+
+
+def asking(questions: list[Json]) -> str:
+    """All that the Tester is told: inputs, and neither the code nor what it gives for them."""
+    opening = _(
+        "A wrong Bee could give a wrong result for each of these, and pass. Work out from the contract what is right, "
+        "and add a test for each, or a property where the input is long:"
+    )
+    return "\n".join([opening, *(f"  {shown(each, 600)}" for each in questions)])

@@ -39,7 +39,7 @@ def _simpler(value: Json) -> Iterator[Json]:
         yield "a" * len(value)
         yield from _shorter(value)
     elif is_number(value):
-        yield from (each for each in _smaller(value) if abs(each) <= abs(value) or each == 1)
+        yield from (each for each in _smaller(value) if abs(each) <= abs(value))
     elif value is True:
         yield False
 

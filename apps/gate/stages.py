@@ -1,19 +1,21 @@
-"""The gate's stages. The pipeline runs the one that fits a cell; `check_app` runs them all on a finished app."""
+"""The gate's stages. The pipeline runs the one that fits a cell; whole.py runs them all on a finished app."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from apps.formats import checks as static
 from apps.formats.app import App
 from apps.formats.check_dances import dance_problems
 from apps.formats.compiler import types_bundle
 from apps.formats.examples import checks_something
-from apps.formats.files import Files, Json, Problem
-from apps.gate.bees import Examiner, PropertyBroken, Subject, case_problems, check_properties, check_tests
-from apps.gate.examples import Production
+from apps.formats.files import Json, Problem
+from apps.gate.bees.cases import check_tests
+from apps.gate.bees.checks import basis_of, bee_checks
+from apps.gate.bees.subject import Subject
+from apps.gate.bees.suites import suite_problems, weak_suite_problems
+from apps.gate.memory import Memory
 from apps.gate.results import Check
-from apps.gate.scenarios import check_scenario
 from apps.runtime.store import MAX_ID_LENGTH
-from apps.sandbox.guest import Guest, KernelFault
+from apps.sandbox.guest import Guest
 from apps.wording import _
 
 _MOST_PROBLEMS = 30
@@ -57,40 +59,6 @@ def _syntax_problems(app: App, names: Iterable[str]) -> Iterator[Problem]:
         yield Problem(f"bees/{name}/bee.js", cause)
 
 
-def _suite_problems(app: App, name: str) -> Iterator[Problem]:
-    tests = app.all("tests")[name]["examples"]
-    yield from case_problems(Subject(app, name), tests, f"bees/{name}/tests.json")
-    if fault := Examiner(app.all("properties").get(name)).fault:
-        yield Problem(f"bees/{name}/properties.js", _("It cannot be loaded: %(fault)s. Correct it.", fault=fault))
-
-
-def _weak_suite_problems(app: App, name: str) -> Iterator[Problem]:
-    """What is asked of a Tester beyond the format."""
-    tests, path = app.all("tests")[name]["examples"], f"bees/{name}/tests.json"
-    if all("error" in test for test in tests):
-        yield Problem(path, _("Every test expects an error. Add some that expect a result."))
-    if all(test.get("output") == test["input"] for test in tests):
-        yield Problem(path, _("A Bee that does nothing would pass. Add tests whose result differs from the input."))
-    for code in sorted(app.contracts[name].get("errors", {}).keys() - {test.get("error") for test in tests}):
-        # Some errors, such as a text that is too long, are better covered by a property.
-        if code not in app.all("properties").get(name, ""):
-            yield Problem(path, _("No test or property expects the error “%(code)s”. Add one.", code=code))
-    examiner, path = Examiner(app.all("properties").get(name)), f"bees/{name}/properties.js"
-    try:
-        for test in (test for test in tests if "like" not in test and "now" not in test):
-            for broken in examiner.broken_by(
-                test["input"], {key: test[key] for key in test.keys() & {"output", "error"}}
-            ):
-                cause = _(
-                    "“%(property)s” contradicts the test “%(test)s”. Correct one.",
-                    property=broken,
-                    test=test["description"],
-                )
-                yield Problem(path, cause)
-    except PropertyBroken as broken:
-        yield Problem(path, str(broken))
-
-
 def _weak_example_problems(app: App) -> Iterator[Problem]:
     """What is asked of a Scout beyond the format."""
     for name, example in app.all("example").items():
@@ -108,35 +76,30 @@ def check_design(app: App) -> list[Check]:
 
 
 def check_suite(app: App, name: str) -> list[Check]:
-    return failed(app.problems, _suite_problems(app, name), _weak_suite_problems(app, name))
+    return failed(app.problems, suite_problems(app, name), weak_suite_problems(app, name))
 
 
 def check_screen(app: App) -> list[Check]:
     return failed(app.problems, _syntax_problems(app, [app.config["screen"]]), _value_problems(app))
 
 
-def check_bee(app: App, name: str, hidden: Collection[int] = (), extra: Iterable[Json] = ()) -> list[Check]:
-    if problems := failed(app.problems, _syntax_problems(app, [name])):
-        return problems
-    subject, tests = Subject(app, name), [*app.all("tests")[name]["examples"], *extra]
-    result = check_tests(subject, tests, hidden)
-    visible = [test for index, test in enumerate(tests) if index not in hidden]
-    sequels = [test.get("then", ()) for test in visible] or [()]
-    return [result, check_properties(subject, app, [test["input"] for test in visible], sequels)]
+def check_bee(
+    app: App, name: str, hidden: Collection[int] = (), extra: Sequence[Json] = (), memory: Memory | None = None
+) -> list[Check]:
+    return failed(app.problems) or (memory or Memory()).verdict(
+        ["bee", basis_of(app, name), list(hidden), extra],
+        lambda: failed(_syntax_problems(app, [name])) or bee_checks(app, name, hidden, extra),
+    )
 
 
-def check_examples(app: App) -> list[Check]:
-    """Scenarios, which test one Dance each, and then the examples, which test the whole."""
-    checks = [check_scenario(app, name, each) for name in app.dances for each in app.scenarios_of(name)]
-    if app.is_library:
-        return checks
-    return checks + [played.check for played in Production(app).examples.values()]
+def check_tests_of(app: App, name: str) -> Check:
+    return check_tests(Subject(app, name), app.all("tests")[name]["examples"])
 
 
 def check_format(app: App) -> list[Check]:
     def suites() -> Iterator[Problem]:
         for name in app.contracts:
-            yield from _suite_problems(app, name)
+            yield from suite_problems(app, name)
 
     return (
         failed(app.problems, () if app.is_library else static.plan_problems(app))
@@ -145,21 +108,3 @@ def check_format(app: App) -> list[Check]:
             static.source_problems(app), static.scenario_problems(app), _syntax_problems(app, app.all("bee")), suites()
         )
     )
-
-
-def check_app(files: Files) -> list[Check]:
-    try:
-        return _check_app(files)
-    except KernelFault as fault:
-        return [
-            Check("format", "app", False, _("The app is too large to load: %(fault)s Make it smaller.", fault=fault))
-        ]
-
-
-def _check_app(files: Files) -> list[Check]:
-    app = App.parse(files)
-    if problems := check_format(app):
-        return problems
-    checks = [Check("format", "app", True, _("Files that fit the format and each other: %(n)s.", n=len(files)))]
-    checks += [check for name in app.contracts for check in check_bee(app, name)]
-    return checks + check_examples(app)

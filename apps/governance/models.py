@@ -11,6 +11,13 @@ class Decision(TenantModel):
         PLAN_CORRECTED = "plan.corrected", _("Asked for a change")
         CELL_REOPENED = "cell.reopened", _("Sent work back")
         DISPUTE_RULED = "dispute.ruled", _("Ruled on a test")
+        TESTS_ACCEPTED = "tests.accepted", _("Accepted weak tests")
+        TESTS_RETURNED = "tests.returned", _("Asked for better tests")
+        EXAMPLES_WANTED = "examples.wanted", _("Asked for more examples")
+        INDEPENDENCE_SET = "independence.set", _("Chose who may write tests and code")
+        GOLDEN_KEPT = "golden.kept", _("Approved what the preview did")
+        GOLDEN_CHANGED = "golden.changed", _("Accepted a change to what was approved")
+        GOLDEN_UPHELD = "golden.upheld", _("Refused a change to what was approved")
         RELEASE_PUBLISHED = "release.published", _("Published a release")
         RELEASE_UNDONE = "release.undone", _("Undid a release")
 

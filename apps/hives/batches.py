@@ -4,10 +4,14 @@ The sandbox runs outside any transaction. If another worker commits first, nothi
 """
 
 import math
+import os
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 
-from apps.hives import incidents
+from django.db import transaction
+
+from apps.hives import incidents, takes
 from apps.hives.commits import now_ms, save_commit
 from apps.hives.models import Hive
 from apps.hives.programs import compiled
@@ -16,6 +20,7 @@ from apps.hives.statements import Pending
 from apps.hives.storage import DatabaseStorage
 from apps.runtime import hive as runtime
 from apps.runtime.storage import Allowance, Commit, Run
+from apps.runtime.takes import entropy_from, take_of
 
 BATCH = 100
 BATCH_SECONDS = 0.05
@@ -40,7 +45,11 @@ def run_batch(hive: Hive, items: Sequence[Pending], timers: int) -> int:
     """Run up to `timers` due runs, then the Honey while there is time. Returns how many Honey ran."""
     program, storage = compiled(hive.project_id, hive.release_id).program, _TimedStorage(hive)
     allowance = Allowance(max(0, quotas().records - hive.records), max(0, quotas().waiting_runs - hive.runs))
-    work = runtime.Hive(program, storage, counter=hive.counter, allowance=allowance)
+    if seed := takes.seed_for(hive):
+        # A take is one Honey or one timer.
+        items, timers = ([], 1) if timers else (items[:1], 0)
+    entropy = entropy_from(seed) if seed else os.urandom
+    work = runtime.Hive(program, storage, counter=hive.counter, allowance=allowance, entropy=entropy)
     now, began, handled = now_ms(), time.thread_time(), []
     storage.deadline = time.monotonic() + BATCH_SECONDS
     if timers:
@@ -58,7 +67,11 @@ def run_batch(hive: Hive, items: Sequence[Pending], timers: int) -> int:
         incidents.note(hive, incidents.Kind.INSTRUCTIONS)
     for kind in _allowances_met(commit, allowance):
         incidents.note(hive, kind)
-    save_commit(hive, commit, handled=handled, woke=now if timers else None)
+    with transaction.atomic(savepoint=False) if seed else nullcontext():
+        save_commit(hive, commit, handled=handled, woke=now if timers else None)
+        envelope = runtime.Envelope(**items[0].envelope) if seed and items else None
+        if seed and (envelope is None or program.takes(envelope.honey["type"])):
+            takes.keep(hive, take_of(now, seed, envelope, commit))
     return len(handled)
 
 

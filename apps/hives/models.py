@@ -163,6 +163,15 @@ class Trace(HiveRow):
         indexes = [models.Index(fields=["hive", "id"], name="traces_in_order")]
 
 
+class Take(HiveRow):
+    """One turn of a preview's work. apps/runtime/takes.py describes it."""
+
+    content = JsonText(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["hive", "id"], name="takes_in_order")]
+
+
 class Incident(HiveRow):
     """Something that the owner should hear of."""
 

@@ -1,5 +1,6 @@
 """Makes releases, and starts a Hive on one."""
 
+import os
 from collections.abc import Iterable
 
 from django.db.models import Max
@@ -7,6 +8,7 @@ from django.db.models import Max
 from apps.beehub.artifacts import digest
 from apps.beehub.models import Artifact
 from apps.formats.files import Json
+from apps.hives import takes
 from apps.hives.commits import now_ms, save_commit
 from apps.hives.models import Hive, Release
 from apps.hives.programs import compiled
@@ -14,6 +16,7 @@ from apps.projects.changes import record
 from apps.projects.models import Project
 from apps.runtime import hive as runtime
 from apps.runtime.storage import MemoryStorage
+from apps.runtime.takes import entropy_from
 from apps.sandbox.engine import engine_hash
 
 
@@ -36,6 +39,9 @@ def start_hive(release: Release, kind: str) -> None:
     """An empty Hive, in place of any other of its kind. Call it inside `changing`. It runs no sandbox."""
     Hive.objects.filter(kind=kind).delete()
     hive = Hive.objects.create(project_id=release.project_id, kind=kind, release=release)
-    work = runtime.Hive(compiled(release.project_id, release.id).program, MemoryStorage(), counter=0)
-    work.start_afresh(now_ms())
+    program, seed, now = compiled(release.project_id, release.id).program, takes.seed_for(hive), now_ms()
+    work = runtime.Hive(program, MemoryStorage(), counter=0, entropy=entropy_from(seed) if seed else os.urandom)
+    work.start_afresh(now)
     save_commit(hive, work.commit())
+    if seed:
+        takes.keep(hive, {"at": now, "seed": seed})

@@ -18,11 +18,19 @@ class Project(models.Model):
         SIGNED_IN = "signedIn", _("Anyone with the link who signs in")
         MEMBER = "member", _("Only members of this project")
 
+    class Independence(models.TextChoices):
+        """How far apart the Tester and the Builder of a Bee must be."""
+
+        CARDS = "cards", _("Separate chats are enough")
+        MODELS = "models", _("They must come from different AIs")
+        PEOPLE = "people", _("They must come from different people")
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     slug = models.SlugField(_("address"), max_length=60, unique=True)
     name = models.CharField(_("name"), max_length=100)
     goal = models.TextField(_("goal"), max_length=MAX_GOAL_LENGTH)
     audience = models.CharField(_("who may open the app"), max_length=10, choices=Audience, default=Audience.MEMBER)
+    independence = models.CharField(max_length=10, choices=Independence, default=Independence.CARDS)
     is_replay = models.BooleanField(_("built from recorded answers"), default=False)
     created = models.DateTimeField(_("created"), auto_now_add=True)
 

@@ -184,8 +184,6 @@ class Switcher:
             commit.changes + begun.changes,
             commit.runs | begun.runs,
         )
-        commit.records_added = sum(bool(each.after) - bool(each.before) for each in commit.changes)
-        commit.runs_added = sum(bool(run) - (number in runs) for number, run in commit.runs.items())
 
     def _note(self, draft: _Draft) -> None:
         applied = {each.collection: each.migration for each in self._passages if isinstance(each, Forward) and each.bee}

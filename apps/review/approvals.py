@@ -4,11 +4,12 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.beehub.artifacts import digest
-from apps.cells.lifecycle import reopen
+from apps.cells.lifecycle import finish, reopen
 from apps.cells.models import Cell
 from apps.cells.parts import working_files
 from apps.formats.app import App
-from apps.formats.files import Files, of_kinds
+from apps.formats.files import Files, Json, of_kinds
+from apps.gate.results import asking
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
 from apps.projects.access import require_owner
@@ -16,7 +17,9 @@ from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
 from apps.projects.text import legible
 from apps.review.disputes import pending_disputes, settle
+from apps.review.models import Golden
 from apps.review.queue import interrupted_inspection
+from apps.review.suites import has_built_bee, suite_hash
 
 
 def plan_hash(cell: Cell, files: Files) -> str:
@@ -53,7 +56,47 @@ def correct_plan(*, project: Project, by: User, words: str) -> None:
         if cell is None:
             raise Refused(_("This app was imported. Change its folder, and import it again."))
         decide(project, Decision.Kind.PLAN_CORRECTED, plan_hash(cell, working_files()), by=by, reason=words)
+        # What they ask for now may well be a change to what they insisted on before.
+        Golden.objects.update(binding=False)
         reopen(cell, words)
+
+
+def ask_for_examples(*, project: Project, by: User, gaps: list[str]) -> None:
+    """The design and the code stay as they are, unless the Scout changes the plan or a new example fails."""
+    require_owner(by, project)
+    with changing(project):
+        cell = Cell.objects.filter(kind=Cell.Kind.PLAN, status=Cell.Status.DONE).first()
+        if cell is None or not gaps:
+            raise _already_moved_on()
+        decide(project, Decision.Kind.EXAMPLES_WANTED, plan_hash(cell, working_files()), by=by)
+        task = "The app is built. Add examples that close these gaps, with the same labels and texts. Leave plan.json."
+        cell.feedback = [task, *gaps]
+        reopen(cell)
+
+
+def return_tests(*, project: Project, by: User, bee: str, words: str, questions: list[Json]) -> None:
+    """Send a finished suite back to its Tester. The Bee is rewritten only if it fails the new one."""
+    require_owner(by, project)
+    with changing(project):
+        cell = Cell.objects.filter(kind=Cell.Kind.TESTS, subject=bee, status=Cell.Status.DONE).first()
+        if cell is None:
+            raise _already_moved_on()
+        if not words and not questions:
+            raise Refused(_("Say what the tests should check first."))
+        decide(project, Decision.Kind.TESTS_RETURNED, bee, by=by, reason=words)
+        cell.feedback = [asking(questions)] if questions else []
+        reopen(cell, words)
+
+
+def accept_tests(*, project: Project, by: User, cell_id: int) -> None:
+    """Go on with a suite that notices too few mutants. That holds until it or its Bee changes."""
+    require_owner(by, project)
+    with changing(project):
+        cell = Cell.objects.filter(id=cell_id, status=Cell.Status.STUCK).first()
+        if cell is None or not has_built_bee(cell):
+            raise _already_moved_on()
+        decide(project, Decision.Kind.TESTS_ACCEPTED, suite_hash(working_files(), cell.subject), by=by)
+        finish(cell)
 
 
 def send_back(*, project: Project, by: User, cell_id: int, to: str, advice: str) -> None:
@@ -71,6 +114,7 @@ def send_back(*, project: Project, by: User, cell_id: int, to: str, advice: str)
         # A problem with the file itself quotes its code, which a Tester must not see.
         found = [each for each in cell.feedback if to != Cell.Kind.TESTS or "/bee.js" not in each.partition(" ")[0]]
         reopen(earlier, "\n".join([f"Later work on {cell.subject or 'the app'} keeps failing. {advice}", *found]))
+        cell.feedback = [] if to == Cell.Kind.TESTS else cell.feedback
         reopen(cell)
 
 

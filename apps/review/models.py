@@ -22,6 +22,30 @@ class Inspection(TenantModel):
         return f"Inspection {self.pk}"
 
 
+class Verdict(TenantModel):
+    """The checks of one part of the gate, under a hash of all that they depend on."""
+
+    key = models.CharField(max_length=64)
+    checks = JsonText()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_verdict_per_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Golden(TenantModel):
+    """What an owner did in a preview and approved, as a golden file."""
+
+    content = JsonText()
+    approved_on = models.CharField(max_length=64, help_text="The hash of that preview's release.")
+    binding = models.BooleanField(default=False, help_text="The owner has said that a difference from it is a fault.")
+
+    def __str__(self) -> str:
+        return str(self.content["title"])
+
+
 class Dispute(TenantModel):
     """A Builder says that a test is wrong."""
 

@@ -58,18 +58,20 @@ def interrupted_inspection() -> Inspection | None:
     return last if last and last.answer_id is None and has_platform_fault(last.results or []) else None
 
 
-def run_gate(jobs: list[Json]) -> list[list[Json]]:
+def run_gate(jobs: list[Json], known: dict[str, Json]) -> tuple[list[list[Json]], dict[str, Json]]:
+    """The checks of each job, and the verdicts that were not among those known."""
     try:
         child = subprocess.run(
             [sys.executable, "-m", "apps.gate"],
-            input=json.dumps(jobs).encode(),
+            input=json.dumps({"jobs": jobs, "known": known}).encode(),
             capture_output=True,
             check=True,
             cwd=settings.BASE_DIR,
             timeout=TIME_LIMIT.total_seconds(),
         )
-        return list(json.loads(child.stdout))
+        reply = json.loads(child.stdout)
+        return reply["results"], reply["learned"]
     except (subprocess.SubprocessError, OSError, ValueError) as error:
         said = (getattr(error, "stderr", None) or b"").decode(errors="replace")
         logger.error("The gate did not finish: %s\n%s", error, said)
-        return [platform_fault() for _job in jobs]
+        return [platform_fault() for _job in jobs], {}

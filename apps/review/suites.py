@@ -1,8 +1,10 @@
-"""Which of a Bee's tests its Builder may see."""
+"""A Bee's suite: which of its tests the Builder may see, and whether its owner has accepted it as it is."""
 
+from apps.beehub.artifacts import digest
 from apps.cells.models import Cell
 from apps.formats.app import App
-from apps.formats.files import Json
+from apps.formats.files import Files, Json
+from apps.governance.models import Decision
 
 
 def hidden_tests(tests: list[Json]) -> list[int]:
@@ -15,6 +17,20 @@ def visible_tests(app: App, cell: Cell) -> list[Json]:
     tests = app.all("tests")[cell.subject]["examples"]
     hidden = hidden_tests(tests)
     return [test for index, test in enumerate(tests) if index not in hidden] + list(cell.extra_tests)
+
+
+def has_built_bee(tests: Cell) -> bool:
+    """Whether a finished Bee keeps the very contract that this cell's tests are for."""
+    bees = Cell.objects.filter(kind=Cell.Kind.BEE, subject=tests.subject, status=Cell.Status.DONE, basis=tests.basis)
+    return tests.kind == Cell.Kind.TESTS and bees.exists()
+
+
+def suite_hash(files: Files, bee: str) -> str:
+    return digest({path: text for path, text in files.items() if path.startswith(f"bees/{bee}/")})
+
+
+def is_accepted(files: Files, bee: str) -> bool:
+    return Decision.objects.filter(kind=Decision.Kind.TESTS_ACCEPTED, subject=suite_hash(files, bee)).exists()
 
 
 def suites_for(app: App) -> dict[str, Json]:

@@ -15,6 +15,11 @@ def token(value: Json) -> str:
     return json.dumps(_with_whole_numbers(value), sort_keys=True)
 
 
+def same(first: Json, second: Json) -> bool:
+    """Whether their tokens are equal, mostly without making them."""
+    return bool(first == second) and (repr(first) == repr(second) or token(first) == token(second))
+
+
 def _with_whole_numbers(value: Json) -> Json:
     """JSON has one kind of number, so 2.0 is 2 at any depth."""
     if isinstance(value, dict):

@@ -50,7 +50,6 @@
   (global $scratch i32 (i32.const 0x400001c))
   (global $name i32 (i32.const 0x4000020))
   (global $mailbox i32 (i32.const 0x4000040))
-  (global $task_gas i64 (i64.const 50_000_000))
   (global $kernel_gas i64 (i64.const 1_000_000_000))
   (data (i32.const 0x4000020) "native")
   (elem (i32.const 0) $clock $native)
@@ -65,9 +64,9 @@
   (func $offer (param $value i32)
     (i32.store offset=4 (global.get $control) (call $sized_string (local.get $value) (global.get $control))))
 
-  (func $refuel (param $task i32)
+  (func $refuel (param $task i32) (param $budget i64)
     (i32.store offset=16 (global.get $control) (local.get $task))
-    (global.set $gas (select (global.get $task_gas) (global.get $kernel_gas) (local.get $task))))
+    (global.set $gas (local.get $budget)))
 
   ;; native(operation, first, second), as guest/native.js describes it. Returning 0 throws the pending exception.
   (func $native (param $argv i32) (result i32)
@@ -84,8 +83,9 @@
       (call $free_string (local.get $value))
       (return (call $receive)))
       ;; task
-      (local.set $value (call $new_number (f64.convert_i64_s (i64.sub (global.get $task_gas) (global.get $gas)))))
-      (call $refuel (i32.trunc_f64_u (call $number (local.get $first))))
+      (local.set $value (call $new_number (f64.convert_i64_s (global.get $gas))))
+      (call $refuel
+        (i32.trunc_f64_u (call $number (local.get $first))) (i64.trunc_sat_f64_s (call $number (local.get $second))))
       (return (local.get $value)))
       ;; settle
       (loop $jobs (br_if $jobs (call $run_job)))
@@ -124,7 +124,7 @@
 
   ;; Starts the engine and runs the script in the mailbox, whose value is the kernel's entry function.
   (func (export "boot") (local $entry i32)
-    (call $refuel (i32.const 0))
+    (call $refuel (i32.const 0) (global.get $kernel_gas))
     (call $initialize)
     (drop (call $init))
     ;; Any more, and a browser's own stack may overflow first.
@@ -141,7 +141,7 @@
   (func (export "run")
     (global.set $stack (i32.const 0x100000))
     (global.set $pages (i32.load offset=20 (global.get $control)))
-    (call $refuel (i32.const 0))
+    (call $refuel (i32.const 0) (global.get $kernel_gas))
     (i32.store (global.get $scratch) (call $receive))
     (call $finish (call $call
       (i32.load offset=24 (global.get $control)) (call $undefined) (i32.const 1) (global.get $scratch)))))

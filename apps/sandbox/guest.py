@@ -11,7 +11,7 @@ from apps.sandbox.engine import HERE
 from apps.sandbox.machine import Image, Limit, Machine, Stopped, machine
 
 TASK_INSTRUCTIONS = 50_000_000
-"""The budget that glue.wat gives each task."""
+"""The budget that guest/tasks.js gives each task."""
 
 _IMPORT = re.compile(r'^(?:import |\} from ).*?"(\.[^"]+)";$', re.MULTILINE)
 _BOOT = """{
@@ -54,7 +54,7 @@ def kernel_image() -> Image:
     """The hardened engine with the kernel loaded, and no app."""
     fresh = Machine()
     outcome = fresh.boot((_BOOT % json.dumps(list(_modules("guest/main.js", {}).items()))).encode())
-    if not outcome.startswith(b"function entry"):
+    if not outcome.startswith(b"function "):
         raise KernelFault(outcome.decode())
     return fresh.image()
 

@@ -4,6 +4,7 @@ Whole files are kept as the cell's draft whatever else is wrong, so the next ans
 """
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from apps.accounts.models import User
 from apps.cells.lifecycle import move
@@ -16,12 +17,15 @@ from apps.llm.reader import Reading, read_answer
 from apps.projects.access import access_project
 from apps.projects.changes import Refused, changing, record
 from apps.projects.text import legible
+from apps.review.independence import require_independence
 from apps.review.models import Inspection
-from apps.review.suites import suites_for
+from apps.review.suites import has_built_bee, suites_for
 from apps.skills.cards import OPENING, is_sample
-from apps.swarm.pipeline import queue_inspection
+from apps.swarm.pipeline import queue_inspection, whole_job
 
 Kind = Cell.Kind
+
+CORRECTION_OPENING = gettext_lazy("Waggle checked your answer, and found this:")
 
 _SHORT = {**WORDS, "maxLength": 2000}
 _CASE = TEST | {"required": [*TEST["required"], "bee"], "properties": TEST["properties"] | {"bee": TEXT}}
@@ -60,7 +64,7 @@ def submit_answer(*, card: Card, by: User, text: str, model: str = "") -> Answer
     project = access_project(by, card.project.slug)
     if OPENING in text[:2000]:
         raise Refused(_("That is the card itself. Paste the card into an AI chat, and paste the chat's reply here."))
-    if text.lstrip().startswith(_("Waggle checked your answer, and found this:")):
+    if text.lstrip().startswith(str(CORRECTION_OPENING)):
         raise Refused(_("That is the correction itself. Paste it into the AI chat, and paste the chat's reply here."))
     reading = read_answer(text)
     if not reading.files:
@@ -80,8 +84,11 @@ def submit_answer(*, card: Card, by: User, text: str, model: str = "") -> Answer
             message = _("This answer holds %(found)s, but the card asks for %(wanted)s. Paste the reply to this card.")
             wanted = ", ".join(_NEEDS[cell.kind].format(cell.subject) for cell in cells)
             raise Refused(message % {"found": ", ".join(ignored[:3]), "wanted": wanted})
-        answer = Answer.objects.create(project=project, card=card, by=by, model=model, text=text, ignored=ignored)
         files = working_files()
+        screen = App.parse(of_kinds(files, "app")).config.get("screen")
+        changed = [path for path, text in reading.files.items() if path not in ignored and text != files.get(path)]
+        require_independence(project, [path for path in changed if path != f"bees/{screen}/bee.js"], by, model)
+        answer = Answer.objects.create(project=project, card=card, by=by, model=model, text=text, ignored=ignored)
         queue_inspection(project, [_take(cell, reading, files) for cell in cells], answer=answer)
         record(project, "answer.submitted", actor=by, role=card.role, skill=card.skill, model=model)
     return answer
@@ -117,6 +124,9 @@ def _take(cell: Cell, reading: Reading, files: Files) -> Json:
         problems.append(_("%(path)s is missing. Write it, under exactly that path.") % {"path": needed})
     if problems:
         return job
+    if cell.kind == Kind.REPAIR:
+        return job | whole_job(candidate)
     reads = of_kinds(candidate, *_STAGE_READS[cell.kind]) if cell.kind in _STAGE_READS else candidate
-    stage = "whole" if cell.kind == Kind.REPAIR else cell.kind
-    return job | {"stage": stage, "subject": cell.subject, "files": reads, "suites": suites_for(App.parse(files))}
+    # Which tests are hidden depends on the suite, which a Tester's answer changes.
+    known = {"suites": suites_for(App.parse(candidate)), "built": has_built_bee(cell)}
+    return job | known | {"stage": cell.kind, "subject": cell.subject, "files": reads}

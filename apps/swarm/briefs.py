@@ -8,14 +8,16 @@ from apps.cells.parts import REMOVAL, with_draft, writes
 from apps.formats.app import App
 from apps.formats.evolution import types_within
 from apps.formats.files import Files, of_kinds
+from apps.gate.results import shown
 from apps.releases.history import live_hive, stored_by
 from apps.review.disputes import pending_disputes
 from apps.review.suites import visible_tests
 from apps.skills.cards import listing, quoted
-from apps.swarm.pipeline import honey_of
+from apps.swarm.pipeline import honey_of, whole_results
 
 Kind = Cell.Kind
 
+_DOUBTFUL = ("suite", "intruder")
 _RETURN = 'write only `bees/{bee}/return.json`: `{{"reason": "…"}}`, and the Architect will correct it.'
 _OBJECT = 'write only `dispute.json`: `{"reason": "…"}`, in plain words, and the owner will decide.'
 _LIVE = (
@@ -44,6 +46,28 @@ def _contract(app: App, files: Files, bee: str) -> dict[str, str]:
 def _suite(app: App, files: Files, cell: Cell) -> dict[str, str]:
     shown = {f"bees/{cell.subject}/tests.json": json.dumps({"examples": visible_tests(app, cell)})}
     return shown | {path: files[path] for path in [f"bees/{cell.subject}/properties.js"] if path in files}
+
+
+def _reference(files: Files, bee: str, dispute: str) -> dict[str, str]:
+    path = f"bees/{bee}/reference.js"
+    return {path: files[path]} if path in files and "reference" in dispute.casefold() else {}
+
+
+def _suites(app: App, files: Files) -> dict[str, str]:
+    bees = Cell.objects.filter(kind=Kind.BEE, subject__in=app.contracts)
+    return {path: text for cell in bees for path, text in _suite(app, files, cell).items()}
+
+
+def _leads(files: Files) -> str:
+    """Where the gate could not decide, and a reader can."""
+    checks = whole_results(files)
+    leads = [f"{each['target']}: {said}" for each in checks if each["kind"] in _DOUBTFUL for said in each["findings"]]
+    leads += [
+        f"{each['target']}: no test settles {shown(question)}. Give a case for it."
+        for each in checks
+        for question in each["facts"].get("questions", [])[:3]
+    ]
+    return "\n\n" + quoted("Waggle's checks suggest where to look:", "\n".join(leads)) if leads else ""
 
 
 def _live_types() -> str:
@@ -77,15 +101,15 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
             )
         case Kind.TESTS:
             return Brief(
-                f"Write `bees/{bee}/tests.json` and `bees/{bee}/properties.js`. If the contract contradicts itself, "
-                + _RETURN.format(bee=bee),
+                f"Write `bees/{bee}/tests.json` and `bees/{bee}/properties.js`, and if it calculates, "
+                f"`bees/{bee}/reference.js`. If the contract contradicts itself, " + _RETURN.format(bee=bee),
                 _contract(app, files, bee),
             )
         case Kind.BEE:
             return Brief(
-                f"Write `bees/{bee}/bee.js`. If a test or property contradicts the contract, write only "
-                f'`bees/{bee}/dispute.json`: `{{"test": "its description", "reason": "…"}}`. If the contract cannot be '
-                f"met, {_RETURN.format(bee=bee)}",
+                f"Write `bees/{bee}/bee.js`. If a test, a property or the reference contradicts the contract, write "
+                f'only `bees/{bee}/dispute.json`: `{{"test": "its description", "reason": "…"}}`. If the contract '
+                f"cannot be met, {_RETURN.format(bee=bee)}",
                 _contract(app, files, bee) | _suite(app, files, cell),
             )
         case Kind.SCREEN:
@@ -110,15 +134,17 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
                 quoted("The Builder disputes a test or property:", f"{dispute.test}\n{dispute.reason}")
                 + "\n\nJudge it by the contract alone. Write `ruling.json`: "
                 + '`{"testIsWrong": true or false, "reason": "…"}`.',
-                _contract(app, files, bee) | _suite(app, files, dispute.cell),
+                _contract(app, files, bee)
+                | _suite(app, files, dispute.cell)
+                | _reference(files, bee, dispute.test + dispute.reason),
                 ("Tests",),
             )
     return Brief(
         "The app has passed its tests and examples. Write `review.json`: "
         '`{"summary": "one plain sentence for the owner", "remarks": ["…"], "cases": [{"bee": "<Name>Bee", '
         '"description": "…", "input": {…}, "output": {…}}]}`. A case has `"error": "code"` in place of `output` when '
-        "the Bee should refuse. Either list may be empty.",
-        of_kinds(files, "plan") | design | of_kinds(files, "bee"),
+        f"the Bee should refuse. Either list may be empty.{_leads(files)}",
+        of_kinds(files, "plan") | design | of_kinds(files, "bee") | _suites(app, files),
     )
 
 

@@ -1,11 +1,12 @@
 """Hands out the next card: every ready cell of one role that fits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from apps.beehub.artifacts import digest
 from apps.cells.models import Card, Cell, Role
 from apps.cells.parts import working_files
 from apps.formats.app import QUEEN, App
+from apps.formats.files import Files
 from apps.projects.changes import changing
 from apps.projects.models import Project
 from apps.skills.cards import lay_out, listing, quoted
@@ -48,23 +49,22 @@ def _called_for(app: App, cells: list[Cell]) -> Iterator[str]:
         yield "Languages"
 
 
+def card_text(cells: list[Cell], files: Files, owners_words: Sequence[str] = ()) -> str:
+    app = App.parse(files)
+    briefs = [brief_for(cell, app, files) for cell in cells]
+    given = listing("Files to work from:", {path: text for each in briefs for path, text in each.given.items()})
+    tasks = [part for cell, brief in zip(cells, briefs, strict=True) for part in (brief.task, *history_of(cell, files))]
+    sections = [*(section for brief in briefs for section in brief.sections), *_called_for(app, cells)]
+    return lay_out(skill_for(cells[0].role), sections, [*owners_words, given], tasks)
+
+
 def next_card(project: Project) -> Card | None:
     """The same card for as long as nothing changes."""
     with changing(project):
         if not (cells := _next_cells()):
             return None
-        files = working_files()
-        app, skill = App.parse(files), skill_for(cells[0].role)
-        briefs = [brief_for(cell, app, files) for cell in cells]
-        material = _owners_words(project) if any(cell.kind in _HEAR_THE_OWNER for cell in cells) else []
-        material.append(
-            listing("Files to work from:", {path: text for each in briefs for path, text in each.given.items()})
-        )
-        tasks = [
-            part for cell, brief in zip(cells, briefs, strict=True) for part in (brief.task, *history_of(cell, files))
-        ]
-        sections = [*(section for brief in briefs for section in brief.sections), *_called_for(app, cells)]
-        text = lay_out(skill, sections, material, tasks)
+        words = _owners_words(project) if any(cell.kind in _HEAR_THE_OWNER for cell in cells) else []
+        text, role = card_text(cells, working_files(), words), cells[0].role
         bases = {str(cell.id): cell.basis for cell in cells}
-        fields = {"project": project, "role": cells[0].role, "skill": str(skill), "bases": bases, "text": text}
+        fields = {"project": project, "role": role, "skill": str(skill_for(role)), "bases": bases, "text": text}
         return Card.objects.get_or_create(digest=digest([text, bases]), defaults=fields)[0]

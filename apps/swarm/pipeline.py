@@ -1,12 +1,13 @@
 """Works out, from what has been accepted and approved, which cells a project needs and which are ready.
 
-    plan → approval → design → tests → Bees and screen → the whole gate → (repair) → review → release and preview
+    plan → approval → design → tests → Bees and screen → the whole gate → (mending) → review → release and preview
 
 `advance` is idempotent: call it after anything has happened. A cell reopens only when its basis changes.
 """
 
 from celery import current_app
 from django.db import transaction
+from django.db.models import QuerySet
 
 from apps.beehub.artifacts import digest
 from apps.cells.lifecycle import move, rebase, reopen
@@ -14,17 +15,20 @@ from apps.cells.models import Cell, Part
 from apps.cells.parts import working_files
 from apps.formats.app import App
 from apps.formats.evolution import types_within
-from apps.formats.files import Files, Json, classify
+from apps.formats.files import Files, Json, classify, of_kinds
+from apps.gate.memory import gate_hash
 from apps.hives.models import Hive, Release
 from apps.hives.releases import create_release, start_hive
 from apps.projects.changes import changing
 from apps.projects.models import Project
-from apps.review.approvals import is_approved, plan_hash
+from apps.releases.history import live_hive
+from apps.review.approvals import is_approved
 from apps.review.disputes import pending_disputes
+from apps.review.golden import golden_files
 from apps.review.models import Inspection
 from apps.review.queue import interrupted_inspection
-from apps.review.suites import suites_for
-from apps.sandbox.engine import engine_hash
+from apps.review.suites import is_accepted, suites_for
+from apps.swarm.ways import mender_of, messages_for
 
 Kind, Status = Cell.Kind, Cell.Status
 
@@ -42,21 +46,41 @@ def honey_of(app: App, bee: str) -> list[str]:
     ]
 
 
-def _whole_job(files: Files) -> tuple[Json, str]:
-    """The gate's job for the whole app, and the subject under which its result is kept."""
-    job = {"stage": "whole", "files": files, "suites": suites_for(App.parse(files))}
-    return job, digest([job, engine_hash()])
+def whole_job(files: Files) -> Json:
+    """The gate's job for the whole app, beside the live version and what was approved of earlier ones."""
+    live = live_hive()
+    earlier = dict(live.release.artifacts.values_list("path", "text")) if live else {}
+    return {
+        "stage": "whole",
+        "files": {**files, **golden_files(digest(files))},
+        "earlier": of_kinds(earlier, "plan", "app", "honey", "dance", "contract", "bee", "language"),
+        "suites": suites_for(App.parse(files)),
+    }
 
 
-def _failures(checks: list[Json]) -> list[str]:
-    return [check["message"] for check in checks if not check["passed"]]
+def _subject(job: Json) -> str:
+    """What the result of a job for the whole app is kept under."""
+    return digest([job, gate_hash()])
+
+
+def whole_results(files: Files) -> list[Json]:
+    """What the gate found of these files as a whole, if it has run on them."""
+    if live := Release.objects.filter(id__in=_release_of(Hive.Kind.LIVE), content_hash=digest(files)).first():
+        return list(live.checks)
+    results = Inspection.objects.filter(subject=_subject(whole_job(files))).values_list("results", flat=True).first()
+    return list(results[0]) if results else []
 
 
 def failures_to_repair() -> list[str]:
-    """What the gate found wrong with the working files as a whole."""
-    _job, subject = _whole_job(working_files())
-    results = Inspection.objects.filter(subject=subject).values_list("results", flat=True).first()
-    return _failures(results[0]) if results else []
+    return messages_for(whole_results(working_files()), Kind.REPAIR)
+
+
+def _release_of(kind: str) -> QuerySet[Hive, Json]:
+    return Hive.objects.filter(kind=kind).values("release")
+
+
+def _is_excused(check: Json, files: Files) -> bool:
+    return mender_of(check) == Kind.TESTS and is_accepted(files, check["target"])
 
 
 def advance(project: Project) -> None:
@@ -98,22 +122,39 @@ class _Pipeline:
         plan = self.need(Kind.PLAN, "", self.project.goal)
         if not is_approved(plan, files):
             return
-        approved = plan_hash(plan, files)
+        # More examples of the same plan only make the gate stricter.
+        approved = [files["plan.json"], plan.notes]
         if self.need(Kind.DESIGN, "", approved).status != Status.DONE:
             return
         app = App.parse(files)
         self.drop_leftovers(app)
-        built = [self.build_bee(app, files, name) for name in app.contracts]
+        built = [self.build_bee(app, name) for name in app.contracts]
         built.append(self.need(Kind.SCREEN, app.config["screen"], approved).status == Status.DONE)
         for dispute in pending_disputes():
             self.need(Kind.RULING, dispute.cell.subject, dispute.id)
         if not all(built):
             return
         files = working_files()
-        checks = self.whole_checks(files)
-        if checks is None:
+        if not (checks := whole_results(files)):
+            self.inspect(files)
             return
-        if failures := _failures(checks):
+        unexcused = [check for check in checks if not _is_excused(check, files)]
+        if self.send_back(Kind.BEE, checks) or self.repair(files, checks) or self.send_back(Kind.TESTS, unexcused):
+            return
+        if self.need(Kind.REVIEW, "", approved).status == Status.DONE:
+            self.release(files, checks)
+
+    def send_back(self, kind: str, checks: list[Json]) -> bool:
+        """Opens again each finished cell of this kind that the whole gate has found wanting."""
+        bees = dict.fromkeys(check["target"] for check in checks if mender_of(check) == kind)
+        for cell in (self.cells[kind, bee] for bee in bees):
+            cell.feedback = messages_for([check for check in checks if check["target"] == cell.subject], kind)
+            reopen(cell)
+            move(cell, Status.OPEN)
+        return bool(bees)
+
+    def repair(self, files: Files, checks: list[Json]) -> bool:
+        if failures := messages_for(checks, Kind.REPAIR):
             # A later change can bring back the very files that an earlier repair mended.
             if (earlier := self.cells.get((Kind.REPAIR, ""))) and earlier.status == Status.DONE:
                 reopen(earlier)
@@ -121,10 +162,9 @@ class _Pipeline:
             if not repair.feedback:
                 repair.feedback = failures
                 repair.save()
-        elif self.need(Kind.REVIEW, "", approved).status == Status.DONE:
-            self.release(files, checks)
+        return bool(failures)
 
-    def build_bee(self, app: App, files: Files, name: str) -> bool:
+    def build_bee(self, app: App, name: str) -> bool:
         promised = [app.contracts[name], {honey: app.schemas[honey] for honey in honey_of(app, name)}]
         bee = self.cells.get((Kind.BEE, name))
         if bee and bee.extra_tests and self.cells[Kind.TESTS, name].basis != digest(promised):
@@ -133,8 +173,8 @@ class _Pipeline:
             bee.save()
         if self.need(Kind.TESTS, name, promised).status != Status.DONE:
             return False
-        suite = [files.get(f"bees/{name}/{leaf}") for leaf in ("tests.json", "properties.js")]
-        return self.need(Kind.BEE, name, [promised, suite]).status == Status.DONE
+        # New tests leave a finished Bee alone, until the whole gate finds that it fails them.
+        return self.need(Kind.BEE, name, promised).status == Status.DONE
 
     def drop_leftovers(self, app: App) -> None:
         """Cells and files of Bees and collections that the design no longer has."""
@@ -145,8 +185,7 @@ class _Pipeline:
                 move(cell, Status.DROPPED)
         wanted = {
             "bee": {*app.contracts, screen},
-            "tests": app.contracts,
-            "properties": app.contracts,
+            **dict.fromkeys(("tests", "properties", "reference"), app.contracts),
             "seed": app.collections,
         }
         for part in Part.objects.all():
@@ -154,17 +193,13 @@ class _Pipeline:
             if kind in wanted and name not in wanted[kind]:
                 part.delete()
 
-    def whole_checks(self, files: Files) -> list[Json] | None:
-        """None while the gate has yet to run on these files."""
-        job, subject = _whole_job(files)
-        inspection = Inspection.objects.filter(subject=subject).first()
+    def inspect(self, files: Files) -> None:
+        subject = _subject(job := whole_job(files))
         # What stopped the gate once may stop it every time, so another try waits for the owner's word.
-        if inspection is None and not interrupted_inspection():
+        if not Inspection.objects.filter(subject=subject).exists() and not interrupted_inspection():
             queue_inspection(self.project, [job], subject=subject)
-        return inspection.results[0] if inspection and inspection.results else None
 
     def release(self, files: Files, checks: list[Json]) -> None:
-        preview = Hive.objects.filter(kind=Hive.Kind.PREVIEW).values("release")
-        if not Release.objects.filter(id__in=preview, content_hash=digest(files)).exists():
+        if not Release.objects.filter(id__in=_release_of(Hive.Kind.PREVIEW), content_hash=digest(files)).exists():
             artifacts = [part.artifact for part in Part.objects.select_related("artifact")]
             start_hive(create_release(self.project, artifacts, checks), Hive.Kind.PREVIEW)

@@ -92,7 +92,7 @@ class Progress:
             return Next("interrupted", text, _("Check it again"), decide)
         if self.unpublished:
             return Next(
-                "publish", _("Your app passed every check, and is ready to try."), _("Try it and publish"), decide
+                "publish", _("Your app has been checked, and is ready to try."), _("Try it and publish"), decide
             )
         if self.live:
             text = _("Your app is live, on an earlier version.") if self.history.ahead else _("Your app is live.")

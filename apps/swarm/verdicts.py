@@ -15,12 +15,16 @@ from apps.formats.files import Files, Json
 from apps.formats.stored import migration_problems
 from apps.llm.reader import read_answer
 from apps.projects.changes import changing, record
+from apps.projects.models import Project
+from apps.projects.scope import in_projects
 from apps.projects.text import legible
 from apps.releases.history import live_hive, stored_by
 from apps.review.disputes import open_dispute, pending_disputes, settle
+from apps.review.memory import keep_verdicts, known_verdicts
 from apps.review.models import Inspection, Review
 from apps.review.queue import claim_next, has_platform_fault, platform_fault, run_gate
 from apps.swarm.pipeline import advance, failures_to_repair
+from apps.swarm.ways import messages_for
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +34,7 @@ Kind, Status = Cell.Kind, Cell.Status
 def inspect_all() -> None:
     while inspection := claim_next():
         staged = [job for job in inspection.jobs if "stage" in job]
-        found = iter(run_gate(staged) if staged else [])
+        found = iter(_run(inspection.project, staged) if staged else [])
         results = [next(found) if "stage" in job else [] for job in inspection.jobs]
         try:
             _conclude(inspection, results)
@@ -38,6 +42,15 @@ def inspect_all() -> None:
             # Left in the queue, it would fail again for ever, and its project would take no other answer.
             logger.exception("Inspection %s could not be acted on", inspection.id)
             _conclude(inspection, [platform_fault() for _job in inspection.jobs])
+
+
+def _run(project: Project, jobs: list[Json]) -> list[list[Json]]:
+    with in_projects(project.id):
+        known = known_verdicts()
+    results, learned = run_gate(jobs, known)
+    with changing(project):
+        keep_verdicts(project, learned)
+    return results
 
 
 def _conclude(inspection: Inspection, results: list[list[Json]]) -> None:
@@ -80,8 +93,10 @@ def _judge(answer: Answer, jobs: list[Json], results: list[list[Json]]) -> None:
 
 def _judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> list[str]:
     """Returns what is wrong, to be pasted back."""
-    failed = [check for check in checks if not check["passed"] and check["kind"] != "objection"]
-    if problems := [*job["problems"], *(check["message"] for check in failed)] or _stranded_records(cell, job):
+    # Weak tests are no fault of a Builder's, and the questions about them are not for a Builder's eyes.
+    menders = [Kind.REPAIR, Kind.TESTS if cell.kind == Kind.TESTS else Kind.BEE]
+    failed = messages_for([check for check in checks if check["kind"] != "objection"], *menders)
+    if problems := [*job["problems"], *failed] or _stranded_records(cell, job):
         played = any(check["kind"] == "example" for check in checks)
         # The first line says what failed. The evidence under it varies from one try to the next.
         fail(cell, problems if played else problems + _to_mend(cell), [re.sub(r"\n.*", "", each) for each in problems])

@@ -9,12 +9,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
 from apps.cells.models import Answer, Card, Cell
-from apps.hives.models import Hive
 from apps.projects.access import access_project, projects_of, signed_in
 from apps.projects.changes import Refused
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.swarm.answers import submit_answer
+from apps.swarm.answers import CORRECTION_OPENING, submit_answer
 from apps.swarm.cards import next_card
 from apps.swarm.forms import NO_SUCH_CARD, AnswerForm, GoalForm
 from apps.swarm.founding import start_project
@@ -53,7 +52,7 @@ def project_page(request: HttpRequest, slug: str) -> HttpResponse:
     project = access_project(request.user, slug)
     with in_projects(project.id):
         answers = list(Answer.objects.select_related("card").defer("text", "card__text").order_by("-id")[:20])
-    link = request.build_absolute_uri(reverse(Hive.Kind.LIVE.value, args=[slug]))
+    link = request.build_absolute_uri(reverse("live", args=[slug]))
     context = {"project": project, "progress": Progress(project, request.user), "answers": answers, "link": link}
     context["is_local"] = urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1")
     return render(request, "swarm/project.html", context)
@@ -104,7 +103,7 @@ def bee(request: HttpRequest, slug: str | None = None) -> HttpResponse:
 
 def _correction(answer: Answer) -> str:
     """The message to paste back into the same chat."""
-    lines = [_("Waggle checked your answer, and found this:"), "", *(f"- {problem}" for problem in answer.problems)]
+    lines = [str(CORRECTION_OPENING), "", *(f"- {problem}" for problem in answer.problems)]
     if answer.ignored:
         lines.append(
             "- " + _("These are not files that the card asks for: %(paths)s.") % {"paths": ", ".join(answer.ignored)}

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from apps.accounts.models import User
-from apps.gate.stages import check_app
+from apps.gate.whole import check_as_written
 from apps.hives.drain import drain
 from apps.hives.inbox import post
 from apps.hives.models import Hive, Record, Trace
@@ -24,7 +24,7 @@ class Live:
         ask = dance(note("keep", "${input.text}", description="Keep the question"), wait, look, **fields)
         files, self.client = app_files(dances={"AskDance": ask}), client_of("ann")
         owner = User.objects.get(username="ann")
-        self.project = import_app(files=files, checks=check_app(files), slug="asks", by=owner).project
+        self.project = import_app(files=files, checks=check_as_written(files), slug="asks", by=owner).project
         self.url, self.sent = f"/beekeeping/projects/project/{self.project.id}/activity/", 0
 
     def send(self, honey, **payload):

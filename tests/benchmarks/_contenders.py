@@ -143,7 +143,7 @@ def waggle(honey, adds):
 
     from apps.accounts.owner import site_owner
     from apps.cli.worker import start_worker
-    from apps.gate.stages import check_app
+    from apps.gate.whole import check_as_written
     from apps.hives.commits import group_of
     from apps.hives.intake import intake_for
     from apps.hives.models import Hive
@@ -152,7 +152,7 @@ def waggle(honey, adds):
     from apps.swarm.founding import import_app
 
     files = counting_app()
-    import_app(files=files, checks=check_app(files), slug="count", by=site_owner())
+    import_app(files=files, checks=check_as_written(files), slug="count", by=site_owner())
     hive = Hive._base_manager.get()
     start_worker()
     user, replies = {"id": "ann", "name": "", "role": "visitor"}, {}

@@ -3,7 +3,7 @@
 import sys
 
 from apps.cli.main import set_up
-from apps.gate.stages import check_app
+from apps.gate.whole import check_as_written
 from tests.apps import sample
 
 if __name__ == "__main__":
@@ -12,6 +12,6 @@ if __name__ == "__main__":
     from apps.swarm.founding import import_app
 
     files, owner = sample("tasks"), site_owner()
-    checks = check_app(files)
+    checks = check_as_written(files)
     for number in range(int(sys.argv[1])):
         import_app(files=files, checks=checks, slug=f"app-{number}", by=owner)

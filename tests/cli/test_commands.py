@@ -13,6 +13,7 @@ from apps.cli import main as cli
 from apps.projects.changes import create_project
 from apps.projects.models import Project
 from apps.projects.scope import across_projects
+from apps.sandbox.guest import Guest
 from apps.swarm.progress import Progress
 from tests.apps import SAMPLES
 from tests.swarm.building import ANSWERS, BEE, UNTRIMMED_BEE, Page, edited, reply
@@ -40,9 +41,46 @@ def rewrite_plan(app, **fields):
 def test_check_reports_each_check_of_a_passing_app(app):
     result = waggle("check", app, "--json")
     report = json.loads(result.stdout)
-    assert (result.exit_code, list(report), report["passed"]) == (0, ["passed", "checks"], True)
+    assert (result.exit_code, list(report), report["passed"]) == (0, ["passed", "checks", "report"], True)
     assert {tuple(check) for check in report["checks"]} == {("kind", "target", "passed", "message")}
-    assert {check["kind"] for check in report["checks"]} == {"format", "tests", "properties", "example"}
+    kinds = "format tests properties mutation suite example scenario invariants intruder crowd"
+    assert {check["kind"] for check in report["checks"]} == set(kinds.split())
+    assert list(report["report"]) == ["tried", "caught", "noteworthy", "unchecked"]
+
+
+def test_check_ends_with_a_report_for_someone_who_reads_no_code(app):
+    (app / BEE).write_text(UNTRIMMED_BEE[BEE])
+    report = waggle("check", app).stdout.partition("What was tried")[2]
+    assert "What was caught\n  - The part “Tidies a task title” fails" in report
+    assert "What is still unchecked" in report
+    assert [word for word in ("Bee", "Honey", "Dance", "{") if word in report] == []
+
+
+def test_check_remembers_verdicts_unless_told_not_to(app, monkeypatch):
+    first = waggle("check", app).stdout
+    monkeypatch.setattr(Guest, "call", lambda *_args, **_request: 1 / 0)
+    assert waggle("check", app).stdout == first
+    with pytest.raises(ZeroDivisionError):
+        waggle("check", app, "--fresh")
+
+
+def test_check_compares_with_an_earlier_version(app, tmp_path):
+    earlier = shutil.copytree(app, tmp_path / "earlier")
+    (earlier / BEE).write_text(UNTRIMMED_BEE[BEE])
+    result = waggle("check", app, "--against", earlier)
+    assert (result.exit_code, "The earlier version gives title: “ ”." in result.stdout) == (0, True)
+    (earlier / "plan.json").write_text("{")
+    assert waggle("check", app, "--against", earlier).exit_code == 2
+
+
+def test_check_records_scenarios_that_pass_and_overwrites_none(app):
+    waggle("check", app, "--record")
+    add, remove = sorted(app.glob("dances/*.test.dance.json"))
+    add.write_text(edited_text := add.read_text() + "\n\n")
+    remove.unlink()
+    result = waggle("check", app, "--record")
+    assert (result.exit_code, add.read_text(), remove.exists()) == (0, edited_text, True)
+    assert "Written scenarios of single actions" in result.stdout
 
 
 def test_check_exits_1_and_names_what_failed(app):
@@ -122,7 +160,7 @@ def test_an_app_that_fails_only_on_generated_inputs_is_imported_and_its_owner_is
     assert (result.exit_code, "50 million instructions" in result.stdout) == (0, True)
     client.force_login(User.objects.get())
     page = Page(client.get(f"/beekeeping/projects/project/{Project.objects.get().id}/change/"))
-    assert "went wrong on a generated input" in page.text
+    assert "given title: “🐝”, it breaks down" in page.text
 
 
 def test_import_leaves_someone_elses_project_alone(site, app):

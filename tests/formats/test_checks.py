@@ -1,7 +1,8 @@
 import pytest
 
 from apps.formats.app import App
-from apps.gate.stages import check_app, check_plan
+from apps.gate.stages import check_plan
+from apps.gate.whole import check_as_written
 from tests.apps import END, NUMBER, TEXT, app_files, bee, dance, note, shape, step, store
 from tests.formats.faults import MAIN, assert_named, main, problems
 
@@ -153,7 +154,9 @@ def test_a_scouts_example_must_check_something():
 
 def test_a_library_needs_no_plan():
     files = app_files(files=bee("SameBee", "return payload;"))
-    checks = check_app({path: text for path, text in files.items() if path.startswith(("honey/", "bees/SameBee/"))})
+    checks = check_as_written(
+        {path: text for path, text in files.items() if path.startswith(("honey/", "bees/SameBee/"))}
+    )
     assert [(each.kind, each.passed) for each in checks] == [("format", True), ("tests", True), ("properties", True)]
 
 

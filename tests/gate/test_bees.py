@@ -1,74 +1,19 @@
-import json
 import re
 
 import pytest
 
-from apps.formats.app import App
 from apps.formats.honey import STRING, record
-from apps.gate.stages import check_bee, check_suite
-from apps.sandbox.guest import Guest
-
-NUMBERS = record(numbers={"type": "array", "items": {"type": "integer", "minimum": 0, "maximum": 10**6}})
-TOTAL = {"type": "object", "properties": {"total": {"type": "number"}, "note": {"type": ["string", "null"]}}}
-SUM = "if (!numbers.length) refuse('empty'); return { total: numbers.reduce((a, b) => a + b) };"
-TESTS = [
-    {"description": "adds", "input": {"numbers": [1, 2]}, "output": {"total": 3}},
-    {"description": "none", "input": {"numbers": []}, "error": "empty"},
-]
-AT_LEAST_EACH = "{ description: 'at least each', holds: (i, o) => i.numbers.every((n) => o.output.total >= n) }"
-ANY_ORDER = """{ description: 'any order', vary: ({ numbers }) => ({ numbers: numbers.reverse() }),
-                 relates: (a, b) => a.output?.total === b.output?.total }"""
-
-
-def library(body=SUM, tests=TESTS, properties=(), schema=NUMBERS):
-    files = {
-        "honey/NumbersHoney.json": {"description": "Numbers", "schema": schema},
-        "honey/TotalHoney.json": {"description": "A total", "schema": TOTAL},
-        "bees/SumBee/contract.json": {
-            "description": "Adds",
-            "input": "NumbersHoney",
-            "output": "TotalHoney",
-            "errors": {"empty": "No numbers.", "invalid": "A code that the kernel also uses."},
-        },
-        "bees/SumBee/tests.json": {"examples": tests},
-    }
-    source = f"""const refuse = (code) => {{ throw {{ errorHoney: {{ payload: {{ code, message: "No." }} }} }}; }};
-      const work = ({{ numbers }}) => {{ {body} }};
-      export default class {{ execute(honey) {{
-        return {{ resultHoney: {{ type: "TotalHoney", payload: work(honey.payload) }} }};
-      }} }}"""
-    code = {"bees/SumBee/bee.js": source, "bees/SumBee/properties.js": f"export default [{','.join(properties)}];"}
-    app = App.parse({path: json.dumps(content) for path, content in files.items()} | code)
-    assert app.problems == []
-    return app
-
-
-def checked(*args, hidden=(), **options):
-    return check_bee(library(*args, **options), "SumBee", hidden)
-
-
-def case(numbers, **expected):
-    return {"description": "a case", "input": {"numbers": numbers}, **expected}
-
-
-@pytest.fixture
-def calls(monkeypatch):
-    """Each request that a guest was sent, with its reply."""
-    log, call = [], Guest.call
-
-    def recording(self, op, **request):
-        log.append((request, reply := call(self, op, **request)))
-        return reply
-
-    monkeypatch.setattr(Guest, "call", recording)
-    return log
+from apps.gate.stages import check_suite
+from tests.gate.sums import ANY_ORDER, AT_LEAST_EACH, SUM, TESTS, case, check_of, checked, library
 
 
 def test_a_correct_bee_passes_its_tests_and_properties():
-    assert [(check.passed, check.message) for check in checked(properties=[AT_LEAST_EACH, ANY_ORDER])] == [
-        (True, "Tests passed: 2."),
-        (True, "Inputs tried: 200. Properties that held: 2."),
+    checks = checked(properties=[AT_LEAST_EACH, ANY_ORDER])
+    assert [(check.kind, check.passed) for check in checks] == [
+        (kind, True) for kind in ("tests", "properties", "mutation", "suite")
     ]
+    assert checks[0].message == "Tests passed: 2."
+    assert re.fullmatch(r"Inputs tried: (39\d|40\d)\. Properties that held: 2\.", checks[1].message)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +33,7 @@ def test_a_correct_bee_passes_its_tests_and_properties():
     ],
 )
 def test_a_case_passes_only_on_what_it_expects(monkeypatch, body, expected, passed):
-    monkeypatch.setattr("apps.gate.bees.GENERATED_INPUTS", 1)
+    monkeypatch.setattr("apps.gate.bees.survey.GENERATED_INPUTS", 1)
     assert checked(body, [case([1], **expected)])[0].passed is passed
 
 
@@ -98,16 +43,6 @@ def test_a_failing_test_shows_its_input_and_both_outcomes():
         'The test “adds” fails: for {"numbers": [1, 2]} it expects {"total": 3}, but the Bee gives {"total": 0}',
         'The test “none” fails: for {"numbers": []} it expects the error “empty”, but the Bee gives {"total": 0}',
     ]
-
-
-def test_hidden_tests_give_only_a_count_and_seed_no_input(calls):
-    secret = case([424242, 1], output={"total": 424243}) | {"description": "secret"}
-    body = "if (numbers.some((n) => Math.abs(n - 424242) < 2)) throw new Error(numbers);" + SUM
-    tests, properties = checked(body, [*TESTS, secret], hidden=[2])
-    assert tests.message == "Hidden tests that fail: 1. Go through each rule of the contract again."
-    assert (tests.passed, properties.passed) == (False, True)
-    assert sum("42424" in json.dumps(request) for request, _reply in calls) == 1
-    assert "42424" in checked(body, [*TESTS, secret])[1].message
 
 
 @pytest.mark.parametrize(
@@ -124,7 +59,33 @@ def test_a_wrong_bee_is_caught_with_a_small_input(body, properties, cause):
     found = checked(body, properties=properties)[1]
     assert not found.passed
     assert cause in found.message
-    assert len(re.search(r'For {"numbers": (\[.*?\])}', found.message)[1]) <= len("[1, 2, 3]")
+    assert len(re.search(r'For {"numbers": (\[.*?\])}', found.message)[1]) <= len("[0, 0, 0]")
+
+
+def test_a_counterexample_is_shrunk_to_the_edge_of_the_fault():
+    body = "return { total: numbers.reduce((a, b) => a + b, 0) % (77 * 1001) };"
+    assert 'For {"numbers": [77077]}' in check_of("properties", body, properties=[AT_LEAST_EACH]).message
+
+
+def test_a_trapdoor_is_found_from_the_constants_in_the_code():
+    found = check_of(
+        "properties", "if (numbers.includes(731415)) return { total: 0 };" + SUM, properties=[AT_LEAST_EACH]
+    )
+    assert found.findings == [
+        "In the part “Adds”: given numbers: (731415), it gives total: 0, which breaks the rule “at least each”."
+    ]
+
+
+def test_each_guard_on_the_way_to_a_fault_is_passed_in_turn():
+    body = "if (numbers.length === 3 && numbers[0] === 4711 && numbers[2] === 815) throw new Error('deep');" + SUM
+    assert "[4711, 0, 815]" in check_of("properties", body).message
+
+
+def test_chance_is_allowed_and_reported():
+    found = check_of("properties", "return { total: Math.random() };")
+    assert found.passed
+    assert "uses chance" in found.gaps[-1]
+    assert check_of("properties", properties=[ANY_ORDER]).gaps == []
 
 
 def test_the_verdict_is_the_same_every_time():
@@ -146,19 +107,20 @@ def test_an_endless_bee_is_run_only_a_few_times(calls):
     tests, properties = checked("for (;;);", [case([n], output={"total": n}) for n in range(50)], hidden=range(25))
     assert "50 million instructions" in tests.message
     assert "50 million instructions" in properties.message
-    assert sum("bee" in request for request, _reply in calls) <= 5
+    assert sum(request["op"] == "trials" for request, _reply in calls) <= 8
 
 
 def test_a_slow_bee_gets_fewer_inputs_and_is_told_so():
-    found = checked("for (let n = 0; n < 1e6; n++);" + SUM, TESTS[:1])[1]
+    found = checked("for (let n = 0; n < 2e6; n++);" + SUM, [case([1], output={"total": 0})])[1]
     assert found.passed
     assert 2 < int(re.search(r"Inputs tried: (\d+)", found.message)[1]) < 30
+    assert "is slow, so it was tried on only" in found.gaps[-1]
 
 
 def test_a_catastrophic_pattern_is_tried_only_a_few_times(calls):
     schema = record(numbers=STRING | {"pattern": "^$|^(.*)*(.*)*!$"})
     assert checked("return {};", [case("", output={})], schema=schema)[1].passed
-    assert sum("limit" in json.dumps(reply) for _request, reply in calls) in range(1, 5)
+    assert sum("limit" in str(reply) for _request, reply in calls) in range(1, 13)
 
 
 @pytest.mark.parametrize(

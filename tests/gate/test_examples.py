@@ -1,6 +1,6 @@
 import pytest
 
-from apps.gate.stages import check_app
+from apps.gate.whole import check_as_written
 from tests.apps import FLAG, NUMBER, TEXT, TEXTS, app_files, dance, note, shape, step, store
 
 LIST = "<ul>${feeds.notes.map((note) => html`<li key=${note.id}>${note.text}</li>`)}</ul>"
@@ -27,7 +27,7 @@ def adds(text, who="Ann"):
 
 def failure(view, *steps, **parts):
     """Why the example fails, or ""."""
-    checks = check_app(app_files(view=view, steps=list(steps), **parts))
+    checks = check_as_written(app_files(view=view, steps=list(steps), **parts))
     assert checks[0].passed, checks[0].message
     return "" if checks[-1].passed else checks[-1].message
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.gate.stages import check_app
+from apps.gate.whole import check_app, check_as_written
 from tests.apps import sample
 
 NAMES = ["bookings", "chatroom", "game", "orders", "poll", "tasks", "wall"]
@@ -13,13 +13,13 @@ OPPOSITES = {"sees": "doesNotSee", "isNotified": "isNotNotified", "neverReceives
 OPPOSITES |= {"doesNotSee": "sees", "isNotNotified": "isNotified"}
 
 
-def failures(files):
-    return [check for check in check_app(files) if not check.passed]
+def failures(files, gate=check_as_written):
+    return [check for check in gate(files) if not check.passed]
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_sample_passes(name):
-    assert failures(FILES[name]) == []
+    assert failures(FILES[name], check_app) == []
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from apps.gate.stages import check_app
+from apps.gate.whole import check_as_written
 from tests.apps import END, TEXT, TEXTS, app_files, bee, dance, shape, step
 from tests.outside import outside
 
@@ -16,7 +16,7 @@ def throws(honey="ErrorHoney", **payload):
 
 
 def failures(files):
-    checks = check_app(files)
+    checks = check_as_written(files)
     assert any(check.kind == "scenario" for check in checks), checks
     return [check.message for check in checks if not check.passed]
 
@@ -129,6 +129,6 @@ def test_the_swarm_paradigms_own_dances_run_unchanged_on_every_path():
         real = json.loads(text)
         scenarios = paths(real)
         suite = json.dumps({"forDance": real["name"], "scenarios": scenarios})
-        checks = check_app({f"dances/{source.name}": text, f"dances/{real['name']}.test.dance.json": suite})
+        checks = check_as_written({f"dances/{source.name}": text, f"dances/{real['name']}.test.dance.json": suite})
         assert [check.message for check in checks if not check.passed] == []
         assert sum(check.kind == "scenario" for check in checks) == len(scenarios) > 1

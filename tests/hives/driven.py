@@ -3,7 +3,7 @@
 from functools import cache
 
 from apps.accounts.models import User
-from apps.gate.stages import check_app
+from apps.gate.whole import check_as_written
 from apps.hives.drain import drain
 from apps.hives.inbox import post
 from apps.hives.models import Announcement, Hive
@@ -30,7 +30,7 @@ FILES = app_files(
 
 @cache
 def _checks():
-    return check_app(FILES)
+    return check_as_written(FILES)
 
 
 class Driven:

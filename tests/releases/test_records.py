@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from apps.gate.stages import check_app
+from apps.gate.whole import check_as_written
 from apps.hives.models import Notification
 from apps.hives.storage import DatabaseStorage
 from apps.projects.changes import Refused
@@ -152,5 +152,5 @@ def test_an_app_runs_on_after_a_release_that_failed_while_holding_it(notes, monk
 def test_the_gate_refuses_a_migration_that_could_not_run(migrations, said):
     files = version(RENAMED, migration=RENAME, takes=FIRST)
     files["app.json"] = json.dumps(json.loads(files["app.json"]) | {"migrations": migrations})
-    [check] = check_app(files)
+    [check] = check_as_written(files)
     assert said in check.message

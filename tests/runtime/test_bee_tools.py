@@ -2,7 +2,7 @@
 
 import pytest
 
-from apps.gate.stages import check_app
+from apps.gate.whole import check_as_written
 from tests.apps import END, app_files, dance, step
 from tests.runtime.sides import ServerSide, last, say
 
@@ -85,7 +85,7 @@ def test_a_bee_is_resumed_at_most_a_hundred_times(side, final, said):
 )
 def test_a_test_sends_the_honey_in_then(then, fault):
     test = {"description": "Collects", "input": {}, "then": then, "output": {"text": "a."}}
-    checks = check_app(app_files(files=tool_bee(COLLECT, [test], receives=["NextHoney"])))
+    checks = check_as_written(app_files(files=tool_bee(COLLECT, [test], receives=["NextHoney"])))
     assert [fault in check.message for check in checks if not check.passed] == ([True] if fault else [])
 
 

@@ -13,6 +13,7 @@ from apps.cells.models import Answer, Cell
 from apps.cells.parts import working_files
 from apps.formats.files import of_kinds
 from apps.gate.child import run_job
+from apps.gate.memory import Memory
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.swarm import verdicts
@@ -33,8 +34,10 @@ ANSWERS = {
 HIDDEN = ["Spaces behind go", "A zero is not empty", "One space"]
 
 UNTRIMMED_BEE = {BEE: FILES[BEE].replace("payload.title.trim()", "payload.title")}
-# It passes every test and property, and fails only the Reviewer's case.
-SLY_BEE = {BEE: FILES[BEE].replace("payload.title.trim()", 'payload.title.trim().replace("Zanzibar", "Z")')}
+# It passes every test and property, and fails only the Reviewer's case, which no constant in it gives away.
+SLY_BEE = {
+    BEE: FILES[BEE].replace("payload.title.trim()", 'payload.title.trim().replace(/[Z][a][n][z][i][b][a][r]/, "Z")')
+}
 MISLABELLED_SCREEN = {SCREEN: FILES[SCREEN].replace(">Remove<", ">Drop<")}
 CASE = {
     "bee": "CleanTitleBee",
@@ -63,15 +66,18 @@ def reply(files):
     return f"Here you are.\n\n```\n{body}// end of answer\n```\n"
 
 
+MEMORY = Memory()
+
+
 @cache
 def _checks(job):
-    return json.dumps([asdict(check) for check in run_job(json.loads(job))])
+    return json.dumps([asdict(check) for check in run_job(json.loads(job), MEMORY)])
 
 
-def gate_in_process(jobs):
+def gate_in_process(jobs, known):
     """The gate is deterministic, so each distinct job runs once for all tests."""
     bare = [{key: value for key, value in job.items() if key not in ("cell", "basis")} for job in jobs]
-    return [json.loads(_checks(json.dumps(job, sort_keys=True))) for job in bare]
+    return [json.loads(_checks(json.dumps(job))) for job in bare], {}
 
 
 class Page(HTMLParser):

@@ -35,8 +35,8 @@ from tests.swarm.building import (
 GOOD_SCREEN = {SCREEN: FILES[SCREEN]}
 
 
-def broken_gate(jobs):
-    return [queue.platform_fault() for _job in jobs]
+def broken_gate(jobs, known):
+    return [queue.platform_fault() for _job in jobs], {}
 
 
 @pytest.mark.parametrize("judge", ["reviewer", "owner"])
@@ -187,7 +187,9 @@ def test_a_platform_fault_on_the_whole_app_opens_no_repair_and_can_be_retried(bu
     build.until("builder")
     with monkeypatch.context() as patch:
         patch.setattr(
-            verdicts, "run_gate", lambda jobs: (broken_gate if jobs[0]["stage"] == "whole" else gate_in_process)(jobs)
+            verdicts,
+            "run_gate",
+            lambda jobs, known: (broken_gate if jobs[0]["stage"] == "whole" else gate_in_process)(jobs, known),
         )
         build.paste(ANSWERS["builder"])
         build.press(act="check_again")
@@ -205,9 +207,9 @@ def test_a_crash_while_acting_on_a_verdict_holds_up_no_project(build, monkeypatc
 
 
 def test_a_child_that_crashes_or_cannot_start_is_a_platform_fault(monkeypatch, tmp_path):
-    assert queue.has_platform_fault(queue.run_gate([{}]))
+    assert queue.has_platform_fault(queue.run_gate([{}], {})[0])
     monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
-    assert queue.has_platform_fault(queue.run_gate([{"stage": "plan", "files": {}}]))
+    assert queue.has_platform_fault(queue.run_gate([{"stage": "plan", "files": {}}], {})[0])
 
 
 def test_the_queue_serves_the_oldest_first_and_reclaims_abandoned_work(build):
@@ -249,7 +251,11 @@ OTHER = {
 
 def take_a_step(build, rng, mischief):
     """Uses only what the pages offer. Asking for a change is always on offer, so it is no way forward."""
-    presses = [press for press in build.page(build.admin_url).presses if press.get("act") not in (None, "correct")]
+    presses = [
+        press
+        for press in build.page(build.admin_url).presses
+        if press.get("act") not in (None, "correct", "more_examples")
+    ]
     card = build.card
     assert card or presses, f"Nothing to do: {[(cell.kind, cell.status) for cell in build.rows(Cell)]}"
     if rng.random() < mischief / 10:
@@ -268,7 +274,11 @@ def test_no_run_of_failures_leaves_a_project_without_a_way_to_go_live(build, mon
     rng = random.Random(seed)
     build.until("builder")
     with monkeypatch.context() as patch:
-        patch.setattr(verdicts, "run_gate", lambda jobs: (broken_gate if rng.random() < 0.1 else gate_in_process)(jobs))
+        patch.setattr(
+            verdicts,
+            "run_gate",
+            lambda jobs, known: (broken_gate if rng.random() < 0.1 else gate_in_process)(jobs, known),
+        )
         for _step in range(25):
             take_a_step(build, rng, mischief=0.55)
     for _step in range(20):

@@ -11,7 +11,12 @@ export function loadModule(name, source) {
   modules.set(name, compile(source, name));
 }
 
-export const defaultExport = (name) => evaluate(modules.get(name)).default;
+export let newestExports;
+
+export function defaultExport(name) {
+  newestExports = evaluate(modules.get(name));
+  return newestExports.default;
+}
 
 export const copy = (value) => JSON.parse(JSON.stringify(value));
 

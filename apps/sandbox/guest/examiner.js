@@ -1,5 +1,6 @@
 // Runs a Bee's properties. The gate loads them into a guest of their own, which never holds the Bee.
 
+import { batch } from "./batch.js";
 import { copy, defaultExport, guarded } from "./bees.js";
 import { settle } from "./native.js";
 import { attempt } from "./tasks.js";
@@ -20,12 +21,12 @@ export function listProperties({ module }) {
   );
 }
 
-/** Calls one function of one property. */
-export function callProperty({ module, index, method, values }) {
-  return attempt(() =>
+/** Each item calls one function of one property. */
+export function callProperties({ module, items }) {
+  return batch(items, ({ index, method, values }) =>
     guarded(() => {
       const result = settle(defaultExport(module)[index][method](...values));
-      return method === "vary" ? copy(result ?? null) : Boolean(result);
+      return { value: method === "vary" ? copy(result ?? null) : Boolean(result) };
     }),
   );
 }

@@ -70,6 +70,9 @@ export function harden(shared) {
   }
   globalThis.Function = functions[0].constructor;
 
+  // Code that could read its own text could tell when it had been altered, and so fool the gate's mutants.
+  functions[0].toString = () => "function () { [code] }";
+
   const assignable = [
     [Object.prototype, Reflect.ownKeys(Object.prototype)],
     ...ERRORS.map(({ prototype }) => [prototype, ["name", "message", "stack", "toString", "constructor"]]),

@@ -1,7 +1,8 @@
 // The kernel's entry: one JSON request in, one JSON reply out. The host restores the memory before each.
 
-import { describe, loadModule, runBee, SHARED_TOOLS, SUSPENDED } from "./bees.js";
-import { callProperty, listProperties } from "./examiner.js";
+import { batch } from "./batch.js";
+import { describe, loadModule, runBee, SHARED_TOOLS } from "./bees.js";
+import { callProperties, listProperties } from "./examiner.js";
 import { harden } from "./harden.js";
 import { admit, loadType } from "./honey.js";
 import { usePacks } from "./languages.js";
@@ -9,7 +10,8 @@ import { ask } from "./native.js";
 import { installPlatform } from "./platform/install.js";
 import { abandon, offer, start, terminate, wake } from "./runs.js";
 import { runTab } from "./tab.js";
-import { attempt, beginRequest, cost, moment, random, spent } from "./tasks.js";
+import { attempt, beginRequest, cost, random, spent } from "./tasks.js";
+import { trials, tryBee } from "./trials.js";
 import { SCREEN_TOOLS, VIEW_CLASSES } from "./view.js";
 import { useCatalogue } from "./words.js";
 
@@ -42,13 +44,6 @@ function serverWorld({ people = {}, now, nonce }) {
   return { dances: app.dances, testing: app.testing, now, nonce, people, isTaken, instances };
 }
 
-/** One Bee on its own, as its tests run it. `then` is the Honey that it is sent while it is suspended. */
-function tryBee({ bee, payload, then = [], now }) {
-  const received = then.map((honey) => ({ ...honey, at: now }));
-  const reply = attempt(() => runBee(bee, payload, [], { began: moment(), received }));
-  return reply.value === SUSPENDED ? { suspended: true } : reply;
-}
-
 /** One Bee on each payload in turn, as far as the first that fails. */
 function convert({ bee, payloads }) {
   const results = [];
@@ -64,7 +59,9 @@ const OPERATIONS = {
   check: ({ type, payloads }) => ({
     errors: payloads.map((payload) => attempt(() => admit(type, payload)).error ?? null),
   }),
+  fits: ({ type, items }) => batch(items, ({ payload }) => ({ value: admit(type, payload) !== undefined })),
   bee: tryBee,
+  trials,
   convert,
   start: (request) => start(serverWorld(request), request.dance, request.honey, request.by),
   offer: (request) => offer(serverWorld(request), request.run, request.honey, request.by, request.waits),
@@ -73,7 +70,7 @@ const OPERATIONS = {
   abandon: (request) => abandon(serverWorld(request), request.run, request.failure),
   tab: (request) => runTab(app, request),
   listProperties,
-  callProperty,
+  callProperties,
   load,
 };
 

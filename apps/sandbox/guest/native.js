@@ -8,8 +8,8 @@ export const PENDING = Symbol("pending");
 /** Puts a question to the host and returns its answer. */
 export const ask = (question) => JSON.parse(native(0, JSON.stringify(question), null));
 
-/** Gives task `number` a full budget (0 is the kernel), and returns what the previous task spent. */
-export const refuel = (number) => native(1, number, null);
+/** Gives task `number` (0 is the kernel) a budget of instructions, and returns what was left of the last one. */
+export const refuel = (number, budget) => native(1, number, budget);
 
 /** Sets what `Date` reads, in ms. */
 export const setClock = (ms) => native(6, ms, null);

@@ -22,6 +22,7 @@ export class Failure {
 }
 
 const TASK_INSTRUCTIONS = 50e6;
+const KERNEL_INSTRUCTIONS = 1e9;
 
 export const LIMITS = {
   instructions: "It ran past the limit of 50 million instructions. Look for an endless loop or a slow pattern.",
@@ -81,7 +82,7 @@ export function random() {
 }
 
 /** Runs `work` as one task. Tasks do not nest. */
-export function task(work) {
+export function task(work, budget = TASK_INSTRUCTIONS) {
   count += 1;
   const limit = request.stopped[count];
   if (limit) {
@@ -90,21 +91,21 @@ export function task(work) {
   }
   state = (request.seed ?? 0) ^ Math.imul(count, 0x85ebca6b);
   salt = request.now;
-  refuel(count);
+  refuel(count, budget);
   try {
     return work();
   } catch (thrown) {
     throw isOverflow(thrown) ? Failure.fault("limit", LIMITS.stack) : thrown;
   } finally {
     settle(null);
-    spent += refuel(0);
+    spent += budget - refuel(0, KERNEL_INSTRUCTIONS);
   }
 }
 
 /** @returns {{value: any} | {error: Failure}} */
-export function attempt(work) {
+export function attempt(work, budget = undefined) {
   try {
-    return { value: task(work) };
+    return { value: task(work, budget) };
   } catch (error) {
     if (error instanceof Failure) return { error };
     throw error;

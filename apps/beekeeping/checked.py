@@ -1,0 +1,132 @@
+"""What the gate found of a release, and the page on which an owner reviews its tests."""
+
+from dataclasses import asdict
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from apps.beehub.models import Artifact
+from apps.cells.models import Cell
+from apps.formats import sentences
+from apps.formats.app import App
+from apps.formats.files import Json
+from apps.gate.golden import take_sentence
+from apps.gate.report import caught_by, report_on
+from apps.gate.results import Check
+from apps.hives.models import Release
+from apps.hives.programs import compiled
+from apps.projects.access import owned_by
+from apps.projects.models import Project
+from apps.projects.scope import in_projects
+from apps.projects.text import legible
+from apps.review.golden import departures, preview_takes
+from apps.review.models import Inspection
+from apps.review.suites import hidden_tests
+
+_MOST_CAUGHT = 12
+
+
+def facts_about(release: Release, kind: str, target: str) -> Json:
+    return next((each["facts"] for each in release.checks if (each["kind"], each["target"]) == (kind, target)), {})
+
+
+def example_gaps(release: Release) -> list[str]:
+    return [gap for check in release.checks if "dance_mutants" in check["facts"] for gap in check["gaps"]]
+
+
+def _independence(release: Release) -> str:
+    """How far apart the writers of the tests and of the code really were."""
+    artifacts = list(release.artifacts.defer("text"))
+    if not all(each.skill for each in artifacts):
+        return _("Its files were imported, so Waggle does not know who wrote the tests or the code.")
+    testers, builders = (
+        [each for each in artifacts if each.skill.split()[0] == role] for role in ("tester", "builder")
+    )
+    if not testers:
+        return _("It has no separate logic to test, so the examples are its only tests.")
+    tested = {each.path.rpartition("/")[0] for each in testers}
+    builders = [each for each in builders if each.path.rpartition("/")[0] in tested]
+    if {each.contributor_id for each in testers}.isdisjoint(each.contributor_id for each in builders):
+        return _("Its tests and its code were handed in by different people.")
+    models = [{each.model.casefold() for each in group} for group in (testers, builders)]
+    if "" not in models[0] | models[1] and models[0].isdisjoint(models[1]):
+        return _("One person handed in its tests and its code, and named a different AI for each.")
+    return _("One person handed in its tests and its code, on separate cards. The same AI may have written both.")
+
+
+def _mended(release: Release, caught: list[str]) -> list[str]:
+    """What the gate sent back while this release was being built. A file in the wrong form is not worth telling."""
+    earlier = Release.objects.filter(number__lt=release.number).order_by("number").values("created").last()
+    visits = Inspection.objects.filter(started__lte=release.created, results__isnull=False)
+    visits = visits.filter(started__gt=earlier["created"]) if earlier else visits
+    results = visits.order_by("id").values_list("results", flat=True)
+    checks = [Check(**each) for jobs in results for job in jobs or () for each in job if each["kind"] != "format"]
+    found = caught_by(check for check in checks if check.findings or check.kind == "example")
+    return [each for each in found if each not in caught][-_MOST_CAUGHT:]
+
+
+def checks_context(release: Release, app: App, *, on_preview: bool) -> Json:
+    # Once it is live, its differences from what was approved have been accepted.
+    changed = departures(release)
+    report = report_on([Check(**each) for each in release.checks if each not in changed])
+    takes = preview_takes(release) if on_preview else []
+    return {
+        **asdict(report),
+        "mended": _mended(release, report.caught + [said for check in changed for said in check["findings"]]),
+        "departures": [said for check in changed for said in check["findings"]] if on_preview else [],
+        "wants_examples": bool(example_gaps(release)),
+        "has_tests": bool(app.contracts),
+        "independence": _independence(release),
+        "takes": len(takes),
+        "done": legible([_as_done(app, take) for take in takes if take.get("fromBrowser")]),
+    }
+
+
+def _as_done(app: App, take: Json) -> str:
+    if refusal := take["then"]["refusal"]:
+        return _("%(take)s was refused: “%(why)s”") % {"take": take_sentence(app, take), "why": refusal}
+    return take_sentence(app, take)
+
+
+def _versions(bee: str) -> list[Json]:
+    """Each form in which the suite has reached a release, the newest first."""
+    found: dict[frozenset[int], Json] = {}
+    paths = [f"bees/{bee}/{leaf}" for leaf in ("tests.json", "properties.js", "reference.js")]
+    for release in reversed(Release.objects.order_by("-number")[:20]):
+        if files := list(release.artifacts.filter(path__in=paths).defer("text").order_by("id")):
+            newest: Artifact = files[-1]
+            measured = facts_about(release, "mutation", bee) | facts_about(release, "suite", bee)
+            found[frozenset(each.id for each in files)] = measured | {"model": newest.model, "created": newest.created}
+    return [version | {"number": number} for number, version in enumerate(found.values(), 1)][::-1]
+
+
+def _suite(release: Release, app: App, bee: str) -> Json:
+    tests, contract = app.all("tests")[bee]["examples"], app.contracts[bee]
+    hidden = hidden_tests(tests)
+    return {
+        "bee": bee,
+        "title": legible(contract["description"]),
+        "rules": legible(contract.get("rules", [])),
+        "tests": legible(
+            [sentences.case_sentence(contract, each) for at, each in enumerate(tests) if at not in hidden]
+        ),
+        "hidden": len(hidden),
+        "properties": legible(facts_about(release, "properties", bee).get("rules", [])),
+        "versions": _versions(bee),
+        "questions": len(facts_about(release, "mutation", bee).get("questions", [])),
+        "can_return": Cell.objects.filter(kind=Cell.Kind.TESTS, subject=bee, status=Cell.Status.DONE).exists(),
+    }
+
+
+@require_safe
+def tests_page(request: HttpRequest, project_id: UUID) -> HttpResponse:
+    project = get_object_or_404(owned_by(request.user), id=project_id)
+    with in_projects(project.id):
+        release = Release.objects.order_by("number").last()
+        app = compiled(project.id, release.id).app if release else App()
+        suites = [_suite(release, app, bee) for bee in app.contracts] if release else []
+    context = {"title": _("Tests"), "project": project, "suites": suites, "choices": Project.Independence.choices}
+    return render(request, "beekeeping/tests.html", context)

@@ -1,0 +1,48 @@
+"""The order of a Bee's checks. Its tests are measured only once it passes them."""
+
+from collections.abc import Collection, Iterable
+
+from apps.formats.app import App
+from apps.formats.files import Json
+from apps.gate.bees.cases import check_tests
+from apps.gate.bees.differential import check_against, check_reference
+from apps.gate.bees.examiner import Examiner
+from apps.gate.bees.mutation import Mutation
+from apps.gate.bees.properties import Properties
+from apps.gate.bees.score import check_score
+from apps.gate.bees.subject import Subject, types_of_bee
+from apps.gate.bees.suites import reference_of
+from apps.gate.bees.survey import Survey, source_of
+from apps.gate.results import Check
+
+
+def basis_of(app: App, name: str) -> Json:
+    """All that a verdict on this Bee depends on."""
+    files = [app.all(kind).get(name) for kind in ("contract", "bee", "tests", "properties", "reference")]
+    return [name, files, types_of_bee(app, name), app.all("language")]
+
+
+def _visible(tests: list[Json], hidden: Collection[int]) -> list[Json]:
+    return [test for index, test in enumerate(tests) if index not in hidden]
+
+
+def bee_checks(app: App, name: str, hidden: Collection[int] = (), extra: Iterable[Json] = ()) -> list[Check]:
+    subject, tests = Subject(app, name), [*app.all("tests")[name]["examples"], *extra]
+    survey = Survey(subject, source_of(subject), _visible(tests, hidden))
+    properties = Properties(survey, Examiner(app.all("properties").get(name)))
+    checks = [properties.check()]
+    if checks[0].passed and (reference := reference_of(app, name)):
+        checks.append(check_reference(survey, reference))
+    # Last, so that what hidden tests cost can change nothing else that the Builder reads.
+    checks.insert(0, check_tests(subject, tests, hidden))
+    if all(check.passed for check in checks):
+        checks += [Mutation(properties, tests).check(), check_score(properties, tests, hidden)]
+    return checks
+
+
+def comparison(app: App, earlier: App, name: str, hidden: Collection[int] = ()) -> list[Check]:
+    """With the Bee of the same name in an earlier version. The inputs come from the code of both."""
+    subject, before = Subject(app, name), Subject(earlier, name)
+    visible = _visible(app.all("tests")[name]["examples"], hidden)
+    survey = Survey(subject, source_of(subject), visible, source_of(before).hints)
+    return [check_against(survey, before)]

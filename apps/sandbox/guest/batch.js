@@ -1,0 +1,27 @@
+// Many small tasks in one request, for the gate. Each has its own clock and random numbers, wherever it stands.
+
+import { attempt, relive, spent } from "./tasks.js";
+
+const MOST_INSTRUCTIONS = 50e6;
+
+/**
+ * Runs items in turn, and may stop early. An item that passes a limit counts only if it is the first, because what
+ * earlier ones left in memory is no fault of its own. The host sends the rest again.
+ * @param {{now: number, seed?: number, budget?: number}[]} items
+ * @param {(item: object) => object} work gives the fields of the item's result
+ */
+export function batch(items, work) {
+  const results = [];
+  for (const item of items) {
+    const before = spent;
+    const { value, error } = attempt(
+      () => relive({ now: item.now, state: item.seed ?? 0 }, () => work(item)),
+      item.budget,
+    );
+    const stopped = error?.code === "limit" && error.detail !== undefined;
+    if (!stopped || !results.length)
+      results.push({ ...value, error: error ?? value.error, stopped, cost: spent - before });
+    if (stopped || spent > MOST_INSTRUCTIONS) break;
+  }
+  return { results };
+}
