@@ -13,6 +13,7 @@ from django.urls import path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 
+from apps.beekeeping import autopilot, data, looking
 from apps.beekeeping.activity import activity, run_page
 from apps.beekeeping.admin import DecisionAdmin, EntryAdmin, ProjectAdmin
 from apps.beekeeping.checked import tests_page
@@ -32,11 +33,17 @@ class BeekeepingSite(admin.AdminSite):
     enable_nav_sidebar = False
 
     def get_urls(self) -> list[Any]:
-        project = "projects/project/<uuid:project_id>"
+        pages = [
+            path("tests/", tests_page, name="tests"),
+            path("activity/", activity, name="activity"),
+            path("activity/<slug:kind>/<slug:run_id>/", run_page, name="run"),
+            *autopilot.urls,
+            *data.urls,
+            *looking.urls,
+        ]
         own = [
-            path(f"{project}/tests/", self.admin_view(tests_page), name="tests"),
-            path(f"{project}/activity/", self.admin_view(activity), name="activity"),
-            path(f"{project}/activity/<slug:kind>/<slug:run_id>/", self.admin_view(run_page), name="run"),
+            path(f"projects/project/<uuid:project_id>/{each.pattern}", self.admin_view(each.callback), name=each.name)
+            for each in pages
         ]
         return own + [url for url in super().get_urls() if getattr(url, "name", None) not in _UNUSED_PAGES]
 

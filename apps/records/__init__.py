@@ -1,0 +1,1 @@
+"""The owner's own access to a live app's records: browsing, correcting, export and import."""
