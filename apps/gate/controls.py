@@ -1,15 +1,12 @@
-"""What a browser does when a person uses a control. static/hive/controls.js is the real thing that this follows."""
+"""What a browser does when a person uses a control. static/hive/frame/ is the real thing that this follows."""
+
+import copy
 
 from apps.formats.files import Json
 from apps.gate.dom import BUTTON_TYPES, FIELD_TAGS, Element, StepFailed, find, tidy
 from apps.wording import _
 
-_TICKED = ("checkbox", "radio")
 _DATE_LENGTHS = {"date": 10, "month": 7}
-
-
-def _options(select: Element) -> list[Element]:
-    return [each for each in select.walk() if each.tag == "option"]
 
 
 def _option_value(option: Element) -> str:
@@ -20,13 +17,13 @@ def _drawn_value(field: Element) -> Json:
     """What the screen says that the field holds."""
     if field.tag == "details":
         return bool(field.attrs.get("open"))
-    if field.type in _TICKED:
+    if field.is_tick_box:
         return bool(field.attrs.get("checked"))
     if field.tag == "textarea":
         return field.attrs.get("value", "".join(each for each in field.children if isinstance(each, str)))
     if field.tag != "select":
         return field.attrs.get("value", "")
-    options = _options(field)
+    options = field.options
     chosen = [each for each in options if each.attrs.get("selected") or _option_value(each) == field.attrs.get("value")]
     if field.attrs.get("multiple"):
         return [_option_value(each) for each in chosen]
@@ -41,19 +38,11 @@ def _stated_value(field: Element) -> Json:
 
 def _can_hold(field: Element, value: Json) -> bool:
     chosen = value if isinstance(value, list) else [value]
-    return field.tag != "select" or set(chosen) <= set(map(_option_value, _options(field)))
+    return field.tag != "select" or set(chosen) <= set(map(_option_value, field.options))
 
 
 def _offers_choices(element: Element) -> bool:
-    return element.tag == "select" or any(each.type in _TICKED for each in element.walk() if each is not element)
-
-
-def _is_field(element: Element) -> bool:
-    return element.tag in FIELD_TAGS and not element.is_button
-
-
-def _is_text_field(element: Element) -> bool:
-    return _is_field(element) and element.tag != "select" and element.type not in _TICKED
+    return element.tag == "select" or any(each.is_tick_box for each in element.walk() if each is not element)
 
 
 def _is_driven(field: Element) -> bool:
@@ -74,24 +63,29 @@ class Controls:
         self._drawn: dict[str, Json] = {}
         self._view: list[Json] = []
         self._focus: str | None = None
-        self.root = self._build()
+        self._build()
 
-    def _build(self) -> Element:
-        return Element({"tag": "body", "attrs": {}, "children": self._view}, None, self._value)
+    def _build(self) -> None:
+        self.root = Element({"tag": "body", "attrs": {}, "children": self._view}, None, self._value)
+        self._stateful = [each for each in self.root.walk(hidden_too=True) if each.id and each.tag != "form"]
+
+    def copy(self) -> "Controls":
+        twin = copy.copy(self)
+        twin._entered = dict(self._entered)
+        return twin
 
     def _value(self, field: Element) -> Json:
         return self._entered.get(field.id, _drawn_value(field))
 
-    def _all(self) -> list[Element]:
-        return [each for each in self.root.walk(hidden_too=True) if each.id and each.tag != "form"]
-
     def draw(self, view: list[Json]) -> None:
-        self._view = view
-        self.root = self._build()
-        before, self._drawn = self._drawn, {each.id: _stated_value(each) for each in self._all()}
+        # Whether a `details` is folded depends on more than the view.
+        if view != self._view or any(each.tag == "details" for each in self._stateful):
+            self._view = view
+            self._build()
+        before, self._drawn = self._drawn, {each.id: _stated_value(each) for each in self._stateful}
         self._entered = {
             each.id: self._entered[each.id]
-            for each in self._all()
+            for each in self._stateful
             if each.id in self._entered
             and before.get(each.id) == self._drawn[each.id]
             and _can_hold(each, self._entered[each.id])
@@ -99,18 +93,21 @@ class Controls:
         }
 
     def clear(self, form: str) -> None:
-        for each in self._all():
+        for each in self._stateful:
             if (around := each.closest("form")) and around.id == form:
                 self._entered.pop(each.id, None)
 
     def read(self, label: str, near: str | None) -> str:
         element = find(self.root, label, near, lambda _each: True)
-        return str(self._value(element)) if _is_field(element) else element.text
+        return str(self._value(element)) if element.is_field else element.text
 
     def fill(self, label: str, text: str, near: str | None) -> list[Json]:
-        field = find(self.root, label, near, _is_text_field)
+        field = find(self.root, label, near, lambda each: each.is_text_field)
         if field.disabled or field.attrs.get("readonly"):
             raise StepFailed(_("“%(label)s” cannot be typed into.", label=label))
+        return self.type_into(field, text)
+
+    def type_into(self, field: Element, text: str) -> list[Json]:
         if field.type == "time":
             text = text.rpartition("T")[2]
         elif field.type == "datetime-local" and len(text) == _DATE_LENGTHS["date"]:
@@ -120,13 +117,16 @@ class Controls:
     def choose(self, choice: str, label: str, near: str | None) -> list[Json]:
         field = self._list(label, near)
         if field.tag != "select":
-            box = find(field, choice, None, lambda each: each.type in _TICKED)
-            return [] if self._value(box) else self._press(box)
-        options = [each for each in _options(field) if not each.disabled]
+            box = find(field, choice, None, lambda each: each.is_tick_box)
+            return [] if self._value(box) else self.click(box)
+        options = [each for each in field.options if not each.disabled]
         option = next((each for each in options if each.text == tidy(choice)), None)
         if option is None:
             known = ", ".join(f"“{each.text}”" for each in options[:30])
             raise StepFailed(_("“%(label)s” offers no “%(x)s”, only: %(all)s.", label=label, x=choice, all=known))
+        return self.pick(field, option)
+
+    def pick(self, field: Element, option: Element) -> list[Json]:
         value: Json = _option_value(option)
         if field.attrs.get("multiple"):
             value = list(dict.fromkeys([*self._value(field), value]))
@@ -141,37 +141,62 @@ class Controls:
 
     def press(self, label: str, near: str | None) -> list[Json]:
         def pressable(each: Element) -> bool:
-            return each.is_button or each.type in _TICKED or any("onClick" in up.on for up in each.upwards())
+            return each.is_button or each.is_tick_box or bool(each.handler("onClick"))
 
-        return self._press(find(self.root, label, near, pressable))
+        return self.click(find(self.root, label, near, pressable))
 
-    def _press(self, target: Element) -> list[Json]:
+    def click(self, target: Element) -> list[Json]:
         if target.disabled:
             return []
         events = self._move_to(target)
-        if target.type in _TICKED and not (target.type == "radio" and self._value(target)):
+        if target.is_tick_box and not (target.type == "radio" and self._value(target)):
             for other in self._group(target) if target.type == "radio" else []:
                 self._entered[other.id] = False
             events += self._change(target, target.type == "radio" or not self._value(target))
         if target.tag == "summary" and target.parent and target.parent.tag == "details":
             self._entered[target.parent.id] = not self._value(target.parent)
-            self.root = self._build()
+            self._build()
         form = target.closest("form")
         if form and target.type in BUTTON_TYPES and "onClick" not in target.on:
             if target.type == "submit" and "onSubmit" in form.on:
-                fields = self._form_fields(form) + self._fields([target])
-                return [*events, {"kind": "act", "action": form.on["onSubmit"], "fields": fields, "form": form.id}]
+                return events + self._submit(form, [target])
             if target.type == "reset":
                 self.clear(form.id)
         return events + self._fire(target, "onClick")
 
+    def double_click(self, target: Element) -> list[Json]:
+        return self.click(target) + self.click(target) + self._fire(target, "onDblClick")
+
+    def strike(self, target: Element, key: str) -> list[Json]:
+        """Press a key in `target`. Enter in a one-line field sends its form, if nothing takes the key."""
+        events, form = self._move_to(target), target.closest("form")
+        if taken := self._fire(target, f"onKey:{key}"):
+            return events + taken
+        if key != "Enter" or target.tag != "input" or not form or "onSubmit" not in form.on:
+            return events
+        inside = list(form.walk(hidden_too=True))
+        if button := next((each for each in inside if each.type == "submit"), None):
+            return events + self.click(button)
+        lines = [each for each in inside if each.tag == "input" and each.is_text_field and each.type != "hidden"]
+        return events + (self._submit(form, []) if len(lines) == 1 else [])
+
+    def pass_through(self, target: Element) -> list[Json]:
+        """Move the focus to `target`, and then off it."""
+        events = self._move_to(target)
+        self._focus = None
+        return events + self._fire(target, "onBlur")
+
+    def _submit(self, form: Element, buttons: list[Element]) -> list[Json]:
+        fields = self._form_fields(form) + self._fields(buttons)
+        return [{"kind": "act", "action": form.on["onSubmit"], "fields": fields, "form": form.id}]
+
     def _group(self, field: Element) -> list[Element]:
-        if field.type not in _TICKED or "name" not in field.attrs:
+        if not field.is_tick_box or "name" not in field.attrs:
             return [field]
         form = field.closest("form")
         return [
             each
-            for each in self._all()
+            for each in self._stateful
             if each.attrs.get("name") == field.attrs["name"] and each.closest("form") is form
         ]
 
@@ -181,14 +206,14 @@ class Controls:
             if "name" in each.attrs and not each.disabled:
                 field = {"name": each.attrs["name"], "type": each.type}
                 ticked = {"value": each.attrs.get("value", "on"), "checked": self._value(each)}
-                fields.append(field | (ticked if each.type in _TICKED else {"value": self._value(each)}))
+                fields.append(field | (ticked if each.is_tick_box else {"value": self._value(each)}))
         return fields
 
     def _form_fields(self, form: Element) -> list[Json]:
-        return self._fields([each for each in form.walk(hidden_too=True) if _is_field(each)])
+        return self._fields([each for each in form.walk(hidden_too=True) if each.is_field])
 
     def _fire(self, target: Element, event: str) -> list[Json]:
-        handler = next((each for each in target.upwards() if event in each.on), None)
+        handler = target.handler(event)
         if handler is None:
             return []
         if handler.tag == "form":
@@ -202,6 +227,6 @@ class Controls:
         return self._fire(field, "onInput") + self._fire(field, "onChange")
 
     def _move_to(self, target: Element) -> list[Json]:
-        left = next((each for each in self._all() if each.id == self._focus and each is not target), None)
+        left = next((each for each in self._stateful if each.id == self._focus != target.id), None)
         self._focus = target.id
         return self._fire(left, "onBlur") if left else []

@@ -9,6 +9,8 @@ from apps.wording import _
 
 FIELD_TAGS = ("input", "select", "textarea")
 BUTTON_TYPES = ("submit", "reset", "button")
+TICKED_TYPES = ("checkbox", "radio")
+_IMPLIED_TYPES = {"input": "text", "button": "submit"}
 _UNSEEN_TAGS = ("datalist", "defs", "desc", "title", "textarea")
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _ITEM_TAGS = ("li", "tr", "article")
@@ -40,20 +42,19 @@ class Element:
         self.attrs: dict[str, Json] = node["attrs"]
         self.on: dict[str, Json] = node.get("on", {})
         self.id: str = node.get("id", "")
+        self.type: str = self.attrs.get("type", _IMPLIED_TYPES.get(self.tag, self.tag))
         self.keyed = "key" in node
         self.parent = parent
         self.children = [each if isinstance(each, str) else Element(each, self, opened) for each in node["children"]]
         self._folded = self.tag == "details" and not opened(self)
 
     @property
-    def type(self) -> str:
-        return str(self.attrs.get("type", {"input": "text", "button": "submit"}.get(self.tag, self.tag)))
-
-    @property
     def _hidden(self) -> bool:
         closed = self.tag == "dialog" and not self.attrs.get("open")
+        if closed or not self.attrs:
+            return closed
         unseen = self.attrs.get("hidden") or self.type == "hidden" or _UNSEEN_STYLE.search(self.attrs.get("style", ""))
-        return bool(closed or unseen)
+        return bool(unseen)
 
     def _shown(self) -> list["Element | str"]:
         if self._folded:
@@ -61,15 +62,21 @@ class Element:
         return [each for each in self.children if isinstance(each, str) or not each._hidden]
 
     def walk(self, *, hidden_too: bool = False) -> Iterator["Element"]:
-        yield self
-        for child in self.children if hidden_too else self._shown():
-            if isinstance(child, Element):
-                yield from child.walk(hidden_too=hidden_too)
+        ahead: list[Element | str] = [self]
+        while ahead:
+            if not isinstance(each := ahead.pop(), str):
+                yield each
+                ahead += reversed(each.children if hidden_too else each._shown())
 
     def upwards(self) -> Iterator["Element"]:
-        yield self
-        if self.parent:
-            yield from self.parent.upwards()
+        each: Element | None = self
+        while each:
+            yield each
+            each = each.parent
+
+    def handler(self, event: str) -> "Element | None":
+        """The nearest element, from this one outwards, that takes the event."""
+        return next((each for each in self.upwards() if event in each.on), None)
 
     def closest(self, tag: str) -> "Element | None":
         return next((each for each in self.upwards() if each.tag == tag), None)
@@ -96,6 +103,23 @@ class Element:
         return named or (self.tag == "input" and self.type in BUTTON_TYPES)
 
     @property
+    def is_field(self) -> bool:
+        return self.tag in FIELD_TAGS and not self.is_button
+
+    @property
+    def is_tick_box(self) -> bool:
+        """Radio buttons too."""
+        return self.type in TICKED_TYPES
+
+    @property
+    def is_text_field(self) -> bool:
+        return self.is_field and self.tag != "select" and not self.is_tick_box
+
+    @property
+    def options(self) -> list["Element"]:
+        return [each for each in self.walk() if each.tag == "option"]
+
+    @property
     def disabled(self) -> bool:
         return any(each.attrs.get("disabled") for each in self.upwards() if each is self or each.tag == "fieldset")
 
@@ -110,6 +134,10 @@ class Element:
         return self.text if self.is_button else None
 
 
+def labels_by_target(elements: list[Element]) -> dict[str, Element]:
+    return {each.attrs["for"]: each for each in elements if each.tag == "label" and each.attrs.get("for")}
+
+
 def _nearness(element: Element, near: str) -> tuple[int, int] | None:
     """The size of the smallest enclosing element that holds the text."""
     shared = next((each for each in element.upwards() if holds_words(each.text, near)), None)
@@ -120,7 +148,7 @@ def find(
     root: Element, label: str, near: str | None, usable: Callable[[Element], bool], *, legends: bool = False
 ) -> Element:
     elements = list(root.walk())
-    labels_for = {each.attrs["for"]: each for each in elements if each.tag == "label" and each.attrs.get("for")}
+    labels_for = labels_by_target(elements)
     labelled = [(each, text) for each in elements if usable(each) and (text := each.label(labels_for))]
     if legends:
         labelled += [

@@ -2,6 +2,7 @@
 
 import copy
 import zlib
+from typing import NamedTuple
 
 from apps.formats.files import Json
 from apps.gate.controls import Controls
@@ -31,6 +32,21 @@ def _contents(body: Json) -> list[Json]:
     return [*own, *body.get("honey", {}).values(), *(body.get("user") or {}).values()]
 
 
+class Undrawable(StepFailed):
+    def __init__(self, fault: str) -> None:
+        super().__init__(_("The screen cannot be drawn: %(fault)s", fault=fault))
+        self.fault = fault
+
+
+class Mishap(NamedTuple):
+    """A failure in the tab that has a detail for whoever must mend it."""
+
+    code: str
+    detail: str
+    acts: list[Json]
+    """The uses of controls that the tab was handling."""
+
+
 class Person:
     """What outlasts a tab."""
 
@@ -50,7 +66,8 @@ class Page:
         self.controls = Controls()
         self.events: list[Json] = [{"kind": "address", "query": query}]
         self.notices: list[str] = []
-        self.faults: list[str] = []
+        self.mishaps: list[Mishap] = []
+        self.instructions = 0
         self.lagging = False
         self.backlog: list[Json] = []
         self.due: int | None = None
@@ -59,11 +76,23 @@ class Page:
         self._feeds: dict[str, list[Json]] = {}
         self._opened = False
         self._calls = 0
+        self._view: list[Json] = []
+        self._view_of: Json = None
+        """The time, feeds and page state that the view shows."""
 
     def copy(self) -> "Page":
         twin = copy.copy(self)
-        twin.controls, twin.events, twin.notices = copy.deepcopy(self.controls), [], []
+        twin.controls, twin.events, twin.notices = self.controls.copy(), [], []
         return twin
+
+    @property
+    def faults(self) -> list[str]:
+        return [each.detail for each in self.mishaps]
+
+    @property
+    def state(self) -> Json:
+        """The app's page state."""
+        return self._state["page"] if self._state else {}
 
     @property
     def text(self) -> str:
@@ -91,17 +120,33 @@ class Page:
         """Handle the queued events and redraw. Returns the frames for the server."""
         events, self.events = self.events, []
         self._calls += 1
-        request = {"state": self._state, "user": self.person.user, "feeds": self._feeds, "events": events, "draw": True}
-        reply = self._guest.call(
-            "tab", now=now, seed=zlib.crc32(f"{self.viewer.tab} {self._calls}".encode()), **request
-        )
-        self._state, self.due, self.query = reply["state"], reply["due"], reply["query"]
+        acts = [event for event in events if event["kind"] == "act"]
+        # Drawing is most of the cost of a call, and sending a Honey seldom changes what there is to draw.
+        draw = self._is_out_of_date(now) or any("set" in act["action"] for act in acts)
+        reply = self._call(now, events, draw=draw)
+        if not draw and self._is_out_of_date(now):
+            drawn = self._call(now, [], draw=True)
+            reply |= {key: drawn[key] for key in ("view", "broken") if key in drawn}
+        elif not draw and self._state["answered"] == self._state["asked"]:
+            reply["view"] = self._view
         self.notices += [notice["message"] for notice in reply["notices"]]
-        self.faults += [fault["detail"] for fault in reply["faults"]]
+        self.mishaps += [Mishap(fault["code"], fault["detail"], acts) for fault in reply["faults"]]
         if "broken" in reply:
-            raise StepFailed(_("The screen cannot be drawn: %(fault)s", fault=reply["broken"]))
+            raise Undrawable(reply["broken"])
         for form in reply["cleared"]:
             self.controls.clear(form)
         if "view" in reply:
-            self.controls.draw(reply["view"])
+            self._view, self._view_of = reply["view"], (now, self._feeds, self.state)
+            self.controls.draw(self._view)
         return list(reply["frames"])
+
+    def _is_out_of_date(self, now: int) -> bool:
+        return bool(self._view_of != (now, self._feeds, self.state))
+
+    def _call(self, now: int, events: list[Json], *, draw: bool) -> Json:
+        request = {"state": self._state, "user": self.person.user, "feeds": self._feeds, "events": events, "draw": draw}
+        seed = zlib.crc32(f"{self.viewer.tab} {self._calls}".encode())
+        reply = self._guest.call("tab", now=now, seed=seed, **request)
+        self._state, self.due, self.query = reply["state"], reply["due"], reply["query"]
+        self.instructions += reply["cost"]
+        return reply
