@@ -34,6 +34,18 @@ def test_what_comes_later_goes_to_the_tab_of_whoever_it_is_for():
     assert server.sent("notice") == [(to_tab("bob", "tab"), {"kind": "notice", "message": "It broke."})]
 
 
+@pytest.mark.parametrize(("last", "told"), [(sleep("go", 5), ["ann"]), (wait("go"), [])], ids=["timer", "honey"])
+def test_a_full_quota_is_told_to_whoever_moved_the_run_or_else_to_its_starter(last, told):
+    hive = ServerSide(dance(wait("join"), last, create(), wait("more")), ChildDance=SLOW)
+    hive.send(by=ANN)
+    hive.next("join", by=BOB)
+    hive.allowance = Allowance(runs=0)
+    hive.next("go", by=BOB)
+    hive.wait(5)
+    assert [each.to for each in hive.sent("notice")] == [to_tab(who, "tab") for who in told]
+    assert hive.traces[-1]["code"] == "quota"
+
+
 def test_a_dance_that_the_server_starts_sets_its_senders_page():
     other = inner(step("idle"), setsPage={"text": "${user.id}"})
     dances = {"OtherDance": other, "RoomDance": dance(step("idle"), setsPage={"room": "red"})}
