@@ -7,6 +7,9 @@ from apps.beehub.models import Artifact
 from apps.formats.files import Files, Json
 from apps.projects.models import Project
 
+BY_HAND = "owner"
+"""In place of a Skill, for what an owner has written themselves."""
+
 
 @dataclass(frozen=True)
 class Provenance:

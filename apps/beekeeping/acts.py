@@ -3,19 +3,25 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
 from apps.beekeeping.checked import example_gaps, facts_about
 from apps.hives.models import Release
+from apps.projects.access import signed_in
 from apps.projects.changes import Refused, changing
 from apps.projects.models import MAX_GOAL_LENGTH, Project
 from apps.releases.publishing import publish_release, undo_release
 from apps.review import approvals, golden
+from apps.review.examples import remove_example, write_example
 from apps.review.independence import set_independence
 from apps.swarm.pipeline import advance
 from apps.swarm.progress import Progress
+from apps.swarm.repairs import dismiss_faults, repair_faults
 
 
 def _words() -> forms.CharField:
@@ -132,6 +138,53 @@ class AcceptTests(Act):
         approvals.accept_tests(project=project, by=by, cell_id=self.cleaned_data["cell"])
 
 
+class WriteExample(Act):
+    done: Any = _("The example is saved, and the app must now make it true.")
+    hash = forms.CharField()
+    name = forms.CharField(required=False, strip=False)
+    script = forms.CharField(
+        max_length=2 * MAX_GOAL_LENGTH,
+        error_messages={
+            "required": _("Write the example first."),
+            "max_length": _("That is longer than 4,000 characters. Make it two examples."),
+        },
+    )
+
+    def perform(self, project: Project, by: User) -> None:
+        given = self.cleaned_data
+        unread = write_example(
+            project=project, by=by, name=given["name"], script=given["script"], seen_hash=given["hash"]
+        )
+        if unread is not None:
+            self.done = gettext(
+                "Waggle could not make a step of “%(line)s”, so your words are on a card for the Scout."
+            ) % {"line": unread[:200]}
+
+
+class RemoveExample(Act):
+    done = _("The example is removed. What it checked is no longer checked.")
+    hash = forms.CharField()
+    name = forms.CharField(strip=False)
+
+    def perform(self, project: Project, by: User) -> None:
+        remove_example(project=project, by=by, name=self.cleaned_data["name"], seen_hash=self.cleaned_data["hash"])
+
+
+class RepairFaults(Act):
+    done = _("The repair is on a new card. It holds nothing that people have typed.")
+
+    def perform(self, project: Project, by: User) -> None:
+        repair_faults(project=project, by=by)
+
+
+class DismissFaults(Act):
+    done = _("You will hear of it again if it happens again.")
+    leads_to = "project"
+
+    def perform(self, project: Project, by: User) -> None:
+        dismiss_faults(project=project, by=by)
+
+
 class SetIndependence(Act):
     done = _("That applies to every answer from now on.")
     leads_to = "project"
@@ -203,8 +256,28 @@ ACTS: dict[str, type[Act]] = {
     "return_tests": ReturnTests,
     "accept_tests": AcceptTests,
     "independence": SetIndependence,
+    "write_example": WriteExample,
+    "remove_example": RemoveExample,
+    "repair_faults": RepairFaults,
+    "dismiss_faults": DismissFaults,
     "insist": Insist,
     "publish": Publish,
     "undo": Undo,
     "redo": Redo,
 }
+
+
+def respond_to_act(request: HttpRequest, project: Project) -> HttpResponse | None:
+    """None if it was refused, so that the page comes back with what they typed."""
+    if request.POST.get("act") not in ACTS:
+        raise Http404
+    act = ACTS[request.POST["act"]](request.POST)
+    try:
+        if not act.is_valid():
+            raise Refused(" ".join(str(error) for errors in act.errors.values() for error in errors))
+        act.carry_out(project, signed_in(request))
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return None
+    messages.success(request, act.done)
+    return redirect(act.leads_to, project.slug)

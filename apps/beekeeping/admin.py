@@ -1,19 +1,17 @@
 from itertools import zip_longest
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from apps.beekeeping.acts import ACTS
+from apps.beekeeping.acts import respond_to_act
 from apps.beekeeping.pages import project_context
 from apps.governance.models import Decision
-from apps.projects.access import owned_by, signed_in
-from apps.projects.changes import Refused
+from apps.projects.access import owned_by
 from apps.projects.models import Project
 from apps.registry.chain import faults
 from apps.registry.models import Entry
@@ -72,7 +70,7 @@ class ProjectAdmin(OwnersAdmin):
         project = self.get_object(request, object_id)
         if project is None:
             raise Http404
-        if request.method == "POST" and (response := self._act(request, project)):
+        if request.method == "POST" and (response := respond_to_act(request, project)):
             return response
         page = project_context(project, request.GET.get("consider", ""))
         context = {**self.admin_site.each_context(request), "title": project.name, **page}
@@ -80,21 +78,6 @@ class ProjectAdmin(OwnersAdmin):
         context["questions"] = list(zip_longest(asked, request.POST.getlist("reply")[: len(asked)], fillvalue=""))
         status = 400 if request.method == "POST" else 200
         return TemplateResponse(request, "beekeeping/project.html", context, status=status)
-
-    def _act(self, request: HttpRequest, project: Project) -> HttpResponse | None:
-        """None if it was refused, so that the page comes back with what they typed."""
-        if request.POST.get("act") not in ACTS:
-            raise Http404
-        act = ACTS[request.POST["act"]](request.POST)
-        try:
-            if not act.is_valid():
-                raise Refused(" ".join(str(error) for errors in act.errors.values() for error in errors))
-            act.carry_out(project, signed_in(request))
-        except Refused as refusal:
-            messages.error(request, str(refusal))
-            return None
-        messages.success(request, act.done)
-        return redirect(act.leads_to, project.slug)
 
 
 class DecisionAdmin(OwnersAdmin):

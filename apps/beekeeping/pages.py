@@ -7,6 +7,7 @@ from apps.cells.models import Cell
 from apps.cells.parts import working_files
 from apps.formats import sentences
 from apps.formats.app import App
+from apps.formats.differences import differences
 from apps.formats.files import Json
 from apps.hives.models import Release
 from apps.hives.programs import compiled
@@ -14,10 +15,12 @@ from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.projects.text import legible
 from apps.releases.forecast import forecast
-from apps.review.approvals import plan_hash, ways_back
+from apps.review.approvals import ways_back
 from apps.review.models import Review
+from apps.review.plans import last_approved, plan_hash
 from apps.review.suites import has_built_bee
 from apps.swarm.progress import Progress
+from apps.swarm.repairs import fault_sentence
 
 
 def _plan(app: App) -> Json:
@@ -33,11 +36,12 @@ def _plan(app: App) -> Json:
     ]
     examples = [
         {
+            "name": name,
             "title": example["title"],
             "setting": sentences.setting(example),
             "steps": [sentences.step_sentence(step) for step in example["steps"]],
         }
-        for example in app.all("example").values()
+        for name, example in app.all("example").items()
     ]
     return app.plan | {"actions": list(app.plan["actions"].values()), "data": data, "examples": examples}
 
@@ -49,6 +53,14 @@ def _release(release: Release, app: App, progress: Progress) -> Json:
         "forecast": forecast(release),
         "review": Review.objects.order_by("id").last() if release == progress.preview else None,
     }
+
+
+def _change(before: App, after: App, requests: list[str]) -> Json:
+    parts = [
+        {"heading": each.heading, "lines": [line._asdict() for line in each.lines]}
+        for each in differences(before, after)
+    ]
+    return {"is_change": True, "requests": legible(requests), "differences": legible(parts)}
 
 
 def _move(progress: Progress, act: str) -> Json:
@@ -80,6 +92,9 @@ def project_context(project: Project, considering: str = "") -> dict[str, Json]:
         ]
         files = working_files()
         app = App.parse(files)
+        context["faults"] = [fault_sentence(each) for each in progress.faults]
+        if progress.plan and progress.next.code == "approve" and (earlier := last_approved()):
+            context |= _change(App.parse(earlier.files), app, progress.plan.notes[earlier.requests :])
         if release := progress.on_offer:
             app = compiled(project.id, release.id).app
             context["checked"] = _release(release, app, progress)

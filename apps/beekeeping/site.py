@@ -17,6 +17,7 @@ from apps.beekeeping import autopilot, data, looking
 from apps.beekeeping.activity import activity, run_page
 from apps.beekeeping.admin import DecisionAdmin, EntryAdmin, ProjectAdmin
 from apps.beekeeping.checked import tests_page
+from apps.beekeeping.rewording import reword_page
 from apps.governance.models import Decision
 from apps.projects.access import owned_by
 from apps.projects.models import Project
@@ -35,6 +36,7 @@ class BeekeepingSite(admin.AdminSite):
     def get_urls(self) -> list[Any]:
         pages = [
             path("tests/", tests_page, name="tests"),
+            path("reword/", reword_page, name="reword"),
             path("activity/", activity, name="activity"),
             path("activity/<slug:kind>/<slug:run_id>/", run_page, name="run"),
             *autopilot.urls,
@@ -77,8 +79,8 @@ class BeekeepingSite(admin.AdminSite):
         context = {
             **self.each_context(request),
             "title": self.index_title,
-            "waiting": [each for each in everything if each.next.needs_owner],
-            "others": [each for each in everything if not each.next.needs_owner],
+            "waiting": [each for each in everything if each.next.needs_owner or each.faults],
+            "others": [each for each in everything if not each.next.needs_owner and not each.faults],
         }
         return TemplateResponse(request, "beekeeping/index.html", context)
 

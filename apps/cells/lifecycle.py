@@ -37,12 +37,14 @@ def reopen(cell: Cell, note: str = "") -> None:
 
 def rebase(cell: Cell, basis: str) -> None:
     """Its inputs changed, so what was tried before no longer applies."""
-    cell.basis, cell.draft, cell.feedback = basis, {}, []
+    cell.basis, cell.draft, cell.feedback, cell.wanted = basis, {}, [], []
+    if cell.kind == Cell.Kind.REPAIR:
+        cell.notes = []
     reopen(cell)
 
 
 def finish(cell: Cell) -> None:
-    cell.draft, cell.feedback, cell.failures = {}, [], []
+    cell.draft, cell.feedback, cell.failures, cell.wanted = {}, [], [], []
     move(cell, Status.DONE)
 
 

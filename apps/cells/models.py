@@ -47,6 +47,7 @@ class Cell(TenantModel):
     basis = models.CharField(max_length=64, blank=True, help_text="A hash of its inputs. When they change, it reopens.")
     notes = JsonText(default=list, help_text="What people and other roles have said to it.")
     extra_tests = JsonText(default=list, help_text="The Reviewer's cases that its Bee failed.")
+    wanted = JsonText(default=list, help_text="Files that its reader has asked to see whole.")
     draft = JsonText(default=dict, help_text="The whole files of answers that have not passed yet.")
     feedback = JsonText(default=list, help_text="What was wrong with the draft.")
     failures = JsonText(default=list, help_text="A fingerprint of each failure since it last opened.")

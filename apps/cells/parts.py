@@ -10,6 +10,7 @@ from apps.projects.models import Project
 Kind = Cell.Kind
 
 REMOVAL = {"delete": True}
+NEED, SAME = "need.json", "same.json"
 
 # The kinds of file that a cell writes anywhere, and those that it writes only for its own Bee.
 _WRITES: dict[str, tuple[set[str], set[str]]] = {
@@ -40,7 +41,7 @@ def writes(cell: Cell, path: str) -> bool:
 
 def statements(cell: Cell) -> dict[str, str]:
     """The kind of statement at each path."""
-    return {path.format(cell.subject): kind for path, kind in _SAYS.get(cell.kind, {}).items()}
+    return {path.format(cell.subject): kind for path, kind in _SAYS.get(cell.kind, {}).items()} | {NEED: "need"}
 
 
 def working_files() -> dict[str, str]:

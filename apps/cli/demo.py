@@ -13,7 +13,8 @@ from apps.cells.parts import working_files
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.releases.publishing import publish_release
-from apps.review.approvals import approve_plan, plan_hash
+from apps.review.approvals import approve_plan
+from apps.review.plans import plan_hash
 from apps.swarm.answers import submit_answer
 from apps.swarm.cards import next_card
 from apps.swarm.founding import start_project

@@ -56,12 +56,8 @@ def duration(ms: int) -> str:
     return _("1 second") if ms == 1000 else _("%(count)s seconds", count=f"{ms / 1000:.13g}")
 
 
-def step_sentence(step: Step) -> str:
-    verb = verb_of(step)
-    if verb == "wait":
-        return _("Time passes: %(duration)s.", duration=duration(int(step["wait"])))
-    said = {key: VARIABLE.sub(r"‹\1›", value) for key, value in step.items() if isinstance(value, str)}
-    sentence = {
+def step_templates() -> dict[str, str]:
+    return {
         "fill": _("%(who)s types “%(with)s” into “%(fill)s”"),
         "press": _("%(who)s presses “%(press)s”"),
         "choose": _("%(who)s chooses “%(choose)s” in “%(in)s”"),
@@ -74,26 +70,51 @@ def step_sentence(step: Step) -> str:
         "lags": _("%(who)s's page falls behind"),
         "reloads": _("%(who)s opens the page again"),
         "leaves": _("%(who)s closes the page"),
-    }[verb] % said
-    if "near" in step:
-        sentence = _("%(sentence)s next to “%(near)s”", sentence=sentence, near=said["near"])
-    if "on" in step:
-        sentence = _("%(sentence)s, on a copy of %(other)s's page", sentence=sentence, other=step["on"])
+    }
+
+
+def step_endings() -> dict[str, tuple[str, str]]:
+    """For each field that any step may have: its template, and the place in it for the field's value."""
+    return {
+        "near": (_("%(sentence)s next to “%(near)s”"), "near"),
+        "on": (_("%(sentence)s, on a copy of %(other)s's page"), "other"),
+    }
+
+
+def waiting() -> str:
+    return _("Time passes: %(duration)s.")
+
+
+def step_sentence(step: Step) -> str:
+    verb = verb_of(step)
+    if verb == "wait":
+        return waiting() % {"duration": duration(int(step["wait"]))}
+    said = {key: VARIABLE.sub(r"‹\1›", value) for key, value in step.items() if isinstance(value, str)}
+    sentence = step_templates()[verb] % said
+    for key, (template, place) in step_endings().items():
+        sentence = template % {"sentence": sentence, place: said[key]} if key in step else sentence
     return f"{sentence}."
 
 
-def setting(example: Json) -> list[str]:
-    """What holds before an example's first step."""
-    standing = {
+def standings() -> dict[str, str]:
+    return {
         "signedIn": _("%(who)s is signed in."),
         "member": _("%(who)s is a member of the project."),
         "owner": _("%(who)s is the owner."),
     }
+
+
+def starting_time() -> str:
+    return _("It is %(time)s (UTC).")
+
+
+def setting(example: Json) -> list[str]:
+    """What holds before an example's first step."""
     roles = {who: role_in(example, who) for who in people_in(example) if who != "Owner"}
-    sentences = [standing[role] % {"who": who} for who, role in roles.items() if role in standing]
+    sentences = [standings()[role] % {"who": who} for who, role in roles.items() if role != "visitor"]
     if "now" in example:
         moment = datetime.fromtimestamp(start_time(example) / 1000, UTC)
-        sentences.append(_("It is %(time)s (UTC).", time=f"{moment:%Y-%m-%d %H:%M}"))
+        sentences.append(starting_time() % {"time": f"{moment:%Y-%m-%d %H:%M}"})
     return sentences
 
 

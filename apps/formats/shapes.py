@@ -201,7 +201,7 @@ SHAPES: dict[str, Json] = {
     "plan": group(
         {"name": {**WORDS, "maxLength": 100}, "summary": WORDS, "actions": map_of(WORDS), "data": map_of(_ACCESS, KEY)},
         {"assumptions": list_of(WORDS), "questions": list_of(WORDS), "permissions": list_of(TEXT), **_STAMP}
-        | {"uses": list_of({"enum": ["workflows", "languages"]})},
+        | {"uses": list_of({"enum": ["workflows", "languages"]}), "look": WORDS},
     ),
     "example": group(
         {"title": WORDS, "steps": list_of(_EXAMPLE_STEP, 1)},

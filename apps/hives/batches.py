@@ -13,6 +13,7 @@ from django.db import transaction
 
 from apps.hives import incidents, takes
 from apps.hives.commits import now_ms, save_commit
+from apps.hives.faults import note_faults
 from apps.hives.models import Hive
 from apps.hives.programs import compiled
 from apps.hives.quotas import instruction_meter, quotas
@@ -67,6 +68,7 @@ def run_batch(hive: Hive, items: Sequence[Pending], timers: int) -> int:
         incidents.note(hive, incidents.Kind.INSTRUCTIONS)
     for kind in _allowances_met(commit, allowance):
         incidents.note(hive, kind)
+    note_faults(hive, commit.traces)
     with transaction.atomic(savepoint=False) if seed else nullcontext():
         save_commit(hive, commit, handled=handled, woke=now if timers else None)
         envelope = runtime.Envelope(**items[0].envelope) if seed and items else None

@@ -18,12 +18,12 @@ _NOTED_EVERY = timedelta(minutes=1)
 _MOST_SHOWN = 10
 
 
-def note(hive: Hive, kind: Kind, subject: str = "") -> None:
+def note(hive: Hive, kind: Kind, subject: str = "", kept: Json = None) -> None:
     """Record that something is happening. One row stands for every time, and is written at most once a minute."""
     now, same = timezone.now(), Incident.objects.filter(hive=hive.id, kind=kind, subject=subject)
     last = same.values_list("at", flat=True).first()
     if last is None:
-        Incident.objects.create(project_id=hive.project_id, hive_id=hive.id, kind=kind, subject=subject)
+        Incident.objects.create(project_id=hive.project_id, hive_id=hive.id, kind=kind, subject=subject, kept=kept)
     elif now - last > _NOTED_EVERY:
         same.update(at=now)
 
@@ -43,7 +43,8 @@ def forget_old() -> None:
 def recent(project: Project) -> list[str]:
     """Plain sentences about the last week, the latest first. The caller checks who is asking."""
     with in_projects(project.id):
-        found = Incident.objects.filter(at__gte=timezone.now() - KEPT_FOR).order_by("-at", "-id")
+        found = Incident.objects.filter(at__gte=timezone.now() - KEPT_FOR).exclude(kind=Kind.FAULT)
+        found = found.order_by("-at", "-id")
         latest: dict[tuple[str, str, str], str] = {}
         for hive, kind, subject, at in found.values_list("hive__kind", "kind", "subject", "at")[:1000]:
             where = _("%(when)s: %(what)s") if hive == Hive.Kind.LIVE else _("%(when)s, in the preview: %(what)s")

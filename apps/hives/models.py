@@ -184,10 +184,11 @@ class Incident(HiveRow):
         HONEY_A_SECOND = "honey_a_second"
         SET_ASIDE = "set_aside"
         PUT_OFF = "put_off"
+        FAULT = "fault"
 
     kind = models.CharField(max_length=20, choices=Kind)
     subject = models.CharField(max_length=100, blank=True)
-    kept = JsonText(null=True, help_text="The Honey that was set aside.")
+    kept = JsonText(null=True, help_text="The Honey that was set aside, or the place of a fault.")
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -3,12 +3,11 @@
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
-from apps.beehub.artifacts import digest
 from apps.cells.lifecycle import finish, reopen
 from apps.cells.models import Cell
 from apps.cells.parts import working_files
 from apps.formats.app import App
-from apps.formats.files import Files, Json, of_kinds
+from apps.formats.files import Json, of_kinds
 from apps.gate.results import asking
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
@@ -18,21 +17,12 @@ from apps.projects.models import Project
 from apps.projects.text import legible
 from apps.review.disputes import pending_disputes, settle
 from apps.review.models import Golden
+from apps.review.plans import is_approved, keep_approved, plan_hash
 from apps.review.queue import interrupted_inspection
 from apps.review.suites import has_built_bee, suite_hash
 
 
-def plan_hash(cell: Cell, files: Files) -> str:
-    """The owner's corrections count too, because they reach later cards even when the plan stays the same."""
-    return digest([of_kinds(files, "plan", "example"), cell.notes])
-
-
-def is_approved(cell: Cell, files: Files) -> bool:
-    approvals = Decision.objects.filter(kind=Decision.Kind.PLAN_APPROVED, subject=plan_hash(cell, files))
-    return cell.status == Cell.Status.DONE and approvals.exists()
-
-
-def _already_moved_on() -> Refused:
+def already_moved_on() -> Refused:
     return Refused(_("That has changed since you opened the page. Look at it again."))
 
 
@@ -41,9 +31,10 @@ def approve_plan(*, project: Project, by: User, approved_hash: str) -> None:
     with changing(project):
         cell, files = Cell.objects.get(kind=Cell.Kind.PLAN), working_files()
         if cell.status != Cell.Status.DONE or plan_hash(cell, files) != approved_hash:
-            raise _already_moved_on()
+            raise already_moved_on()
         if not is_approved(cell, files):
             decide(project, Decision.Kind.PLAN_APPROVED, approved_hash, by=by)
+            keep_approved(cell, files)
             name = App.parse(of_kinds(files, "plan")).plan["name"]
             Project.objects.filter(id=project.id).update(name=legible(name))
 
@@ -67,7 +58,7 @@ def ask_for_examples(*, project: Project, by: User, gaps: list[str]) -> None:
     with changing(project):
         cell = Cell.objects.filter(kind=Cell.Kind.PLAN, status=Cell.Status.DONE).first()
         if cell is None or not gaps:
-            raise _already_moved_on()
+            raise already_moved_on()
         decide(project, Decision.Kind.EXAMPLES_WANTED, plan_hash(cell, working_files()), by=by)
         task = "The app is built. Add examples that close these gaps, with the same labels and texts. Leave plan.json."
         cell.feedback = [task, *gaps]
@@ -80,7 +71,7 @@ def return_tests(*, project: Project, by: User, bee: str, words: str, questions:
     with changing(project):
         cell = Cell.objects.filter(kind=Cell.Kind.TESTS, subject=bee, status=Cell.Status.DONE).first()
         if cell is None:
-            raise _already_moved_on()
+            raise already_moved_on()
         if not words and not questions:
             raise Refused(_("Say what the tests should check first."))
         decide(project, Decision.Kind.TESTS_RETURNED, bee, by=by, reason=words)
@@ -94,7 +85,7 @@ def accept_tests(*, project: Project, by: User, cell_id: int) -> None:
     with changing(project):
         cell = Cell.objects.filter(id=cell_id, status=Cell.Status.STUCK).first()
         if cell is None or not has_built_bee(cell):
-            raise _already_moved_on()
+            raise already_moved_on()
         decide(project, Decision.Kind.TESTS_ACCEPTED, suite_hash(working_files(), cell.subject), by=by)
         finish(cell)
 
@@ -105,7 +96,7 @@ def send_back(*, project: Project, by: User, cell_id: int, to: str, advice: str)
     with changing(project):
         cell = Cell.objects.filter(id=cell_id, status=Cell.Status.STUCK).first()
         if cell is None or to not in ways_back(cell):
-            raise _already_moved_on()
+            raise already_moved_on()
         decide(project, Decision.Kind.CELL_REOPENED, f"{to} {cell.subject}".strip(), by=by, reason=advice)
         if to == cell.kind:
             reopen(cell, advice)
@@ -134,7 +125,7 @@ def rule_on_dispute(*, project: Project, by: User, dispute_id: int, test_is_wron
     with changing(project):
         dispute = next((each for each in pending_disputes() if each.id == dispute_id), None)
         if dispute is None:
-            raise _already_moved_on()
+            raise already_moved_on()
         decide(project, Decision.Kind.DISPUTE_RULED, dispute.cell.subject, by=by, reason=reason)
         settle(dispute, test_is_wrong=test_is_wrong, reason=reason)
 
@@ -145,6 +136,6 @@ def check_again(*, project: Project, by: User) -> None:
     with changing(project):
         inspection = interrupted_inspection()
         if inspection is None:
-            raise _already_moved_on()
+            raise already_moved_on()
         inspection.delete()
         record(project, "inspection.retried", actor=by)

@@ -22,6 +22,15 @@ class Inspection(TenantModel):
         return f"Inspection {self.pk}"
 
 
+class ApprovedPlan(TenantModel):
+    files = JsonText(help_text="The plan and its examples.")
+    requests = models.PositiveIntegerField(help_text="How many times the owner had asked for a change by then.")
+    hash = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return self.hash
+
+
 class Verdict(TenantModel):
     """The checks of one part of the gate, under a hash of all that they depend on."""
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import yaml
 
+UI_DESIGN = "UI design"
+
 _LIBRARY = Path(__file__).parent / "library"
 _FORMAT = Path(__file__).parents[2] / "docs/format.md"
 
@@ -29,6 +31,11 @@ def skill_for(role: str) -> Skill:
     fields = yaml.safe_load(header)
     metadata = fields["metadata"]
     return Skill(fields["name"], metadata["version"], instructions.strip(), tuple(metadata["format"].split(", ")))
+
+
+def card_sections() -> dict[str, str]:
+    """All that a card can quote: the format, and the Skills that belong to no one role."""
+    return format_sections() | {UI_DESIGN: skill_for("ui-design").instructions}
 
 
 @cache

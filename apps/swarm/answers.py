@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 from apps.accounts.models import User
 from apps.cells.lifecycle import move
 from apps.cells.models import Answer, Card, Cell
-from apps.cells.parts import statements, with_draft, working_files, writes
+from apps.cells.parts import NEED, SAME, statements, with_draft, working_files, writes
 from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds, parse_json
 from apps.formats.shapes import TEST, TEXT, WORDS, group, list_of, misfits, validator
@@ -31,6 +31,7 @@ _SHORT = {**WORDS, "maxLength": 2000}
 _CASE = TEST | {"required": [*TEST["required"], "bee"], "properties": TEST["properties"] | {"bee": TEXT}}
 _STATEMENTS = {
     "objection": validator(group({"reason": _SHORT})),
+    "need": validator(group({"files": list_of(_SHORT, 1, 20)})),
     "return": validator(group({"reason": _SHORT})),
     "dispute": validator(group({"test": _SHORT, "reason": _SHORT})),
     "ruling": validator(group({"testIsWrong": {"type": "boolean"}, "reason": _SHORT})),
@@ -56,7 +57,7 @@ _NEEDS: dict[str, str] = {
 
 
 def _owns(cell: Cell, path: str) -> bool:
-    return writes(cell, path) or path in statements(cell)
+    return writes(cell, path) or path in (*statements(cell), SAME)
 
 
 def submit_answer(*, card: Card, by: User, text: str, model: str = "") -> Answer:
@@ -109,10 +110,12 @@ def _take(cell: Cell, reading: Reading, files: Files) -> Json:
     """The cell's job for the gate. One with no `stage` is settled already, by its `problems` or its `statement`."""
     problems = [each.message for each in reading.problems if each.path is None or _owns(cell, each.path)]
     job: Json = {"cell": cell.id, "basis": cell.basis, "problems": problems}
-    cell.draft = cell.draft | {path: text for path, text in reading.files.items() if writes(cell, path)}
+    brought = {path: text for path, text in reading.files.items() if writes(cell, path)}
+    cell.draft = cell.draft | brought
     move(cell, Cell.Status.CHECKING)
     for path, kind in statements(cell).items():
-        if path in reading.files:
+        # On a card for several cells, one that has been answered is not the one that needs more.
+        if path in reading.files and not (path == NEED and brought):
             content, causes = _read_statement(kind, reading.files[path])
             problems += [f"{path}: {cause}" for cause in causes]
             job["statement"] = {"kind": kind, "content": content}
@@ -120,7 +123,7 @@ def _take(cell: Cell, reading: Reading, files: Files) -> Json:
                 job |= {"stage": "review", "files": files, "cases": content.get("cases", [])}
             return job
     candidate, needed = with_draft(files, cell.draft), _NEEDS[cell.kind].format(cell.subject)
-    if not problems and not (cell.draft and needed in candidate):
+    if not problems and not ((cell.draft or SAME in reading.files) and needed in candidate):
         problems.append(_("%(path)s is missing. Write it, under exactly that path.") % {"path": needed})
     if problems:
         return job

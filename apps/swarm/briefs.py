@@ -4,15 +4,16 @@ import json
 from dataclasses import dataclass, field
 
 from apps.cells.models import Cell
-from apps.cells.parts import REMOVAL, with_draft, writes
+from apps.cells.parts import REMOVAL, SAME
 from apps.formats.app import App
 from apps.formats.evolution import types_within
-from apps.formats.files import Files, of_kinds
+from apps.formats.files import Files, Json, of_kinds
 from apps.gate.results import shown
 from apps.releases.history import live_hive, stored_by
 from apps.review.disputes import pending_disputes
 from apps.review.suites import visible_tests
 from apps.skills.cards import listing, quoted
+from apps.skills.library import UI_DESIGN
 from apps.swarm.pipeline import honey_of, whole_results
 
 Kind = Cell.Kind
@@ -20,8 +21,13 @@ Kind = Cell.Kind
 _DOUBTFUL = ("suite", "intruder")
 _RETURN = 'write only `bees/{bee}/return.json`: `{{"reason": "…"}}`, and the Architect will correct it.'
 _OBJECT = 'write only `dispute.json`: `{"reason": "…"}`, in plain words, and the owner will decide.'
+_EXISTING = (
+    "Some of your files exist already. Send only those that are new or must change, each whole, and change nothing "
+    "else: all that works now must go on working. To remove a JSON file, send it holding just `{removal}`. If nothing "
+    "must change, write only `{same}`: `{{}}`."
+)
 _LIVE = (
-    "The app is live, and its collections hold records of the types below. Keep the collections' names. A stored type "
+    "The app is live, and its collections hold records. Keep the collections' names. A stored type "
     "may gain optional fields, or looser limits. For any other change, copy the live type exactly under a new name, "
     "write the contract of a Bee that takes the copy and gives the collection's new type, and name it in `app.json`: "
     '`"migrations": {"<collection>": "<Name>Bee"}`. That Bee keeps the `id`, has no errors, and needs no Dance. Remove '
@@ -70,18 +76,20 @@ def _leads(files: Files) -> str:
     return "\n\n" + quoted("Waggle's checks suggest where to look:", "\n".join(leads)) if leads else ""
 
 
-def _live_types() -> str:
+def _stored_type(app: App, collection: str) -> Json:
+    name = app.collections.get(collection, "")
+    return {"type": name, "schemas": {each: app.schemas[each] for each in types_within(app.schemas, [name])}}
+
+
+def _live_types(app: App) -> str:
     """Types only: neither a record nor a count of them enters a card."""
-    stored = {
-        name: {
-            "type": app.collections[name],
-            "schemas": {each: app.schemas[each] for each in types_within(app.schemas, [app.collections[name]])},
-        }
-        for name, app in stored_by(live_hive()).items()
-    }
-    if not stored:
-        return ""
-    return "\n\n" + listing(_LIVE, {"live types (not a file to write)": json.dumps(stored, separators=(",", ":"))})
+    stored = {name: _stored_type(live, name) for name, live in stored_by(live_hive()).items()}
+    others = {name: each for name, each in stored.items() if each != _stored_type(app, name)}
+    said = "Their live types are those of your present files" + (", except these:" if others else ".")
+    listed = listing(
+        said, {"live types (not a file to write)": json.dumps(others, separators=(",", ":"))} if others else {}
+    )
+    return f"\n\n{_LIVE} {listed or said}" if stored else ""
 
 
 def brief_for(cell: Cell, app: App, files: Files) -> Brief:
@@ -96,7 +104,7 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
                 "Write `app.json`, each `honey/<Name>Honey.json`, each `dances/<Name>Dance.dance.json` and each "
                 "`bees/<Name>Bee/contract.json`. The screen needs only its name in `app.json`. In the examples, `on` "
                 "makes a person send what another person's page would send, and `neverReceives` fails if any feed "
-                f"carries the text to them. If the plan cannot be built as it stands, {_OBJECT}{_live_types()}",
+                f"carries the text to them. If the plan cannot be built as it stands, {_OBJECT}{_live_types(app)}",
                 approved,
             )
         case Kind.TESTS:
@@ -118,11 +126,11 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
                 "`seed/<collection>.json`, a list of records, only if the plan says that the app starts with some. If "
                 f"the design lacks something that an example needs, {_RETURN.format(bee=bee)}",
                 approved | design,
-                ("Examples", "The screen", "The look"),
+                ("Examples", "The screen", "The look", UI_DESIGN),
             )
         case Kind.REPAIR:
             return Brief(
-                "The app is built, but it fails the checks listed here. Find the cause and mend it. You may change "
+                "The app is built, but it goes wrong as described here. Find the cause and mend it. You may change "
                 "`app.json`, Honey types, Dances, `bee.js` files, seeds and `style.css`, but not the plan, "
                 f"examples, contracts or tests. If an example is impossible, {_OBJECT}",
                 approved | of_kinds(files, "contract"),
@@ -148,15 +156,9 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
     )
 
 
-def history_of(cell: Cell, files: Files) -> list[str]:
-    """Where the cell stands: what it has written so far, what was said to it, and what is wrong."""
-    own = {path: text for path, text in with_draft(files, cell.draft).items() if writes(cell, path)}
-    parts = [listing("These files of yours exist already:", own)]
-    if own:
-        parts.append(
-            "Send only the files that are new or must change, each whole. If none must, send one again as it is. To "
-            f"remove a JSON file, send it holding just `{json.dumps(REMOVAL)}`."
-        )
+def history_of(cell: Cell, own: Files) -> list[str]:
+    """Where the cell stands: what was said to it, and what is wrong."""
+    parts = [_EXISTING.format(removal=json.dumps(REMOVAL), same=SAME)] if own else []
     if cell.kind != Kind.PLAN:
         parts += [quoted("You were sent this:", note) for note in cell.notes[-3:]]
     if cell.feedback:

@@ -4,37 +4,33 @@ from collections.abc import Iterator, Sequence
 
 from apps.beehub.artifacts import digest
 from apps.cells.models import Card, Cell, Role
-from apps.cells.parts import working_files
+from apps.cells.parts import NEED, with_draft, working_files, writes
 from apps.formats.app import QUEEN, App
 from apps.formats.files import Files
+from apps.hives.models import Hive
 from apps.projects.changes import changing
 from apps.projects.models import Project
 from apps.skills.cards import lay_out, listing, quoted
+from apps.skills.fitting import Fitting, Form, fit
 from apps.skills.library import skill_for
+from apps.skills.outlines import outline
 from apps.swarm.briefs import brief_for, history_of
+from apps.swarm.economies import always_outlined, cuts_for
+from apps.swarm.pipeline import files_of
 
 Kind = Cell.Kind
 
 # What one chat reply can hold, in shares. A ruling is alone on its card because it has only one path to write.
 _CAPACITY = 6
-_SHARES: dict[str, int] = {Kind.TESTS: 1, Kind.BEE: 1, Kind.SCREEN: 2}
+_SHARES: dict[str, int] = {Kind.TESTS: 1, Kind.BEE: 1, Kind.SCREEN: 3}
 _HEAR_THE_OWNER = (Kind.PLAN, Kind.DESIGN, Kind.SCREEN, Kind.REPAIR, Kind.REVIEW)
-
-
-def _next_cells() -> list[Cell]:
-    ready = sorted(Cell.objects.filter(status=Cell.Status.OPEN), key=lambda cell: list(Role).index(cell.role))
-    chosen, room = [], _CAPACITY
-    for cell in ready:
-        if cell.role == ready[0].role and (share := _SHARES.get(cell.kind, _CAPACITY)) <= room:
-            chosen.append(cell)
-            room -= share
-    return chosen
 
 
 def _owners_words(project: Project) -> list[str]:
     corrections = Cell.objects.get(kind=Kind.PLAN).notes
     said = [quoted("The owner asked for:", project.goal)]
-    return said + [quoted("Later the owner said:", words) for words in corrections[-10:]]
+    earlier = [quoted("Later the owner said:", words[:300]) for words in corrections[-4:-1]]
+    return said + earlier + [quoted("Now the owner says:", words) for words in corrections[-1:]]
 
 
 def _called_for(app: App, cells: list[Cell]) -> Iterator[str]:
@@ -49,22 +45,84 @@ def _called_for(app: App, cells: list[Cell]) -> Iterator[str]:
         yield "Languages"
 
 
-def card_text(cells: list[Cell], files: Files, owners_words: Sequence[str] = ()) -> str:
-    app = App.parse(files)
+def _material(app: App, given: Files, own: Files, forms: dict[str, Form]) -> Iterator[str]:
+    short = [path for path in {**given, **own} if forms.get(path) == Form.OUTLINE]
+    outlines = {path: text for path in short if (text := outline(app, path))}
+    absent = [path for path in {**given, **own} if forms.get(path) == Form.ABSENT]
+    for title, files in (("Files to work from:", given), ("These files of yours exist already:", own)):
+        yield listing(
+            title, {path: text for path, text in files.items() if path not in outlines and path not in absent}
+        )
+    yield listing("These files exist too, and are shown in outline to save room:", outlines)
+    if absent:
+        yield f"These exist too, and are left out to save room: {', '.join(absent)}."
+    if absent or any(path.startswith(("dances/", "bees/")) for path in outlines):
+        yield f'If you cannot do without one of them whole, write only `{NEED}`: `{{"files": ["<path>"]}}`.'
+
+
+def write_card(
+    cells: list[Cell], files: Files, owners_words: Sequence[str] = (), released: Files | None = None
+) -> Fitting:
+    app, skill = App.parse(files), skill_for(cells[0].role)
     briefs = [brief_for(cell, app, files) for cell in cells]
-    given = listing("Files to work from:", {path: text for each in briefs for path, text in each.given.items()})
-    tasks = [part for cell, brief in zip(cells, briefs, strict=True) for part in (brief.task, *history_of(cell, files))]
-    sections = [*(section for brief in briefs for section in brief.sections), *_called_for(app, cells)]
-    return lay_out(skill_for(cells[0].role), sections, [*owners_words, given], tasks)
+    drafted = with_draft(files, {path: text for cell in cells for path, text in cell.draft.items()})
+    owned = [{path: text for path, text in drafted.items() if writes(cell, path)} for cell in cells]
+    own = {path: text for each in owned for path, text in each.items()}
+    given = {path: text for each in briefs for path, text in each.given.items() if path not in own}
+    tasks = [
+        part
+        for cell, brief, its in zip(cells, briefs, owned, strict=True)
+        for part in (brief.task, *history_of(cell, its))
+    ]
+    sections = [*skill.sections, *(section for brief in briefs for section in brief.sections), *_called_for(app, cells)]
+    as_drafted = App.parse(drafted) if drafted != files else app
+
+    def write(forms: dict[str, Form]) -> str:
+        kept = [title for title in sections if f"## {title}" not in forms]
+        return lay_out(skill, kept, [*owners_words, *_material(as_drafted, given, own, forms)], dict.fromkeys(tasks))
+
+    # A draft that is wrong has to be seen as it is, and so does all that a Bee is tested by.
+    whole = {
+        path
+        for cell in cells
+        for path in (*cell.wanted, *(path for path in cell.draft if path in " ".join(cell.feedback)))
+    }
+    whole |= {path for cell, brief in zip(cells, briefs, strict=True) if cell.kind == Kind.BEE for path in brief.given}
+    request = owners_words[-1] if owners_words else ""
+    always = [cut for cell in cells for cut in always_outlined(cell, drafted)]
+    cuts = [cut for cell in cells for cut in cuts_for(cell, as_drafted, drafted, released or {}, request)]
+    return fit(write, *([cut for cut in each if cut[0] not in whole] for each in (always, cuts)))
+
+
+def _fullest_card(project: Project) -> tuple[list[Cell], str]:
+    """As many of the ready cells as a chat can take in, and answer."""
+    ready = sorted(Cell.objects.filter(status=Cell.Status.OPEN), key=lambda cell: list(Role).index(cell.role))
+    cells, room = [], _CAPACITY
+    for cell in ready:
+        if cell.role == ready[0].role and (share := _SHARES.get(cell.kind, _CAPACITY)) <= room:
+            cells.append(cell)
+            room -= share
+    files, released = working_files(), files_of(Hive.Kind.PREVIEW)
+    while cells:
+        words = _owners_words(project) if any(cell.kind in _HEAR_THE_OWNER for cell in cells) else []
+        card = write_card(cells, files, words, released)
+        # A screen is better on a card of its own than on one that leaves out its examples.
+        crowded = any(
+            form == Form.ABSENT and files.get(path) != released.get(path) and path.startswith("examples/")
+            for path, form in card.forms.items()
+        )
+        if len(cells) == 1 or (card.fits and not crowded):
+            return cells, card.text
+        cells.pop()
+    return [], ""
 
 
 def next_card(project: Project) -> Card | None:
     """The same card for as long as nothing changes."""
     with changing(project):
-        if not (cells := _next_cells()):
+        cells, text = _fullest_card(project)
+        if not cells:
             return None
-        words = _owners_words(project) if any(cell.kind in _HEAR_THE_OWNER for cell in cells) else []
-        text, role = card_text(cells, working_files(), words), cells[0].role
-        bases = {str(cell.id): cell.basis for cell in cells}
+        bases, role = {str(cell.id): cell.basis for cell in cells}, cells[0].role
         fields = {"project": project, "role": role, "skill": str(skill_for(role)), "bases": bases, "text": text}
         return Card.objects.get_or_create(digest=digest([text, bases]), defaults=fields)[0]

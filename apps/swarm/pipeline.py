@@ -21,16 +21,17 @@ from apps.hives.models import Hive, Release
 from apps.hives.releases import create_release, start_hive
 from apps.projects.changes import changing
 from apps.projects.models import Project
-from apps.releases.history import live_hive
-from apps.review.approvals import is_approved
 from apps.review.disputes import pending_disputes
 from apps.review.golden import golden_files
 from apps.review.models import Inspection
+from apps.review.plans import is_approved, requested_examples
 from apps.review.queue import interrupted_inspection
 from apps.review.suites import is_accepted, suites_for
 from apps.swarm.ways import mender_of, messages_for
 
 Kind, Status = Cell.Kind, Cell.Status
+
+_NOT_THE_ARCHITECTS = ("name", "summary", "questions", "look", "version")
 
 
 def queue_inspection(project: Project, jobs: list[Json], **fields: Json) -> None:
@@ -48,12 +49,10 @@ def honey_of(app: App, bee: str) -> list[str]:
 
 def whole_job(files: Files) -> Json:
     """The gate's job for the whole app, beside the live version and what was approved of earlier ones."""
-    live = live_hive()
-    earlier = dict(live.release.artifacts.values_list("path", "text")) if live else {}
     return {
         "stage": "whole",
         "files": {**files, **golden_files(digest(files))},
-        "earlier": of_kinds(earlier, "plan", "app", "honey", "dance", "contract", "bee", "language"),
+        "earlier": of_kinds(files_of(Hive.Kind.LIVE), "plan", "app", "honey", "dance", "contract", "bee", "language"),
         "suites": suites_for(App.parse(files)),
     }
 
@@ -73,6 +72,12 @@ def whole_results(files: Files) -> list[Json]:
 
 def failures_to_repair() -> list[str]:
     return messages_for(whole_results(working_files()), Kind.REPAIR)
+
+
+def files_of(kind: str) -> dict[str, str]:
+    """Of the release that this kind of Hive is running."""
+    release = Release.objects.filter(id__in=_release_of(kind)).defer("checks").first()
+    return dict(release.artifacts.values_list("path", "text")) if release else {}
 
 
 def _release_of(kind: str) -> QuerySet[Hive, Json]:
@@ -122,11 +127,12 @@ class _Pipeline:
         plan = self.need(Kind.PLAN, "", self.project.goal)
         if not is_approved(plan, files):
             return
-        # More examples of the same plan only make the gate stricter.
-        approved = [files["plan.json"], plan.notes]
-        if self.need(Kind.DESIGN, "", approved).status != Status.DONE:
+        app, examples = App.parse(files), requested_examples()
+        structure = {key: value for key, value in app.plan.items() if key not in _NOT_THE_ARCHITECTS}
+        if self.need(Kind.DESIGN, "", [structure, examples]).status != Status.DONE:
             return
-        app = App.parse(files)
+        # The owner's words reach the screen even when the plan stays the same: they may be about how it looks.
+        approved = [app.plan, examples, plan.notes]
         self.drop_leftovers(app)
         built = [self.build_bee(app, name) for name in app.contracts]
         built.append(self.need(Kind.SCREEN, app.config["screen"], approved).status == Status.DONE)
@@ -154,15 +160,19 @@ class _Pipeline:
         return bool(bees)
 
     def repair(self, files: Files, checks: list[Json]) -> bool:
-        if failures := messages_for(checks, Kind.REPAIR):
-            # A later change can bring back the very files that an earlier repair mended.
-            if (earlier := self.cells.get((Kind.REPAIR, ""))) and earlier.status == Status.DONE:
-                reopen(earlier)
-            repair = self.need(Kind.REPAIR, "", digest(files))
-            if not repair.feedback:
-                repair.feedback = failures
-                repair.save()
-        return bool(failures)
+        """Whether one is needed: for what the gate found, or because the owner has asked for it."""
+        failures, earlier = messages_for(checks, Kind.REPAIR), self.cells.get((Kind.REPAIR, ""))
+        asked = earlier and earlier.basis == digest(files) and earlier.status not in (Status.DONE, Status.DROPPED)
+        if not failures and not asked:
+            return False
+        # A later change can bring back the very files that an earlier repair mended.
+        if earlier and earlier.status == Status.DONE:
+            reopen(earlier)
+        repair = self.need(Kind.REPAIR, "", digest(files))
+        if not repair.feedback:
+            repair.feedback = failures
+            repair.save()
+        return True
 
     def build_bee(self, app: App, name: str) -> bool:
         promised = [app.contracts[name], {honey: app.schemas[honey] for honey in honey_of(app, name)}]

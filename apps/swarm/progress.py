@@ -13,10 +13,11 @@ from apps.projects.access import Person, role_in
 from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
 from apps.releases.history import history
-from apps.review.approvals import is_approved
 from apps.review.disputes import pending_disputes
 from apps.review.models import Inspection
+from apps.review.plans import is_approved
 from apps.review.queue import interrupted_inspection
+from apps.swarm.repairs import open_faults
 
 Kind, Status = Cell.Kind, Cell.Status
 
@@ -47,6 +48,7 @@ class Progress:
             self.disputes = pending_disputes()
             self.pastes = Answer.objects.count()
             self.history = history()
+            self.faults = open_faults()
             releases = {hive.kind: hive.release for hive in Hive.objects.select_related("release")}
         self.live: Release | None = releases.get(Hive.Kind.LIVE)
         self.preview: Release | None = releases.get(Hive.Kind.PREVIEW)
@@ -95,6 +97,8 @@ class Progress:
                 "publish", _("Your app has been checked, and is ready to try."), _("Try it and publish"), decide
             )
         if self.live:
+            if self.faults and self.for_owner:
+                return Next("live", _("Your app is live, but something went wrong in it."), _("Have a look"), decide)
             text = _("Your app is live, on an earlier version.") if self.history.ahead else _("Your app is live.")
             return Next("live", text, _("Open the app"), reverse("live", args=[slug]))
         return Next("idle", _("Nothing is being built, and nothing is published."))

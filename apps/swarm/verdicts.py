@@ -138,7 +138,10 @@ def _sources(last: Answer, cell: Cell) -> Iterator[tuple[Answer, Files]]:
 
 
 def _hear(cell: Cell, kind: str, content: Json, checks: list[Json]) -> None:
-    if kind == "objection":
+    if kind == "need":
+        cell.wanted = [*cell.wanted, *content["files"]]
+        fail(cell, cell.feedback, content)
+    elif kind == "objection":
         cell.feedback = [content["reason"], *_to_mend(cell)]
         move(cell, Status.STUCK)
     elif kind == "return":

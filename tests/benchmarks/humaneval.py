@@ -20,7 +20,7 @@ from apps.cells.parts import writes  # noqa: E402
 from apps.formats.app import App  # noqa: E402
 from apps.gate.stages import check_bee, check_suite, check_tests_of  # noqa: E402
 from apps.llm.reader import read_answer  # noqa: E402
-from apps.swarm.cards import card_text  # noqa: E402
+from apps.swarm.cards import write_card  # noqa: E402
 from tests.humaneval.tasks import examples, library, load_tasks  # noqa: E402
 
 RECORDINGS = Path(__file__).parents[1] / "humaneval/recordings"
@@ -63,7 +63,7 @@ def ask(number, group):
     if (recording := RECORDINGS / f"{number}.txt").exists():
         return read_answer(recording.read_text("utf-8"))
     files = {path: text for work in group for path, text in work.files("buggy").items()}
-    (RECORDINGS / f"{number}.card").write_text(card_text([work.cell for work in group], files), "utf-8")
+    (RECORDINGS / f"{number}.card").write_text(write_card([work.cell for work in group], files).text, "utf-8")
     return None
 
 

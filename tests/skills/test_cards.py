@@ -12,7 +12,7 @@ from tests.apps import sample
 @pytest.mark.parametrize("role", Role.values)
 def test_each_role_has_a_versioned_skill_whose_card_carries_the_format_it_cites(role):
     skill = skill_for(role)
-    card = lay_out(skill, [], [], ["Write it."])
+    card = lay_out(skill, skill.sections, [], ["Write it."])
     assert re.fullmatch(rf"{role} \d+\.\d+\.\d+", str(skill))
     assert card.startswith(OPENING)
     assert {title for title, text in format_sections().items() if text in card} == set(skill.sections)

@@ -129,10 +129,12 @@ def client_of(name):
 
 
 class Build:
-    def __init__(self, owner="ann", goal="A private to-do list"):
+    def __init__(self, owner="ann", goal="A private to-do list", project=None):
         self.client, self.owner = client_of(owner), User.objects.get(username=owner)
-        self.bee_url = self.client.post("/create/", {"goal": goal}).url
-        self.project = Project.objects.get(slug=self.bee_url.split("/")[2])
+        self.project = project or Project.objects.get(
+            slug=self.client.post("/create/", {"goal": goal}).url.split("/")[2]
+        )
+        self.bee_url = f"/bee/{self.project.slug}/"
         self.admin_url = f"/beekeeping/projects/project/{self.project.id}/change/"
 
     def page(self, url):
@@ -165,7 +167,7 @@ class Build:
 
     def paste(self, answer, **fields):
         response = self.hand_in(answer, **fields)
-        assert response.status_code == 302, response.context["form"].errors
+        assert response.status_code == 302, Page(response).text
         verdicts.inspect_all()
         return self.rows(Answer)[-1]
 

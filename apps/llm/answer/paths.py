@@ -12,7 +12,7 @@ MAX_PATH = 200
 
 _SEGMENT = re.compile(r"\w[\w.-]*(?<!\.)")
 _WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
-_TOP_LEVEL = {"plan.json", "app.json", "style.css", "review.json", "ruling.json", "dispute.json"}
+_TOP_LEVEL = {"plan.json", "app.json", "style.css", "review.json", "ruling.json", "dispute.json", "need.json", "same.json"}
 
 
 def tidy_path(written: str) -> str:

@@ -1,0 +1,32 @@
+"""Where a live app has gone wrong. Only places in its own code are kept, never a message, which may quote its data."""
+
+import re
+from collections.abc import Iterator
+
+from apps.formats.files import Json
+from apps.hives import incidents
+from apps.hives.models import Hive, Incident
+
+_CODES = ("crashed", "limit", "no_value", "invalid")
+_ERROR = re.compile(r"(TypeError|RangeError|ReferenceError|SyntaxError|URIError):")
+
+
+def _faults_in(trace: Json) -> Iterator[Json]:
+    """A failure that the Dance went on from, or that its sender caused, is none."""
+    failed = [entry for entry in trace["steps"] if "detail" in entry and entry["code"] in _CODES]
+    for entry in failed[-1:] if trace["status"] == "failed" and "detail" in trace else ():
+        error = _ERROR.match(entry["detail"])
+        yield {key: entry[key] for key in ("dance", "step", "code")} | {"error": error[1] if error else ""}
+
+
+def note_faults(hive: Hive, traces: list[Json]) -> None:
+    found = {(each["dance"], each["step"]): each for trace in traces for each in _faults_in(trace)}
+    for (dance, step), fault in found.items():
+        subject = f"{hive.release_id} {step[:40]} {dance}"[:100]
+        incidents.note(hive, Incident.Kind.FAULT, subject, fault | {"release": hive.release_id})
+
+
+def faults_of(hive: Hive) -> list[Incident]:
+    """Of the release that it is running, the latest first."""
+    same = Incident.objects.filter(hive=hive, kind=Incident.Kind.FAULT, subject__startswith=f"{hive.release_id} ")
+    return list(same.order_by("-at")[:5])

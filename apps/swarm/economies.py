@@ -1,0 +1,100 @@
+"""What each kind of card gives up to fit a chat, in order. Its reader can ask for any file back."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from apps.cells.models import Cell
+from apps.formats.app import App
+from apps.formats.evolution import types_within
+from apps.formats.files import Files, of_kinds
+from apps.skills.fitting import Cut, Form
+
+Kind = Cell.Kind
+
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[^\0-\x7f]{2}")
+
+
+def _outlined(names: Iterable[str]) -> list[Cut]:
+    return [(name, Form.OUTLINE) for name in names]
+
+
+def _absent(names: Iterable[str]) -> list[Cut]:
+    return [(name, Form.ABSENT) for name in names]
+
+
+def _words(text: str) -> set[str]:
+    return {word.lower() for word in _WORD.findall(text)}
+
+
+def _least_relevant_first(files: Files, matter: str) -> list[str]:
+    """By the words that a file shares with the matter in hand, where a word that few files hold counts for more."""
+    wanted = _words(matter)
+    held = {path: _words(f"{path} {text}") & wanted for path, text in files.items()}
+    weight = {word: 1 / sum(word in each for each in held.values()) for word in set().union(*held.values())}
+    return sorted(files, key=lambda path: (sum(sorted(weight[word] for word in held[path])), path))
+
+
+def _hidden_from_screen(app: App) -> Iterator[str]:
+    """Types that only pass between the steps of a Dance."""
+    named = [*app.collections.values(), app.config.get("page", {}).get("type", "")]
+    named += [dance.get("input", "") for dance in app.dances.values()]
+    named += [name for dance in app.dances.values() for step in dance["steps"] for name in app.received_by(step)]
+    shown = types_within(app.schemas, named)
+    return (f"honey/{name}.json" for name in app.all("honey") if name not in shown)
+
+
+def always_outlined(cell: Cell, files: Files) -> list[Cut]:
+    """Only a Scout writes examples, so nobody else needs their JSON."""
+    return [] if cell.kind == Kind.PLAN else _outlined(of_kinds(files, "example"))
+
+
+def cuts_for(cell: Cell, app: App, files: Files, released: Files, request: str) -> list[Cut]:
+    """`released` is the version that is being changed, if any, and `request` what the owner last said of it."""
+    examples, honey = of_kinds(files, "example"), of_kinds(files, "honey")
+    unchanged = {path: text for path, text in files.items() if released.get(path) == text}
+    news = [text for path, text in examples.items() if path not in unchanged]
+    matter = " ".join(
+        [*cell.feedback, *cell.notes[-1:]] if cell.kind == Kind.REPAIR else [request, *news, *cell.feedback]
+    )
+
+    def ranked(*kinds: str, among: Files = files) -> list[str]:
+        return _least_relevant_first(of_kinds(among, *kinds), matter)
+
+    settled = ranked("example", among=unchanged)
+    screen = f"bees/{app.config.get('screen')}/bee.js"
+    match cell.kind:
+        case Kind.PLAN:
+            return _outlined(ranked("example")) + _absent(ranked("example"))
+        case Kind.DESIGN:
+            # An Architect who is changing a design has its own files as samples.
+            samples = ["## How an app works", "## The plan", "## Contracts", "## Honey"] if honey else []
+            cuts = _absent([*settled, *samples]) + _outlined(ranked("honey")) + _outlined(ranked("dance", "contract"))
+            return cuts + _absent(ranked("example"))
+        case Kind.SCREEN:
+            cuts = _outlined([*honey, *ranked("dance")]) + _absent([*_hidden_from_screen(app), "## How an app works"])
+            cuts += _absent([*settled, *of_kinds(files, "seed")]) + _outlined(ranked("contract"))
+            spare = (
+                ["## Examples", "## Bees", "## UI design", "style.css", *ranked("contract", "dance")]
+                if screen in files
+                else []
+            )
+            return cuts + _absent([*spare, *ranked("example")])
+        case Kind.REPAIR:
+            failing = [
+                path
+                for path, each in zip(examples, app.all("example").values(), strict=False)
+                if each["title"] in matter
+            ]
+            cuts = _absent(
+                [*of_kinds(files, "seed", "style", "language"), *(each for each in examples if each not in failing)]
+            )
+            cuts += _outlined([*ranked("honey"), *ranked("contract")])
+            cuts += _absent(["## How an app works", "## Bees", *(path for path in ranked("bee") if path != screen)])
+            dances = ranked("dance")
+            cuts += _outlined(dances[:-2]) + _absent(["## app.json", "## The screen", "plan.json", "## Examples"])
+            return cuts + _absent([*dances[:-2], *ranked("contract"), *failing[1:], "## Dances", screen])
+        case Kind.REVIEW:
+            cuts = _outlined(honey) + _absent([screen, *ranked("tests", "properties", "bee", among=unchanged)])
+            cuts += _outlined(ranked("dance", "contract", among=unchanged)) + _absent(ranked("properties"))
+            return cuts + _absent([*ranked("tests"), *honey]) + _outlined(ranked("dance"))
+    return []
