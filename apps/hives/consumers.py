@@ -4,7 +4,7 @@ import json
 import time
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from autobahn.exception import Disconnected
 from channels.consumer import get_handler_name
@@ -16,7 +16,7 @@ from django.utils.translation.trans_real import parse_accept_lang_header
 from apps.formats.files import Json, depth_of, parse_json
 from apps.formats.honey import MAX_HONEY_BYTES, MAX_HONEY_DEPTH
 from apps.hives import inbox, presence
-from apps.hives.access import Admission, access_app, visitor_from
+from apps.hives.access import Admission, Persona, access_app, visitor_from
 from apps.hives.database import in_database
 from apps.hives.intake import Intake, intake_for
 from apps.hives.programs import compiled
@@ -57,9 +57,11 @@ class TabConsumer(AsyncWebsocketConsumer):
         if b"origin" in headers and urlsplit(headers[b"origin"]).netloc != headers.get(b"host"):
             await self.close()
             return
+        query = dict(parse_qsl(self.scope["query_string"].decode("latin-1")))
+        persona = Persona(query["name"], query.get("role", "")) if "name" in query else None
         try:
             self.admission = await in_database(
-                access_app, self.scope["user"], visitor_from(self.scope["cookies"]), **route
+                access_app, self.scope["user"], visitor_from(self.scope["cookies"]), persona=persona, **route
             )
         except Http404:
             await self.close()
@@ -129,7 +131,8 @@ class TabConsumer(AsyncWebsocketConsumer):
             await self.hang_up(_TOO_MANY)
             return
         session = self.scope["session"].session_key if self.scope["user"].is_authenticated else None
-        self.seat = Seat(self, await in_database(presence.arrive, hive, user) if tracked else None, since, session)
+        presence_id = await in_database(presence.arrive, hive, user) if tracked else None
+        self.seat = Seat(self, presence_id, since, session, self.admission.real_user)
         self.viewer, self.room = Viewer(user, tab), room_for(hive, program)
         self.room.enter(self.viewer, self.seat)
 

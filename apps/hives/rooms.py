@@ -51,6 +51,8 @@ class Seat:
     """The version that the tab last heard of, until it has been sent what it missed."""
     session: str | None
     """The key of the session that signed its person in."""
+    real_user: Json
+    """Who was let in. A persona's own role may be too low to open the preview."""
 
 
 _rooms: dict[tuple[int, int], "Room"] = {}
@@ -157,7 +159,7 @@ class Room:
     async def _show_out_the_unwelcome(self) -> None:
         """A socket outlives signing out, and an owner's narrowing of who may open the app."""
         seats = list(self._seats.items())
-        welcome = await in_database(still_welcome, self._hive, [(viewer.user, seat.session) for viewer, seat in seats])
+        welcome = await in_database(still_welcome, self._hive, [(seat.real_user, seat.session) for _, seat in seats])
         for (viewer, seat), stays in zip(seats, welcome, strict=True):
             if not stays:
                 self.leave(viewer)

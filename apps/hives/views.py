@@ -3,31 +3,34 @@
 import gzip
 import secrets
 from functools import cache
+from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.templatetags.static import static
 from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
-from apps.hives.access import VISITOR_COOKIE, access_app, visitor_from, visitor_signer
+from apps.formats.files import Json
+from apps.hives.access import VISITOR_COOKIE, Admission, Persona, access_app, roles_within, visitor_from, visitor_signer
+from apps.hives.models import Hive
 from apps.hives.programs import compiled
 from apps.projects.scope import in_projects
 from apps.projects.text import legible
 from apps.sandbox.engine import engine, engine_hash
 from apps.sandbox.guest import kernel_image
+from config.middleware import POLICY
 
 _A_YEAR = 365 * 24 * 3600
+_ROLE_NAMES = {"visitor": _("Visitor"), "signedIn": _("Signed in"), "member": _("Member"), "owner": _("Owner")}
 
 
-@require_safe
-@never_cache
-def app_page(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
-    visitor = visitor_from(request.COOKIES) or secrets.token_hex(16)
-    admission = access_app(request.user, visitor, slug, kind)
-    hive = admission.hive
+def _shell(admission: Admission) -> dict[str, Json]:
+    """What the page around an app needs."""
+    hive, slug = admission.hive, admission.project.slug
     with in_projects(hive.project_id):
         plan = compiled(hive.project_id, hive.release_id).app.plan
     setup = {
@@ -35,15 +38,44 @@ def app_page(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
         "hive": hive.id,
         "release": hive.release_id,
         "version": hive.version,
-        "socket": f"{request.path}socket/",
-        "bundle": reverse(f"{kind}_bundle", args=[slug, hive.release_id]),
+        "socket": f"{reverse(hive.kind, args=[slug])}socket/",
+        "bundle": reverse(f"{hive.kind}_bundle", args=[slug, hive.release_id]),
         "engine": {part: reverse("engine", args=[engine_hash()[:16], part]) for part in (*engine().binaries, "image")},
         "signIn": reverse("account_login"),
     }
-    context = {"project": admission.project, "name": legible(plan["name"]), "kind": kind, "setup": setup}
-    response = render(request, "hives/app.html", context)
+    return {"project": admission.project, "name": legible(plan["name"]), "kind": hive.kind, "setup": setup}
+
+
+def _may_ask_for_changes(admission: Admission) -> bool:
+    """An imported app has no Scout to ask. No Skill wrote any of its files."""
+    with in_projects(admission.project.id):
+        return admission.user["role"] == "owner" and admission.hive.release.artifacts.exclude(skill="").exists()
+
+
+@require_safe
+@never_cache
+def app_page(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
+    visitor = visitor_from(request.COOKIES) or secrets.token_hex(16)
+    admission = access_app(request.user, visitor, slug, kind)
+    response = render(request, "hives/app.html", _shell(admission) | {"may_ask": _may_ask_for_changes(admission)})
     cookie = visitor_signer.sign(visitor)
     response.set_cookie(VISITOR_COOKIE, cookie, _A_YEAR, httponly=True, samesite="Lax", secure=request.is_secure())
+    return response
+
+
+@require_safe
+@never_cache
+@xframe_options_sameorigin
+def pane(request: HttpRequest, slug: str, name: str, role: str) -> HttpResponse:
+    """The preview as a persona, for a page of this site to show beside another."""
+    persona = Persona(name, role)
+    admission = access_app(request.user, None, slug, Hive.Kind.PREVIEW, persona)
+    context = _shell(admission)
+    context["setup"]["socket"] += f"?{urlencode(persona._asdict())}"
+    context["setup"]["signIn"] = reverse("pane", args=[slug, name, "signedIn"])
+    roles = [(each, _ROLE_NAMES[each]) for each in roles_within(admission.real_user)]
+    response = render(request, "hives/pane.html", context | {"persona": persona, "roles": roles})
+    response["Content-Security-Policy"] = POLICY.replace("frame-ancestors 'none'", "frame-ancestors 'self'")
     return response
 
 

@@ -29,7 +29,7 @@ export function drawnValue(field) {
   return (chosen.at(-1) ?? options.find(({ disabled }) => !disabled))?.value ?? "";
 }
 
-function put(field, value) {
+export function put(field, value) {
   if (isTicked(field)) field.checked = value;
   else if (Array.isArray(value)) for (const option of field.options) option.selected = value.includes(option.value);
   else if (field.value !== value) field.value = value;

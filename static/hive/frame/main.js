@@ -3,6 +3,7 @@
 
 import { applyValues, describe, fieldsIn, keepingChoices, reset } from "./fields.js";
 import { nodes, render } from "./render.js";
+import { showStill } from "./still.js";
 import * as submissions from "./submissions.js";
 
 const NOTICE_MS = 8000;
@@ -72,14 +73,14 @@ function submit(event) {
   act({ ...submission, form: ticket });
 }
 
-function showNotice({ message, refusal }) {
+function showNotice({ message, refusal, lasting }) {
   const notice = document.createElement("p");
   notice.textContent = message;
   notice.className = refusal ? "refusal" : "";
   for (const other of [...notices.children]) if (other.textContent === message) other.remove();
   notices.append(notice);
   if (notices.children.length > 4) notices.firstChild.remove();
-  if (!refusal) setTimeout(() => notice.remove(), NOTICE_MS);
+  if (!refusal && !lasting) setTimeout(() => notice.remove(), NOTICE_MS);
 }
 
 function draw({ view, cleared, notices: told, busy, acts: heard }) {
@@ -140,7 +141,10 @@ document.addEventListener("keydown", (event) => {
 addEventListener("message", ({ source, data }) => {
   if (source !== parent) return;
   if (data.type === "style") appStyle.textContent = data.style;
-  else if (held) held.push(data);
+  else if (data.type === "still") {
+    for (const notice of data.notices) showNotice({ ...notice, lasting: true });
+    showStill(root, data, (band) => toShell({ type: "band", ...band }));
+  } else if (held) held.push(data);
   else draw(data);
 });
 toShell({ type: "ready" });
