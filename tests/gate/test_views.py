@@ -1,8 +1,12 @@
+import re
+
 import pytest
 
 from apps.formats.app import App
 from apps.formats.compiler import browser_bundle
+from apps.gate.dom import Element
 from apps.sandbox.guest import Guest
+from apps.skills.library import format_sections, skill_for
 from tests.apps import app_files
 
 
@@ -80,3 +84,88 @@ def test_markup_in_a_record_stays_text():
 
 def test_an_endless_screen_is_stopped():
     assert "endless loop" in draw("${(() => { for (;;); })()}")["broken"]
+
+
+def shown(view):
+    return Element({"tag": "body", "attrs": {}, "children": draw(view)["view"]}, None, lambda _details: True)
+
+
+def chart(kind, values, *more):
+    rows = f"{values}.map((value, at) => ({{ label: `n${{at}}`, value }}))"
+    return shown("${this.tools.chart(" + ", ".join([repr(kind), rows, *more]) + ")}")
+
+
+def attributes(root, tag, name):
+    return [each.attrs.get(name) for each in root.walk() if each.tag == tag]
+
+
+def test_icons_and_avatars_add_no_text():
+    root = shown("<button data-icon='plus'><i data-avatar=' ann lee' /><i data-avatar='' /> Add</button>")
+    assert root.text == "Add"
+    assert attributes(root, "i", "data-initials") == ["AL", "?"]
+    assert len(attributes(root, "path", "d")) == 1
+
+
+@pytest.mark.parametrize(
+    "view", ["<i data-icon='unheard-of' />", "<i data-icon='constructor' />", "<input data-icon='x' />"]
+)
+def test_an_icon_that_cannot_be_drawn_is_left_out(view):
+    assert draw(view)["view"][0]["children"] == []
+
+
+@pytest.mark.parametrize(("columns", "labels"), [("abc", [None] * 3), ("abcd", list("abcd"))])
+def test_the_cells_of_a_wide_table_name_their_columns(columns, labels):
+    head = "".join(f"<th><b>{name}</b></th>" for name in columns)
+    root = shown(f"<table><thead><tr>{head}</tr></thead><tr>{'<td />' * len(columns)}</tr></table>")
+    assert attributes(root, "td", "data-label") == labels
+
+
+@pytest.mark.parametrize("kind", ["bar", "line", "donut"])
+@pytest.mark.parametrize(
+    ("values", "text"),
+    [
+        ("[]", ""),
+        ("[0, -0]", "n0 0 n1 0"),
+        ("[1234.567, '2']", "n0 1,234.57 n1 2"),
+        ("[-5, 0.001]", "n0 -5 n1 1e-3"),
+        ("[1.7e308, 1.7e308, -1.7e308]", "n0 1.7e+308 n1 1.7e+308 n2 -1.7e+308"),
+        ("[null, NaN, Infinity, 3]", "n3 3"),
+    ],
+)
+def test_a_chart_prints_its_values_and_has_finite_measures(kind, values, text):
+    root = chart(kind, values)
+    assert root.text.endswith(text)
+    assert not re.search("NaN|Infinity", str([root.text, *(each.attrs for each in root.walk())]))
+
+
+def test_bars_grow_both_ways_from_zero():
+    root = chart("bar", "[3, -1]", "(value) => `£${value}`")
+    assert root.text == "n0 £3 n1 £-1"
+    assert attributes(root, "li", "style") == ["--from:25.00%;--size:75.00%", "--from:0.00%;--size:25.00%"]
+
+
+def test_a_line_runs_from_its_least_value_to_its_greatest():
+    assert attributes(chart("line", "[80, 82, 81]"), "polyline", "points") == ["0,1000 500,0 1000,500"]
+
+
+def test_a_donuts_slices_follow_each_other():
+    root = chart("donut", "[1, 3]")
+    assert attributes(root, "circle", "stroke-dasharray")[1:] == ["0.2500 2", "0.7500 2"]
+    assert attributes(root, "circle", "stroke-dashoffset")[1:] == ["0.0000", "-0.2500"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "ending"), [("bar", "n49 1 … +4950"), ("line", "n4999 1"), ("donut", "n6 1 … +4993 4,993")]
+)
+def test_a_chart_of_the_longest_feed_stays_short_and_accounts_for_the_rest(kind, ending):
+    root = chart(kind, "Array(5000).fill(1)")
+    assert root.text.endswith(ending)
+    assert len(attributes(root, "li", "style")) <= 50
+
+
+def test_an_unknown_chart_says_which_there_are():
+    assert '"donut"' in draw("${this.tools.chart('pie', [])}")["broken"]
+
+
+def test_the_look_and_its_skill_fit_a_card():
+    assert len(format_sections()["The look"] + skill_for("ui-design").instructions) <= 3400

@@ -4,8 +4,10 @@
 // action, so no record, whatever it holds, can become either.
 
 import htm from "../vendor/htm.module.js";
+import { adorn } from "./adornments.js";
 import { allows, EVENTS, FLAGS, HTML_TAGS, SVG_TAGS } from "./allowed.js";
 import { copy } from "./bees.js";
+import { drawChart } from "./charts.js";
 import { isType } from "./honey.js";
 
 const MAX_DEPTH = 60;
@@ -38,8 +40,11 @@ function element(tag, props, ...children) {
   return typeof tag === "function" ? tag({ ...props, children }) : new Element(tag, props, children);
 }
 
+const html = htm.bind(element);
+
 export const SCREEN_TOOLS = {
-  html: htm.bind(element),
+  html,
+  chart: (kind, data, format) => drawChart(html, kind, data, format),
   send: (type, payload = {}) => new Action({ send: type, payload }),
   // JSON would drop `undefined`, which here means "forget this field".
   set: (fields = {}) => new Action({ set: Object.entries(fields).map(([name, value]) => [name, value ?? null]) }),
@@ -115,6 +120,7 @@ function convert({ tag, props, children }, outer, depth, counts) {
   collect(children, node.children, place, depth + 1, counts);
   if (EMPTY_TAGS.has(tag) && node.children.length) throw new TypeError(`<${tag}> must close itself: <${tag} />`);
   if (tag === "time" && "datetime" in node.attrs) showTime(node, props.datetime ?? props.dateTime);
+  if (!EMPTY_TAGS.has(tag) && !FIELD_TAGS.has(tag)) adorn(node);
   return node;
 }
 
