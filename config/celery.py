@@ -56,7 +56,7 @@ app.conf.update(
     CELERY_DB_REUSE_MAX=10**9,
     beat_schedule={
         name: {"task": name, "schedule": seconds, "options": {"expires": seconds * 5}}
-        for name, seconds in [("hives.sweep", 1), ("hives.expire", 60), ("swarm.inspect", 2)]
+        for name, seconds in [("hives.sweep", 1), ("hives.expire", 60), ("swarm.inspect", 2), ("autopilot.sweep", 2)]
     },
 )
 app.autodiscover_tasks()

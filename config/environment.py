@@ -9,8 +9,9 @@ from urllib.parse import urlsplit
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
+from apps.llm.addresses import Allowance
 from apps.wording import _
-from config.keys import stored_secret
+from config.keys import is_secret, stored_secret
 
 # The threads for sockets and tasks keep one each, and pages share the rest.
 _FEWEST_CONNECTIONS, _USUAL_CONNECTIONS = 12, 16
@@ -19,10 +20,25 @@ _FEWEST_CONNECTIONS, _USUAL_CONNECTIONS = 12, 16
 def key(variable: str, path: Path) -> str:
     if not (given := os.environ.get(variable, "").strip()):
         return stored_secret(path)
-    if not re.fullmatch("[0-9a-f]{64}", given):
+    if not is_secret(given):
         message = _("%(name)s must be 64 hex digits, such as the contents of %(file)s.", name=variable, file=path.name)
         raise ImproperlyConfigured(message)
     return given
+
+
+def keys(variable: str) -> list[str]:
+    given = os.environ.get(variable, "").replace(",", " ").split()
+    if not all(map(is_secret, given)):
+        raise ImproperlyConfigured(_("%(name)s must be keys of 64 hex digits, separated by commas.", name=variable))
+    return given
+
+
+def allowance(variable: str) -> Allowance:
+    try:
+        return Allowance.parse(os.environ.get(variable, ""))
+    except ValueError:
+        message = _("%(name)s must list hosts or networks, such as localhost:11434,10.0.5.0/24.", name=variable)
+        raise ImproperlyConfigured(message) from None
 
 
 def _url(variable: str, schemes: set[str], path: str, example: str) -> str:

@@ -1,10 +1,15 @@
 """Secrets that an installation makes for itself, once."""
 
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+
+
+def is_secret(text: str) -> bool:
+    return re.fullmatch("[0-9a-f]{64}", text) is not None
 
 
 def stored_secret(path: Path) -> str:
@@ -17,3 +22,12 @@ def stored_secret(path: Path) -> str:
             with suppress(FileExistsError):
                 path.hardlink_to(fresh.name)
     return path.read_text().strip()
+
+
+def replace_secret(path: Path, text: str) -> None:
+    """Readers find the old text or the new, whole."""
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as fresh:
+        fresh.write(text)
+        fresh.flush()
+        os.fsync(fresh.fileno())
+    Path(fresh.name).replace(path)

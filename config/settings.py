@@ -13,6 +13,10 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 SECRET_KEY = environment.key("WAGGLE_SECRET_KEY", DATA_DIR / "secret.key")
 REGISTRY_SIGNING_KEY = environment.key("WAGGLE_REGISTRY_KEY", DATA_DIR / "registry.key")
+# With none given, the file is read at each use, so that it can be rotated under a running server.
+VAULT_KEYS = environment.keys("WAGGLE_VAULT_KEY")
+VAULT_FILE = DATA_DIR / "vault.key"
+MODEL_HOSTS = environment.allowance("WAGGLE_MODEL_HOSTS")
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, os.environ.get("WAGGLE_HOSTS", "").split(","))]
 
@@ -36,6 +40,7 @@ INSTALLED_APPS = [
     "apps.cells",
     "apps.review",
     "apps.swarm",
+    "apps.autopilot",
     "apps.beekeeping",
 ]
 

@@ -1,0 +1,52 @@
+"""What an owner does to Autopilot."""
+
+from django.utils import timezone
+
+from apps.accounts.models import User
+from apps.autopilot.models import Autopilot
+from apps.autopilot.vault import seal
+from apps.formats.files import Json
+from apps.projects.access import require_owner
+from apps.projects.changes import changing, record
+from apps.projects.models import Project
+
+
+def _afresh(by: User) -> dict[str, Json]:
+    now = timezone.now()
+    return {"by": by, "is_on": True, "started": now, "due": now, "setbacks": [], "stop": "", "detail": ""}
+
+
+def set_up(*, project: Project, by: User, address: str, key: str, **chosen: Json) -> None:
+    """Saves the settings and starts. With no key, the stored one is kept only if the address is the same."""
+    require_owner(by, project)
+    with changing(project):
+        Autopilot.objects.exclude(address=address).update(sealed_key="")
+        fields = {"address": address, **chosen, **_afresh(by)}
+        pilot, _created = Autopilot.objects.update_or_create(project=project, defaults=fields)
+        if key:
+            Autopilot.objects.update(sealed_key=seal(pilot, key))
+        budget = {"tokens": pilot.token_budget, "money": str(pilot.money_budget) if pilot.prices else None}
+        record(project, "autopilot.set_up", actor=by, service=pilot.service, models=pilot.role_models, budget=budget)
+
+
+def go_on(*, project: Project, by: User) -> None:
+    require_owner(by, project)
+    with changing(project):
+        if Autopilot.objects.update(**_afresh(by)):
+            record(project, "autopilot.resumed", actor=by)
+
+
+def pause(*, project: Project, by: User) -> None:
+    """A call under way ends within a second or so."""
+    require_owner(by, project)
+    with changing(project):
+        if Autopilot.objects.filter(is_on=True).update(is_on=False):
+            record(project, "autopilot.paused", actor=by)
+
+
+def remove(*, project: Project, by: User) -> None:
+    """Forgets the settings and the key. What was spent stays on record."""
+    require_owner(by, project)
+    with changing(project):
+        if Autopilot.objects.all().delete()[0]:
+            record(project, "autopilot.removed", actor=by)

@@ -1,0 +1,35 @@
+"""What Autopilot is doing, for a page to show."""
+
+import math
+
+from django.utils import timezone
+
+from apps.autopilot import spending
+from apps.autopilot.calls import LEASE
+from apps.autopilot.models import RUNNING, Autopilot, Call
+from apps.autopilot.outcomes import SETBACKS
+from apps.cells.models import Answer
+from apps.formats.files import Json
+from apps.projects.access import Person
+from apps.projects.models import Project
+from apps.projects.scope import in_projects
+from apps.swarm.progress import Progress
+
+
+def status_of(project: Project, viewer: Person) -> dict[str, Json]:
+    """The context of `_autopilot_status.html`. `mark` changes whenever the rest of a project's page would."""
+    progress, now = Progress(project, viewer), timezone.now()
+    context: dict[str, Json] = {"project": project, "for_owner": progress.for_owner, "next": progress.next}
+    with in_projects(project.id):
+        if not (pilot := Autopilot.objects.first()):
+            return context
+        call = Call.objects.filter(outcome=RUNNING, heard__gte=now - LEASE).select_related("card").first()
+        reason = pilot.stop or next(reversed(pilot.setbacks), "")
+        return context | {
+            "pilot": pilot,
+            "call": call,
+            "setback": SETBACKS.get(reason),
+            "wait": max(0, math.ceil((pilot.due - now).total_seconds())),
+            "spent": spending.total(),
+            "mark": f"{progress.next.code}-{Answer.objects.exclude(status=Answer.Status.CHECKING).count()}",
+        }
