@@ -26,6 +26,13 @@ _EVENTS = dict(Decision.Kind.choices) | {
     "dispute.settled": _("Settled a dispute"),
     "inspection.retried": _("Had the app checked again"),
     "release.created": _("Made a release"),
+    "record.added": _("Added a record"),
+    "record.corrected": _("Corrected a record"),
+    "record.removed": _("Removed a record"),
+    "records.imported": _("Imported records"),
+    "records.exported": _("Exported records"),
+    "app.exported": _("Exported the app and its data"),
+    "app.restored": _("Restored the app and its data"),
 }
 
 

@@ -168,7 +168,7 @@ class _Pipeline:
         # A later change can bring back the very files that an earlier repair mended.
         if earlier and earlier.status == Status.DONE:
             reopen(earlier)
-        repair = self.need(Kind.REPAIR, "", digest(files))
+        repair = self.need(Kind.REPAIR, "", files)
         if not repair.feedback:
             repair.feedback = failures
             repair.save()

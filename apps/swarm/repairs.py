@@ -70,5 +70,7 @@ def repair_faults(*, project: Project, by: User) -> None:
 def dismiss_faults(*, project: Project, by: User) -> None:
     """One that happens again is proposed again."""
     with changing(project):
+        if not open_faults():
+            raise already_moved_on()
         decide(project, Decision.Kind.FAULTS_DISMISSED, "", by=by)
         Incident.objects.filter(kind=Incident.Kind.FAULT).delete()

@@ -35,6 +35,8 @@ TABLE = {
     f"GET {ADMIN}": (IN, 404, 404, 200),
     f"POST {ADMIN}": (IN, 404, 404, 400),
     "GET /beekeeping/projects/project/{id}/delete/": (IN, 404, 404, 404),
+    "GET /beekeeping/projects/project/{id}/reword/": (IN, 404, 404, 200),
+    "POST /beekeeping/projects/project/{id}/reword/": (IN, 404, 404, 400),
     "GET /beekeeping/projects/project/{id}/tests/": (IN, 404, 404, 200),
     "GET /beekeeping/projects/project/{id}/activity/": (IN, 404, 404, 200),
     "GET /beekeeping/projects/project/{id}/activity/live/no-such-run/": (IN, 404, 404, 404),

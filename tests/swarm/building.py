@@ -59,6 +59,11 @@ def edited(path, **fields):
     return {path: json.loads(FILES[path]) | fields}
 
 
+def replanned(assumption):
+    """A Scout's answer that gives the Architect something new to read."""
+    return edited("plan.json", assumptions=[assumption])
+
+
 def reply(files):
     """What a chat would answer. A file is text, or a value to write as JSON."""
     texts = {path: each if isinstance(each, str) else json.dumps(each) for path, each in files.items()}

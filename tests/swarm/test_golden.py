@@ -14,7 +14,7 @@ from apps.hives.storage import DatabaseStorage
 from apps.projects.scope import in_projects
 from apps.review.models import Golden
 from apps.runtime.hive import Envelope
-from tests.swarm.building import BEE, FILES, edited
+from tests.swarm.building import BEE, FILES, edited, replanned
 
 OWNER = {"id": "a" * 24, "name": "ann", "role": "owner"}
 ADD, REMOVE = "dances/AddTaskDance.dance.json", "dances/RemoveTaskDance.dance.json"
@@ -47,8 +47,9 @@ def approved(build):
 
 
 def change(build, **answers):
-    build.press({"words": f"Change {len(build.rows(Answer))}"}, act="correct")
-    return build.until("publish", **answers).page(build.admin_url)
+    number = len(build.rows(Answer))
+    build.press({"words": f"Change {number}"}, act="correct")
+    return build.until("publish", **{"scout": replanned(f"Change {number}")} | answers).page(build.admin_url)
 
 
 def golden_check(build, changes):
@@ -111,7 +112,7 @@ def test_what_came_before_an_accepted_difference_still_holds(approved):
 
 
 def test_a_difference_that_the_owner_did_not_mean_is_repaired(approved):
-    change(approved, architect=EXCLAIMING, scout=edited("plan.json", name="Chores"))
+    change(approved, architect=EXCLAIMING)
     approved.press(act="insist")
     assert "and now it leaves title: “Milk !”" in approved.card.text
     assert approved.paste(EXCLAIMING).status == "rejected"

@@ -10,7 +10,7 @@ from apps.registry.models import Entry
 from apps.review.models import Inspection
 from apps.swarm.pipeline import advance
 from apps.swarm.progress import Progress
-from tests.swarm.building import ANSWERS, BEE, CONTRACT, FILES, SCREEN, TESTS, Build, edited, reply
+from tests.swarm.building import ANSWERS, BEE, CONTRACT, FILES, SCREEN, TESTS, Build, edited, replanned, reply
 
 
 def test_five_pastes_and_two_approvals_put_an_app_live_through_the_real_gate(db):
@@ -76,7 +76,7 @@ def test_a_change_leaves_the_live_app_alone_and_rebuilds_only_what_it_touches(bu
     assert "Call it Chores" in build.card.text
     build.until("publish", scout=edited("plan.json", name="Chores"))
     assert "My tasks" in Client().get(f"/a/{build.project.slug}/").text
-    assert [each.card.role for each in build.rows(Answer)[5:]] == ["scout", "architect", "builder", "reviewer"]
+    assert [each.card.role for each in build.rows(Answer)[5:]] == ["scout", "builder", "reviewer"]
 
     build.press(act="publish")
 
@@ -94,7 +94,9 @@ def test_a_change_that_alters_no_file_makes_no_new_release(build):
 def test_a_changed_contract_has_its_tests_and_bee_written_again(build):
     build.until("publish").press({"words": "Be exact"}, act="correct")
     assert Progress(build.project).unpublished is None
-    build.until("tester", architect=edited(CONTRACT, rules=["White space at both ends is removed."]))
+    build.until(
+        "tester", scout=replanned("Exact"), architect=edited(CONTRACT, rules=["White space at both ends is removed."])
+    )
     build.until("builder")
     assert build.cell("bee").status == "open"
 

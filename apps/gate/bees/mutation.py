@@ -36,7 +36,7 @@ def _growing(places: list[int], first: int) -> Iterator[list[int]]:
     start, size = 0, first
     while start < len(places):
         yield places[start : start + size]
-        start, size = start + size, size * 8
+        start, size = start + size, size * 3
 
 
 class Mutation:
@@ -44,6 +44,8 @@ class Mutation:
         self.properties, self.survey, self.subject = properties, properties.survey, properties.subject
         self._tests = tests
         self.watched = self.survey.watch([Case.of(test) for test in tests])
+        self._keenest = list(range(len(self.watched)))
+        """The tests, with those that have most lately noticed a mutant first."""
         self._outcomes = {at: each.outcome for at, each in enumerate(self.survey.trials)}
         self._by_size = sorted(
             range(len(self.survey.watched)), key=lambda at: size_of(self.survey.trials[at].case.payload)
@@ -72,14 +74,17 @@ class Mutation:
             yield outcomes
 
     def fails_a_test(self, mutant: Mutant) -> bool:
-        found = self._run(mutant, self.watched, range(len(self.watched)), 2)
-        return any(not meets(self._tests[at], outcome) for each in found for at, outcome in each.items())
+        for outcomes in self._run(mutant, self.watched, self._keenest, 2):
+            for at in (at for at, outcome in outcomes.items() if not meets(self._tests[at], outcome)):
+                self._keenest.insert(0, self._keenest.pop(self._keenest.index(at)))
+                return True
+        return False
 
     def _unnoticed_differences(self, mutant: Mutant) -> list[Case] | None:
         """None if a made input shows it to be wrong."""
         trials, examiner = self.survey.trials, self.properties.examiner
         different: dict[int, Outcome] = {}
-        for outcomes in self._run(mutant, self.survey.watched, self._by_size, 12):
+        for outcomes in self._run(mutant, self.survey.watched, self._by_size, 25):
             new = {at: outcome for at, outcome in outcomes.items() if not same(outcome, trials[at].outcome)}
             answered = {at: outcome for at, outcome in new.items() if "suspended" not in outcome}
             claims = [
