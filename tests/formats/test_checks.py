@@ -157,7 +157,7 @@ def test_a_library_needs_no_plan():
     checks = check_as_written(
         {path: text for path, text in files.items() if path.startswith(("honey/", "bees/SameBee/"))}
     )
-    assert [(each.kind, each.passed) for each in checks] == [("format", True), ("tests", True), ("properties", True)]
+    assert [(each.kind, each.passed) for each in checks] == [("format", True), ("tests", True)]
 
 
 def test_a_clean_up_need_not_give_the_dances_output():

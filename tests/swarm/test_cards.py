@@ -70,5 +70,6 @@ def test_an_outline_of_a_type_loses_nothing():
     }
     app = App.parse({"honey/AHoney.json": json.dumps({"description": "A thing", "schema": schema})})
     assert outline(app, "honey/AHoney.json") == (
-        'A thing: {id: string maxLength 9, tags?: ["a" | "b"] | null, votes?: {[any key]: VoteHoney} description "By name"}'
+        'A thing: {id: string maxLength 9, tags?: ["a" | "b"] | null, '
+        'votes?: {[any key]: VoteHoney} description "By name"}'
     )

@@ -1,0 +1,60 @@
+import json
+
+import pytest
+
+from apps.formats.app import App
+from apps.formats.differences import differences
+from apps.formats.examples import people_in, role_in, start_time
+from apps.formats.scripts import NotUnderstood, read_script, script_of
+from tests.apps import SAMPLES, sample
+
+EXAMPLES = [json.loads(path.read_text("utf-8")) for path in sorted(SAMPLES.glob("*/examples/*.json"))]
+
+
+def meaning(example):
+    steps = [{"wait": step["wait"]} if "wait" in step else step for step in example["steps"]]
+    return example["title"], steps, start_time(example), {who: role_in(example, who) for who in people_in(example)}
+
+
+def test_every_sample_example_is_read_back_from_its_sentences():
+    plain = [each for each in EXAMPLES if '\\"' not in json.dumps(each)]
+    assert len(plain) > 35
+    assert [meaning(read_script("\n".join(script_of(each)))) for each in plain] == [meaning(each) for each in plain]
+
+
+def test_a_line_that_is_left_alone_keeps_whatever_its_text_holds():
+    example = {"title": "Odd", "steps": [{"who": "Ann Lee", "fill": "Note", "with": 'two\nlines, "quoted"'}]}
+    assert read_script("\r\n".join(script_of(example)), example) == example
+
+
+@pytest.mark.parametrize(
+    ("line", "step"),
+    [
+        ('- bob  presses "Save" next to "Tea"', {"who": "bob", "press": "Save", "near": "Tea"}),
+        ("Bob presses “Go”, on a copy of Ann’s page", {"who": "Bob", "press": "Go", "on": "Ann"}),
+        ("Time passes: 1.5 hours", {"wait": 5_400_000}),
+        ("小明 sees “牛奶”.", {"who": "小明", "sees": "牛奶"}),
+    ],
+)
+def test_a_sentence_is_read_as_people_type_it(line, step):
+    assert read_script(f"Title\n\n{line}\n")["steps"] == [step]
+
+
+@pytest.mark.parametrize(
+    "line", ["Ann presses Add", "Then Ann sees “A”", "Ann sees “A” and Bob sees “B”", "Time passes: 2 moons"]
+)
+def test_nothing_is_guessed(line):
+    with pytest.raises(NotUnderstood, match=line):
+        read_script(f"Title\nAnn sees “A”.\n{line}")
+
+
+def test_renaming_and_reordering_are_no_difference_but_a_new_title_is_shown():
+    files = sample("tasks")
+    plan = json.loads(files["plan.json"])
+    moved = {path.replace("blank", "empty"): text for path, text in files.items()}
+    moved["plan.json"] = json.dumps(plan | {"actions": dict(reversed(plan["actions"].items()))})
+    assert list(differences(App.parse(files), App.parse(moved))) == []
+    retitled = files | {"examples/blank.json": files["examples/blank.json"].replace("A blank title", "Nothing")}
+    assert [each.heading for each in differences(App.parse(files), App.parse(retitled))] == [
+        "Changed example: Nothing is refused"
+    ]
