@@ -1,57 +1,14 @@
 """The `waggle` command. Django is set up only by the commands that need it, once the data folder is known."""
 
-import json
-import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any, TypeVar
 
 import click
 
+from apps.cli.options import data_option, json_option, server_options, set_up
+from apps.cli.reading import read
 from apps.cli.terminal import echo
 from apps.wording import _
-
-F = TypeVar("F", bound=Callable[..., Any])
-
-data_option = click.option(
-    "--data",
-    type=click.Path(file_okay=False, path_type=Path),
-    help=_("The folder that holds the database and keys. By default, your account's data folder."),
-)
-json_option = click.option("--json", "as_json", is_flag=True, help=_("Print JSON."))
-
-
-def server_options(command: F) -> F:
-    port = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-    host = click.option(
-        "--host",
-        default="127.0.0.1",
-        show_default=True,
-        help=_("The address to listen on. Give this computer's network address to let other devices in."),
-    )
-    return port(host(data_option(command)))
-
-
-def set_up(data: Path | None, host: str = "") -> None:
-    import django
-    from django.core.exceptions import ImproperlyConfigured
-
-    if data:
-        os.environ["WAGGLE_DATA"] = str(data)
-    os.environ["WAGGLE_HOSTS"] = f"{os.environ.get('WAGGLE_HOSTS', '')},{host}"
-    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
-    try:
-        django.setup()
-    except OSError as error:
-        raise click.ClickException(
-            _("The data folder cannot be used: %(error)s. Choose another with --data.", error=error)
-        ) from None
-    except ImproperlyConfigured as error:
-        raise click.ClickException(str(error)) from None
-    from apps.cli.startup import prepare_services
-
-    prepare_services()
 
 
 @click.group()
@@ -144,7 +101,10 @@ def check(path: Path, against: Path | None, record: bool, fresh: bool, as_json: 
 @click.option("--slug", required=True, help=_("The app's address: /a/SLUG/."))
 @data_option
 def import_(path: Path, slug: str, data: Path | None) -> None:
-    """Publish an app folder whose tests and examples pass. With the same slug again, it is the next release."""
+    """Publish an app folder whose tests and examples pass, with its data if it is an export.
+
+    With the same slug again, it is the next release, and the live app keeps its own data.
+    """
     if not (0 < len(slug) <= 60 and slug.isascii() and slug.replace("-", "a").replace("_", "a").isalnum()):
         raise click.BadParameter(_("Use up to 60 letters, digits, - and _."), param_hint="--slug")
     from apps.cli.checking import check_folder
@@ -153,33 +113,21 @@ def import_(path: Path, slug: str, data: Path | None) -> None:
     if any(check.stops_import for check in checks):
         raise click.ClickException(_("Nothing was imported."))
     set_up(data)
-    from apps.accounts.owner import site_owner
-    from apps.projects.changes import Refused
-    from apps.swarm.founding import import_app
+    from apps.cli.folders import import_checked
 
-    try:
-        release = import_app(files=files, checks=checks, slug=slug, by=site_owner(), tell=echo)
-    except Refused as refusal:
-        raise click.ClickException(str(refusal)) from None
-    echo(_("Release %(number)s is published at /a/%(slug)s/", number=release.number, slug=slug))
+    import_checked(path, files, checks, slug)
 
 
 @main.command()
-@click.argument("file", type=click.File("rb"))
-@json_option
-def read(file: IO[bytes], as_json: bool) -> None:
-    """Show the files in a pasted answer. Exits 1 if there are problems."""
-    from apps.llm.reader import MAX_ANSWER_BYTES, Problem, Reading, read_answer
+@click.argument("slug")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@data_option
+def export(slug: str, folder: Path, data: Path | None) -> None:
+    """Write a live app and its data to a new folder, which “waggle import” restores."""
+    set_up(data)
+    from apps.cli.folders import export_to
 
-    content = file.read(MAX_ANSWER_BYTES + 8)
-    try:
-        # Text that is over the limit may have been cut inside a character, and is refused anyway.
-        reading = read_answer(content.decode("utf-8", "replace" if len(content) > MAX_ANSWER_BYTES else "strict"))
-    except UnicodeDecodeError:
-        reading = Reading({}, [Problem(None, _("%(name)s is not UTF-8 text. Save it again as UTF-8.", name=file.name))])
-    problems = [problem.message for problem in reading.problems]
-    if as_json:
-        click.echo(json.dumps({"files": reading.files, "problems": problems}))
-    else:
-        echo("".join(f"// file: {path}\n{text}" for path, text in reading.files.items()) + "\n".join(problems))
-    sys.exit(1 if problems else 0)
+    export_to(folder, slug)
+
+
+main.add_command(read)

@@ -1,0 +1,51 @@
+"""The options that commands share, and the setting up of Django that follows from them."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from apps.wording import _
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+data_option = click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    help=_("The folder that holds the database and keys. By default, your account's data folder."),
+)
+json_option = click.option("--json", "as_json", is_flag=True, help=_("Print JSON."))
+
+
+def server_options(command: F) -> F:
+    port = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+    host = click.option(
+        "--host",
+        default="127.0.0.1",
+        show_default=True,
+        help=_("The address to listen on. Give this computer's network address to let other devices in."),
+    )
+    return port(host(data_option(command)))
+
+
+def set_up(data: Path | None, host: str = "") -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+
+    if data:
+        os.environ["WAGGLE_DATA"] = str(data)
+    os.environ["WAGGLE_HOSTS"] = f"{os.environ.get('WAGGLE_HOSTS', '')},{host}"
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    try:
+        django.setup()
+    except OSError as error:
+        raise click.ClickException(
+            _("The data folder cannot be used: %(error)s. Choose another with --data.", error=error)
+        ) from None
+    except ImproperlyConfigured as error:
+        raise click.ClickException(str(error)) from None
+    from apps.cli.startup import prepare_services
+
+    prepare_services()

@@ -1,0 +1,98 @@
+"""An owner's changes to records. Each is one of the Hive's own commits, so open pages follow it.
+
+Records are checked in the sandbox first. The transaction then locks the Hive, makes sure that whatever is replaced is
+still as the owner saw it, and commits. A click that ran in the meantime loses the race, and runs again on the result.
+"""
+
+import secrets
+from collections.abc import Sequence
+
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.formats.files import Json
+from apps.hives.commits import save_commit
+from apps.hives.models import Hive
+from apps.hives.quotas import quotas
+from apps.projects.access import require_owner
+from apps.projects.changes import Refused, changing, record
+from apps.records.collection import Collection, misfits
+from apps.runtime.storage import Change, Commit, Row
+from apps.runtime.values import same
+
+Edit = tuple[Row | None, Json]
+"""A record as the owner saw it, and what it becomes. None on either side means that there is no record."""
+
+
+class Stale(Refused):
+    """The app has changed what the owner was looking at."""
+
+
+class Misfit(Refused):
+    """A record does not fit its type."""
+
+
+def require_room(held: int, more: int) -> None:
+    if more > 0 and held + more > quotas().records:
+        message = _(
+            "The app has room for %(room)s more records, and this adds %(more)s. Remove some, or ask whoever runs this "
+            "Waggle to raise WAGGLE_QUOTA_RECORDS."
+        )
+        raise Refused(message % {"room": f"{max(0, quotas().records - held):,}", "more": f"{more:,}"})
+
+
+def _id_of(edit: Edit) -> str:
+    before, after = edit
+    return str((before.data if before else after)["id"])
+
+
+def _is_as_seen(now: Row | None, seen: Row | None) -> bool:
+    return now.added == seen.added and same(now.data, seen.data) if now and seen else now is seen
+
+
+def save_edits(
+    collection: Collection, edits: Sequence[Edit], event: str, *, by: User, read_at: int | None = None, **counts: int
+) -> None:
+    """The records must have been checked. `read_at` is a version of the Hive from before the old ones were read."""
+    project, name = collection.project, collection.name
+    require_owner(by, project)
+    with changing(project):
+        hive = Hive.objects.select_for_update(no_key=True).get(id=collection.hive.id)
+        if hive.release_id != collection.hive.release_id:
+            raise Stale(_("Another version of the app has just gone live, so nothing was saved. Look again."))
+        if hive.version != read_at:
+            stored = collection.with_ids(map(_id_of, edits))
+            if not all(_is_as_seen(stored.get(_id_of(edit)), edit[0]) for edit in edits):
+                raise Stale(_("Someone has changed this since you looked, so nothing was saved. Look again."))
+        require_room(hive.records, sum((after is not None) - (before is not None) for before, after in edits))
+        commit = Commit(hive.counter)
+        for before, after in edits:
+            commit.counter += before is None
+            row = None if after is None else Row(before.added if before else commit.counter, after)
+            commit.changes.append(Change(name, before, row))
+        save_commit(hive, commit)
+        record(project, event, actor=by, collection=name, **counts)
+
+
+def _require_fit(collection: Collection, data: Json) -> None:
+    for _index, cause in misfits(collection.release, collection.name, [data]):
+        raise Misfit(cause)
+
+
+def add_record(collection: Collection, data: Json, *, by: User) -> None:
+    data = {"id": secrets.token_hex(12)} | data
+    _require_fit(collection, data)
+    if collection.with_ids([data["id"]]):
+        raise Misfit(_("“id” is taken by another record. Choose another, or leave it empty."))
+    save_edits(collection, [(None, data)], "record.added", by=by)
+
+
+def correct_record(collection: Collection, seen: Row, data: Json, *, by: User) -> None:
+    """Its id stays."""
+    data = data | {"id": seen.data["id"]}
+    _require_fit(collection, data)
+    save_edits(collection, [(seen, data)], "record.corrected", by=by)
+
+
+def remove_record(collection: Collection, seen: Row, *, by: User) -> None:
+    save_edits(collection, [(seen, None)], "record.removed", by=by)

@@ -1,0 +1,174 @@
+"""Publishes a folder, with its data if it is an export. docs/data.md says what carries over, and why.
+
+The new Hive has a salt of its own. With the old one, whoever has account number 2 here would own the records of whoever
+had it there.
+"""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from django.utils.translation import gettext as _
+from jsonschema import Draft202012Validator
+
+from apps.accounts.models import User
+from apps.formats.app import App
+from apps.formats.files import Files, Json
+from apps.formats.honey import STRING
+from apps.formats.honey import record as shape
+from apps.gate.results import Check
+from apps.hives.commits import now_ms, save_commit
+from apps.hives.models import Hive, Release
+from apps.hives.programs import Compiled, compiled
+from apps.hives.quotas import quotas
+from apps.projects.changes import Refused, record
+from apps.projects.models import Project
+from apps.projects.scope import in_projects
+from apps.records.changes import require_room
+from apps.records.exporting import FORMAT, MANIFEST, RUNS, data_path, person_id, seal_of
+from apps.records.files import BadFile, decoded, read_json
+from apps.records.importing import require_fitting
+from apps.releases.history import live_hive
+from apps.runtime import hive as runtime
+from apps.runtime.storage import Change, MemoryStorage, Row, Run
+from apps.swarm.founding import import_app
+
+_MANIFEST_SHAPE = shape(
+    format={"const": FORMAT},
+    audience={"enum": Project.Audience.values},
+    owner={"type": "string", "pattern": "^[0-9a-f]{24}$"},
+    collections={"type": "array", "items": STRING},
+    seal=STRING,
+)
+_RUNS_SHAPE = {"type": "array", "items": shape(due={"type": ["integer", "null"]}, state={"type": "object"})}
+
+
+@dataclass
+class _Export:
+    audience: str
+    owner: str
+    records: dict[str, list[Json]]
+    runs: list[Json]
+    is_sealed: bool
+
+    @property
+    def count(self) -> int:
+        return sum(map(len, self.records.values()))
+
+
+def _content(folder: Path, path: str) -> bytes:
+    if not (folder / path).resolve().is_relative_to(folder.resolve()):
+        raise Refused(_("%(path)s is a link to a file outside the app. Copy the file in instead.") % {"path": path})
+    try:
+        return (folder / path).read_bytes()
+    except OSError as error:
+        message = _("%(path)s cannot be read: %(cause)s. Copy the whole folder again.")
+        raise Refused(message % {"path": path, "cause": error.strerror}) from None
+
+
+def _document(folder: Path, path: str, schema: Json) -> Json:
+    try:
+        if Draft202012Validator(schema).is_valid(document := json.loads(_content(folder, path))):
+            return document
+    except (ValueError, RecursionError):
+        pass
+    message = _("%(path)s is damaged, or from a newer Waggle. Export the app again, or update Waggle here.")
+    raise Refused(message % {"path": path})
+
+
+def _records(folder: Path, release: Compiled, name: str) -> list[Json]:
+    try:
+        reading = read_json(decoded(_content(folder, data_path(name))))
+        require_fitting(release, name, reading, list(reading.rows.items()))
+    except BadFile as bad:
+        raise Refused("\n".join(f"{data_path(name)}: {fault}" for fault in bad.args)) from None
+    return list(reading.rows.values())
+
+
+def _read_export(folder: Path, files: Files) -> _Export:
+    manifest, runs = _document(folder, MANIFEST, _MANIFEST_SHAPE), _document(folder, RUNS, _RUNS_SHAPE)
+    release = Compiled(App.parse(files), 0)
+    if gone := [name for name in manifest["collections"] if name not in release.app.collections]:
+        message = _("The export has records in “%(name)s”, and its app no longer does. Restore it unedited first.")
+        raise Refused(message % {"name": gone[0]})
+    records = {name: _records(folder, release, name) for name in manifest["collections"]}
+    export = _Export(manifest["audience"], manifest["owner"], records, runs, manifest["seal"] == seal_of(files, runs))
+    require_room(0, export.count)
+    if len(runs) > quotas().waiting_runs:
+        message = _("The export has %(n)s actions under way. Raise WAGGLE_QUOTA_WAITING_RUNS to make room for them.")
+        raise Refused(message % {"n": f"{len(runs):,}"})
+    return export
+
+
+def _start_hive(export: _Export, by: User, release: Release) -> None:
+    project = release.project
+    hive = Hive.objects.create(project=project, kind=Hive.Kind.LIVE, release=release)
+    program = compiled(project.id, release.id).program
+    # An id may be part of a longer text, such as a record's own id or what a run waits for.
+    text = json.dumps([export.records, export.runs if export.is_sealed else []])
+    records, runs = json.loads(text.replace(export.owner, person_id(project, by)))
+    work = runtime.Hive(program, MemoryStorage(), counter=0)
+    for name in program.bundle["collections"]:
+        if name not in records:
+            work.plant(name)
+    for name, dance in program.dances.items():
+        if "schedule" in dance and not export.is_sealed:
+            work.schedule(name, now_ms())
+    commit = work.commit()
+    for name, each in records.items():
+        commit.changes += (Change(name, None, Row(*row)) for row in enumerate(each, commit.counter + 1))
+        commit.counter += len(each)
+    for number, run in enumerate(runs, commit.counter + 1):
+        keys = frozenset[str]() if "schedule" in run["state"] else program.keys_of(run["state"])
+        commit.runs[number] = Run(number, run["state"], run["due"], keys)
+    commit.counter += len(runs)
+    save_commit(hive, commit)
+    record(project, "app.restored", actor=by, records=export.count, runs=len(runs))
+
+
+def _account(export: _Export, by: User) -> Iterator[str]:
+    waiting = sum("schedule" not in run["state"] for run in export.runs)
+    yield _("Records restored: %(n)s.") % {"n": f"{export.count:,}"}
+    if waiting and export.is_sealed:
+        yield _("Actions under way, which carry on: %(n)s. Any that are overdue run at once.") % {"n": f"{waiting:,}"}
+    elif waiting:
+        message = _("Actions under way, which were left out because the folder has been edited: %(n)s.")
+        yield message % {"n": f"{waiting:,}"}
+    yield _("Who may open it, as before: %(who)s.") % {"who": Project.Audience(export.audience).label}
+    message = _(
+        "What was the owner's own in the app now belongs to “%(name)s”. Everyone else starts as a new person: their "
+        "records are kept and belong to nobody here, so only Beekeeping shows the private ones."
+    )
+    yield message % {"name": by.username}
+
+
+def _is_live(slug: str) -> bool:
+    with in_projects(*Project.objects.filter(slug=slug).values_list("id", flat=True)):
+        return live_hive() is not None
+
+
+def import_folder(
+    *, folder: Path, files: Files, checks: list[Check], slug: str, by: User, tell: Callable[[str], None]
+) -> Release:
+    """`files` are the folder's, and passed these checks. A live app's own data is never replaced or added to."""
+    publish = partial(import_app, files=files, checks=checks, slug=slug, by=by, tell=tell)
+    if not (folder / MANIFEST).exists():
+        if (folder / RUNS).exists() and (folder / "data").is_dir():
+            message = _("The folder has data but no %(path)s. Copy that in, or remove data/ to publish only the app.")
+            raise Refused(message % {"path": MANIFEST})
+        return publish()
+    if _is_live(slug):
+        release = publish(audience=Project.Audience.MEMBER)
+        message = _(
+            "The live app keeps its own records, and those in the folder were not loaded. To restore them, choose a "
+            "new --slug. To add some, import a file from data/ on the app's Data page in Beekeeping."
+        )
+        tell(message)
+        return release
+    export = _read_export(folder, files)
+    release = publish(audience=export.audience, start=partial(_start_hive, export, by))
+    for sentence in _account(export, by):
+        tell(sentence)
+    return release

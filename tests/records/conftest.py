@@ -1,0 +1,3 @@
+from tests.records.shop import shop
+
+__all__ = ["shop"]
