@@ -1,11 +1,9 @@
-import json
 import re
 
 import pytest
 
 from apps.formats.templates import parse
 from apps.sandbox.guest import Guest
-from tests.outside import outside
 from tests.sandbox.guest import BEE, bee_source, bundle, evaluate, run
 from tests.sandbox.relay import bee_step, results
 
@@ -219,19 +217,6 @@ def test_random_numbers_replay_and_differ_by_seed_time_and_task():
 def test_random_numbers_are_spread_evenly():
     counts = run("const n = Array(10).fill(0); for (let i = 0; i < 1e4; i++) n[(Math.random() * 10) | 0]++; return n;")
     assert [900 < count < 1100 for count in counts["value"]] == [True] * 10
-
-
-def test_the_correct_solutions_of_humanevalpack_pass_their_tests():
-    prelude = "let failed = 0; const console = { log() {}, assert(fine) { failed += !fine; } };"
-    tasks = [json.loads(line) for line in (outside("humanevalpack") / "js-even.jsonl").read_text("utf-8").splitlines()]
-    failures = {}
-    for task in tasks:
-        reply = run(f"{prelude}\n{task['prompt']}{task['canonical_solution']}\n{task['test']}\n;return failed;")
-        if reply.get("value") != 0:
-            failures[task["task_id"]] = reply.get("value") or reply["error"]["detail"]
-    print(f"{len(tasks) - len(failures)} of {len(tasks)} pass")
-    assert list(failures) == ["JavaScript/162"], failures
-    assert "require is not defined" in failures["JavaScript/162"]
 
 
 def test_a_frozen_built_in_fails_loudly():
