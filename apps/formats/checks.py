@@ -137,8 +137,6 @@ def _feed_faults(app: App, types: Types, feed: Json, scope: dict[str, Json]) -> 
 def case_faults(contract: Json, test: Json) -> Iterator[str]:
     if len(test.keys() & {"output", "like", "error"}) != 1:
         yield _("needs exactly one of “output”, “like” and “error”.")
-    elif test.get("like") == {}:
-        yield _("has an empty “like”, which checks nothing. Name at least one field.")
     elif not all(is_honey(each) for each in test.get("then", [])):
         yield _("must write each Honey in “then” as {type, payload}.")
     elif unknown := {honey["type"] for honey in test.get("then", [])} - set(contract.get("receives", [])):

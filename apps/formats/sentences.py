@@ -188,6 +188,8 @@ def case_sentence(contract: Json, test: Json) -> str:
     given = given_in(test)
     if "error" in test:
         return _("Given %(given)s, it refuses: %(why)s", given=given, why=contract["errors"][test["error"]])
+    if test.get("like") == {}:
+        return _("Given %(given)s, it does not refuse.", given=given)
     return _(
         "Given %(given)s, it gives %(result)s.", given=given, result=plain_value(test.get("output", test.get("like")))
     )

@@ -26,6 +26,8 @@ def test_a_correct_bee_passes_its_tests_and_properties():
         ("return { total: 1 };", {"like": {"total": True}}, False),
         ("return { total: 3 };", {"like": {"note": None}}, False),
         ("refuse('empty');", {"like": {"note": None}}, False),
+        ("return { total: 4 };", {"like": {}}, True),
+        ("refuse('empty');", {"like": {}}, False),
         ("refuse('empty');", {"error": "empty"}, True),
         ("refuse('invalid');", {"error": "empty"}, False),
         ("return { total: 'wrong type' };", {"error": "invalid"}, False),
