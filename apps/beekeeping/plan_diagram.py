@@ -30,7 +30,7 @@ def _person(rule: Json) -> Json:
         return {"kind": rule, "name": names[rule]}
     fields = {"own": spoken(rule["own"])}
     if "via" not in rule:
-        return {"kind": "own", "name": _("Each person"), "limit": _("only as its “%(own)s”") % fields}
+        return {"kind": "own", "name": _("The person"), "limit": _("recorded as its “%(own)s”") % fields}
     fields["here"], fields["there"] = map(spoken, linked_fields(rule))
     same = fields["here"] == fields["there"]
     limit = _("as “%(own)s”, for the same “%(here)s”") if same else _("as “%(own)s”, for this “%(there)s”")

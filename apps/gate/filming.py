@@ -1,8 +1,11 @@
 """Plays an app's examples, and keeps each person's screen as it stood.
 
 An example becomes a strip: a list of scenes, each `{steps, people}` with `failed` if a step did not come true. A scene
-is one press, with the typing before it and the looking after it. As a process, this reads an app's files on standard
-input and writes `[name, strip]` on a line for each example, so that what is finished outlasts a time limit.
+is one press, with the typing before it and the looking after it. A node of a view may have a `mark`: `used`, `seen`, or
+`new` for text that was not there before.
+
+As a process, this reads an app's files on standard input and writes `[name, strip]` on a line for each example, so that
+what is finished outlasts a time limit.
 """
 
 import json
@@ -10,6 +13,7 @@ import os
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from apps.formats.app import App, Step
 from apps.formats.compiler import browser_bundle, server_bundle
@@ -103,12 +107,21 @@ def _holders(root: Element, step: Step) -> list[Element]:
     return [each for each in holders if each not in outer]
 
 
+def _own_texts(root: Element) -> dict[Element, str]:
+    """Each with the text before it, so that what follows a removal counts as new."""
+    texts = {each: "".join(child for child in each.children if isinstance(child, str)) for each in root.walk()}
+    holders = [root, *(each for each in texts if texts[each])]
+    return {each: f"{texts[before]}\n{texts[each]}" for before, each in pairwise(holders)}
+
+
 class _Camera(Player):
     def __init__(self, program: Program, browser: _Browser, example: Json) -> None:
         super().__init__(program, browser, example)
         self._friendly = browser.friendly
         self._shown: dict[str, Json] = {}
         """Each person's latest screen, without marks. None once they have closed it."""
+        self._read: dict[str, set[str]] = {}
+        """The texts that each person had in front of them before the scene."""
         self._told = dict.fromkeys(self.world.people, 0)
         self._cells: dict[str, Json] = {}
         self._seen: dict[Element, str] = {}
@@ -127,6 +140,7 @@ class _Camera(Player):
 
     def _use(self, step: Step, verb: str) -> None:
         controls = _watch(self._page(step))
+        self._read.setdefault(step["who"], set(_own_texts(self.world.open(step["who"]).controls.root).values()))
         super()._use(step, verb)
         if verb == "press":
             self._cells[step["who"]]["press"] = {"view": controls.pressed, "notices": [], "on": step.get("on")}
@@ -142,7 +156,12 @@ class _Camera(Player):
 
     def _shoot(self, name: str, page: Page, **facts: Json) -> None:
         notices = [{"message": each, "refusal": each not in self._friendly} for each in dict.fromkeys(page.notices)]
-        self._cells[name]["screen"] = {"view": _watch(page).view(self._seen), "notices": notices, **facts}
+        texts = _own_texts(page.controls.root)
+        read = self._read.get(name, set(texts.values()))
+        marks = {each: "new" for each, text in texts.items() if text not in read} | self._seen
+        cell = self._cells[name]
+        facts["freshNotices"] = "press" in cell or not read.issuperset(page.notices)
+        cell["screen"] = {"view": _watch(page).view(marks), "notices": notices, **facts}
         self._shown[name] = [_watch(page).view(), notices]
 
     def _cell(self, name: str, before: Json) -> Json:
@@ -158,6 +177,7 @@ class _Camera(Player):
             if state == "same" and not looked:
                 del cell["screen"]
             _watch(page).used = frozenset()
+            self._read[name] = {*_own_texts(page.controls.root).values(), *page.notices}
         notifications = self.world.people[name].notifications
         news, self._told[name] = notifications[self._told[name] :], len(notifications)
         return cell | {"name": name, "state": state, "lagging": bool(page and page.lagging), "notified": news}

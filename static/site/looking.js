@@ -34,15 +34,16 @@ class AppScreen extends HTMLElement {
     this.classList.remove("drawn");
   }
 
-  hear({ type, top, bottom }) {
+  hear({ type, top, bottom, end }) {
     if (type === "ready") {
       const tell = (message) => this.frame.contentWindow.postMessage(message, "*");
-      const { view, notices } = JSON.parse(this.querySelector("script").textContent);
+      const screen = JSON.parse(this.querySelector("script").textContent);
       tell({ type: "style", style: JSON.parse(document.getElementById("app-style").textContent) });
-      tell({ type: "still", view, notices, closeUp: this.classList.contains("close-up") });
+      tell({ ...screen, type: "still", closeUp: this.classList.contains("close-up") });
     } else if (type === "band" && bottom > top) {
       this.style.setProperty("--top", `${Number(top)}px`);
-      this.style.setProperty("--shape", WIDTH / Math.min(bottom - top, HEIGHT));
+      this.style.setProperty("--shape", WIDTH / (bottom - top));
+      this.style.setProperty("--whole-shape", WIDTH / end);
       this.classList.add("drawn");
     }
   }

@@ -5,6 +5,7 @@ import { nodes, render } from "./render.js";
 
 const RINGS = { used: "#e0409a", seen: "#1f9d55" };
 const MARGIN = 34;
+const LEAST_HEIGHT = 300;
 
 function ring(element, colour) {
   element.style.setProperty("outline", `3px solid ${colour}`, "important");
@@ -14,11 +15,18 @@ function ring(element, colour) {
 /** The part of the window that these elements take up. */
 function bandOf(elements, margin) {
   const boxes = elements.map((each) => each.getBoundingClientRect()).filter(({ height }) => height);
-  if (!boxes.length) return { top: 0, bottom: innerHeight };
+  if (!boxes.length) return { top: 0, bottom: 0 };
   return {
     top: Math.max(0, Math.min(...boxes.map(({ top }) => top)) - margin),
     bottom: Math.min(innerHeight, Math.max(...boxes.map(({ bottom }) => bottom)) + margin),
   };
+}
+
+/** The band, with enough around it to tell where on the screen it is. */
+function widened({ top, bottom }, end) {
+  const height = Math.max(bottom - top, LEAST_HEIGHT);
+  const start = Math.max(0, Math.min((top + bottom - height) / 2, end - height));
+  return { top: start, bottom: Math.min(start + height, end) };
 }
 
 /** Scrolls only this frame: `scrollIntoView` would move the page around it too. */
@@ -32,25 +40,26 @@ function reveal(element) {
   }
 }
 
-/** @param {(band: {top: number, bottom: number}) => void} report is told which part of the window is worth showing */
-export function showStill(root, { view, closeUp }, report) {
+/** @param {Function} report is told the part of the window that matters, and where the screen ends */
+export function showStill(root, { view, freshNotices, closeUp }, report) {
   document.body.inert = true;
   document.documentElement.style.overflow = "hidden";
   render(root, view);
-  const marked = [];
-  for (const element of root.querySelectorAll("*")) {
+  const elements = [...root.querySelectorAll("*")];
+  for (const element of elements) {
     const { holds, mark } = nodes.get(element);
     if (element.localName === "details") element.open = holds;
     else if (holds !== undefined) put(element, holds);
-    if (mark) {
-      ring(element, RINGS[mark]);
-      marked.push(element);
-    }
+    if (mark in RINGS) ring(element, RINGS[mark]);
   }
+  const ringed = elements.filter((each) => nodes.get(each).mark in RINGS);
+  const marked = ringed.length ? ringed : elements.filter((each) => nodes.get(each).mark);
+  const notices = [...document.querySelectorAll("#notices > *")];
   const measure = () => {
     if (marked.length) reveal(marked.at(-1));
-    const whole = [...root.children, ...marked, ...document.querySelectorAll("#notices > *")];
-    report(closeUp ? bandOf(marked, MARGIN) : { ...bandOf(whole, MARGIN / 2), top: 0 });
+    const end = bandOf([root, ...notices], 0).bottom || innerHeight;
+    const band = bandOf(freshNotices ? [...marked, ...notices] : marked, MARGIN);
+    report({ ...(closeUp && band.bottom ? band : widened(band, end)), end });
   };
   measure();
   addEventListener("resize", measure);
