@@ -151,6 +151,13 @@ def test_totals_count_beyond_the_limit_and_are_sent_only_when_they_change():
     assert watched.publish() == []
 
 
+def test_a_record_that_drops_to_the_end_of_a_full_feed_may_give_way_to_one_beyond_it():
+    watched, viewer = watching({"orderBy": "rank", "limit": 2}, NOTES)
+    watched.write(("notes", "a", {"rank": 9}))
+    watched.publish()
+    assert [each["id"] for each in watched.shown[viewer]] == ["c", "b"]
+
+
 def test_true_in_place_of_one_is_a_change():
     watched, viewer = watching({}, [{"id": "a", "rank": 1}])
     watched.write(("notes", "a", {"rank": True}))
@@ -176,7 +183,7 @@ def test_a_record_stamped_with_the_present_appears_before_the_next_tick():
 
 
 def test_equal_numbers_are_equal_at_any_depth_but_true_is_not_one():
-    assert token({"sums": [2.0]}) == token({"sums": [2]})
+    assert token({"sums": [2.0], "a": 1}) == token({"a": 1, "sums": [2]})
     assert token([True]) != token([1])
 
 

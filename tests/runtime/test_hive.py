@@ -46,6 +46,14 @@ def test_a_full_quota_is_told_to_whoever_moved_the_run_or_else_to_its_starter(la
     assert hive.traces[-1]["code"] == "quota"
 
 
+def test_a_starter_with_no_tab_does_not_keep_others_from_being_told():
+    main = dance(step("wait", triggeredBy="NextHoney", from_="visitor"), fail())
+    server = Server(main)
+    server.announce("GoHoney", ANN)
+    server.work(lambda hive: hive.deliver(Envelope({"type": "NextHoney", "payload": {}}, BOB, "bob's tab"), 0))
+    assert [each.to for each in server.sent("notice")] == ["bob's tab"]
+
+
 def test_a_dance_that_the_server_starts_sets_its_senders_page():
     other = inner(step("idle"), setsPage={"text": "${user.id}"})
     dances = {"OtherDance": other, "RoomDance": dance(step("idle"), setsPage={"room": "red"})}

@@ -188,6 +188,15 @@ def test_children_end_with_their_parent_unless_told_not_to(side, ending, cascade
     assert (hive.said.count("cleaned"), len(hive.runs)) == ((1, 0) if cascade is None else (0, 1))
 
 
+def test_a_parent_takes_only_its_own_children_with_it(side):
+    hive = side(dance(each(wait=False), wait("go", "${input.text}")), ChildDance=SLOW)
+    hive.send(people=["a"], text="first")
+    hive.send(people=["b"], text="second")
+    hive.next("first")
+    hive.next("b")
+    assert hive.said == ["in a", "in b", "cleaned", "out b"]
+
+
 def test_the_queen_creates_lists_and_terminates(side):
     steps = [create(), queen("list", "list"), say("all", "=${steps.list.instances}")]
     hive = side(dance(*steps, cascadeTermination=False), ChildDance=SLOW, StopDance=STOP)

@@ -153,11 +153,11 @@ def test_a_later_step_reads_the_result(verb, given, path, text):
     assert server.texts[-1] == f"={text}"
 
 
-@pytest.mark.parametrize(("order", "ids"), [("added", "azy"), ("-added", "yza")])
+@pytest.mark.parametrize(("order", "ids"), [("added", "abzy"), ("-added", "yzba")])
 def test_a_dance_finds_its_own_writes_in_their_places(order, ids):
     put = store("put", "put", {"records": [{"id": "z"}, {"id": "y"}, {"id": "a"}]})
-    said = "".join(f"${{steps.find.records.{index}.id}}" for index in range(3))
-    find = store("find", "find", {"orderBy": order, "where": {"id": {"not": "b"}}})
+    said = "".join(f"${{steps.find.records.{index}.id}}" for index in range(4))
+    find = store("find", "find", {"orderBy": order})
     server = Server(dance(put, find, note("say", said)), notes=RANKED[:2])
     server.send()
     assert server.texts[-1] == ids
