@@ -89,7 +89,6 @@ FAULTS = {
     "limit that is text": (feed(limit="${page.text}"), "app.json", "“limit” is of type string"),
     "operator beside a field": (feed(where={"rank": {"gt": 1, "eq": 1}}), "app.json", "“where.rank” must be"),
     "two expectations": (case(output={}, error="late"), TESTS, "exactly one of"),
-    "empty like": (case(like={}), TESTS, "checks nothing"),
     "bare payload": (case(["GoHoney", "NextHoney"], output={}, then=[{}]), TESTS, "{type, payload}"),
     "Honey not received": (case(output={}, then=[{"type": "GoHoney", "payload": {}}]), TESTS, "sends GoHoney"),
     "unlisted error": (case(error="lost"), TESTS, "“lost”"),

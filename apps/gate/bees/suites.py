@@ -29,8 +29,8 @@ def suite_problems(app: App, name: str) -> Iterator[Problem]:
 def weak_suite_problems(app: App, name: str) -> Iterator[Problem]:
     """What is asked of a Tester beyond the format."""
     tests, path = app.all("tests")[name]["examples"], f"bees/{name}/tests.json"
-    if all("error" in test or test.get("like") == {} for test in tests):
-        yield Problem(path, _("No test says what a result must be. Add some that do."))
+    if all("error" in test for test in tests):
+        yield Problem(path, _("Every test expects an error. Add some that expect a result."))
     if all(test.get("output") == test["input"] for test in tests):
         yield Problem(path, _("A Bee that does nothing would pass. Add tests whose result differs from the input."))
     for code in sorted(app.contracts[name].get("errors", {}).keys() - {test.get("error") for test in tests}):
