@@ -18,6 +18,8 @@ from apps.swarm.pipeline import honey_of, whole_results
 
 Kind = Cell.Kind
 
+_PAGE = "`set` can use only the fields of the page's type."
+_NO_PAGE = "This app has no page state, so `set` cannot be used."
 _DOUBTFUL = ("suite", "intruder")
 _RETURN = 'write only `bees/{bee}/return.json`: `{{"reason": "…"}}`, and the Architect will correct it.'
 _OBJECT = 'write only `dispute.json`: `{"reason": "…"}`, in plain words, and the owner will decide.'
@@ -123,8 +125,8 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
         case Kind.SCREEN:
             return Brief(
                 f"Write the screen, `bees/{bee}/bee.js`. Add `style.css` if you need it, and "
-                "`seed/<collection>.json`, a list of records, only if the plan says that the app starts with some. If "
-                f"the design lacks something that an example needs, {_RETURN.format(bee=bee)}",
+                "`seed/<collection>.json`, a list of records, only if the plan says that the app starts with some. "
+                f"{_PAGE if 'page' in app.config else _NO_PAGE} If the design lacks something that an example needs, {_RETURN.format(bee=bee)}",
                 approved | design,
                 ("Examples", "The screen", "The look", UI_DESIGN),
             )

@@ -80,19 +80,15 @@ def cuts_for(cell: Cell, app: App, files: Files, released: Files, request: str) 
             )
             return cuts + _absent([*spare, *ranked("example")])
         case Kind.REPAIR:
-            failing = [
-                path
-                for path, each in zip(examples, app.all("example").values(), strict=False)
-                if each["title"] in matter
-            ]
-            cuts = _absent(
-                [*of_kinds(files, "seed", "style", "language"), *(each for each in examples if each not in failing)]
-            )
-            cuts += _outlined([*ranked("honey"), *ranked("contract")])
-            cuts += _absent(["## How an app works", "## Bees", *(path for path in ranked("bee") if path != screen)])
-            dances = ranked("dance")
-            cuts += _outlined(dances[:-2]) + _absent(["## app.json", "## The screen", "plan.json", "## Examples"])
-            return cuts + _absent([*dances[:-2], *ranked("contract"), *failing[1:], "## Dances", screen])
+            titles = {f"examples/{name}.json": each["title"] for name, each in app.all("example").items()}
+            passing = [path for path in examples if f"“{titles.get(path)}”" not in matter]
+            dances, types = ranked("dance"), ranked("honey")
+            cuts = _absent([*of_kinds(files, "seed", "style", "language"), *passing, "## How an app works"])
+            cuts += _outlined([*types, *ranked("contract")]) + _absent(path for path in ranked("bee") if path != screen)
+            cuts += _absent(["## Bees", *ranked("contract")]) + _outlined(dances[:-2])
+            cuts += _absent(["## Examples", "plan.json", *_hidden_from_screen(app), *dances[:-2], *types[:-4]])
+            # A file that cannot be written rightly without its part of the format goes before that part does.
+            return cuts + _absent([*dances[-2:], "## Dances", "## The screen", *ranked("example")[:-1]])
         case Kind.REVIEW:
             cuts = _outlined(honey) + _absent([screen, *ranked("tests", "properties", "bee", among=unchanged)])
             cuts += _outlined(ranked("dance", "contract", among=unchanged)) + _absent(ranked("properties"))
