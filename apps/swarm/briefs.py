@@ -126,7 +126,8 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
             return Brief(
                 f"Write the screen, `bees/{bee}/bee.js`. Add `style.css` if you need it, and "
                 "`seed/<collection>.json`, a list of records, only if the plan says that the app starts with some. "
-                f"{_PAGE if 'page' in app.config else _NO_PAGE} If the design lacks something that an example needs, {_RETURN.format(bee=bee)}",
+                f"{_PAGE if 'page' in app.config else _NO_PAGE} If the design lacks something that an example "
+                f"needs, {_RETURN.format(bee=bee)}",
                 approved | design,
                 ("Examples", "The screen", "The look", UI_DESIGN),
             )

@@ -75,7 +75,9 @@ def write_card(
         for part in (brief.task, *history_of(cell, its))
     ]
     sections = [*skill.sections, *(section for brief in briefs for section in brief.sections), *_called_for(app, cells)]
-    as_drafted = App.parse(drafted) if drafted != files else app
+    # A draft that cannot be parsed leaves the accepted file to stand for it.
+    as_drafted = App.parse(drafted)
+    as_drafted.parts = {kind: app.all(kind) | as_drafted.all(kind) for kind in {*app.parts, *as_drafted.parts}}
 
     def write(forms: dict[str, Form]) -> str:
         kept = [title for title in sections if f"## {title}" not in forms]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from apps.cells.models import Cell
 from apps.formats.app import App
 from apps.formats.evolution import types_within
-from apps.formats.files import Files, of_kinds
+from apps.formats.files import Files, classify, of_kinds
 from apps.skills.fitting import Cut, Form
 
 Kind = Cell.Kind
@@ -27,11 +27,16 @@ def _words(text: str) -> set[str]:
 
 
 def _least_relevant_first(files: Files, matter: str) -> list[str]:
-    """By the words that a file shares with the matter in hand, where a word that few files hold counts for more."""
+    """By whether the matter in hand names a file, and then by the words that they share, the rarer the better."""
     wanted = _words(matter)
     held = {path: _words(f"{path} {text}") & wanted for path, text in files.items()}
     weight = {word: 1 / sum(word in each for each in held.values()) for word in set().union(*held.values())}
-    return sorted(files, key=lambda path: (sum(sorted(weight[word] for word in held[path])), path))
+
+    def relevance(path: str) -> tuple[bool, float, str]:
+        _kind, name = classify(path) or ("", path)
+        return name in matter, sum(sorted(weight[word] for word in held[path])), path
+
+    return sorted(files, key=relevance)
 
 
 def _hidden_from_screen(app: App) -> Iterator[str]:
