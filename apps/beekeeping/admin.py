@@ -33,6 +33,13 @@ _EVENTS = dict(Decision.Kind.choices) | {
     "records.exported": _("Exported records"),
     "app.exported": _("Exported the app and its data"),
     "app.restored": _("Restored the app and its data"),
+    "autopilot.set_up": _("Set up Autopilot"),
+    "autopilot.called": _("Autopilot asked a model"),
+    "autopilot.stopped": _("Autopilot stopped"),
+    "autopilot.paused": _("Paused Autopilot"),
+    "autopilot.resumed": _("Resumed Autopilot"),
+    "autopilot.removed": _("Removed Autopilot"),
+    "autopilot.resealed": _("Encrypted Autopilot's key again"),
 }
 
 

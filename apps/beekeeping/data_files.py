@@ -1,6 +1,7 @@
 """Records as files: downloads, and an import with its preview."""
 
 import asyncio
+import re
 import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import ExitStack
@@ -30,6 +31,8 @@ from apps.records.importing import MOST_BYTES, Preview, import_records, preview_
 from apps.runtime.values import same
 
 _CHUNK = 1 << 18
+# A random id says little to a person, so it is shortened, and its column comes last.
+_MADE_ID = re.compile(r"\b([0-9a-f]{6})[0-9a-f]{18}\b")
 _LONGEST_CELL, _MOST_COLUMNS, _PREVIEWED = 80, 12, 10
 
 
@@ -38,13 +41,14 @@ def collection_for(request: HttpRequest, project_id: UUID, name: str) -> Collect
 
 
 def _brief(text: str) -> str:
-    return Truncator(text[: _LONGEST_CELL + 1]).chars(_LONGEST_CELL)
+    return Truncator(_MADE_ID.sub(r"\1…", text[: _LONGEST_CELL * 4])).chars(_LONGEST_CELL)
 
 
 def tabulated(collection: Collection, records: Sequence[tuple[int | None, Json]]) -> dict[str, Any]:
-    """For data_table.html. Each record comes with its place, if it can be opened. The id says least, so it is last."""
-    first, *others = collection.table.columns.values()
-    columns = [*others[:_MOST_COLUMNS], first]
+    """For data_table.html. Each record comes with its place, if it can be opened."""
+    columns = list(collection.table.columns.values())[:_MOST_COLUMNS]
+    if any(_MADE_ID.fullmatch(record["id"]) for _added, record in records):
+        columns.append(columns.pop(0))
     labels = [legible(column.label) for column in columns]
     rows = []
     for added, record in records:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from apps.cli.keys import rotate_keys
 from apps.cli.options import data_option, json_option, server_options, set_up
 from apps.cli.reading import read
 from apps.cli.terminal import echo
@@ -131,3 +132,4 @@ def export(slug: str, folder: Path, data: Path | None) -> None:
 
 
 main.add_command(read)
+main.add_command(rotate_keys)

@@ -17,9 +17,12 @@ from apps.runtime.values import same
 from apps.wording import _
 
 _EXACT = "json:"
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+TOTAL = "(?:grand )?totals?:?|sum|summe|totaal|totale|合计"
 _FORMULA = "[-=+@－＝＋＠]"
 _NEEDS_MARK = re.compile(
-    rf"""'*(?:\Z|[\s"]|{_FORMULA}|[\[{{]|{_EXACT}|(?:true|false|null)\s*\Z|[($€£.]?\d[-+\d\s.,:/e%)]*\Z)""", re.I
+    rf"""'*(?:\Z|[\s"]|{_FORMULA}|[\[{{]|{_EXACT}|(?:true|false|null|{TOTAL})\s*\Z|[($€£.]?\d[-+\d\s.,:/e%)]*\Z)""",
+    re.I,
 )
 _INSIDE = re.compile(rf"""([;\t\n])(?='*[ "]*{_FORMULA})""")
 _MARKED_INSIDE = re.compile(rf"""([;\t\n])'(?='*[ "]*{_FORMULA})""")
@@ -31,7 +34,7 @@ _FLAGS |= dict.fromkeys(("false", "no", "n", "0", "falsch", "faux", "falso", "on
 
 def as_json(value: Json) -> str:
     """Legible, yet safe to encode: half a surrogate pair stays an escape."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace").decode()
+    return _ENCODER.encode(value).encode(errors="backslashreplace").decode()
 
 
 def is_time(column: Column, value: Json) -> bool:
@@ -51,8 +54,12 @@ def _plain(column: Column, value: Json) -> str:
 
 
 def _reads_back(column: Column, cell: str, value: Json) -> bool:
+    if _UNWRITABLE.search(cell):
+        return False
+    if column.kind in ("string", "number", "boolean") and column.time is Time.NO:
+        return True
     try:
-        return not _UNWRITABLE.search(cell) and same(_unguarded(column, cell, PLAIN), value)
+        return same(_unguarded(column, cell, PLAIN), value)
     except Unreadable:
         return False
 

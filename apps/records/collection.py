@@ -104,7 +104,8 @@ class Collection:
             found = found.filter(added__gt=after).order_by("added")
         else:
             found = (found if before is None else found.filter(added__lt=before)).order_by("-added")
-        candidates = map(Row._make, found.values_list("added", "data").iterator(PAGE + 1 if not words else 500))
+        pairs = found.values_list("added", "data")
+        candidates = map(Row._make, pairs.iterator() if words else pairs[: PAGE + 1])
         rows = list(islice((row for row in candidates if _mentions(row.data, words)), PAGE + 1))
         more, rows = len(rows) > PAGE, sorted(rows[:PAGE], key=lambda row: -row.added)
         if after is not None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 from apps.formats.evolution import Type
 from apps.formats.files import Json
@@ -47,7 +48,7 @@ class Column:
     def label(self) -> str:
         return spoken(self.name).capitalize()
 
-    @property
+    @cached_property
     def kind(self) -> str:
         """Its one kind besides null, or "" if it has several."""
         kinds = self.kinds - {"null"}

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import IO
 
 from apps.formats.files import Json, parse_json
-from apps.records.cells import as_json, read_cell, write_cell
+from apps.records.cells import TOTAL, as_json, read_cell, write_cell
 from apps.records.columns import Column, Table, Time
 from apps.records.notation import PLAIN, Notation, Unreadable, quoted
 from apps.wording import _
@@ -21,6 +21,9 @@ _STATED_SEPARATOR = re.compile(r'"?sep=([^\w\n" ])"?[,;\t]*\n', re.I)
 # How .xlsx, .ods and .numbers files begin, and .xls files.
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEADING = Column("", frozenset({"string"}))
+
+Cells = dict[int, str]
+"""Those of a row that hold anything, by position."""
 
 
 class BadFile(Exception):
@@ -89,13 +92,13 @@ def _require_at_most(count: int, most_rows: int) -> None:
         raise BadFile(_("The file has more than %(n)s records. Split it, and import each part.", n=f"{most_rows:,}"))
 
 
-def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(text: str, separator: str) -> Iterator[tuple[int, Cells]]:
     """Those that hold anything, numbered as a spreadsheet shows them."""
     number, reader = 0, csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for number, cells in enumerate(reader, 1):
-            if any(map(str.strip, cells)):
-                yield number, cells
+            if filled := {index: cell for index, cell in enumerate(cells) if cell.strip()}:
+                yield number, filled
     except csv.Error:
         message = _(
             "Row %(n)s has a quotation mark that does not close its cell, or a cell far over 64 KB. The file may be "
@@ -115,10 +118,10 @@ def _loosely(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).casefold()
 
 
-def _columns(table: Table, number: int, headings: list[str]) -> dict[int, Column]:
+def _columns(table: Table, number: int, headings: Cells) -> dict[int, Column]:
     """By position. A column with no heading is left out."""
     found: dict[int, Column] = {}
-    for index, heading in ((index, each) for index, each in enumerate(headings) if each.strip()):
+    for index, heading in headings.items():
         name = str(read_cell(_HEADING, heading, PLAIN))
         alike = (
             [name] if name in table.columns else [each for each in table.columns if _loosely(each) == _loosely(name)]
@@ -146,13 +149,17 @@ def _read_csv(table: Table, text: str, notation: Notation, most_rows: int) -> Re
         raise BadFile(_("The file is empty. Put the headings in its first row, and a record in each row below."))
     columns, rows = _columns(table, *headings), list(islice(lines, most_rows + 1))
     _require_at_most(len(rows), most_rows)
-    width = len(headings[1])
-    for _number, cells in rows:
-        cells += [""] * (width - len(cells))
-    numeric = {index: column for index, column in columns.items() if column.kind == "number"}
+    if rows and re.fullmatch(TOTAL, label := rows[-1][1].get(0, "").strip(), re.I):
+        message = _(
+            "Row %(n)s looks like a total. Remove it. If it is a record, put an apostrophe in front of %(text)s.",
+            n=rows[-1][0],
+            text=quoted(label),
+        )
+        raise BadFile(message)
+    numeric = [index for index, column in columns.items() if column.kind == "number"]
     notation = notation.learned_from(
-        (cells[index] for index in numeric for _number, cells in rows),
-        (cells[index] for index, column in numeric.items() if column.time is not Time.NO for _number, cells in rows),
+        (cells.get(index, "") for index in numeric for _number, cells in rows),
+        (cells.get(index, "") for index in numeric if columns[index].time is not Time.NO for _number, cells in rows),
         comma_separated=separator == ",",
     )
     reading = Reading(True)
@@ -162,22 +169,21 @@ def _read_csv(table: Table, text: str, notation: Notation, most_rows: int) -> Re
 
 
 def _fill(
-    reading: Reading, columns: dict[int, Column], rows: list[tuple[int, list[str]]], notation: Notation
+    reading: Reading, columns: dict[int, Column], rows: list[tuple[int, Cells]], notation: Notation
 ) -> Iterator[str]:
     """Yields what it cannot read."""
     for number, cells in rows:
         values = reading.rows[number] = {}
-        for index, cell in enumerate(cells):
-            if column := columns.get(index):
-                try:
-                    values[column.name] = read_cell(column, cell, notation)
-                except Unreadable as cause:
-                    yield _("Row %(n)s, column “%(name)s”: %(cause)s", n=number, name=column.name, cause=cause)
-            elif cell.strip():
-                yield _(
-                    "Row %(n)s, column %(index)s: %(text)s has no heading above it. Add one, or remove the cell. If it "
-                    "is part of the cell before, put both in one pair of quotation marks.",
-                    n=number,
-                    index=index + 1,
-                    text=quoted(cell),
-                )
+        for index, column in columns.items():
+            try:
+                values[column.name] = read_cell(column, cells.get(index, ""), notation)
+            except Unreadable as cause:
+                yield _("Row %(n)s, column “%(name)s”: %(cause)s", n=number, name=column.name, cause=cause)
+        if strays := cells.keys() - columns.keys():
+            yield _(
+                "Row %(n)s, column %(index)s: %(text)s has no heading above it. Add one, or remove the cell. If it is "
+                "part of the cell before, put both in one pair of quotation marks.",
+                n=number,
+                index=min(strays) + 1,
+                text=quoted(cells[min(strays)]),
+            )

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
@@ -54,11 +55,11 @@ def require_fitting(release: Compiled, name: str, reading: Reading, records: Seq
         raise BadFile(*found)
 
 
-def preview_import(collection: Collection, content: bytes, notation: Notation, nonce: str = "") -> Preview:
-    """Raises BadFile, or Refused if there is no room."""
+def preview_import(collection: Collection, content: bytes, notation: Notation, earlier: str = "") -> Preview:
+    """Raises BadFile, or Refused if there is no room. `earlier` is the ticket of a preview of the same file."""
     if len(content) > MOST_BYTES:
         raise BadFile(_("The file is larger than 50 MB. Split it, and import each part."))
-    table, nonce = collection.table, nonce or secrets.token_hex(16)
+    table, nonce = collection.table, earlier.partition(".")[0] or secrets.token_hex(16)
     reading = read_file(table, content, notation, MOST_ROWS)
     stored = collection.with_ids(each["id"] for each in reading.rows.values() if isinstance(each.get("id"), str))
     nameless = [number for number, values in reading.rows.items() if values.get("id", ABSENT) is ABSENT]
@@ -73,16 +74,20 @@ def preview_import(collection: Collection, content: bytes, notation: Notation, n
             values = table.record((table.values(before.data) if before else {}) | values)
         if not (before and same(before.data, values)):
             edits[number] = before, values
-    require_fitting(collection.release, collection.name, reading, [(n, after) for n, (_was, after) in edits.items()])
     added = [after for before, after in edits.values() if before is None]
-    require_room(collection.hive.records, len(added))
     replaced = [(before, after) for before, after in edits.values() if before]
-    return Preview(added, replaced, len(reading.rows) - len(edits), f"{nonce}.{digest([added, replaced])}")
+    shown = digest([collection.hive.release_id, collection.name, added, replaced])
+    ticket = f"{nonce}.{salted_hmac('records.import', shown, algorithm='sha256').hexdigest()}"
+    # A ticket is signed, so one that matches proves that these very records have passed.
+    if not constant_time_compare(ticket, earlier):
+        require_fitting(collection.release, collection.name, reading, [(n, edit[1]) for n, edit in edits.items()])
+    require_room(collection.hive.records, len(added))
+    return Preview(added, replaced, len(reading.rows) - len(edits), ticket)
 
 
 def import_records(collection: Collection, content: bytes, notation: Notation, ticket: str, *, by: User) -> Preview:
     """Raises Stale unless it would do exactly what the preview with this ticket showed."""
-    preview = preview_import(collection, content, notation, ticket.partition(".")[0])
+    preview = preview_import(collection, content, notation, ticket)
     if edits := [*preview.replaced, *((None, each) for each in preview.added)]:
         if preview.ticket != ticket:
             raise Stale(_("The file or its records in the app have changed since the preview, so nothing was saved."))

@@ -16,7 +16,10 @@ _NUMBERS = {
     mark: re.compile(rf"([+-]?)(\d*|[1-9]\d{{0,2}}(?:[{group}{_SPACERS}]\d{{3}})+)(?:[{mark}](\d*))?(e[+-]?\d+)?", re.I)
     for mark, group in (".,", ",.")
 }
+# Most numbers are short, and could not be anything else. They are not worth trying both ways.
+_ORDINARY = re.compile(r"-?\d{1,15}(\.\d\d?)?")
 _SHORTENED = re.compile(r"-?\d([.,]\d{1,5})?E\+(1[1-9]|[2-9]\d)")
+_ALIKE = str.maketrans("23456789", "1" * 8)
 _CLOCK = re.compile(r"(?:,? |T)(\d{1,2}):(\d\d)(?::(\d\d))?(?:\s?([AP])M)?\Z", re.I)
 _DAY_OR_MONTH_FIRST = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4})\b")
 _OTHER_DATES = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
@@ -77,7 +80,8 @@ class Notation:
 
     def learned_from(self, numbers: Iterable[str], dates: Iterable[str], *, comma_separated: bool) -> Self:
         """One 1,5 or 31/12/2030 settles how the rest of a file is written."""
-        marks = _proven(_numbers(each.strip()) for each in set(numbers) if "," in each or "." in each)
+        # Only where its marks stand says anything of a number, so few of them need to be read.
+        marks = _proven(_numbers(each) for each in {each.strip().translate(_ALIKE) for each in numbers})
         orders = _proven(_days(each.strip()) for each in set(dates))
         return replace(
             self,
@@ -88,8 +92,8 @@ class Notation:
 
     def number(self, text: str) -> Json:
         """None if it is no number."""
-        if text.isdecimal() and len(text) < 16:
-            return int(text)
+        if self.decimal != "," and _ORDINARY.fullmatch(text):
+            return int(number) if (number := float(text)).is_integer() else number
         if _SHORTENED.fullmatch(text):
             message = _(
                 "The spreadsheet has shortened a long number to %(text)s, so digits may be lost. Give the column the "

@@ -160,7 +160,7 @@ def import_folder(
             raise Refused(message % {"path": MANIFEST})
         return publish()
     if _is_live(slug):
-        release = publish(audience=Project.Audience.MEMBER)
+        release = publish()
         message = _(
             "The live app keeps its own records, and those in the folder were not loaded. To restore them, choose a "
             "new --slug. To add some, import a file from data/ on the app's Data page in Beekeeping."

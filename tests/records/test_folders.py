@@ -160,7 +160,7 @@ def test_commands_say_what_is_wrong_with_a_path(site, shop, tmp_path):
     assert (result.exit_code, "Give the file" in json.loads(result.stdout)["problems"][0]) == (2, True)
 
 
-def test_an_app_moves_between_two_servers(tmp_path):
+def test_an_app_moves_between_two_servers(server, tmp_path):
     wait = step("wait", triggeredBy="NextHoney", match={"id": "${input.id}"}, from_="visitor")
     files = app_files(
         dances={
@@ -171,13 +171,11 @@ def test_an_app_moves_between_two_servers(tmp_path):
         honey={name: shape("id", id=TEXT) for name in ("DropHoney", "AskHoney")},
         files={"seed/notes.json": [{"id": "gone", "text": "Seed"}, {"text": "Kept seed"}]},
     )
-    for name in ("old", "new"):
-        (tmp_path / name).mkdir()
-    with Server(tmp_path / "old").start() as old, Server(tmp_path / "new").launch() as new:
-        before = Tab(old, old.publish(files, "notes"))
+    with Server(tmp_path).launch() as new:
+        before = Tab(server, slug := server.publish(files))
         done = [before.do("GoHoney", text=text) for text in "zya"]
         assert [*done, before.do("DropHoney", id="gone"), before.do("AskHoney", id="q")] == [None] * 5
-        subprocess.run(old.command("export", "notes", tmp_path / "out"), cwd=ROOT, env=old.environment, check=True)
+        subprocess.run(server.command("export", slug, tmp_path / "out"), cwd=ROOT, env=server.environment, check=True)
         after = Tab(new.ready(), new.publish(tmp_path / "out", "notes"), before.cookies)
         assert (after.feeds, after.texts()) == (before.feeds, ["Kept seed", *"zya"])
         assert after.user["id"] != before.user["id"]

@@ -2,7 +2,8 @@ import pytest
 
 from apps.hives.quotas import Quotas
 from apps.records import changes, importing
-from tests.records.shop import NINE
+from tests.records.shop import ITEM, NINE
+from tests.releases.versions import version
 from tests.swarm.building import Page
 
 SHEET = "id,text,price\na,Green tea,\nb,Milk,1\n,Secret,2\n"
@@ -35,6 +36,12 @@ def test_an_import_keeps_order_and_the_columns_that_the_file_lacks(stocked):
 def test_json_replaces_whole_records(stocked):
     stocked.bring_in('[{"id": "a", "text": "Plain"}]')
     assert stocked.records()["a"] == {"text": "Plain"}
+
+
+def test_a_ticket_is_worth_nothing_under_another_release(stocked):
+    ticket = stocked.ticket("id,text\nc,No price")
+    stocked.publish(version(ITEM | {"required": ["id", "text", "price"]}, migration="return payload;", takes=ITEM))
+    assert "“price” is missing" in stocked.upload("id,text\nc,No price", ticket=ticket).text
 
 
 def test_sending_it_twice_adds_once(stocked):

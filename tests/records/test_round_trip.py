@@ -20,6 +20,7 @@ AWKWARD = [
     *"'\"=+-@,;\t\r\n 0.\0\ud800\ufeff＝é[{",
     "007",
     "null",
+    "Total",
     "TRUE",
     "json:",
     "sep=",

@@ -69,6 +69,7 @@ def test_values_are_read_as_they_were_meant(content, notation, values):
         ("text,price\na,1,5", "Row 2, column 3: “5” has no heading"),
         ('text\na\n"cut', "Row 3 has a quotation mark"),
         ("My shop\ntext\na", "the app has no column “My shop”"),
+        ("text,price\na,1\nTotal,1", "Row 3 looks like a total"),
         ("text,Text\na,b", "two columns"),
         ("text\nThé".encode("cp1252"), "Line 2 has a letter in an older encoding"),
         (b"PK\x03\x04", "workbook"),
