@@ -12,6 +12,7 @@ from apps.llm.providers.exchange import Reply, Trouble
 from apps.projects.changes import Refused, changing
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
+from apps.projects.text import legible
 from apps.swarm.answers import submit_answer
 from apps.swarm.cards import next_card
 from apps.swarm.progress import Progress
@@ -64,7 +65,7 @@ def _hand_in(project: Project, turn: calls.Turn, reply: Reply) -> tuple[str, str
     """The outcome, what was said about it, and the answer if one was taken."""
     if reply.trouble not in (None, Trouble.CUT_OFF):
         return str(reply.trouble), reply.detail, None
-    text = _whole_part(reply.text) if reply.trouble else reply.text
+    text = legible(_whole_part(reply.text) if reply.trouble else reply.text)
     try:
         return ANSWERED, "", submit_answer(card=turn.call.card, by=turn.pilot.by, text=text, model=turn.call.model)
     except Refused as refusal:

@@ -54,8 +54,8 @@ class SettingsForm(forms.Form):
         decimal_places=2,
     )
     answer_tokens = forms.IntegerField(
-        label=_("Longest answer, in tokens"),
-        help_text=_("The model's thinking counts too."),
+        label=_("Longest answer"),
+        help_text=_("In tokens. The model's thinking counts too."),
         min_value=100,
         max_value=64_000,
     )

@@ -15,7 +15,7 @@ class Service:
 
 
 SERVICES = {
-    "openai": Service(_("OpenAI, or a service that works like it"), "openai_chat", "https://api.openai.com/v1"),
+    "openai": Service(_("OpenAI, or one like it"), "openai_chat", "https://api.openai.com/v1"),
     "anthropic": Service("Anthropic", "anthropic_messages", "https://api.anthropic.com"),
     "ollama": Service("Ollama", "openai_chat", "http://localhost:11434/v1", is_local=True),
     "llamacpp": Service("llama.cpp", "openai_chat", "http://localhost:8080/v1", is_local=True),

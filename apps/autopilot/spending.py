@@ -4,12 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from decimal import ROUND_UP, Decimal
 
-from django.db.models import F, QuerySet, Sum
+from django.db.models import Count, F, QuerySet, Sum
 
 from apps.autopilot.models import RUNNING, Autopilot, Call
 from apps.cells.models import Answer, Cell
 
 _PRICED_TOKENS = 1_000_000
+_NOT_FAILED = (Answer.Status.ACCEPTED, Answer.Status.CHECKING)
 
 
 @dataclass
@@ -30,8 +31,8 @@ def ended_calls() -> QuerySet[Call]:
 
 
 def total() -> Spent:
-    sums = ended_calls().aggregate(tokens=Sum(F("tokens_in") + F("tokens_out")), cost=Sum("cost"))
-    return Spent(sums["tokens"] or 0, sums["cost"] or Decimal(0))
+    sums = ended_calls().aggregate(tokens=Sum(F("tokens_in") + F("tokens_out")), cost=Sum("cost"), calls=Count("id"))
+    return Spent(sums["tokens"] or 0, sums["cost"] or Decimal(0), sums["calls"])
 
 
 def can_afford(pilot: Autopilot, call: Call) -> bool:
@@ -41,7 +42,7 @@ def can_afford(pilot: Autopilot, call: Call) -> bool:
 
 
 def by_cell() -> list[tuple[Cell, Spent]]:
-    """The cells on a card share its calls equally. A call has failed unless its answer is, or may yet be, accepted."""
+    """The cells on a card share its calls equally."""
     shares: dict[int, Spent] = defaultdict(Spent)
     for call in ended_calls().select_related("card", "answer").defer("card__text", "answer__text"):
         for index, cell_id in enumerate(call.card.bases):
@@ -49,8 +50,5 @@ def by_cell() -> list[tuple[Cell, Spent]]:
             share.tokens += (call.tokens + index) // ways
             share.cost += call.cost / ways
             share.calls += 1
-            share.failures += not call.answer or call.answer.status not in (
-                Answer.Status.ACCEPTED,
-                Answer.Status.CHECKING,
-            )
+            share.failures += not call.answer or call.answer.status not in _NOT_FAILED
     return [(cell, shares[cell.id]) for cell in Cell.objects.filter(id__in=shares)]

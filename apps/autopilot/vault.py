@@ -14,7 +14,7 @@ from nacl.exceptions import CryptoError
 from nacl.secret import SecretBox
 
 from apps.autopilot.models import Autopilot
-from apps.projects.changes import Refused, changing
+from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
 from config.keys import is_secret, replace_secret, stored_secret
 
@@ -66,5 +66,6 @@ def _reseal() -> tuple[int, int]:
             for pilot in Autopilot.objects.exclude(sealed_key=""):
                 if key := unseal(pilot):
                     Autopilot.objects.update(sealed_key=seal(pilot, key))
+                    record(project, "autopilot.resealed")
                 sealed, lost = sealed + bool(key), lost + (not key)
     return sealed, lost

@@ -63,11 +63,14 @@ def settings_page(request: HttpRequest, project_id: UUID) -> HttpResponse:
 
 @require_safe
 def status(request: HttpRequest, project_id: UUID) -> HttpResponse:
+    """It tells the page around it what has changed since the last poll, so that the page can load that again."""
     project = get_object_or_404(owned_by(request.user), id=project_id)
     context = status_of(project, request.user)
     response = render(request, "beekeeping/_autopilot_status.html", context)
     if context.get("mark") != request.GET.get("mark"):
         response["HX-Trigger"] = "autopilot-moved"
+    elif "spent" in context and str(context["spent"].calls) != request.GET.get("calls"):
+        response["HX-Trigger"] = "autopilot-spent"
     return response
 
 

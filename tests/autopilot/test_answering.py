@@ -37,6 +37,8 @@ def test_an_app_is_built_with_the_owner_only_approving_and_publishing(flight, ki
     assert [request.body["model"] for request in flight.service.requests] == models
     with in_projects(flight.project.id):
         assert sum(spent.tokens for _cell, spent in spending.by_cell()) == spending.total().tokens == 6000
+    flight.press({"words": "Add due dates"}, act="correct")
+    assert "Add due dates" in calls.begin(flight.project).question.text
 
 
 def test_useless_answers_end_in_a_stop_that_the_owner_can_leave(flight):

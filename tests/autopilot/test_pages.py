@@ -3,9 +3,10 @@ from django.template import RequestContext, Template
 from django.test import Client, RequestFactory
 
 from apps.accounts.models import User
+from apps.autopilot import calls
 from apps.autopilot.models import Autopilot
 from apps.autopilot.outcomes import HARMLESS, SETBACKS
-from apps.llm.providers.exchange import Trouble
+from apps.llm.providers.exchange import Reply, Trouble
 from apps.projects.models import Membership
 from apps.projects.scope import in_projects
 from tests.autopilot.service import KEY
@@ -88,6 +89,12 @@ def test_every_stop_has_a_reason_and_a_way_on_and_quotes_the_service_as_text(gro
 def test_the_page_around_the_status_hears_when_the_project_moves_on(grounded):
     grounded.save()
     mark = grounded.client.get(grounded.url + "status/").context["mark"]
-    assert "HX-Trigger" not in grounded.client.get(grounded.url + "status/", {"mark": mark})
+
+    def heard():
+        return grounded.client.get(grounded.url + "status/", {"mark": mark, "calls": 0}).get("HX-Trigger")
+
+    assert heard() is None
+    calls.end(grounded.project, calls.begin(grounded.project), Reply(), Trouble.OVERLOADED, "", None)
+    assert heard() == "autopilot-spent"
     grounded.paste(ANSWERS["scout"])
-    assert grounded.client.get(grounded.url + "status/", {"mark": mark})["HX-Trigger"] == "autopilot-moved"
+    assert heard() == "autopilot-moved"
