@@ -1,6 +1,7 @@
 """How many of mutmut's changes to the Django-free packages their own tests notice.
 
-- A mutant faces the tests of its own package that reach its function.
+- A mutant faces the tests of its own package that reach its function, the fastest first.
+- With `--seconds` it faces only those that fit in that time. If it passes them it is `cut_short`, which is no kill.
 - A change inside the text of a `_("…")` message is counted as `wording`, and is neither drawn nor scored.
 - The score is those killed or timed out, over all that were drawn. Equivalent mutants count against it.
 """
@@ -15,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from collections import Counter
 from contextlib import chdir, redirect_stdout
 from io import StringIO
@@ -32,8 +34,14 @@ PLUGIN = "tests/benchmarks/_under_mutation.py"
 CONTROL = "tests.benchmarks._under_mutation.x_inert__mutmut_1"
 # What the compiler makes can only be judged by running it.
 TESTED_ELSEWHERE = {"apps/formats/compiler.py": "runtime"}
-VERDICTS = {"killed": "killed", "segfault": "killed", "timeout": "timed_out", "no tests": "not_covered"}
-COUNTS = ("killed", "timed_out", "survived", "not_covered")
+# By mutmut's status. Any other, such as a worker's crash, proves nothing and counts as survived.
+VERDICTS = {
+    "killed": "killed",
+    "timeout": "timed_out",
+    "survived": "survived",
+    "skipped": "cut_short",
+    "no tests": "not_covered",
+}
 
 
 def _package_of(name):
@@ -65,10 +73,10 @@ class Copy:
             # The control does that run's job, and in a forked worker, as the mutants are run.
             "pytest_add_cli_args_clean_run": ["--collect-only"],
         }
-        heading = "[tool.mutmut]\n"
-        settings = heading + "".join(f"{key} = {json.dumps(value)}\n" for key, value in narrowed.items())
-        project = (ROOT / "pyproject.toml").read_text("utf-8").replace(heading, settings)
-        (folder / "pyproject.toml").write_text(project, "utf-8")
+        settings = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["mutmut"] | narrowed
+        lines = ["[tool.mutmut]", *(f"{key} = {json.dumps(value)}" for key, value in settings.items())]
+        lines += ["[tool.pytest.ini_options]", 'pythonpath = ["."]']
+        (folder / "pyproject.toml").write_text("\n".join(lines), "utf-8")
         with chdir(folder), redirect_stdout(StringIO()):
             reset_config()
             copy_src_dir()
@@ -88,11 +96,13 @@ class Copy:
                 place = span.start_line, span.start_column
                 yield name, any(start <= place < end for start, end in messages)
 
-    def judge(self, names):
+    def judge(self, names, seconds):
         """Each mutant's verdict. Those that no test noticed are printed."""
         command = [Path(sys.executable).with_name("mutmut"), "run", f"--max-children={self.workers}", CONTROL, *names]
-        # No mutant may leave a broken engine in the real cache.
-        environment = os.environ | {"XDG_CACHE_HOME": str(self.folder / "cache"), "PYTHONHASHSEED": "0"}
+        # A mutant may write or remove the wrong file, so it gets a cache and a scratch folder of its own.
+        (own := self.folder / "own").mkdir()
+        environment = os.environ | dict.fromkeys(("XDG_CACHE_HOME", "TMPDIR"), str(own))
+        environment |= {"PYTHONHASHSEED": "0", "WAGGLE_MUTANT_SECONDS": str(seconds or "inf")}
         with (log := self.folder / "mutmut.log").open("w") as output:
             ended = subprocess.run(command, cwd=self.folder, env=environment, stdout=output, stderr=output)
         if ended.returncode:
@@ -118,7 +128,7 @@ def _score(packages, wording, verdicts):
     counts = Counter(verdict for name, verdict in verdicts.items() if _package_of(name) in packages)
     made = Counter(is_wording for name, is_wording in wording.items() if _package_of(name) in packages)
     total = counts.total()
-    return {verdict: counts[verdict] for verdict in COUNTS} | {
+    return {verdict: counts[verdict] for verdict in VERDICTS.values()} | {
         "total": total,
         "score": round((counts["killed"] + counts["timed_out"]) / total, 3) if total else None,
         "drawn_from": made[False],
@@ -126,7 +136,7 @@ def _score(packages, wording, verdicts):
     }
 
 
-def run(scratch, packages=PACKAGES, sample=None, seed=0, workers=None):
+def run(scratch, packages=PACKAGES, sample=None, seed=0, workers=None, seconds=None):
     began, files = time.perf_counter(), {}
     for package in packages:
         for path in sorted((ROOT / "apps" / package).rglob("*.py")):
@@ -142,9 +152,10 @@ def run(scratch, packages=PACKAGES, sample=None, seed=0, workers=None):
     for copy, mutants in made.items():
         if names := [name for name in drawn if name in mutants]:
             print(f"{len(names)} mutants against tests/{copy.folder.name}", file=sys.stderr, flush=True)
-            verdicts |= copy.judge(names)
+            verdicts |= copy.judge(names, seconds)
     scores = {package: _score([package], wording, verdicts) for package in packages}
-    how = {"seed": None if sample is None else seed, "seconds": round(time.perf_counter() - began)}
+    how = {"seed": None if sample is None else seed, "seconds_each": seconds}
+    how["took_s"] = round(time.perf_counter() - began)
     return scores | {"all": _score(packages, wording, verdicts)} | how
 
 
@@ -154,7 +165,8 @@ if __name__ == "__main__":
     parser.add_argument("--sample", type=int, help="how many mutants to draw, uniformly; default: all")
     parser.add_argument("--seed", type=int, default=0, help="of the draw")
     parser.add_argument("--workers", type=int, help="default: one for each core")
+    parser.add_argument("--seconds", type=float, help="of tests for each mutant; default: no limit")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         chosen = [given.package] if given.package else PACKAGES
-        print(json.dumps(run(Path(folder), chosen, given.sample, given.seed, given.workers)))
+        print(json.dumps(run(Path(folder), chosen, given.sample, given.seed, given.workers, given.seconds)))
