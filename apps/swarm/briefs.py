@@ -137,7 +137,7 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
                 "`app.json`, Honey types, Dances, `bee.js` files, seeds and `style.css`, but not the plan, "
                 f"examples, contracts or tests. If an example is impossible, {_OBJECT}",
                 approved | of_kinds(files, "contract"),
-                ("Examples", "app.json", "Dances", "The screen"),
+                ("Examples", "app.json", "Honey", "Dances", "The screen"),
             )
         case Kind.RULING:
             dispute = next(each for each in pending_disputes() if each.cell.subject == bee)

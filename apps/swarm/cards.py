@@ -53,7 +53,7 @@ def _material(app: App, given: Files, own: Files, forms: dict[str, Form]) -> Ite
         yield listing(
             title, {path: text for path, text in files.items() if path not in outlines and path not in absent}
         )
-    yield listing("These files exist too, and are shown in outline to save room:", outlines)
+    yield listing("These files exist too. To save room they are outlined, which is not how they are written:", outlines)
     if absent:
         yield f"These exist too, and are left out to save room: {', '.join(absent)}."
     if absent or any(path.startswith(("dances/", "bees/")) for path in outlines):

@@ -72,9 +72,10 @@ def cuts_for(cell: Cell, app: App, files: Files, released: Files, request: str) 
             return _outlined(ranked("example")) + _absent(ranked("example"))
         case Kind.DESIGN:
             # An Architect who is changing a design has its own files as samples.
-            samples = ["## How an app works", "## The plan", "## Contracts", "## Honey"] if honey else []
-            cuts = _absent([*settled, *samples]) + _outlined(ranked("honey")) + _outlined(ranked("dance", "contract"))
-            return cuts + _absent(ranked("example"))
+            samples = ["## How an app works", "## The plan", "## Contracts"] if honey else []
+            stored = [f"honey/{name}.json" for name in app.collections.values()]
+            cuts = _absent([*settled, *samples]) + _outlined(path for path in ranked("honey") if path not in stored)
+            return cuts + _outlined([*ranked("dance", "contract"), *stored]) + _absent(ranked("example"))
         case Kind.SCREEN:
             cuts = _outlined([*honey, *ranked("dance")]) + _absent([*_hidden_from_screen(app), "## How an app works"])
             cuts += _absent([*settled, *of_kinds(files, "seed")]) + _outlined(ranked("contract"))
