@@ -3,6 +3,7 @@
 from django.utils.translation import gettext as _
 
 from apps.beekeeping.checked import checks_context
+from apps.beekeeping.plan_diagram import plan_diagram
 from apps.cells.models import Cell
 from apps.cells.parts import working_files
 from apps.formats import sentences
@@ -100,7 +101,7 @@ def project_context(project: Project, considering: str = "") -> dict[str, Json]:
             context["checked"] = _release(release, app, progress)
     context["move"] = _move(progress, considering)
     if app.plan:
-        context["plan"] = legible(_plan(app))
+        context["plan"], context["diagram"] = legible(_plan(app)), plan_diagram(app)
     if progress.plan:
         context["plan_hash"] = plan_hash(progress.plan, files)
     context["audiences"] = Project.Audience.choices

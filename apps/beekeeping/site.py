@@ -11,8 +11,10 @@ from django.shortcuts import redirect
 from django.template.response import SimpleTemplateResponse, TemplateResponse
 from django.urls import path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from apps.autopilot.models import Autopilot
 from apps.beekeeping import autopilot, data, looking
 from apps.beekeeping.activity import activity, run_page
 from apps.beekeeping.admin import DecisionAdmin, EntryAdmin, ProjectAdmin
@@ -23,7 +25,7 @@ from apps.projects.access import owned_by
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.registry.models import Entry
-from apps.swarm.progress import Progress
+from apps.swarm.progress import Next, Progress
 
 _UNUSED_PAGES = ("password_change", "password_change_done", "autocomplete", "jsi18n", "view_on_site")
 
@@ -76,12 +78,13 @@ class BeekeepingSite(admin.AdminSite):
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         everything = [Progress(project) for project in owned_by(request.user)]
-        context = {
-            **self.each_context(request),
-            "title": self.index_title,
-            "waiting": [each for each in everything if each.next.needs_owner or each.faults],
-            "others": [each for each in everything if not each.next.needs_owner and not each.faults],
-        }
+        stopped = set(Autopilot.objects.filter(is_on=True).exclude(stop="").values_list("project", flat=True))
+        for each in (each for each in everything if each.project.id in stopped and each.next.code == "card"):
+            url = reverse("beekeeping:autopilot", args=[each.project.id])
+            each.next = Next("stuck", gettext("Autopilot has stopped."), gettext("See why"), url)
+        waiting = [each for each in everything if each.next.needs_owner or each.faults]
+        others = [each for each in everything if each not in waiting]
+        context = {**self.each_context(request), "title": self.index_title, "waiting": waiting, "others": others}
         return TemplateResponse(request, "beekeeping/index.html", context)
 
 

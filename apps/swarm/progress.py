@@ -87,7 +87,7 @@ class Progress:
             return Next("approve", _("The plan is ready for you to read."), _("Read the plan"), decide)
         if any(cell.status == Status.OPEN for cell in self.cells):
             return Next(
-                "card", _("A card is ready for your AI chat."), _("Get the card"), reverse("bee_for", args=[slug])
+                "card", _("A card is ready for an AI."), _("Get the card"), reverse("bee_for", args=[slug])
             )
         if self.interrupted:
             text = _("Waggle could not finish checking the whole app. Nothing is lost, and nobody is at fault.")
