@@ -132,7 +132,15 @@ class Tab:
     def dial(self, **options):
         headers = self.headers | {"Cookie": "; ".join(f"{cookie.name}={cookie.value}" for cookie in self.cookies)}
         address = f"ws://127.0.0.1:{self.server.port}{self.setup['socket']}"
-        return connect(address, additional_headers=headers, proxy=None, max_size=None, max_queue=None, **options)
+        return connect(
+            address,
+            additional_headers=headers,
+            proxy=None,
+            max_size=None,
+            max_queue=None,
+            ping_interval=None,
+            **options,
+        )
 
     def connect(self):
         self.socket = self.dial().__enter__()

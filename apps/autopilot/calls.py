@@ -50,7 +50,7 @@ def begin(project: Project) -> Turn | None:
         pilot, last = _working(), Call.objects.last()
         if not pilot or pilot.due > timezone.now() or (last and last.outcome == RUNNING):
             return None
-        if Progress(project).next.code != "card" or not (card := next_card(project)):
+        if Progress(project).next.code not in ("card", "dispute") or not (card := next_card(project)):
             return None
         if last and last.started >= pilot.started and last.answer and last.answer.status == Answer.Status.UNCHECKED:
             stop(project, outcomes.UNCHECKED)

@@ -153,6 +153,21 @@ def test_a_form_converts_its_fields_to_the_schemas_types(field, schema, steps, s
     assert failure(view, *steps, ann(press="Go"), ann(sees=f"sent {sent} !"), page=(shape(x=schema), {})) == ""
 
 
+@pytest.mark.parametrize(
+    ("names", "schema", "sent"),
+    [
+        (["v.tea", "v.a.b"], {"type": "object", "additionalProperties": NUMBER}, '{"tea":1,"a.b":2}'),
+        (["v.0.n", "v.1.n"], {"type": "array", "items": shape("n", n=NUMBER)}, '[{"n":1},{"n":2}]'),
+        (["v.n", "v.inner.text"], shape(n=NUMBER, inner=shape(text=TEXT)), '{"n":1,"inner":{"text":"2"}}'),
+    ],
+)
+def test_a_dotted_name_fills_a_part_of_a_field(names, schema, sent):
+    fields = "".join(f'<input aria-label="F" name="{name}" value="{at}" />' for at, name in enumerate(names, 1))
+    view = f'<form onSubmit=${{send("GoHoney")}}>{fields}<button>Go</button></form>'
+    echo = {"EchoDance": dance(step("no", "dance.fail", {"code": "no", "message": "Got ${input.v}"}))}
+    assert failure(view, ann(press="Go"), ann(sees=sent), dances=echo, honey={"GoHoney": shape(v=schema)}) == ""
+
+
 def test_a_form_that_sends_on_change_adds_all_its_fields():
     view = """<form onChange=${send("GoHoney")}>
       <input name="text" type="hidden" value="Tea" /><input name="rank" aria-label="Cups" /></form>"""

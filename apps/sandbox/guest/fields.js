@@ -54,20 +54,39 @@ function groupValue(group, schema, schemas, required) {
   return texts.length ? convert(texts[texts.length - 1], type, options, required) : undefined;
 }
 
+/** The schema of one field of an object, or one item of a list, and whether it is required. */
+function partOf(options, name) {
+  const holder = options.find(({ properties = {} }) => Object.hasOwn(properties, name));
+  if (holder) return [holder.properties[name], holder.required?.includes(name)];
+  return [options.map((each) => (/^\d+$/.test(name) && each.items) || each.additionalProperties).find(Boolean), false];
+}
+
+function valuesIn(fields, whole, schemas, strict) {
+  const options = forms(whole, schemas);
+  const headOf = ({ name }) => {
+    const [head] = name.split(".");
+    const isNamed = options.some(({ properties = {} }) => Object.hasOwn(properties, name));
+    return !isNamed && takes(forms(partOf(options, head)[0], schemas), "object", "array") ? head : name;
+  };
+  return [...Map.groupBy(fields, headOf)].flatMap(([name, group]) => {
+    const [schema, required] = partOf(options, name);
+    if (!schema) return strict ? [[name, group[0].value]] : [];
+    if (group[0].name === name) return [[name, groupValue(group, schema, schemas, required)]];
+    const inner = group.map((field) => ({ ...field, name: field.name.slice(name.length + 1) }));
+    const parts = valuesIn(inner, schema, schemas, strict).filter(([, value]) => value !== undefined);
+    return [
+      [name, takes(forms(schema, schemas), "array") ? parts.map(([, value]) => value) : Object.fromEntries(parts)],
+    ];
+  });
+}
+
 /**
+ * A name such as `amounts.tea` or `lines.0.price` fills a part of a field.
  * @param {Field[]} fields
  * @param {boolean} strict whether a field that the type lacks is kept, to be refused by name
  * @returns {[string, unknown][]} a value for each name, undefined where it was left empty
  */
-export function fieldValues(fields, type, schemas, strict) {
-  const objects = forms(schemas[type], schemas);
-  return [...Map.groupBy(fields, ({ name }) => name)].flatMap(([name, group]) => {
-    const holder = objects.find(({ properties = {} }) => Object.hasOwn(properties, name));
-    const schema = holder?.properties[name] ?? objects.find((each) => each.additionalProperties)?.additionalProperties;
-    if (!schema) return strict ? [[name, group[0].value]] : [];
-    return [[name, groupValue(group, schema, schemas, holder?.required?.includes(name))]];
-  });
-}
+export const fieldValues = (fields, type, schemas, strict) => valuesIn(fields, schemas[type], schemas, strict);
 
 /** Whether a field of this object type can hold null. */
 export function isNullable(type, name, schemas) {
