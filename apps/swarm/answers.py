@@ -123,7 +123,8 @@ def _take(cell: Cell, reading: Reading, files: Files) -> Json:
                 job |= {"stage": "review", "files": files, "cases": content.get("cases", [])}
             return job
     candidate, needed = with_draft(files, cell.draft), _NEEDS[cell.kind].format(cell.subject)
-    if not problems and not ((cell.draft or SAME in reading.files) and needed in candidate):
+    # A cell that has its files already, and is sent none, is checked on those.
+    if not problems and needed not in candidate:
         problems.append(_("%(path)s is missing. Write it, under exactly that path.") % {"path": needed})
     if problems:
         return job

@@ -162,6 +162,8 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
 def history_of(cell: Cell, own: Files) -> list[str]:
     """Where the cell stands: what was said to it, and what is wrong."""
     parts = [_EXISTING.format(removal=json.dumps(REMOVAL), same=SAME)] if own else []
+    if own and cell.kind in (Kind.TESTS, Kind.BEE) and not cell.feedback and not cell.notes:
+        parts.append(f"The contract of {cell.subject}, or one of its types, has changed since its files were written.")
     if cell.kind != Kind.PLAN:
         parts += [quoted("You were sent this:", note) for note in cell.notes[-3:]]
     if cell.feedback:

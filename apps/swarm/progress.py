@@ -86,9 +86,7 @@ class Progress:
         if self.plan and self.plan.status == Status.DONE and not self.approved:
             return Next("approve", _("The plan is ready for you to read."), _("Read the plan"), decide)
         if any(cell.status == Status.OPEN for cell in self.cells):
-            return Next(
-                "card", _("A card is ready for an AI."), _("Get the card"), reverse("bee_for", args=[slug])
-            )
+            return Next("card", _("A card is ready for an AI."), _("Get the card"), reverse("bee_for", args=[slug]))
         if self.interrupted:
             text = _("Waggle could not finish checking the whole app. Nothing is lost, and nobody is at fault.")
             return Next("interrupted", text, _("Check it again"), decide)

@@ -7,9 +7,6 @@ from hypothesis import strategies as st
 from apps.llm.reader import read_answer
 from tests.llm.answers import BEE, STYLE, WRAPPINGS, assert_reads
 
-# Hypothesis blames a strategy when another thread draws from `random`, as an earlier test's socket does to ping.
-pytestmark = pytest.mark.filterwarnings("ignore:Do not use the `random` module")
-
 STATEMENTS = [
     BEE.strip(),
     "function tidy(text)\n{\n  return text.replace(/[/'\"`{(]+\\//g, '').length / 2 / 1;\n}",

@@ -8,7 +8,7 @@ from apps.cells.models import Answer
 from apps.formats.files import of_kinds
 from apps.swarm.progress import Progress
 from apps.swarm.verdicts import inspect_all
-from tests.swarm.building import ANSWERS, BEE, FILES, SCREEN, Page, edited, replanned
+from tests.swarm.building import ANSWERS, BEE, CONTRACT, FILES, SCREEN, Page, edited, replanned
 from tests.swarm.test_golden import add, use
 
 SAME = {"same.json": {}}
@@ -69,6 +69,15 @@ def test_a_role_can_say_that_nothing_of_its_own_must_change(build):
     build.until("architect", scout=replanned("It is private."))
     assert [build.paste(SAME).status for _role in ("architect", "builder")] == ["accepted"] * 2
     assert build.card.role == "reviewer"
+
+
+def test_a_cell_that_is_sent_nothing_on_a_shared_card_is_checked_as_it_stands(build):
+    ask(build.until("live"), "Be exact")
+    build.until(
+        "builder", scout=replanned("Exact"), architect=edited(CONTRACT, rules=["White space at the ends goes."])
+    )
+    assert "The contract of CleanTitleBee, or one of its types, has changed" in build.card.text
+    assert (len(build.card.bases), build.paste({SCREEN: FILES[SCREEN]}).status) == (2, "accepted")
 
 
 def test_every_approved_example_runs_again_on_a_change(build):
