@@ -63,6 +63,11 @@ class Cell(TenantModel):
         return gettext("%(kind)s for “%(name)s”") % {"kind": self.get_kind_display(), "name": name}
 
     @property
+    def label(self) -> str:
+        """Its name in the registry and in recordings."""
+        return f"{self.kind} {self.subject}".strip()
+
+    @property
     def role(self) -> Role:
         return ROLES[self.kind]
 

@@ -16,7 +16,7 @@ from apps.releases.publishing import publish_release
 from apps.review.approvals import approve_plan
 from apps.review.plans import plan_hash
 from apps.swarm.answers import submit_answer
-from apps.swarm.cards import next_card
+from apps.swarm.cards import card_holding
 from apps.swarm.founding import start_project
 from apps.swarm.pipeline import advance
 from apps.swarm.progress import Progress
@@ -43,7 +43,7 @@ def replay(folder: Path) -> Project:
             publish_release(
                 release=release, by=owner, approved_hash=release.content_hash, audience=Project.Audience.VISITOR
             )
-        elif given < len(answers) and (card := next_card(project)):
+        elif given < len(answers) and (card := card_holding(project, recording["cards"][given])):
             submit_answer(card=card, by=owner, text=answers[given].read_text("utf-8"), model=recording["model"])
         else:
             message = _("The recording of “%(name)s” does not pass the gate. Use `waggle serve`, and report this.")

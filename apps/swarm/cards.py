@@ -1,12 +1,12 @@
 """Hands out the next card: every ready cell of one role that fits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from apps.beehub.artifacts import digest
 from apps.cells.models import Card, Cell, Role
 from apps.cells.parts import NEED, with_draft, working_files, writes
 from apps.formats.app import QUEEN, App
-from apps.formats.files import Files
+from apps.formats.files import Files, of_kinds
 from apps.hives.models import Hive
 from apps.projects.changes import changing
 from apps.projects.models import Project
@@ -96,35 +96,40 @@ def write_card(
     return fit(write, *([cut for cut in each if cut[0] not in whole] for each in (always, cuts)))
 
 
-def _fullest_card(project: Project) -> tuple[list[Cell], str]:
-    """As many of the ready cells as a chat can take in, and answer."""
-    ready = sorted(Cell.objects.filter(status=Cell.Status.OPEN), key=lambda cell: list(Role).index(cell.role))
-    cells, room = [], _CAPACITY
-    for cell in ready:
-        if cell.role == ready[0].role and (share := _SHARES.get(cell.kind, _CAPACITY)) <= room:
-            cells.append(cell)
-            room -= share
+def _written(project: Project, cells: list[Cell]) -> tuple[str, bool]:
+    """The card's text, and whether it fits a chat without leaving out an example that is new."""
     files, released = working_files(), files_of(Hive.Kind.PREVIEW)
-    while cells:
-        words = _owners_words(project) if any(cell.kind in _HEAR_THE_OWNER for cell in cells) else []
-        card = write_card(cells, files, words, released)
-        # A screen is better on a card of its own than on one that leaves out its examples.
-        crowded = any(
-            form == Form.ABSENT and files.get(path) != released.get(path) and path.startswith("examples/")
-            for path, form in card.forms.items()
-        )
-        if len(cells) == 1 or (card.fits and not crowded):
-            return cells, card.text
-        cells.pop()
-    return [], ""
+    words = _owners_words(project) if any(cell.kind in _HEAR_THE_OWNER for cell in cells) else []
+    card = write_card(cells, files, words, released)
+    new = [path for path, text in of_kinds(files, "example").items() if text != released.get(path)]
+    return card.text, card.fits and all(card.forms.get(path) != Form.ABSENT for path in new)
+
+
+def _kept(project: Project, cells: list[Cell], text: str) -> Card:
+    bases, role = {str(cell.id): cell.basis for cell in cells}, cells[0].role
+    fields = {"project": project, "role": role, "skill": str(skill_for(role)), "bases": bases, "text": text}
+    return Card.objects.get_or_create(digest=digest([text, bases]), defaults=fields)[0]
 
 
 def next_card(project: Project) -> Card | None:
-    """The same card for as long as nothing changes."""
+    """As many ready cells of one role as a chat can take in, and answer. It is the same until something changes."""
     with changing(project):
-        cells, text = _fullest_card(project)
-        if not cells:
-            return None
-        bases, role = {str(cell.id): cell.basis for cell in cells}, cells[0].role
-        fields = {"project": project, "role": role, "skill": str(skill_for(role)), "bases": bases, "text": text}
-        return Card.objects.get_or_create(digest=digest([text, bases]), defaults=fields)[0]
+        ready = sorted(Cell.objects.filter(status=Cell.Status.OPEN), key=lambda cell: list(Role).index(cell.role))
+        cells, room = [], _CAPACITY
+        for cell in ready:
+            if cell.role == ready[0].role and (share := _SHARES.get(cell.kind, _CAPACITY)) <= room:
+                cells.append(cell)
+                room -= share
+        while cells:
+            text, is_roomy = _written(project, cells)
+            if is_roomy or len(cells) == 1:
+                return _kept(project, cells, text)
+            cells.pop()
+        return None
+
+
+def card_holding(project: Project, labels: Collection[str]) -> Card | None:
+    """For a recorded answer, which is to certain cells however many of them would fit on a card today."""
+    with changing(project):
+        cells = [cell for cell in Cell.objects.filter(status=Cell.Status.OPEN) if cell.label in labels]
+        return _kept(project, cells, _written(project, cells)[0]) if cells else None

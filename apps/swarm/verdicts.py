@@ -85,7 +85,7 @@ def _judge(answer: Answer, jobs: list[Json], results: list[list[Json]]) -> None:
             problems.append(_("The project changed while this was being checked. Use the current card."))
             continue
         problems += _judge_cell(answer, cell, job, checks)
-        record(answer.project, "cell.checked", cell=f"{cell.kind} {cell.subject}".strip(), status=str(cell.status))
+        record(answer.project, "cell.checked", cell=cell.label, status=str(cell.status))
     answer.problems = list(dict.fromkeys(problems))
     answer.status = Answer.Status.REJECTED if problems else Answer.Status.ACCEPTED
     answer.save()

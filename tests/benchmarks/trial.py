@@ -1,6 +1,6 @@
 """Ordinary requests, each followed by a change, carried through the real pages, reader and gate.
 
-tests/trial/NAME/N.txt answers that request's card N. The answers are recordings, model-written and unedited. Where one
+tests/trial/NAME/N.txt answers card N, whose cells are in cards.json. The answers are recordings, model-written and unedited. Where one
 is missing, its card is written beside it. The owner approves whatever is put to them, and gives up on what is stuck.
 Set WAGGLE_TRIAL to a data folder to carry on from an earlier run, or to serve the apps afterwards.
 """
@@ -22,11 +22,14 @@ def carry(name, request):
     from apps.governance.models import Decision
     from apps.projects.models import Project
     from apps.skills.fitting import tokens_in
+    from apps.swarm.cards import card_holding
     from apps.swarm.verdicts import inspect_all
     from tests.swarm.building import Build
 
     build, folder = Build("owner", request["goal"], Project.objects.filter(goal=request["goal"]).first()), TRIAL / name
     folder.mkdir(exist_ok=True)
+    index = folder / "cards.json"
+    cards = json.loads(index.read_text()) if index.exists() else []
     while True:
         inspect_all()
         asked, number = build.rows(Decision, kind="plan.corrected"), len(build.rows(Answer)) + 1
@@ -35,11 +38,14 @@ def carry(name, request):
         elif state == "live" and not asked:
             build.press({"words": request["change"]}, act="correct")
         elif state in ("card", "dispute") and (folder / f"{number}.txt").exists():
-            build.paste((folder / f"{number}.txt").read_text("utf-8"), model="Claude (recording)")
+            card = card_holding(build.project, cards[number - 1])
+            build.paste((folder / f"{number}.txt").read_text("utf-8"), card=card.id, model="Claude (recording)")
         else:
             break
     if state in ("card", "dispute"):
         (folder / f"{number}.card").write_text(build.card.text, "utf-8")
+        labels = [cell.label for cell in build.rows(Cell, id__in=build.card.bases)]
+        index.write_text(json.dumps([*cards[: number - 1], labels]) + "\n")
     kinds = {str(cell.id): cell.kind for cell in build.rows(Cell)}
     pastes = [
         {

@@ -1,6 +1,7 @@
 """Builds the sample to-do app through the real pages, as its owner would."""
 
 import json
+import re
 from dataclasses import asdict
 from functools import cache
 from html.parser import HTMLParser
@@ -172,7 +173,7 @@ class Build:
 
     def paste(self, answer, **fields):
         response = self.hand_in(answer, **fields)
-        assert response.status_code == 302, Page(response).text
+        assert response.status_code == 302, re.findall(r'class="errorlist.*', response.text)
         verdicts.inspect_all()
         return self.rows(Answer)[-1]
 
