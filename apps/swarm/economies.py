@@ -96,7 +96,8 @@ def cuts_for(cell: Cell, app: App, files: Files, released: Files, request: str) 
             # A file that cannot be written rightly without its part of the format goes before that part does.
             return cuts + _absent([*dances[-2:], "## Dances", "## The screen", *ranked("example")[:-1]])
         case Kind.REVIEW:
-            cuts = _outlined(honey) + _absent([screen, *ranked("tests", "properties", "bee", among=unchanged)])
-            cuts += _outlined(ranked("dance", "contract", among=unchanged)) + _absent(ranked("properties"))
-            return cuts + _absent([*ranked("tests"), *honey]) + _outlined(ranked("dance"))
+            cuts = _outlined(honey) + _absent(ranked("tests", "properties", "bee", among=unchanged))
+            cuts += _outlined(ranked("dance", "contract", among=unchanged)) + _absent(ranked("honey", among=unchanged))
+            cuts += _absent([screen, *ranked("properties"), *ranked("tests"), *honey])
+            return cuts + _outlined(ranked("dance"))
     return []

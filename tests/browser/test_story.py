@@ -49,11 +49,12 @@ def test_from_a_sentence_to_two_people_chatting(own_server, window):
 
     owner.get_by_role("link", name="Read the plan").click()
     assert "/beekeeping/" in owner.url
-    for sentence in ("A person creates a room", "Anyone who can open the app.", "Ann presses “Send”."):
+    for sentence in ("A person creates a room", "the club's chat rooms", "Ann presses “Send”."):
         expect(owner.get_by_text(sentence).first).to_be_visible()
     assert fits_the_phone(owner)
     owner.get_by_role("button", name="Approve the plan").click()
-    for role in ("Architect", "Tester", "Builder", "Reviewer"):
+    # The screen and its two Bees are too much for one card. The recording answers all three.
+    for role in ("Architect", "Tester", "Builder", "Builder", "Reviewer"):
         carry_card(owner, role)
 
     owner.get_by_role("link", name="Try it and publish").click()

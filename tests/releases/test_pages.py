@@ -38,7 +38,7 @@ def changing(build):
     with in_projects(build.project.id):
         save_commit(hive, Commit(hive.counter + 1, [Change("tasks", None, Row(hive.counter + 1, RECORD))]))
     build.press({"words": "Add stars"}, act="correct")
-    return build.until("architect", scout=edited("plan.json", name="Starred"))
+    return build.until("architect", scout=edited("plan.json", name="Starred", assumptions=["Tasks have stars."]))
 
 
 def stored(build):
