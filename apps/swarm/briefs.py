@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 
 from apps.cells.models import Cell
-from apps.cells.parts import REMOVAL, SAME
+from apps.cells.parts import REMOVAL, SAME, with_draft
 from apps.formats.app import App
 from apps.formats.evolution import types_within
 from apps.formats.files import Files, Json, of_kinds
@@ -106,7 +106,8 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
                 "Write `app.json`, each `honey/<Name>Honey.json`, each `dances/<Name>Dance.dance.json` and each "
                 "`bees/<Name>Bee/contract.json`. The screen needs only its name in `app.json`. In the examples, `on` "
                 "makes a person send what another person's page would send, and `neverReceives` fails if any feed "
-                f"carries the text to them. If the plan cannot be built as it stands, {_OBJECT}{_live_types(app)}",
+                f"carries the text to them. If the plan cannot be built as it stands, {_OBJECT}"
+                + _live_types(App.parse(with_draft(files, cell.draft))),
                 approved,
             )
         case Kind.TESTS:

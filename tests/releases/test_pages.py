@@ -55,10 +55,11 @@ def press_after(build, link):
 
 
 def test_the_architect_sees_the_live_types_and_must_bridge_a_change_to_them(changing):
-    assert '{"tasks":{"type":"TaskHoney","schemas":{"TaskHoney":' in changing.card.text
-    assert "secret errand" not in changing.card.text
+    assert "Their live types are those of your present files." in changing.card.text
     [problem] = changing.paste(ANSWERS["architect"] | DESIGN).problems
     assert "“starred” is now required" in problem
+    assert '{"tasks":{"type":"TaskHoney","schemas":{"TaskHoney":' in changing.card.text
+    assert "secret errand" not in changing.card.text
     assert changing.paste(MIGRATION).status == "accepted"
     assert "bees/StarBee/tests.json" in changing.card.text
 
