@@ -56,7 +56,7 @@ def _tried(checks: list[Check]) -> Iterator[str]:
         ),
         "agreed": _("Things that you approved in earlier previews, done again with the same result: %(agreed)s."),
         "attempts": _("Attempts by a stranger to see or change what is not theirs: %(attempts)s."),
-        "steps": _("Random presses and typing by a crowd of %(people)s people: %(steps)s."),
+        "steps": _("Random presses and typing by a crowd of people: %(steps)s."),
     }
     return (sentence % counts for name, sentence in sentences.items() if counts[name])
 
@@ -80,5 +80,5 @@ def report_on(checks: list[Check]) -> Report:
         list(_tried(checks)) or [_("Its files were read, and compared with the format.")],
         caught_by(checks),
         list(dict.fromkeys(said for check in checks if check.passed for said in check.findings)),
-        list(dict.fromkeys([*(gap for check in checks for gap in check.gaps), *_not_reached(checks)])),
+        list(dict.fromkeys([*_not_reached(checks), *(gap for check in checks for gap in check.gaps)])),
     )

@@ -83,13 +83,14 @@ def write_card(
         kept = [title for title in sections if f"## {title}" not in forms]
         return lay_out(skill, kept, [*owners_words, *_material(as_drafted, given, own, forms)], dict.fromkeys(tasks))
 
-    # A draft that is wrong has to be seen as it is, and so does all that a Bee is tested by.
+    # A draft that is wrong has to be seen as it is, and so do the form of a Bee and all that it is tested by.
     whole = {
         path
         for cell in cells
         for path in (*cell.wanted, *(path for path in cell.draft if path in " ".join(cell.feedback)))
     }
-    whole |= {path for cell, brief in zip(cells, briefs, strict=True) if cell.kind == Kind.BEE for path in brief.given}
+    for cell, brief in zip(cells, briefs, strict=True):
+        whole |= {*brief.given, "## Bees"} if cell.kind == Kind.BEE else set()
     request = owners_words[-1] if owners_words else ""
     always = [cut for cell in cells for cut in always_outlined(cell, drafted)]
     cuts = [cut for cell in cells for cut in cuts_for(cell, as_drafted, drafted, released or {}, request)]

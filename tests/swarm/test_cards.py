@@ -10,7 +10,7 @@ from apps.skills.fitting import MOST_CARD_TOKENS, tokens_in
 from apps.skills.outlines import outline
 from apps.swarm.cards import write_card
 from tests.apps import sample
-from tests.swarm.building import BEE, HIDDEN, TESTS, edited
+from tests.swarm.building import BEE, FILES, HIDDEN, TESTS, edited
 
 RARE = ("## Long workflows", "## The QueenBee", "## Suspended Bees", "## Languages")
 
@@ -48,6 +48,13 @@ def test_a_file_that_was_left_out_comes_whole_when_it_is_asked_for(build, monkey
     assert "steps.clean.title" not in build.until("reviewer").card.text.partition("# This project")[2]
     build.paste({"need.json": {"files": [path, "bees/CleanTitleBee/reference.js"]}})
     assert "steps.clean.title" in build.card.text.partition("# This project")[2]
+
+
+def test_a_card_that_asks_for_a_bee_always_shows_how_one_is_written(build, monkeypatch):
+    monkeypatch.setattr(fitting, "MOST_CARD_TOKENS", 100)
+    cells = [Cell(kind="screen", subject="TasksScreenBee"), Cell(kind="bee", subject="CleanTitleBee")]
+    with in_projects(build.project.id):
+        assert ["## Bees" in write_card(cells[:count], FILES).text for count in (1, 2)] == [False, True]
 
 
 def test_asking_for_files_gets_a_builder_no_hidden_test_and_a_tester_no_code(build):
