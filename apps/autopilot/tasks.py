@@ -29,7 +29,7 @@ def _candidates() -> QuerySet[Autopilot]:
     calls = Call.objects.filter(project=OuterRef("project"))
     return Autopilot.objects.filter(
         Exists(cells.filter(status=Cell.Status.OPEN)),
-        ~Exists(cells.filter(status__in=[Cell.Status.CHECKING, Cell.Status.STUCK, Cell.Status.DISPUTED])),
+        ~Exists(cells.filter(status__in=[Cell.Status.CHECKING, Cell.Status.STUCK])),
         ~Exists(calls.filter(outcome=RUNNING, heard__gte=now - LEASE)),
         is_on=True,
         stop="",

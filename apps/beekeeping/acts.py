@@ -76,6 +76,14 @@ class Correct(Act):
         approvals.correct_plan(project=project, by=by, words=words)
 
 
+class Withdraw(Act):
+    done = _("The plan is as you last approved it.")
+    leads_to = "project"
+
+    def perform(self, project: Project, by: User) -> None:
+        approvals.withdraw_change(project=project, by=by)
+
+
 class SendBack(Act):
     done = _("It has been sent back, on a new card.")
     cell = _number()
@@ -249,6 +257,7 @@ class Redo(Act):
 ACTS: dict[str, type[Act]] = {
     "approve": Approve,
     "correct": Correct,
+    "withdraw": Withdraw,
     "send_back": SendBack,
     "rule": Rule,
     "check_again": CheckAgain,

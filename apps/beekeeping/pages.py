@@ -19,7 +19,7 @@ from apps.releases.forecast import forecast
 from apps.review.approvals import ways_back
 from apps.review.models import Review
 from apps.review.plans import last_approved, plan_hash
-from apps.review.suites import has_built_bee
+from apps.review.suites import code_hash, has_built_bee
 from apps.swarm.progress import Progress
 from apps.swarm.repairs import fault_sentence
 
@@ -52,6 +52,7 @@ def _release(release: Release, app: App, progress: Progress) -> Json:
         "release": release,
         "exceptions": legible(sentences.exceptions(app)),
         "forecast": forecast(release),
+        "code": code_hash(dict(release.artifacts.values_list("path", "text"))),
         "review": Review.objects.order_by("id").last() if release == progress.preview else None,
     }
 
@@ -94,7 +95,9 @@ def project_context(project: Project, considering: str = "") -> dict[str, Json]:
         files = working_files()
         app = App.parse(files)
         context["faults"] = [fault_sentence(each) for each in progress.faults]
-        if progress.plan and progress.next.code == "approve" and (earlier := last_approved()):
+        earlier = last_approved()
+        context["can_withdraw"] = earlier and not progress.approved and not progress.checking
+        if progress.plan and progress.next.code == "approve" and earlier:
             context |= _change(App.parse(earlier.files), app, progress.plan.notes[earlier.requests :])
         if release := progress.on_offer:
             app = compiled(project.id, release.id).app

@@ -11,7 +11,7 @@ MOST_FAILURES = 6
 
 MOVES: dict[str, set[str]] = {
     Status.WAITING: {Status.OPEN, Status.DROPPED},
-    Status.OPEN: {Status.WAITING, Status.CHECKING, Status.DROPPED},
+    Status.OPEN: {Status.WAITING, Status.CHECKING, Status.DONE, Status.DROPPED},
     Status.CHECKING: {Status.WAITING, Status.OPEN, Status.DISPUTED, Status.STUCK, Status.DONE, Status.DROPPED},
     Status.DISPUTED: {Status.WAITING, Status.DROPPED},
     Status.STUCK: {Status.WAITING, Status.DONE, Status.DROPPED},
@@ -38,13 +38,13 @@ def reopen(cell: Cell, note: str = "") -> None:
 def rebase(cell: Cell, basis: str) -> None:
     """Its inputs changed, so what was tried before no longer applies."""
     cell.basis, cell.draft, cell.feedback, cell.wanted = basis, {}, [], []
-    if cell.kind == Cell.Kind.REPAIR:
-        cell.notes = []
     reopen(cell)
 
 
 def finish(cell: Cell) -> None:
     cell.draft, cell.feedback, cell.failures, cell.wanted = {}, [], [], []
+    if cell.kind == Cell.Kind.REPAIR:
+        cell.notes = []
     move(cell, Status.DONE)
 
 

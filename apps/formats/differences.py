@@ -65,7 +65,7 @@ def differences(before: App, after: App) -> Iterator[Difference]:
     earlier, later = ({name: script_of(each) for name, each in app.all("example").items()} for app in (before, after))
     for name, (title, *steps) in later.items():
         if name in earlier and earlier[name] != later[name]:
-            yield Difference(_("Changed example: %(title)s", title=title), _marked(earlier[name][1:], steps))
+            yield Difference(_("Changed example: %(title)s", title=title), _marked(earlier[name], later[name]))
         elif later[name] not in earlier.values():
             yield Difference(_("New example: %(title)s", title=title), _marked([], steps))
     for name, (title, *steps) in earlier.items():

@@ -43,7 +43,7 @@ def _read(template: str, text: str) -> dict[str, str] | None:
 
 def _step(text: str) -> Step | None:
     if (found := _read(sentences.waiting(), text)) and (
-        span := re.fullmatch(r"(\d+(?:\.\d+)?) (\w+?)s?", found["duration"])
+        span := re.fullmatch(r"(\d{1,12}(?:\.\d+)?) (\w+?)s?", found["duration"])
     ):
         return {"wait": round(float(span[1]) * _UNITS[span[2]])} if span[2] in _UNITS else None
     extras: Step = {}
@@ -61,22 +61,44 @@ def _lines(text: str) -> Iterator[str]:
     return filter(None, (_NUMBERING.sub("", line.strip()) for line in text.splitlines()))
 
 
+def _not_names() -> set[str]:
+    said = _("I you he she it we they everyone everybody nobody noone someone somebody anyone anybody both all others")
+    return set(said.casefold().split())
+
+
+def _with_known_names(step: Step, names: dict[str, str]) -> Step | None:
+    """A name is spelt as it first was, so that “ann” is Ann. None if a word such as “nobody” stands for one."""
+    people = {key: step[key].casefold() for key in ("who", "on") if key in step}
+    if _not_names() & {*people.values()}:
+        return None
+    return step | {key: names.setdefault(name, step[key]) for key, name in people.items()}
+
+
+def _part(line: str, known: dict[str, Step], names: dict[str, str]) -> Json:
+    """What the line adds to an example, if it is understood."""
+    bare = line.removesuffix(".")
+    for role, said in sentences.standings().items():
+        if (found := _read(said, bare)) and (person := _with_known_names(found, names)):
+            return {"people": {person["who"]: role}}
+    if found := _read(sentences.starting_time(), bare):
+        return {"now": f"{found['time'].replace(' ', 'T')}Z"}
+    step = known.get(line) or _step(bare)
+    return {"steps": [named]} if step and (named := _with_known_names(step, names)) else None
+
+
 def read_script(text: str, original: Json = None) -> Json:
     """A line that has not changed gives the original's own step, whatever odd characters that holds."""
-    title, *lines = [*_lines(text)] or [""]
-    known = {" ".join(sentences.step_sentence(step).splitlines()): step for step in (original or {}).get("steps", [])}
+    steps, names = (original or {}).get("steps", []), {"owner": "Owner"}
+    known = {" ".join(sentences.step_sentence(step).splitlines()): step for step in steps}
+    title, *lines = [*_lines(text)] or [_("nothing")]
+    # With no title, the first step serves as one.
+    lines = [title, *lines] if title != (original or {}).get("title") and _part(title, known, {}) else lines
     example: Json = {"title": title, "steps": []}
     for line in lines:
-        bare = line.removesuffix(".")
-        roles = {found["who"]: role for role, said in sentences.standings().items() if (found := _read(said, bare))}
-        if step := known.get(line) or (None if roles else _step(bare)):
-            example["steps"].append(step)
-        elif roles:
-            example["people"] = example.get("people", {}) | roles
-        elif found := _read(sentences.starting_time(), bare):
-            example["now"] = f"{found['time'].replace(' ', 'T')}Z"
-        else:
+        if (part := _part(line, known, names)) is None:
             raise NotUnderstood(line)
+        people = {"people": example.get("people", {}) | part["people"]} if "people" in part else {}
+        example |= part | people | {"steps": example["steps"] + part.get("steps", [])}
     if not example["steps"]:
-        raise NotUnderstood(title or _("nothing"))
+        raise NotUnderstood(title)
     return example

@@ -14,7 +14,7 @@ from apps.formats.sentences import briefly, spoken
 from apps.gate.results import Check
 from apps.runtime.hive import Hive
 from apps.runtime.program import Program
-from apps.runtime.storage import Commit, MemoryStorage
+from apps.runtime.storage import Change, Commit, MemoryStorage
 from apps.runtime.takes import entropy_from, envelope_of, what_came_of
 from apps.runtime.values import same
 from apps.sandbox.guest import TASK_INSTRUCTIONS
@@ -42,7 +42,11 @@ class _Replay:
         self._renamed: dict[str, str] = {}
         """A version that adds other records first gives these ones other ids."""
         self.instructions = 0
-        start = self._work(golden["seed"], lambda hive: hive.start_afresh(golden["at"]))
+        self.lucky: set[str] = set()
+        """The fields whose values chance decided in the last take."""
+        self.went_another_way = False
+        self._has_chance = any("random" in source for source in program.bundle["modules"].values())
+        self._storage.save(start := self._work(golden["seed"], lambda hive: hive.start_afresh(golden["at"])))
         self._expected: dict[Key, Json] = {
             (each.collection, each.record_id): each.after and each.after.data for each in start.changes
         }
@@ -50,27 +54,36 @@ class _Replay:
     def _work(self, seed: str, act: Callable[[Hive], None]) -> Commit:
         hive = Hive(self._program, self._storage, counter=self._storage.counter, entropy=entropy_from(seed))
         act(hive)
-        self._storage.save(commit := hive.commit())
-        self.instructions += commit.instructions
+        self.instructions += (commit := hive.commit()).instructions
         return commit
 
     def _with_new_ids(self, value: Json) -> Json:
         return json.loads(_MADE_ID.sub(lambda found: self._renamed.get(found[0], found[0]), json.dumps(value)))
 
+    def _act(self, take: Json) -> Callable[[Hive], None]:
+        if "honey" not in take:
+            return lambda hive: hive.wake(take["at"], 1)
+        envelope = envelope_of(self._with_new_ids(take))
+        return lambda hive: hive.deliver(envelope, take["at"])
+
     def play(self, take: Json) -> tuple[Json, Json]:
         """What came of it then, and what does now."""
-        if "honey" in take:
-            envelope = envelope_of(self._with_new_ids(take))
-            commit = self._work(take["seed"], lambda hive: hive.deliver(envelope, take["at"]))
-        else:
-            commit = self._work(take["seed"], lambda hive: hive.wake(take["at"], 1))
+        act = self._act(take)
+        commit, *others = (self._work(f"{take['seed']}{again}", act) for again in ("", *"ab" * self._has_chance))
+        self._storage.save(commit)
+        self.lucky = {name for other in others for name in _fields_that_differ(commit, other)}
         added = [each for each in commit.changes if each.before is None]
         for change in self._with_new_ids(take["then"]["changes"]):
-            if (change["collection"], change["id"]) not in self._expected and _MADE_ID.fullmatch(change["id"]):
-                alike = [each for each in added if each.collection == change["collection"]]
-                if match := next((each for each in alike if each.record_id == change["id"]), alike and alike[0]):
-                    self._renamed[change["id"]] = match.record_id
-                    added.remove(match)
+            alike = [each for each in added if each.collection == change["collection"]]
+            if (
+                alike
+                and (change["collection"], change["id"]) not in self._expected
+                and _MADE_ID.fullmatch(change["id"])
+            ):
+                added.remove(
+                    match := min(alike, key=lambda each: len(_changed(change["record"] or {}, _data(each)) - {"id"}))
+                )
+                self._renamed[change["id"]] = match.record_id
         return self._with_new_ids(take["then"]), what_came_of(commit)
 
     def differences(self, then: Json, now: Json) -> Iterator[str]:
@@ -81,10 +94,25 @@ class _Replay:
         self._expected |= {(each["collection"], each["id"]): each["record"] for each in then["changes"]}
         for key in dict.fromkeys((each["collection"], each["id"]) for each in [*then["changes"], *now["changes"]]):
             row = self._storage.record(*key)
-            if key in self._expected and (said := _record_difference(key[0], self._expected[key], row and row.data)):
+            before, after = self._expected.get(key), row and row.data
+            if before and after and (changed := _changed(before, after)) and changed <= self.lucky:
+                self.went_another_way = True
+            elif key in self._expected and (said := _record_difference(key[0], before, after)):
                 yield said
         if not set(then["notified"]) <= set(now["notified"]):
             yield _("It sent a notification that is no longer sent.")
+
+
+def _data(change: Change) -> Json:
+    return change.after.data if change.after else {}
+
+
+def _changed(before: Json, now: Json) -> set[str]:
+    return {key for key, value in before.items() if key not in now or not same(value, now[key])}
+
+
+def _fields_that_differ(one: Commit, other: Commit) -> set[str]:
+    return {key for a, b in zip(one.changes, other.changes, strict=False) for key in _changed(_data(a), _data(b))}
 
 
 def _record_difference(collection: str, before: Json, now: Json) -> str | None:
@@ -93,7 +121,7 @@ def _record_difference(collection: str, before: Json, now: Json) -> str | None:
         kept = _("It removed something from “%(name)s” that now stays.", name=name)
         lost = _("It left something in “%(name)s” that is now missing.", name=name)
         return None if before is now else kept if before is None else lost
-    changed = [key for key, value in before.items() if key not in now or not same(value, now[key])]
+    changed = sorted(_changed(before, now))
     if not changed:
         return None
     return _(
@@ -109,8 +137,8 @@ def check_golden(app: App, program: Program, name: str, golden: Json) -> Check:
     replay, path, takes = _Replay(program, golden), f"golden/{name}.json", golden["takes"]
     rerouted: list[str] = []
     for number, take in enumerate(takes):
-        if replay.instructions > _MOST_INSTRUCTIONS:
-            gap = _("“%(title)s” is slow, so only its start was tried again.", title=golden["title"])
+        if replay.instructions > _MOST_INSTRUCTIONS or replay.went_another_way:
+            gap = _("%(title)s is slow or rests on chance, so only its start was done again.", title=golden["title"])
             return Check("golden", path, True, gap, [], [gap], {"agreed": number})
         then, now = replay.play(take)
         if difference := next(replay.differences(then, now), None):

@@ -26,6 +26,17 @@ _TEXTS = [
     "<b>&\"'",
     "constructor",
 ]
+_FORMATTED = [
+    "2030-01-07",
+    "2032-02-29",
+    "09:30",
+    "2030-01-07T09:30",
+    "ann@example.org",
+    "#a1b2c3",
+    "12.50",
+    "AB12",
+    "123456",
+]
 _NUMBERS = [0, 1, 2, 3, -1, 7, 10, 100, 999, -50, 1_900_000_000_000]
 _LETTERS = "abcXYZ019 -_.,"
 # From this level down, extra items and optional fields are rare, so that a type that holds itself ends.
@@ -73,6 +84,11 @@ class InputMaker:
             value = self._vary(value, schema)
         return value
 
+    def time_near(self, now: int) -> int:
+        """Often the same, and otherwise any hour of the next two years, or the last moment of one of their days."""
+        later = now + self._random.randrange(2 * 366 * 24) * 3_600_000
+        return self._random.choice([now, now, later, later - later % 86_400_000 - 1])
+
     def planted(self, value: Json) -> Iterator[Json]:
         """The value with each hint in each place, in turn."""
         if isinstance(value, dict):
@@ -101,7 +117,9 @@ class InputMaker:
                 return self._edit(value)
             if is_number(value):
                 step = self._random.choice([1, -1, 1, -1, 2, -2, value, -2 * value])
-                return self._random.choice([value + step, self._random.choice(self._number_hints)])
+                return self._random.choice(
+                    [value + step if abs(value) < 2**53 else 0, self._random.choice(self._number_hints)]
+                )
         return self._make(schema, 1)
 
     def _edit(self, text: str) -> str:
@@ -164,7 +182,9 @@ class InputMaker:
     def _text(self, form: Json) -> str:
         pick, known = self._random.choice, self._random.choice(self._texts)
         least, most = (min(int(form.get(key, 0)), _LONGEST_TEXT) for key in ("minLength", "maxLength"))
-        match self._random.randrange(8):
+        match self._random.randrange(10 if "pattern" in form else 8):
+            case 8 | 9:
+                text = pick(_FORMATTED)
             case 0:
                 text = pick([known, known.upper(), known.lower(), f" {known} "])
             case 1:

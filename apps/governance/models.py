@@ -9,6 +9,7 @@ class Decision(TenantModel):
     class Kind(models.TextChoices):
         PLAN_APPROVED = "plan.approved", _("Approved the plan")
         PLAN_CORRECTED = "plan.corrected", _("Asked for a change")
+        CHANGE_WITHDRAWN = "change.withdrawn", _("Withdrew a change")
         CELL_REOPENED = "cell.reopened", _("Sent work back")
         DISPUTE_RULED = "dispute.ruled", _("Ruled on a test")
         TESTS_ACCEPTED = "tests.accepted", _("Accepted weak tests")

@@ -1,11 +1,14 @@
 """What an owner decides while an app is being built. Each act names the hash or the state that they saw."""
 
+import json
+
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
+from apps.beehub.artifacts import BY_HAND, Provenance
 from apps.cells.lifecycle import finish, reopen
 from apps.cells.models import Cell
-from apps.cells.parts import working_files
+from apps.cells.parts import REMOVAL, adopt, working_files
 from apps.formats.app import App
 from apps.formats.files import Json, of_kinds
 from apps.gate.results import asking
@@ -17,9 +20,9 @@ from apps.projects.models import Project
 from apps.projects.text import legible
 from apps.review.disputes import pending_disputes, settle
 from apps.review.models import Golden
-from apps.review.plans import is_approved, keep_approved, plan_hash
+from apps.review.plans import is_approved, keep_approved, last_approved, plan_hash
 from apps.review.queue import interrupted_inspection
-from apps.review.suites import has_built_bee, suite_hash
+from apps.review.suites import has_built_bee, named_in, suite_hash
 
 
 def already_moved_on() -> Refused:
@@ -50,6 +53,21 @@ def correct_plan(*, project: Project, by: User, words: str) -> None:
         # What they ask for now may well be a change to what they insisted on before.
         Golden.objects.update(binding=False)
         reopen(cell, words)
+
+
+def withdraw_change(*, project: Project, by: User) -> None:
+    """Go back to the plan and examples that were last approved."""
+    require_owner(by, project)
+    with changing(project):
+        cell, files, approved = Cell.objects.filter(kind=Cell.Kind.PLAN).first(), working_files(), last_approved()
+        if cell is None or approved is None or is_approved(cell, files) or cell.status == Cell.Status.CHECKING:
+            raise already_moved_on()
+        decide(project, Decision.Kind.CHANGE_WITHDRAWN, approved.hash, by=by)
+        removed = dict.fromkeys(of_kinds(files, "plan", "example"), json.dumps(REMOVAL))
+        restored = {path: text for path, text in (removed | approved.files).items() if text != files.get(path)}
+        adopt(project, restored, Provenance(by, BY_HAND))
+        cell.notes = cell.notes[: approved.requests]
+        finish(cell)
 
 
 def ask_for_examples(*, project: Project, by: User, gaps: list[str]) -> None:
@@ -102,8 +120,9 @@ def send_back(*, project: Project, by: User, cell_id: int, to: str, advice: str)
             reopen(cell, advice)
             return
         earlier = Cell.objects.get(kind=to, subject=cell.subject if to == Cell.Kind.TESTS else "")
-        # A problem with the file itself quotes its code, which a Tester must not see.
-        found = [each for each in cell.feedback if to != Cell.Kind.TESTS or "/bee.js" not in each.partition(" ")[0]]
+        found = [*(cell.notes if cell.kind == Cell.Kind.REPAIR else []), *cell.feedback]
+        if to == Cell.Kind.TESTS:
+            found = named_in("\n".join(cell.feedback), working_files(), cell.subject)
         reopen(earlier, "\n".join([f"Later work on {cell.subject or 'the app'} keeps failing. {advice}", *found]))
         cell.feedback = [] if to == Cell.Kind.TESTS else cell.feedback
         reopen(cell)

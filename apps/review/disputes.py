@@ -2,16 +2,14 @@
 
 from apps.cells.lifecycle import reopen
 from apps.cells.models import Cell
-from apps.cells.parts import with_draft, working_files
+from apps.cells.parts import working_files
 from apps.formats.app import App
 from apps.formats.files import Json
 from apps.formats.sentences import case_sentence
 from apps.projects.changes import record
 from apps.projects.text import legible
 from apps.review.models import Dispute
-from apps.review.suites import visible_tests
-
-_TELLING_LINE = 12
+from apps.review.suites import named_in, visible_tests
 
 
 def open_dispute(cell: Cell, app: App, statement: Json) -> None:
@@ -26,12 +24,6 @@ def open_dispute(cell: Cell, app: App, statement: Json) -> None:
 def pending_disputes() -> list[Dispute]:
     found = Dispute.objects.filter(upheld=None, cell__status=Cell.Status.DISPUTED).select_related("cell").order_by("id")
     return list({dispute.cell_id: dispute for dispute in found}.values())
-
-
-def _quotes_code(cell: Cell, words: str) -> bool:
-    code = with_draft(working_files(), cell.draft).get(f"bees/{cell.subject}/bee.js", "")
-    lines = ("".join(line.split()) for line in code.splitlines())
-    return any(len(line) >= _TELLING_LINE and line in "".join(words.split()) for line in lines)
 
 
 def settle(dispute: Dispute, *, test_is_wrong: bool, reason: str) -> None:
@@ -49,7 +41,7 @@ def settle(dispute: Dispute, *, test_is_wrong: bool, reason: str) -> None:
     others = [test for test in cell.extra_tests if legible(test["description"]) != dispute.test]
     if len(others) == len(cell.extra_tests):
         tests = Cell.objects.get(kind=Cell.Kind.TESTS, subject=cell.subject)
-        said = [each for each in (dispute.test, dispute.reason, reason) if not _quotes_code(cell, each)]
-        reopen(tests, "\n".join(["This was disputed, and ruled wrong. Correct or remove it:", *said]))
+        named = named_in(f"“{dispute.test}”", working_files(), cell.subject) or ["A property, or the reference,"]
+        reopen(tests, f"{named[0]} was disputed, and ruled wrong. Correct or remove it. {reason}")
     cell.extra_tests, cell.feedback = others, []
     reopen(cell)

@@ -76,6 +76,7 @@ class Review(TenantModel):
 
     summary = JsonText()
     remarks = JsonText()
+    of_code = models.CharField(max_length=64, blank=True, help_text="A hash of the design and code that it read.")
 
     def __str__(self) -> str:
         return str(self.summary)

@@ -27,8 +27,19 @@ def keep_approved(cell: Cell, files: Files) -> None:
 
 
 def requested_examples() -> Json:
-    """The examples as they were first approved after the owner's last request.
+    """The examples as they stood when a request of the owner's last changed them.
 
-    Later ones, added or reworded with no request, only make the gate stricter, and reopen nothing that still passes.
+    Those that were added or reworded with no request only make the gate stricter, and reopen nothing that passes.
     """
-    return of_kinds(ApprovedPlan.objects.order_by("-requests", "id").values_list("files", flat=True)[0], "example")
+    found, before, asked = None, None, -1
+    for requests, files in ApprovedPlan.objects.order_by("id").values_list("requests", "files"):
+        examples = of_kinds(files, "example")
+        found = examples if requests > asked and examples != before else found
+        before, asked = examples, requests
+    return found
+
+
+def requests_in_hand(cell: Cell) -> int:
+    """The place in the plan's notes where the requests for the change that is being made begin."""
+    earlier = ApprovedPlan.objects.filter(requests__lt=len(cell.notes)).order_by("requests")
+    return earlier.values_list("requests", flat=True).last() or 0

@@ -1,9 +1,12 @@
 """A Bee's suite: which of its tests the Builder may see, and whether its owner has accepted it as it is."""
 
+import json
+import re
+
 from apps.beehub.artifacts import digest
 from apps.cells.models import Cell
 from apps.formats.app import App
-from apps.formats.files import Files, Json
+from apps.formats.files import Files, Json, of_kinds
 from apps.governance.models import Decision
 
 
@@ -19,10 +22,21 @@ def visible_tests(app: App, cell: Cell) -> list[Json]:
     return [test for index, test in enumerate(tests) if index not in hidden] + list(cell.extra_tests)
 
 
+def named_in(words: str, files: Files, bee: str) -> list[str]:
+    """The Tester's own descriptions that these words quote. Anything else in them may be a Builder's, and hold code."""
+    suite = "".join(files.get(f"bees/{bee}/{leaf}", "") for leaf in ("tests.json", "properties.js"))
+    quoted = dict.fromkeys(re.findall("“([^“”]+)”", words))
+    return [f"“{each}”" for each in quoted if each in suite or json.dumps(each)[1:-1] in suite]
+
+
 def has_built_bee(tests: Cell) -> bool:
     """Whether a finished Bee keeps the very contract that this cell's tests are for."""
     bees = Cell.objects.filter(kind=Cell.Kind.BEE, subject=tests.subject, status=Cell.Status.DONE, basis=tests.basis)
     return tests.kind == Cell.Kind.TESTS and bees.exists()
+
+
+def code_hash(files: Files) -> str:
+    return digest(of_kinds(files, "app", "honey", "dance", "contract", "bee"))
 
 
 def suite_hash(files: Files, bee: str) -> str:

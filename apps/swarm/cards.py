@@ -10,6 +10,7 @@ from apps.formats.files import Files, of_kinds
 from apps.hives.models import Hive
 from apps.projects.changes import changing
 from apps.projects.models import Project
+from apps.review.plans import requests_in_hand
 from apps.skills.cards import lay_out, listing, quoted
 from apps.skills.fitting import Fitting, Form, fit
 from apps.skills.library import skill_for
@@ -27,10 +28,12 @@ _HEAR_THE_OWNER = (Kind.PLAN, Kind.DESIGN, Kind.SCREEN, Kind.REPAIR, Kind.REVIEW
 
 
 def _owners_words(project: Project) -> list[str]:
-    corrections = Cell.objects.get(kind=Kind.PLAN).notes
-    said = [quoted("The owner asked for:", project.goal)]
-    earlier = [quoted("Later the owner said:", words[:300]) for words in corrections[-4:-1]]
-    return said + earlier + [quoted("Now the owner says:", words) for words in corrections[-1:]]
+    """Every request of the change in hand is whole. Earlier ones are in the plan by now, so a reminder will do."""
+    plan = Cell.objects.get(kind=Kind.PLAN)
+    start = requests_in_hand(plan)
+    earlier = [quoted("Later the owner said:", words[:300]) for words in plan.notes[:start][-3:]]
+    now = "\n\n".join(quoted("Now the owner says:", words) for words in plan.notes[start:])
+    return [quoted("The owner asked for:", project.goal), *earlier, *filter(None, [now])]
 
 
 def _called_for(app: App, cells: list[Cell]) -> Iterator[str]:

@@ -22,6 +22,10 @@ def _absent(names: Iterable[str]) -> list[Cut]:
     return [(name, Form.ABSENT) for name in names]
 
 
+def _name(path: str) -> str:
+    return (classify(path) or ("", path))[1]
+
+
 def _words(text: str) -> set[str]:
     return {word.lower() for word in _WORD.findall(text)}
 
@@ -33,8 +37,7 @@ def _least_relevant_first(files: Files, matter: str) -> list[str]:
     weight = {word: 1 / sum(word in each for each in held.values()) for word in set().union(*held.values())}
 
     def relevance(path: str) -> tuple[bool, float, str]:
-        _kind, name = classify(path) or ("", path)
-        return name in matter, sum(sorted(weight[word] for word in held[path])), path
+        return _name(path) in matter, sum(sorted(weight[word] for word in held[path])), path
 
     return sorted(files, key=relevance)
 
@@ -79,17 +82,18 @@ def cuts_for(cell: Cell, app: App, files: Files, released: Files, request: str) 
         case Kind.SCREEN:
             cuts = _outlined([*honey, *ranked("dance")]) + _absent([*_hidden_from_screen(app), "## How an app works"])
             cuts += _absent([*settled, *of_kinds(files, "seed")]) + _outlined(ranked("contract"))
-            spare = (
-                ["## Examples", "## Bees", "## UI design", "style.css", *ranked("contract", "dance")]
-                if screen in files
-                else []
-            )
+            spare = ["## Examples", "## Bees", "## UI design", *ranked("contract", "dance")] if screen in files else []
             return cuts + _absent([*spare, *ranked("example")])
+        case Kind.REPAIR if not cell.feedback:
+            # The live app failed on the server, at a step that the report names.
+            others = [path for path in ranked("bee", "contract", "dance") if _name(path) not in matter]
+            unseen = [*examples, screen, *of_kinds(files, "seed", "style", "language"), "## Examples", "## The screen"]
+            return _absent([*unseen, *others]) + _outlined(ranked("honey"))
         case Kind.REPAIR:
             titles = {f"examples/{name}.json": each["title"] for name, each in app.all("example").items()}
             passing = [path for path in examples if f"“{titles.get(path)}”" not in matter]
             dances, types = ranked("dance"), ranked("honey")
-            cuts = _absent([*of_kinds(files, "seed", "style", "language"), *passing, "## How an app works"])
+            cuts = _absent([*of_kinds(files, "seed", "language"), *passing, "## How an app works"])
             cuts += _outlined([*types, *ranked("contract")]) + _absent(path for path in ranked("bee") if path != screen)
             cuts += _absent(["## Bees", *ranked("contract")]) + _outlined(dances[:-2])
             cuts += _absent(["## Examples", "plan.json", *_hidden_from_screen(app), *dances[:-2], *types[:-4]])

@@ -88,6 +88,11 @@ def _is_excused(check: Json, files: Files) -> bool:
     return mender_of(check) == Kind.TESTS and is_accepted(files, check["target"])
 
 
+def _was_asked_for(repair: Cell) -> bool:
+    """A repair has notes only while something that the owner has said to it is still to be done."""
+    return bool(repair.notes) and repair.status != Status.DROPPED
+
+
 def advance(project: Project) -> None:
     with changing(project):
         pipeline = _Pipeline(project)
@@ -118,7 +123,8 @@ class _Pipeline:
             if cell.id in self.ready or cell.status in (Status.DONE, Status.DROPPED):
                 continue
             # What was being done or asked rests on inputs that are now being changed.
-            status = Status.DROPPED if cell.kind in (Kind.REPAIR, Kind.RULING) else Status.WAITING
+            passing = cell.kind == Kind.RULING or (cell.kind == Kind.REPAIR and not _was_asked_for(cell))
+            status = Status.DROPPED if passing else Status.WAITING
             if cell.status != status:
                 move(cell, status)
 
@@ -162,8 +168,7 @@ class _Pipeline:
     def repair(self, files: Files, checks: list[Json]) -> bool:
         """Whether one is needed: for what the gate found, or because the owner has asked for it."""
         failures, earlier = messages_for(checks, Kind.REPAIR), self.cells.get((Kind.REPAIR, ""))
-        asked = earlier and earlier.basis == digest(files) and earlier.status not in (Status.DONE, Status.DROPPED)
-        if not failures and not asked:
+        if not failures and not (earlier and _was_asked_for(earlier)):
             return False
         # A later change can bring back the very files that an earlier repair mended.
         if earlier and earlier.status == Status.DONE:

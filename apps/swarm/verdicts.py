@@ -23,6 +23,7 @@ from apps.review.disputes import open_dispute, pending_disputes, settle
 from apps.review.memory import keep_verdicts, known_verdicts
 from apps.review.models import Inspection, Review
 from apps.review.queue import claim_next, has_platform_fault, platform_fault, run_gate
+from apps.review.suites import code_hash
 from apps.swarm.pipeline import advance, failures_to_repair
 from apps.swarm.ways import messages_for
 
@@ -167,7 +168,8 @@ def _hear(cell: Cell, kind: str, content: Json, checks: list[Json]) -> None:
 
 def _hear_review(cell: Cell, content: Json, objections: list[Json]) -> None:
     """Only a case that failed when it was run reopens anything."""
-    Review.objects.create(project=cell.project, summary=content["summary"], remarks=content.get("remarks", []))
+    said = {"summary": content["summary"], "remarks": content.get("remarks", [])}
+    Review.objects.create(project=cell.project, of_code=code_hash(working_files()), **said)
     for objection in objections:
         case = dict(content["cases"][int(objection["target"])])
         bee = Cell.objects.get(kind=Kind.BEE, subject=case.pop("bee"))

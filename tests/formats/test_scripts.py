@@ -41,11 +41,25 @@ def test_a_sentence_is_read_as_people_type_it(line, step):
 
 
 @pytest.mark.parametrize(
-    "line", ["Ann presses Add", "Then Ann sees “A”", "Ann sees “A” and Bob sees “B”", "Time passes: 2 moons"]
+    "line",
+    [
+        "Ann presses Add",
+        "Then Ann sees “A”",
+        "Ann sees “A” and Bob sees “B”",
+        "Time passes: 2 moons",
+        "Nobody sees “A”",
+        "She does not see “A”",
+        f"Time passes: {'9' * 400} days",
+    ],
 )
 def test_nothing_is_guessed(line):
     with pytest.raises(NotUnderstood, match=line):
         read_script(f"Title\nAnn sees “A”.\n{line}")
+
+
+def test_a_name_is_one_person_in_any_case_and_a_first_step_is_never_lost_as_a_title():
+    steps = read_script("Ann presses “Add”\nann sees “A”\nOWNER sees “A”")["steps"]
+    assert [step["who"] for step in steps] == ["Ann", "Ann", "Owner"]
 
 
 def test_renaming_and_reordering_are_no_difference_but_a_new_title_is_shown():

@@ -4,7 +4,7 @@ import pytest
 
 from apps.formats.honey import STRING, record
 from apps.gate.stages import check_suite
-from tests.gate.sums import ANY_ORDER, AT_LEAST_EACH, SUM, TESTS, case, check_of, checked, library
+from tests.gate.sums import ANY_ORDER, AT_LEAST_EACH, NUMBERS, SUM, TESTS, case, check_of, checked, library
 
 
 def test_a_correct_bee_passes_its_tests_and_properties():
@@ -144,3 +144,28 @@ def test_a_suite_that_no_bee_could_pass_is_refused(tests, properties, cause):
 def test_a_sound_suite_is_accepted():
     tests = [*TESTS, case([1], like={"total": 1}), case([2], error="invalid")]
     assert check_suite(library(tests=tests, properties=[ANY_ORDER]), "SumBee") == []
+
+
+def test_a_bee_that_reads_the_clock_is_tried_at_other_times():
+    found = check_of("properties", "if (new Date().getUTCDay() === 6) throw new Error('Saturday');" + SUM)
+    assert '"now": ' in found.message
+
+
+def test_a_slow_property_sees_inputs_of_every_size_and_is_said_to_be_slow():
+    slow = AT_LEAST_EACH.replace("(i, o) => i", "(i, o) => { for (let n = 0; n < 3e5; n++); return i")[:-1] + "} }"
+    assert "are slow" in check_of("properties", properties=[slow]).gaps[0]
+    assert not check_of("properties", "if (numbers.length > 3) return { total: 0 };" + SUM, properties=[slow]).passed
+
+
+def test_a_field_that_no_input_fills_is_reported():
+    def gaps(pattern):
+        schema = NUMBERS | {"properties": NUMBERS["properties"] | {"dueDate": STRING | {"pattern": pattern}}}
+        return check_of("properties", properties=[ANY_ORDER], schema=schema).gaps
+
+    assert gaps(r"^\d{4}-\d\d-\d\d$") == []
+    assert gaps("^Q{9}$") == ["The part “Adds” was never given a value for “due date”."]
+
+
+def test_the_largest_number_is_varied_without_overflowing():
+    schema = record(numbers={"type": "array", "items": {"type": "number"}})
+    assert check_of("properties", "return {};", [case([1e308, -1e308], output={})], schema=schema).passed

@@ -1,6 +1,6 @@
 from apps.gate.stages import check_suite
 from apps.gate.whole import check_app
-from tests.gate.sums import SUM, check_of, library, library_files
+from tests.gate.sums import SUM, case, check_of, library, library_files
 
 LOOP = "if (!numbers.length) refuse('empty'); let total = 0; for (const n of numbers) total += n; return { total };"
 CAPPED = LOOP.replace("{ total }", "{ total: Math.min(total, 5000) }")
@@ -29,6 +29,21 @@ def test_rounding_and_a_reference_that_gives_up_are_no_difference():
     thirds = "if (!numbers.length) refuse('empty'); return { total: numbers.reduce((a, b) => a + b / 3, 0) * 3 };"
     assert check_of("reference", reference=thirds).passed
     assert check_of("reference", reference="if (numbers.length > 2) throw new Error();" + LOOP).passed
+
+
+def test_what_chance_decides_is_not_compared_and_the_rest_is():
+    def drawing(body, draw):
+        return body.replace("{ total }", f"{{ total, note: String({draw}) }}").replace("5000) }", "5000), note: '' }")
+
+    tests = [case([1], like={"total": 1})]
+    reference = drawing(LOOP, "Math.random() < 0.5")
+    assert check_of("reference", drawing(LOOP, "Math.random() >= 0.5"), tests, reference=reference).passed
+    assert not check_of("reference", drawing(CAPPED, ""), tests, reference=reference).passed
+
+
+def test_a_reference_that_never_answers_is_said_to_check_nothing():
+    found = check_of("reference", reference="throw new Error();")
+    assert (found.facts["compared"], "never gave an answer" in found.gaps[0]) == (0, True)
 
 
 def test_a_reference_must_load_and_pass_the_tests():

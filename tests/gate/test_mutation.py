@@ -3,8 +3,9 @@ import pytest
 from apps.formats.honey import record
 from apps.gate.bees.mutants import mutants_of
 from apps.gate.bees.source import Source
+from apps.gate.stages import check_bee
 from apps.sandbox.guest import Guest
-from tests.gate.sums import SUM, case, check_of, checked
+from tests.gate.sums import SUM, case, check_of, checked, library
 from tests.sandbox.guest import BEE, bee_source, bundle
 
 DISCOUNT = """const total = numbers.reduce((a, b) => a + b, 0);
@@ -124,6 +125,20 @@ def test_nobody_is_asked_what_chance_should_give():
         "mutation", "return { total: Math.floor(Math.random() * 1e6) + 1, note: 'n' };", [case([], like={"note": "n"})]
     )
     assert (found.passed, found.facts["questions"]) == (True, [])
+
+
+def test_a_random_field_does_not_excuse_the_others():
+    body = DISCOUNT.replace("total - 10 }", "total - 10, note }").replace("{ total }", "{ total, note }")
+    found = check_of("mutation", "const note = String(Math.random());" + body, [case([1], like={"total": 1})])
+    assert (found.passed, bool(found.facts["questions"])) == (False, True)
+
+
+@pytest.mark.parametrize("start", ["#!/usr/bin/env node\n", f"let a = 0x{'f' * 300}\na ? a++ : a--\n"])
+def test_a_bee_is_measured_however_its_file_begins(start):
+    app = library()
+    app.parts["bee"]["SumBee"] = start + app.parts["bee"]["SumBee"]
+    found = check_bee(app, "SumBee")[2]
+    assert (found.passed, found.facts["noticed"]) == (True, check_of("mutation").facts["noticed"])
 
 
 def test_a_mutant_that_never_ends_is_noticed_and_costs_little(calls):

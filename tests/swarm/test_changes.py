@@ -6,6 +6,7 @@ import pytest
 
 from apps.cells.models import Answer
 from apps.formats.files import of_kinds
+from apps.skills import fitting
 from apps.swarm.progress import Progress
 from apps.swarm.verdicts import inspect_all
 from tests.swarm.building import ANSWERS, BEE, CONTRACT, FILES, SCREEN, Page, edited, replanned
@@ -177,3 +178,49 @@ def test_a_failure_that_the_owner_leaves_is_proposed_again_if_it_recurs(troubled
     assert Progress(troubled.project).faults == []
     use(troubled, add("secret plan 10"), kind="live")
     assert len(Progress(troubled.project).faults) == 1
+
+
+def test_a_repair_that_was_asked_for_outlasts_a_change_and_the_old_review_is_labelled(troubled):
+    troubled.press(act="repair_faults")
+    ask(troubled, "Make it green")
+    troubled.paste(SAME)
+    troubled.press(act="approve")
+    troubled.paste(SAME)
+    assert "its Bee crashed" in troubled.card.text
+    troubled.paste(ANSWERS["builder"])
+    assert "mended since" not in troubled.until("publish").page(troubled.admin_url).text
+
+
+def test_a_repairs_card_keeps_what_the_fault_names_however_little_room_there_is(troubled, monkeypatch):
+    monkeypatch.setattr(fitting, "MOST_CARD_TOKENS", 100)
+    troubled.press(act="repair_faults")
+    assert (TRAP in troubled.card.text, "Drew the list" in troubled.card.text) == (True, False)
+    troubled.paste(ANSWERS["builder"])
+    assert "mended since the Reviewer read it" in troubled.page(troubled.admin_url).text
+
+
+def test_every_request_of_one_change_reaches_the_scout_whole(build):
+    requests = [f"Wish {number}: {'very ' * 100}much" for number in range(6)]
+    build.until("live")
+    for words in requests:
+        ask(build, words)
+    assert [words for words in requests if words not in build.card.text] == []
+
+
+@pytest.mark.parametrize("answered", [False, True])
+def test_a_change_can_be_withdrawn(build, answered):
+    before = build.until("live").files
+    ask(build, "Make everything public")
+    if answered:
+        build.paste(replanned("Public") | {BLANK: {"delete": True}, "examples/new.json": FILES[BLANK]})
+    build.press(act="withdraw")
+    assert (build.next, build.files) == ("live", before)
+    ask(build, "Something else")
+    assert "everything public" not in build.card.text
+
+
+def test_an_example_that_the_owner_added_does_not_make_a_later_change_of_look_reopen_the_design(build):
+    reword(build.until("live"), script=KEPT)
+    ask(build, "Make it green")
+    build.until("builder", scout=edited("plan.json", look="Green."))
+    assert roles_since(build, 5) == ["scout"]

@@ -69,9 +69,11 @@ def test_each_kind_of_difference_is_a_sentence_and_an_addition_is_none(approved)
     logging |= edited(
         "plan.json", data=dict.fromkeys(("tasks", "log"), json.loads(FILES["plan.json"])["data"]["tasks"])
     )
+    welcome = {"collection": "tasks", "record": {"title": "Welcome", "owner": "${user.id}"}}
     for changes, agreed, said in [
         ({}, 4, None),
         (logging, 4, "takes other steps"),
+        (edited(ADD, steps=[CLEAN | {"onSuccess": "first"}, first | {"with": welcome}, SAVE]), 4, "takes other steps"),
         (EXCLAIMING, 0, "it left title: “Milk”, and now it leaves title: “Milk !”"),
         (
             {BEE: FILES[BEE].replace("if (!title)", "if (false)")},
@@ -85,6 +87,11 @@ def test_each_kind_of_difference_is_a_sentence_and_an_addition_is_none(approved)
         found = golden_check(approved, changes)
         assert (found.facts["agreed"], found.passed) == (agreed, agreed == 4), found.message
         assert said in found.findings[0] if said else found.findings == []
+
+
+def test_a_value_that_chance_decided_is_no_difference_and_ends_the_replay(approved):
+    found = golden_check(approved, {BEE: FILES[BEE].replace("{ title }", "{ title: title + Math.random() }")})
+    assert (found.passed, found.facts["agreed"], "rests on chance" in found.gaps[0]) == (True, 1, True)
 
 
 def test_publishing_checks_nothing_again_and_a_later_version_is_held_to_the_preview(approved):

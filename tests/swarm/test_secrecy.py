@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from apps.review.suites import hidden_tests
 from tests.swarm.building import ANSWERS, BEE, DISPUTE, FILES, HIDDEN, SCREEN, TESTS, UNTRIMMED_BEE, ruling
 
@@ -56,3 +58,13 @@ def test_sending_a_stuck_bee_back_to_its_tester_quotes_none_of_its_code(build):
     build.press(to="tests")
     assert build.card.role == "tester"
     assert "myOwnWords" not in build.card.text
+
+
+@pytest.mark.parametrize("upheld", [True, False])
+def test_a_builders_own_words_never_reach_the_tester(build, upheld):
+    dispute = {"bees/CleanTitleBee/dispute.json": {"test": "myOwn = words", "reason": "I wrote myOwn = words"}}
+    build.until("builder")
+    for _round in range(1 if upheld else 3):
+        build.paste(dispute | {SCREEN: FILES[SCREEN]})
+        build.press(test_is_wrong="yes" if upheld else "no") if build.next == "dispute" else build.press(to="tests")
+    assert (build.card.role, "myOwn" in build.card.text) == ("tester", False)

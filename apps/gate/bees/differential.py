@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from apps.formats.files import Json
+from apps.gate.bees.chance import cut_to, steady_outcome
 from apps.gate.bees.subject import BUDGET, Case, Outcome, Subject, in_words
 from apps.gate.bees.survey import Survey
 from apps.gate.results import Check
@@ -30,48 +31,57 @@ def _shared(outcome: Outcome, other: Outcome) -> Outcome:
     """A field that only the newer version gives is an addition, and changes nothing."""
     ours, theirs = outcome.get("output"), other.get("output")
     if isinstance(ours, dict) and isinstance(theirs, dict):
-        return {"output": {key: item for key, item in ours.items() if key in theirs}}
+        return outcome | {"output": {key: item for key, item in ours.items() if key in theirs}}
     return outcome
 
 
-def _differences(
-    survey: Survey, other: Subject, agree: Callable[[Outcome, Outcome], bool]
-) -> tuple[int, list[tuple[Case, Outcome, Outcome]]]:
-    """How many cases both could take, and a small case for each kind of difference, with both outcomes."""
-    subject, cases = survey.subject, [each.case for each in survey.trials]
-    misfits = other.misfits("input", [case.payload for case in cases])
-    cases = sorted(
-        (case for case, misfit in zip(cases, misfits, strict=False) if not misfit),
-        key=lambda case: size_of(case.payload),
-    )
-    both = list(zip(subject.trials(cases), other.trials(cases), strict=False))
+class _Comparison:
+    def __init__(self, survey: Survey, other: Subject, agree: Callable[[Outcome, Outcome], bool]) -> None:
+        self._ours, self._theirs, self._agree = survey.subject, other, agree
+        cases = sorted((each.case for each in survey.trials), key=lambda case: size_of(case.payload))
+        misfits = other.misfits("input", [case.payload for case in cases])
+        cases = [case for case, misfit in zip(cases, misfits, strict=False) if not misfit]
+        self.both = list(zip(self._ours.trials(cases), other.trials(cases), strict=False))
+        self._limit = self._ours.spent + other.spent + BUDGET
 
-    def kind(ours: Outcome, theirs: Outcome) -> tuple[str, ...] | None:
-        return None if agree(ours, theirs) else tuple(each.get("error") or next(iter(each)) for each in (ours, theirs))
+    def _kind(self, case: Case) -> tuple[str, ...] | None:
+        """Of the difference on this case, if there is one that is not down to chance."""
+        if self._ours.spent + self._theirs.spent >= self._limit:
+            return None
+        ours, theirs = steady_outcome(self._ours, case), steady_outcome(self._theirs, case)
+        if ours is None or theirs is None:
+            return None
+        ours, theirs = cut_to(ours, theirs), cut_to(theirs, ours)
+        return None if self._agree(ours, theirs) else _kinds(ours, theirs)
 
-    def smallest(case: Case, wanted: tuple[str, ...]) -> Case:
-        limit = subject.spent + other.spent + BUDGET // 4
-
+    def _smallest(self, case: Case, kind: tuple[str, ...]) -> Case:
         def still(payload: Json) -> bool:
-            if (
-                subject.spent + other.spent >= limit
-                or subject.misfit("input", payload)
-                or other.misfit("input", payload)
-            ):
-                return False
-            return kind(subject.run(tried := replace(case, payload=payload)), other.run(tried)) == wanted
+            fits = not self._ours.misfit("input", payload) and not self._theirs.misfit("input", payload)
+            return fits and self._kind(replace(case, payload=payload)) == kind
 
         return replace(case, payload=shrink(case.payload, still, 150))
 
-    first = {kind(ours.outcome, theirs.outcome): ours.case for ours, theirs in reversed(both)}
-    small = [smallest(case, each) for each, case in list(first.items())[: _MOST_DIFFERENCES + 1] if each]
-    return len(both), [(case, subject.run(case), other.run(case)) for case in small[:_MOST_DIFFERENCES]]
+    def differences(self) -> list[tuple[Case, Outcome, Outcome]]:
+        """A small case for each kind of difference, with both outcomes."""
+        found: dict[tuple[str, ...], Case] = {}
+        for ours, theirs in self.both:
+            is_new = _kinds(ours.outcome, theirs.outcome) not in found and len(found) < _MOST_DIFFERENCES
+            if is_new and not self._agree(ours.outcome, theirs.outcome) and (kind := self._kind(ours.case)):
+                found.setdefault(kind, ours.case)
+        small = [self._smallest(case, kind) for kind, case in found.items()]
+        return [(case, self._ours.run(case), self._theirs.run(case)) for case in small]
+
+
+def _kinds(*outcomes: Outcome) -> tuple[str, ...]:
+    return tuple(each.get("error") or next(iter(each)) for each in outcomes)
 
 
 def check_reference(survey: Survey, reference: Subject) -> Check:
     """A reference may be slow or partial, so where it gives no answer it has no opinion."""
     subject = survey.subject
-    count, found = _differences(survey, reference, lambda ours, theirs: "fault" in theirs or _close(ours, theirs))
+    comparison = _Comparison(survey, reference, lambda ours, theirs: "fault" in theirs or _close(ours, theirs))
+    count, found = sum("fault" not in theirs.outcome for _ours, theirs in comparison.both), comparison.differences()
+    gaps = [] if count else [_("The second version of the part %(bee)s never gave an answer.", bee=subject.title)]
     messages = [
         _(
             "For %(input)s the Bee gives %(found)s, but the reference gives %(expected)s.",
@@ -90,26 +100,18 @@ def check_reference(survey: Survey, reference: Subject) -> Check:
         for case, ours, theirs in found
     ]
     message = "\n".join(messages) or _("It agrees with its reference on %(n)s inputs.", n=count)
-    return Check("reference", subject.name, not found, message, findings, facts={"compared": count})
+    return Check("reference", subject.name, not found, message, findings, gaps, {"compared": count})
 
 
 def check_against(survey: Survey, earlier: Subject) -> Check:
     """A difference may be just what was asked for, so it fails nothing. The owner reads it before publishing."""
     subject = survey.subject
-    count, found = _differences(survey, earlier, lambda ours, theirs: same(_shared(ours, theirs), theirs))
+    comparison = _Comparison(survey, earlier, lambda ours, theirs: same(_shared(ours, theirs), theirs))
+    count, found = len(comparison.both), comparison.differences()
     findings = [
         _("%(doing)s. The earlier version %(before)s.", doing=subject.doing(case, ours), before=earlier.plainly(theirs))
         for case, ours, theirs in found
     ]
-    apart = (
-        []
-        if count
-        else [
-            _(
-                "The part %(bee)s takes other things now, so it was not compared with its earlier version.",
-                bee=subject.title,
-            )
-        ]
-    )
+    apart = [] if count else [_("The part %(bee)s takes other things now, so it was not compared.", bee=subject.title)]
     message = "\n".join(findings or apart) or _("It agrees with the earlier version on %(n)s inputs.", n=count)
     return Check("differential", subject.name, True, message, findings, apart, {"compared": count})

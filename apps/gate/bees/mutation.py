@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from apps.formats.files import Json
 from apps.gate.bees.cases import meets
+from apps.gate.bees.chance import cut_to, steady_outcome
 from apps.gate.bees.mutants import Mutant, mutants_of
 from apps.gate.bees.properties import Properties
 from apps.gate.bees.subject import BUDGET, Case, Outcome, Trial, Unloadable
@@ -58,16 +59,11 @@ class Mutation:
         self, mutant: Mutant, known: Sequence[Trial], order: Sequence[int], first: int
     ) -> Iterator[dict[int, Outcome]]:
         """The mutant's outcomes on those of the known cases that reach it, a few at a time."""
-        reaching, code = (
-            [at for at in order if mutant.probe is None or mutant.probe in known[at].hits],
-            self._code(mutant),
-        )
-        for places in _growing(reaching, first):
+        code = self._code(mutant)
+        for places in _growing([at for at in order if mutant.probe is None or mutant.probe in known[at].hits], first):
+            cases, budgets = [known[at].case for at in places], [_allowance(known[at].cost) for at in places]
             outcomes = {}
-            budgets = [_allowance(known[at].cost) for at in places]
-            for at, trial in zip(
-                places, self.subject.trials([known[at].case for at in places], budgets, source=code), strict=False
-            ):
+            for at, trial in zip(places, self.subject.trials(cases, budgets, source=code), strict=False):
                 outcomes[at] = trial.outcome
                 if "fault" in trial.outcome:
                     break
@@ -100,12 +96,13 @@ class Mutation:
         return [trials[at].case for at in different]
 
     def _tells_apart(self, mutant: Mutant, case: Case) -> bool:
-        """With the same random numbers as a test, and only if the right result does not depend on them."""
-        ours, lucky = self.subject.trials([case := replace(case, seed=0), replace(case, seed=1)])
-        if not ours.outcome.keys() & {"output", "error"} or not same(ours.outcome, lucky.outcome):
+        """In a way that a test could state, and so not only by chance."""
+        ours = steady_outcome(self.subject, case)
+        if ours is None or not ours.keys() & {"output", "error"}:
             return False
-        (theirs,) = self.subject.trials([case], [_allowance(ours.cost)], source=self._code(mutant))
-        return not same(ours.outcome, theirs.outcome)
+        (run,) = self.subject.trials([case])
+        (theirs,) = self.subject.trials([case], [_allowance(run.cost)], source=self._code(mutant))
+        return not same(ours, cut_to(theirs.outcome, ours))
 
     def _question(self, mutant: Mutant, case: Case) -> Case:
         limit = self.subject.spent + BUDGET // 20
@@ -182,16 +179,8 @@ class Mutation:
             _("%(doing)s. No test says whether that is right.", doing=subject.doing(each, subject.run(each)))
             for each in questions[:_SHOWN_QUESTIONS]
         ]
-        gaps += (
-            []
-            if whole
-            else [
-                _(
-                    "The part %(bee)s is large or slow, so only a sample of mistakes was planted in it.",
-                    bee=subject.title,
-                )
-            ]
-        )
+        if not whole:
+            gaps.append(_("The part %(bee)s is large or slow, so only some mistakes were planted.", bee=subject.title))
         weak = _(
             "The tests of the part %(bee)s notice only %(noticed)s of %(mutants)s planted mistakes.",
             bee=subject.title,

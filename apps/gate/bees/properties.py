@@ -5,11 +5,14 @@ Its result fits its type, it fails only with a declared error, and the same inpu
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from random import Random
 from typing import NamedTuple
 
 from apps.formats.files import Json
+from apps.formats.sentences import spoken
+from apps.gate.bees.chance import may_use_chance
 from apps.gate.bees.examiner import Claim, Examiner, PropertyBroken
-from apps.gate.bees.subject import BUDGET, Case, Outcome, Trial, in_words
+from apps.gate.bees.subject import BUDGET, Case, Outcome, in_words
 from apps.gate.bees.survey import Survey
 from apps.gate.results import Check
 from apps.gate.shrinking import shrink, size_of
@@ -42,7 +45,7 @@ class Properties:
     def __init__(self, survey: Survey, examiner: Examiner) -> None:
         self.survey, self.examiner, self.subject = survey, examiner, survey.subject
         self.pairs: list[Pair] = []
-        self._inputs = len(survey.trials)
+        self._inputs, self._unjudged = len(survey.trials), 0
 
     def check(self) -> Check:
         suspect = next(self._suspects(), None)
@@ -74,16 +77,22 @@ class Properties:
             )
         if self._inputs < _FEW_INPUTS and self.survey.is_over:
             yield _("The part %(bee)s is slow, so it was tried on only %(n)s inputs.", bee=bee, n=self._inputs)
-        trials = self.survey.trials[:_FEW_INPUTS] if "random" in self.subject.source else []
+        if self._unjudged:
+            yield _("The general rules of the part %(bee)s are slow, so they saw only some of its inputs.", bee=bee)
+        if unfilled := ", ".join(f"“{spoken(name)}”" for name in self.survey.never_filled()):
+            yield _("The part %(bee)s was never given a value for %(fields)s.", bee=bee, fields=unfilled)
+        trials = self.survey.trials[:_FEW_INPUTS] if may_use_chance(self.subject) else []
         again = self.subject.trials([replace(each.case, seed=~each.case.seed) for each in trials])
         if not all(same(first.outcome, second.outcome) for first, second in zip(trials, again, strict=False)):
             yield _("The part %(bee)s uses chance. Whether its results are fairly spread was not checked.", bee=bee)
 
     def _suspects(self) -> Iterator[Case]:
-        """Cases that break something, found in bulk, the smallest first."""
+        """Cases that break something, found in bulk."""
         survey = self.survey
         yield from (each.case for each in survey.trials if "fault" in each.outcome)
-        answered = sorted((each for each in survey.trials if _is_answer(each.outcome)), key=_size)
+        # Scattered, so that slow properties which run out of instructions have still seen inputs of every size.
+        answered = [each for each in survey.trials if _is_answer(each.outcome)]
+        Random(0).shuffle(answered)
         about = [
             (each.case, claim) for each in answered for claim in self.examiner.claims_about(each.case, each.outcome)
         ]
@@ -95,8 +104,10 @@ class Properties:
         )
 
     def _doubted(self, about: list[tuple[Case, Claim]]) -> Iterator[Case]:
-        answers = self.examiner.answers([claim for _case, claim in about])
-        return (case for (case, _claim), answer in zip(about, answers, strict=False) if answer is not True)
+        answers = list(self.examiner.answers([claim for _case, claim in about]))
+        self._unjudged += len(about) - len(answers)
+        doubted = [case for (case, _claim), answer in zip(about, answers, strict=False) if answer is not True]
+        return iter(sorted(doubted, key=lambda case: size_of(case.payload)))
 
     def relation(self, pair: Pair, outcomes: Mapping[int, Outcome]) -> Claim:
         now = self.survey.trials[pair.first].case.now
@@ -196,7 +207,3 @@ class Properties:
             message,
             _("The part %(bee)s does not always give the same result for the same input.", bee=self.subject.title),
         )
-
-
-def _size(trial: Trial) -> int:
-    return size_of(trial.case.payload)

@@ -13,8 +13,8 @@ from apps.formats.files import Json
 
 LOGICAL = ("&&", "||", "??")
 _TEXTS = ("string", "template_string")
-_BODIES = ("statement_block", "switch_case", "switch_default")
-_UNPROBED = ("comment", "function_declaration", "generator_function_declaration")
+_BODIES = ("program", "statement_block", "switch_case", "switch_default")
+_UNPROBED = ("comment", "hash_bang_line", "function_declaration", "generator_function_declaration")
 _LONGEST_CONSTANT = 24
 
 
@@ -29,7 +29,7 @@ def text_of(node: Node | None) -> str:
 
 def number_of(node: Node) -> float | None:
     written = text_of(node).replace("_", "")
-    with suppress(ValueError):
+    with suppress(ValueError, OverflowError):
         number = float(int(written, 0) if written[:2].lower() in ("0x", "0o", "0b") else written)
         return (int(number) if number.is_integer() else number) if abs(number) < 2**53 else None
     return None
@@ -71,11 +71,13 @@ class Source:
 
     @cached_property
     def probed(self) -> str:
+        # A first line that starts with #! becomes a comment of the same length.
+        text = b"//" + self._bytes[2:] if self._bytes.startswith(b"#!") else self._bytes
         pieces, done = [f"export const {self.probes} = [];".encode()], 0
-        for at, text in self._insertions:
-            pieces += [self._bytes[done:at], text.encode()]
+        for at, insertion in self._insertions:
+            pieces += [text[done:at], insertion.encode()]
             done = at
-        return b"".join([*pieces, self._bytes[done:]]).decode()
+        return b"".join([*pieces, text[done:]]).decode()
 
     @cached_property
     def constants(self) -> list[Json]:

@@ -12,6 +12,7 @@ from functools import partial
 from itertools import cycle, islice
 
 from apps.formats.files import Json
+from apps.formats.honey import forms
 from apps.gate.bees.source import Source
 from apps.gate.bees.subject import BUDGET, Case, Subject, Trial, Unloadable
 from apps.gate.inputs import InputMaker
@@ -55,6 +56,8 @@ class Survey:
         self._add(samples, len(samples))
         # A made input borrows its time, and what a suspended Bee is sent, from each test in turn.
         fresh = (replace(each, payload=maker.next(schema)) for each in cycle(samples or [Case(None)]))
+        if "Date" in subject.source:
+            fresh = (replace(each, now=maker.time_near(each.now)) for each in fresh)
         vary = partial(maker.vary, schema=schema)
         tried: set[int] = set()
         for number, share in enumerate(_ROUNDS):
@@ -70,6 +73,17 @@ class Survey:
     @property
     def is_over(self) -> bool:
         return self.subject.spent >= self._limit or any("fault" in each.outcome for each in self.trials)
+
+    def never_filled(self) -> list[str]:
+        """The input's fields that no case has, as when no made text fits a pattern."""
+        schemas = self.subject.schemas
+        fields = [
+            name
+            for form in forms(schemas[self.subject.contract["input"]], schemas)
+            for name in form.get("properties", {})
+        ]
+        given = {name for each in self.trials if isinstance(each.case.payload, dict) for name in each.case.payload}
+        return [name for name in dict.fromkeys(fields) if name not in given]
 
     def _pioneers(self) -> list[Case]:
         """The first case to take each way through the code. Those that reach what few others do come first."""
