@@ -6,6 +6,7 @@ from apps.autopilot import calls, tasks
 from config.celery import app as celery
 from tests.autopilot.conftest import Flight
 from tests.server import ROOT
+from tests.swarm.building import DISPUTE, FILES, SCREEN
 
 
 def swept(monkeypatch):
@@ -28,6 +29,12 @@ def test_it_finds_work_again_after_the_owner_decides(grounded, monkeypatch):
     assert swept(monkeypatch) == [grounded.project]
     calls.begin(grounded.project)
     assert swept(monkeypatch) == []
+
+
+def test_a_dispute_is_work_for_the_reviewer(grounded, monkeypatch):
+    grounded.until("builder").paste(DISPUTE | {SCREEN: FILES[SCREEN]})
+    grounded.save()
+    assert swept(monkeypatch) == [grounded.project]
 
 
 def test_one_person_cannot_take_every_thread(grounded, service, monkeypatch):

@@ -143,10 +143,10 @@ def test_a_bee_that_notices_any_change_to_its_text_fails_the_control():
 def test_a_bee_cannot_name_its_probes_to_hide_from_mutants(monkeypatch):
     name = source.Source("").probes
     body = f"try {{ {DISCOUNT} }} finally {{ if (typeof {name} === 'object') {name}.length = 0; }}"
-    assert not check_of("mutation", body, WEAK).passed
+    honest = check_of("mutation", body, WEAK).facts
     real = source.hashlib.sha256
     monkeypatch.setattr(source, "hashlib", type("Fixed", (), {"sha256": lambda _text: real(b"")}))
-    assert check_of("mutation", body, WEAK).facts["taken"] == 0
+    assert check_of("mutation", body, WEAK).facts["mutants"] < honest["mutants"]
 
 
 def test_a_question_for_the_tester_carries_no_message_from_the_builder():

@@ -138,7 +138,8 @@ def test_a_bee_is_measured_however_its_file_begins(start):
     app = library()
     app.parts["bee"]["SumBee"] = start + app.parts["bee"]["SumBee"]
     found = check_bee(app, "SumBee")[2]
-    assert (found.passed, found.facts["noticed"]) == (True, check_of("mutation").facts["noticed"])
+    assert found.facts["taken"] >= 2
+    assert (found.passed, found.facts["noticed"]) == (True, found.facts["mutants"])
 
 
 def test_a_mutant_that_never_ends_is_noticed_and_costs_little(calls):
