@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 from django.conf import settings
 
+from tests.llm.service import Service
 from tests.server import Server
 from tests.services import Missing, Postgres, Redis
 
@@ -47,6 +48,13 @@ def own_postgres():
 def own_redis():
     with _running(Redis) as service:
         yield service
+
+
+@pytest.fixture
+def service():
+    """A mock model service on loopback."""
+    with Service() as running:
+        yield running
 
 
 @contextmanager

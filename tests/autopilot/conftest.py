@@ -6,14 +6,8 @@ from apps.autopilot.models import Autopilot, Call
 from apps.llm.addresses import Allowance
 from apps.projects.scope import in_projects
 from apps.swarm import verdicts
-from tests.autopilot.service import KEY, Service
+from tests.llm.service import KEY
 from tests.swarm.building import Build, gate_in_process
-
-
-@pytest.fixture
-def service():
-    with Service() as running:
-        yield running
 
 
 class Flight(Build):

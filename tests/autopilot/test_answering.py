@@ -16,7 +16,7 @@ from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.review.queue import platform_fault
 from apps.swarm import verdicts
-from tests.autopilot.service import Fails, Says
+from tests.llm.service import Fails, Says
 from tests.swarm.building import ANSWERS, reply
 
 GOOD = {role: Says(reply(files)) for role, files in ANSWERS.items()}

@@ -5,7 +5,7 @@ from apps.autopilot import calls, vault
 from apps.autopilot.models import Autopilot
 from apps.cli import keys
 from apps.registry.models import Body
-from tests.autopilot.service import KEY
+from tests.llm.service import KEY
 
 
 def test_a_key_is_in_no_page_row_or_registry_entry(grounded):

@@ -9,7 +9,7 @@ from apps.autopilot.outcomes import HARMLESS, SETBACKS
 from apps.llm.providers.exchange import Reply, Trouble
 from apps.projects.models import Membership
 from apps.projects.scope import in_projects
-from tests.autopilot.service import KEY
+from tests.llm.service import KEY
 from tests.swarm.building import ANSWERS, client_of
 
 

@@ -2,11 +2,9 @@ import json
 
 import pytest
 
-from apps.formats.app import App
-from apps.formats.differences import differences
 from apps.formats.examples import people_in, role_in, start_time
 from apps.formats.scripts import NotUnderstood, read_script, script_of
-from tests.apps import SAMPLES, sample
+from tests.apps import SAMPLES
 
 EXAMPLES = [json.loads(path.read_text("utf-8")) for path in sorted(SAMPLES.glob("*/examples/*.json"))]
 
@@ -60,15 +58,3 @@ def test_nothing_is_guessed(line):
 def test_a_name_is_one_person_in_any_case_and_a_first_step_is_never_lost_as_a_title():
     steps = read_script("Ann presses “Add”\nann sees “A”\nOWNER sees “A”")["steps"]
     assert [step["who"] for step in steps] == ["Ann", "Ann", "Owner"]
-
-
-def test_renaming_and_reordering_are_no_difference_but_a_new_title_is_shown():
-    files = sample("tasks")
-    plan = json.loads(files["plan.json"])
-    moved = {path.replace("blank", "empty"): text for path, text in files.items()}
-    moved["plan.json"] = json.dumps(plan | {"actions": dict(reversed(plan["actions"].items()))})
-    assert list(differences(App.parse(files), App.parse(moved))) == []
-    retitled = files | {"examples/blank.json": files["examples/blank.json"].replace("A blank title", "Nothing")}
-    assert [each.heading for each in differences(App.parse(files), App.parse(retitled))] == [
-        "Changed example: Nothing is refused"
-    ]

@@ -7,7 +7,7 @@ import pytest
 from apps.llm.addresses import Allowance
 from apps.llm.providers import asking, errors
 from apps.llm.providers.exchange import Question, Trouble
-from tests.autopilot.service import KEY, Fails, Says, Service
+from tests.llm.service import KEY, Fails, Says, Service
 
 OPENAI, ANTHROPIC = "openai_chat", "anthropic_messages"
 both = pytest.mark.parametrize("protocol", [OPENAI, ANTHROPIC])

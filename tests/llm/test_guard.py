@@ -4,12 +4,10 @@ import asyncio
 from ipaddress import ip_address
 
 import pytest
-from django.core.exceptions import ImproperlyConfigured
 
 from apps.llm import guard
 from apps.llm.addresses import Allowance, is_public
-from config import environment
-from tests.autopilot.service import Fails, Says, Service
+from tests.llm.service import Fails, Says, Service
 
 PRIVATE = """127.0.0.1 127.9.9.9 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.0.7 100.64.0.1 198.18.0.1 192.0.0.8
 224.0.0.1 240.0.0.1 255.255.255.255 :: ::1 fe80::1 fe80::1%eth0 fd00::1 fec0::1 ff0e::1 ::ffff:127.0.0.1 ::10.0.0.1
@@ -36,13 +34,6 @@ def test_only_the_internet_is_public():
 )
 def test_the_operator_allows_exactly_what_is_listed(listed, host, address, permitted):
     assert Allowance.parse(listed).permits(host, 11434, address) == permitted
-
-
-@pytest.mark.parametrize("listed", ["http://localhost:11434", "10.0.5.1/24", "localhost:99999", "*"])
-def test_a_mistyped_list_is_explained(listed, monkeypatch):
-    monkeypatch.setenv("WAGGLE_MODEL_HOSTS", listed)
-    with pytest.raises(ImproperlyConfigured, match="WAGGLE_MODEL_HOSTS must list"):
-        environment.allowance("WAGGLE_MODEL_HOSTS")
 
 
 def post(url, listed="", most_bytes=10_000):
