@@ -6,11 +6,10 @@ verdicts that were not among those known.
 
 import json
 import sys
-from collections.abc import Iterator
 from dataclasses import asdict
 
 from apps.formats.app import App
-from apps.formats.files import Json, Problem, classify
+from apps.formats.files import Json, Problem
 from apps.gate import stages
 from apps.gate.bees.cases import case_failure, case_problems
 from apps.gate.bees.subject import Subject
@@ -33,12 +32,6 @@ def _check_objections(app: App, cases: list[Json]) -> list[Check]:
         if failure := case_failure(subject, test):
             checks.append(Check("objection", str(index), False, failure))
     return checks
-
-
-def _screen_name_problems(app: App) -> Iterator[Problem]:
-    """The name becomes a cell's subject, and the path that its Builder must write."""
-    if classify(f"bees/{app.config['screen']}/bee.js") is None:
-        yield Problem("app.json", _("“screen” must be a Bee's name: up to 80 letters and digits, such as ScreenBee."))
 
 
 def _without_test_details(checks: list[Check]) -> list[Check]:
@@ -64,7 +57,7 @@ def run_job(job: Json, memory: Memory) -> list[Check]:
         case "plan":
             return stages.check_plan(app)
         case "design":
-            return stages.check_design(app) or stages.failed(_screen_name_problems(app))
+            return stages.check_design(app)
         case "tests":
             return stages.check_suite(app, name) or (
                 _check_tests_of_built_bee(app, name, job["suites"][name], memory) if job.get("built") else []
