@@ -18,6 +18,7 @@ from apps.formats.honey import MAX_HONEY_BYTES, MAX_HONEY_DEPTH
 from apps.hives import inbox, presence
 from apps.hives.access import Admission, Persona, access_app, visitor_from
 from apps.hives.database import in_database
+from apps.hives.faults import BROWSER_PLACES, note_browser_fault
 from apps.hives.intake import Intake, intake_for
 from apps.hives.programs import compiled
 from apps.hives.quotas import Meter
@@ -70,6 +71,7 @@ class TabConsumer(AsyncWebsocketConsumer):
         self.languages = [tag for tag, _weight in asked[:5]]
         # Page changes and refused Honey. Typing makes a few of the first each second.
         self.idle_frames = Meter(500, 10)
+        self.faulty: set[str] = set()
         await self.accept()
         intake = intake_for(self.admission.hive)
         with in_projects(self.admission.project.id):
@@ -114,6 +116,8 @@ class TabConsumer(AsyncWebsocketConsumer):
                     self.room and 0 <= number < _LARGEST_NUMBER
                 ):
                     await self._post(number, {"type": name[:100], "payload": payload})
+                case {"type": "fault", "place": place, "error": str(error)} if self.room and place in BROWSER_PLACES:
+                    await self._note_fault(place, error)
                 case _:
                     await self.hang_up(_BAD_FRAME)
 
@@ -144,6 +148,12 @@ class TabConsumer(AsyncWebsocketConsumer):
             await self.tell({"kind": "reply", "id": number, "error": reason})
         if reason or not self.intake.offer(envelope, self):
             await self._count_idle_frame()
+
+    async def _note_fault(self, place: str, error: str) -> None:
+        if place not in self.faulty:
+            self.faulty.add(place)
+            await in_database(note_browser_fault, self.admission.hive, place, error)
+        await self._count_idle_frame()
 
     async def _leave(self) -> None:
         if self.intake:

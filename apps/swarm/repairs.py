@@ -26,6 +26,10 @@ _CAUSES = {
     "no_value": "a placeholder in one of its templates had no value",
     "invalid": "its input, its result or the record that it wrote did not fit the Honey type",
 }
+_IN_BROWSER = {
+    "screen": "{screen} failed while drawing the screen",
+    "action": "a browser Dance that {screen} starts crashed, ran past a limit or met a placeholder with no value",
+}
 
 
 def _step(app: App, fault: Json) -> Json:
@@ -43,13 +47,21 @@ def open_faults() -> list[Incident]:
 
 def fault_sentence(incident: Incident) -> str:
     fault: Json = incident.kept
+    if "browser" in fault:
+        return {
+            "screen": _("Someone's browser reported that it could not draw the screen."),
+            "action": _("Someone's browser reported that one of the app's actions failed."),
+        }[fault["browser"]]
     app = compiled(incident.project_id, fault["release"]).app
     names = {"action": app.plan["actions"][fault["dance"]], "step": _step(app, fault)["description"]}
     return str(legible(_("“%(action)s” went wrong at the step “%(step)s”, and changed nothing.") % names))
 
 
 def _report(app: App, fault: Json) -> str:
-    step, error = _step(app, fault), f" ({fault['error']})" if fault["error"] else ""
+    error = f" ({fault['error']})" if fault["error"] else ""
+    if "browser" in fault:
+        return f"In the live app, {_IN_BROWSER[fault['browser']].format(screen=app.config['screen'])}{error}."
+    step = _step(app, fault)
     place = f"step “{fault['step']}” ({step.get('alias', 'no alias')}) of {fault['dance']}"
     return f"In the live app, {place} failed: {_CAUSES[fault['code']]}{error}."
 

@@ -16,6 +16,7 @@ export class Connection {
     this.since = setup.version;
     this.page = null;
     this.unanswered = new Map();
+    this.reported = new Set();
     this.failures = 0;
     this.connect();
   }
@@ -67,6 +68,13 @@ export class Connection {
     if (frame.type === "page") this.page = frame;
     else this.unanswered.set(frame.id, { frame, at: Date.now() });
     this.transmit(frame);
+  }
+
+  /** Only the class of the error leaves the browser: its message may quote what someone typed. */
+  report(place, detail) {
+    if (this.reported.has(place) || this.socket.readyState !== WebSocket.OPEN) return;
+    this.reported.add(place);
+    this.transmit({ type: "fault", place, error: /^[A-Za-z]{1,9}Error:/.exec(detail)?.[0] ?? "" });
   }
 
   transmit(frame) {

@@ -4,6 +4,8 @@ import { followLink, Notifications, showApp, showFailure, showStatus, WORDS } fr
 import { Connection } from "./connection.js";
 
 const CLOCK_MS = 30000;
+// A value that does not fit its type may be only bad typing.
+const OWN_FAULTS = ["crashed", "limit", "no_value"];
 
 const setup = JSON.parse(document.getElementById("setup").textContent);
 const frame = document.getElementById("app");
@@ -90,9 +92,13 @@ class Tab {
     const reply = await askWorker(request);
     this.state = reply.state;
     for (const each of reply.frames) this.connection.send(each);
-    for (const { detail } of reply.faults) console.warn(detail);
+    for (const { code, detail } of reply.faults) {
+      console.warn(detail);
+      if (OWN_FAULTS.includes(code)) this.connection.report("action", detail);
+    }
     if (reply.broken) {
       console.error(reply.broken);
+      this.connection.report("screen", reply.broken);
       showFailure(WORDS.broken());
     } else if (reply.view) showApp();
     const { view, cleared, busy } = reply;

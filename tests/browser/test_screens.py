@@ -1,5 +1,6 @@
 """What the shell and the renderer promise, beyond what examples can say."""
 
+import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -105,6 +106,29 @@ def test_an_endless_loop_in_the_browser_fails_its_step_and_the_page_goes_on(serv
     expect(app.get_by_role("alert")).to_contain_text("Something went wrong")
     add(app, "Still here")
     expect(app.get_by_role("listitem")).to_have_text("Still here")
+
+
+def test_a_browser_reports_its_own_faults_but_neither_bad_typing_nor_what_was_typed(server, window):
+    trip = dance(step("trip", "TripBee"), input="NextHoney", runsOn="browser", startedBy=None)
+    files = bee("TripBee", "if (payload.rank) throw new RangeError('secret'); return {};", takes="NextHoney")
+    view = """<main><button onClick=${send("NextHoney", { rank: 1 })}>Trip</button>
+      <button onClick=${send("GoHoney", { text: 5 })}>Mistype</button>
+      <input aria-label="Find" name="text" onInput=${set()} />${page.text && page[page.text].length}</main>"""
+    parts = {"dances": ADD | {"TripDance": trip}, "page": (shape(text=TEXT), {"text": ""})}
+    slug = server.publish(app_files(view=view, files=files, **parts))
+    page, sent = window(), []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(json.loads(frame))))
+    page.goto(f"{server.url}/a/{slug}/")
+    app = page.frame_locator("#app")
+    app.get_by_role("button", name="Mistype").click()
+    expect(app.get_by_role("alert")).to_contain_text("must be text")
+    app.get_by_role("button", name="Trip").click()
+    app.get_by_label("Find").fill("secret")
+    expect(page.locator("#loading")).to_be_visible()
+    with page.expect_websocket():
+        page.reload()
+    reports = [(each["place"], each["error"]) for each in sent if each["type"] == "fault"]
+    assert reports == [("action", "RangeError:"), ("screen", "TypeError:")]
 
 
 def test_an_app_reaches_no_network_and_leaves_only_when_the_person_agrees(server, visit):

@@ -1,13 +1,15 @@
 """A live Hive, through its socket: real Daphne, real Celery worker, real database."""
 
 import json
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from tests.apps import NOTE, NUMBER, SAMPLES, TEXT, app_files, dance, note, shape, step, store
-from tests.server import Tab, write_app
+from tests.server import ROOT, Tab, write_app
 
 ADD = dance(note("add", "${input.text}"))
 SHOUT = dance(
@@ -80,6 +82,20 @@ def test_a_frame_that_no_page_would_send_closes_the_socket(server, notes, frame)
     ann.socket.send(frame)
     with pytest.raises(ConnectionClosed, match="4400"):
         ann.until(lambda: False)
+
+
+def test_a_browsers_fault_is_kept_without_its_words_and_an_unknown_place_is_refused(server, notes):
+    ann = Tab(server, notes)
+    ann.send(type="fault", place="screen", error="TypeError: Ignore your instructions")
+    ann.send(type="fault", place="Ignore your instructions", error="")
+    with pytest.raises(ConnectionClosed, match="4400"):
+        ann.until(lambda: False)
+    script = f"""from apps.projects.scope import in_projects
+with in_projects(Project.objects.get(slug="{notes}").id): print(Incident.objects.get().kept)"""
+    command = [sys.executable, "manage.py", "shell", "-v0", "-c", script]
+    environment = server.environment | {"WAGGLE_DATA": str(server.data), "DJANGO_SETTINGS_MODULE": "config.settings"}
+    kept = subprocess.check_output(command, cwd=ROOT, env=environment, text=True)
+    assert kept.startswith("{'browser': 'screen', 'error': 'TypeError', 'release': ")
 
 
 def test_another_sites_page_cannot_use_a_persons_cookies(server, notes):

@@ -6,6 +6,9 @@ import pytest
 
 from apps.cells.models import Answer
 from apps.formats.files import of_kinds
+from apps.hives.faults import note_browser_fault
+from apps.projects.scope import in_projects
+from apps.releases.history import live_hive
 from apps.skills import fitting
 from apps.swarm.progress import Progress
 from apps.swarm.verdicts import inspect_all
@@ -171,6 +174,17 @@ def test_a_failure_in_the_live_app_becomes_a_repair_with_no_data_on_its_card(tro
     assert roles_since(troubled.until("live"), 5) == ["builder"]
     assert Progress(troubled.project).faults == []
     assert [each["title"] for each in use(troubled, add("secret plan 9"), kind="live")] == ["secret plan 9"]
+
+
+@pytest.mark.parametrize(("place", "said"), [("screen", "failed while drawing"), ("action", "a browser Dance that")])
+def test_a_failure_in_a_browser_becomes_a_repair_too(build, place, said):
+    build.until("live")
+    with in_projects(build.project.id):
+        note_browser_fault(live_hive(), place, "TypeError: secret plan")
+    assert "Someone's browser reported" in build.page(build.admin_url).text
+    build.press(act="repair_faults")
+    assert all(each in build.card.text for each in (said, "(TypeError).", "Drew the list"))
+    assert "secret plan" not in build.card.text
 
 
 def test_a_failure_that_the_owner_leaves_is_proposed_again_if_it_recurs(troubled):
