@@ -3,7 +3,7 @@
 tests/trial/NAME/N.txt answers card N, whose cells are in cards.json. The answers are recordings, model-written and
 unedited. Where one is missing, its card is written beside it. The owner approves whatever is put to them, and gives up
 on what is stuck. Set WAGGLE_TRIAL to a data folder to carry on from an earlier run, or to serve the apps afterwards,
-and WAGGLE_TRIAL_ONLY to some of the requests' names.
+and WAGGLE_TRIAL_ONLY to some of the requests' names. A checks.json is a model's verdict from a browser.
 """
 
 import json
