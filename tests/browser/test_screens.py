@@ -192,6 +192,7 @@ def test_a_browser_dance_forks_waits_and_joins_in_the_browsers_own_language(serv
     expect(app.get_by_text("Stand: met")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_page_rides_out_a_restart_and_sends_what_was_pressed_meanwhile_once(own_server, window):
     url = f"{own_server.url}/a/{own_server.publish(SAMPLES / 'wall')}/"
     own_server.start()

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from apps.cli.demo import RECORDINGS
@@ -92,6 +93,7 @@ def test_a_paste_survives_having_to_sign_in_again(server, window):
     expect(page.get_by_label("Paste the AI's reply")).to_have_value("A reply that took ages")
 
 
+@pytest.mark.slow
 def test_an_open_app_stops_serving_someone_who_signs_out_or_is_no_longer_allowed(own_server, window):
     url = f"{own_server.url}/a/{own_server.publish(SAMPLES / 'tasks', 'tasks')}/"
     owner, visitor = window(own_server.start().sign_in_link), window(url)

@@ -79,12 +79,14 @@ def assert_gives_messages(files):
     assert all(check.message.encode() and check.target.encode() for check in checks)
 
 
+@pytest.mark.slow
 @settings(max_examples=60, deadline=None)
 @given(st.sampled_from(NAMES), st.randoms(use_true_random=True))
 def test_a_mutated_app_gives_messages_and_never_raises(name, random):
     assert_gives_messages(mutate(FILES[name], random))
 
 
+@pytest.mark.slow
 @settings(max_examples=20, deadline=None)
 @given(st.randoms(use_true_random=True))
 def test_a_mutated_workflow_gives_messages_and_never_raises(random):

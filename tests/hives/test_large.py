@@ -19,6 +19,8 @@ from tests.benchmarks.crash import large_installation
 from tests.server import ROOT, Server, Tab
 from tests.services import PATIENCE, eventually, free_port
 
+pytestmark = pytest.mark.slow
+
 # It reads and then writes a record of its own, so only the Hive's order can keep a second person out.
 TAKE = dance(
     store("look", "get", {"where": {"room": "slot"}}, onSuccess="full", onFail="take"),

@@ -124,6 +124,7 @@ def test_a_timer_that_fails_three_times_is_put_off_for_an_hour_and_honey_goes_on
     assert app.texts == ["innocent", "woke"]
 
 
+@pytest.mark.slow
 def test_honey_that_kills_its_process_is_set_aside(own_server):
     slug, command = own_server.publish(FILES), own_server.command
     own_server.command = lambda *words: [each.replace("apps.cli", "tests.hives.dying") for each in command(*words)]
