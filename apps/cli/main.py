@@ -1,5 +1,7 @@
 """The `waggle` command. Django is set up only by the commands that need it, once the data folder is known."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 
@@ -89,6 +91,9 @@ def password(username: str, data: Path | None) -> None:
 @json_option
 def check(path: Path, against: Path | None, record: bool, fresh: bool, as_json: bool) -> None:
     """Run the gate on an app or library folder. Exits 0 if it passes, 1 if it fails, 2 if it is unusable."""
+    # Collecting garbage during imports and at exit would take a tenth of this short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from apps.cli.checking import check_folder, write_scenarios
 
     _files, checks = check_folder(path, against=against, fresh=fresh, as_json=as_json)

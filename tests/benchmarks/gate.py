@@ -22,7 +22,7 @@ from apps.gate.whole import check_app
 from tests.apps import SAMPLES, TEXT, sample, shape
 from tests.server import ROOT, write_app
 
-REPEATS = 5
+REPEATS = 11
 PACKAGES = ["@stryker-mutator/core@9.6.1", "@stryker-mutator/mocha-runner@9.6.1", "mocha@11.7.5"]
 
 BEE = """export default class PriceBee {
