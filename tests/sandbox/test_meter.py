@@ -23,7 +23,10 @@ KEPT = ["memory", "turn", "fill", "grow", "gas", "pages"]
 
 class Metered:
     def __init__(self, gas):
-        self.store = wasmtime.Store()
+        config = wasmtime.Config()
+        # mutmut forks, and a fork would wait for ever on its parent's compiler threads.
+        config.parallel_compilation = False
+        self.store = wasmtime.Store(wasmtime.Engine(config))
         module = wasmtime.Module(self.store.engine, meter(bytes(wasmtime.wat2wasm(MODULE)), exports=KEPT))
         self.exports = wasmtime.Instance(self.store, module, []).exports(self.store)
         self.exports["gas"].set_value(self.store, gas)
