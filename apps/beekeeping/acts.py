@@ -113,8 +113,8 @@ class CheckAgain(Act):
         approvals.check_again(project=project, by=by)
 
 
-def _on_offer(project: Project, number: int | None = None) -> Release:
-    release = Progress(project).on_offer
+def _on_offer(progress: Progress, number: int | None = None) -> Release:
+    release = progress.on_offer
     if release is None or number not in (None, release.number):
         raise Refused(gettext("The app has changed since you opened this page. Look at it again."))
     return release
@@ -124,7 +124,7 @@ class MoreExamples(Act):
     done = _("What is unchecked is on a new card for the Scout.")
 
     def perform(self, project: Project, by: User) -> None:
-        approvals.ask_for_examples(project=project, by=by, gaps=example_gaps(_on_offer(project)))
+        approvals.ask_for_examples(project=project, by=by, gaps=example_gaps(_on_offer(Progress(project))))
 
 
 class ReturnTests(Act):
@@ -207,7 +207,7 @@ class Insist(Act):
     release = _number()
 
     def perform(self, project: Project, by: User) -> None:
-        golden.insist(release=_on_offer(project, self.cleaned_data["release"]), by=by)
+        golden.insist(release=_on_offer(Progress(project), self.cleaned_data["release"]), by=by)
 
 
 class Publish(Act):
@@ -221,10 +221,10 @@ class Publish(Act):
 
     def carry_out(self, project: Project, by: User) -> None:
         """Publishing runs the sandbox, which never happens inside a transaction, and it opens no cell."""
-        given = self.cleaned_data
-        release = _on_offer(project, given["release"])
+        given, progress = self.cleaned_data, Progress(project)
+        release = _on_offer(progress, given["release"])
         approval = {"release": release, "by": by, "approved_hash": given["hash"], "audience": given["audience"]}
-        if release == Progress(project).live:
+        if release == progress.live:
             publish_release(**approval)
         else:
             golden.publish_preview(**approval, approved_takes=given["takes"] or 0, changes_are_meant=given["meant"])

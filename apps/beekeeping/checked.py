@@ -24,7 +24,7 @@ from apps.projects.scope import in_projects
 from apps.projects.text import legible
 from apps.review.golden import departures, preview_takes
 from apps.review.models import Inspection
-from apps.review.suites import hidden_tests
+from apps.review.suites import SUITE, hidden_tests
 
 _MOST_CAUGHT = 12
 
@@ -94,7 +94,7 @@ def _as_done(app: App, take: Json) -> str:
 def _versions(bee: str) -> list[Json]:
     """Each form in which the suite has reached a release, the newest first."""
     found: dict[frozenset[int], Json] = {}
-    paths = [f"bees/{bee}/{leaf}" for leaf in ("tests.json", "properties.js", "reference.js")]
+    paths = [f"bees/{bee}/{leaf}" for leaf in SUITE]
     for release in reversed(Release.objects.order_by("-number")[:20]):
         if files := list(release.artifacts.filter(path__in=paths).defer("text").order_by("id")):
             newest: Artifact = files[-1]

@@ -39,7 +39,7 @@ def make_film(release: Release) -> Film | None:
     if _filming.acquire(blocking=False):
         try:
             if not cache.has_key(_key(release)):
-                lines, finished = _play(dict(release.artifacts.values_list("path", "text")))
+                lines, finished = _play(release.files())
                 cache.set(_key(release), zlib.compress(lines), _KEPT_SECONDS if finished else _RETRY_SECONDS)
         finally:
             _filming.release()

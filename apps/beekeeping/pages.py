@@ -52,7 +52,7 @@ def _release(release: Release, app: App, progress: Progress) -> Json:
         "release": release,
         "exceptions": legible(sentences.exceptions(app)),
         "forecast": forecast(release),
-        "code": code_hash(dict(release.artifacts.values_list("path", "text"))),
+        "code": code_hash(release.files()),
         "review": Review.objects.order_by("id").last() if release == progress.preview else None,
     }
 

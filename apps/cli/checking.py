@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from apps.cli.terminal import echo
+from apps.cli.terminal import UNUSABLE, echo
 from apps.formats.app import App
 from apps.formats.files import Unusable, read_folder
 from apps.gate.memory import DiskMemory, Memory
@@ -16,8 +16,6 @@ from apps.gate.results import Check
 from apps.gate.stages import check_format
 from apps.gate.whole import check_app
 from apps.wording import _
-
-UNUSABLE = 2
 
 
 def _usable(path: Path, *, as_json: bool, must_fit: bool = False) -> dict[str, str]:

@@ -6,10 +6,8 @@ import sys
 import click
 
 from apps.cli.options import json_option
-from apps.cli.terminal import echo
+from apps.cli.terminal import UNUSABLE, echo
 from apps.wording import _
-
-UNUSABLE = 2
 
 
 @click.command()

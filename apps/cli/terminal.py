@@ -2,6 +2,9 @@ import sys
 
 import click
 
+UNUSABLE = 2
+"""The exit code for input that cannot be used."""
+
 
 def echo(text: str) -> None:
     # Apps and answers hold any character, and a terminal may not.

@@ -51,6 +51,7 @@ FIELD_TYPES: dict[str, Json] = {
     **dict.fromkeys(("limit", "ms", "until"), _NUMBER),
     "to": {"type": ["string", "array"], "items": STRING},
 }
+STORE_READS = ("store.get", "store.find")
 
 
 def is_store_step(alias: str | None) -> bool:

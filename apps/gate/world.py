@@ -1,5 +1,6 @@
 """A whole app in memory: the real Hive, audience and access rules, with pages attached and a clock that we move."""
 
+import copy
 from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
@@ -16,6 +17,14 @@ from apps.wording import _
 
 _MOST_ROUNDS = 200
 _MOST_TIMERS = 50_000
+
+
+def saved(storage: MemoryStorage, commit: Commit) -> MemoryStorage:
+    """The storage after a commit. The one given stays as it was."""
+    after, touched = copy.copy(storage), {change.collection for change in commit.changes}
+    after.rows = {name: dict(rows) if name in touched else rows for name, rows in storage.rows.items()}
+    after.save(commit)
+    return after
 
 
 class Turn(NamedTuple):

@@ -27,6 +27,9 @@ class Release(TenantModel):
     def __str__(self) -> str:
         return _("Release %(number)s") % {"number": self.number}
 
+    def files(self) -> dict[str, str]:
+        return dict(self.artifacts.values_list("path", "text"))
+
 
 def new_salt() -> str:
     return secrets.token_hex(16)

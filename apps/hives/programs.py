@@ -31,4 +31,4 @@ class Compiled:
 def compiled(project_id: UUID, release_id: int) -> Compiled:
     """The project must be in scope."""
     release = Release.objects.get(project=project_id, id=release_id)
-    return Compiled(App.parse(dict(release.artifacts.values_list("path", "text"))), release_id)
+    return Compiled(App.parse(release.files()), release_id)

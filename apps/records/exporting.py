@@ -83,7 +83,7 @@ def _export(project: Project, create: Create, by: User) -> list[str]:
         if (hive := live_hive()) is None:
             raise Refused(_("This app has not been published, so there is nothing to export. Publish it first."))
         release = compiled(project.id, hive.release_id)
-        files = dict(hive.release.artifacts.values_list("path", "text"))
+        files = hive.release.files()
         approved = list(Golden.objects.order_by("id").values_list("content", flat=True))
         for name in release.app.collections:
             with _text(create(data_path(name))) as file:

@@ -23,7 +23,7 @@ from apps.projects.text import legible
 from apps.releases.kept import Kept, kept_by, kept_by_undos
 from apps.releases.models import Switch
 from apps.runtime.storage import Row
-from apps.runtime.values import token
+from apps.runtime.values import same
 from apps.sandbox.guest import Guest
 
 _RECORDS_A_CALL = 100
@@ -48,14 +48,9 @@ class Outcome(NamedTuple):
     """The kept forms that this brings back."""
 
 
-def is_same(one: Json, other: Json) -> bool:
-    """Python's own equality takes True for 1."""
-    return bool(one == other) and (one is other or repr(one) == repr(other) or token(one) == token(other))
-
-
 def merged(base: Json, ours: Json, theirs: Json) -> Json:
     """`theirs`, with whatever `ours` has changed since `base`."""
-    if is_same(base, ours):
+    if same(base, ours):
         return theirs
     if not all(isinstance(each, dict) for each in (base, ours, theirs)):
         return ours
@@ -87,7 +82,7 @@ class Passage:
 
     def outcomes(self, rows: Sequence[Row]) -> list[Outcome]:
         known = self._known
-        fresh = [row for row in rows if row.added not in known or not is_same(known[row.added][0], row.data)]
+        fresh = [row for row in rows if row.added not in known or not same(known[row.added][0], row.data)]
         for start in range(0, len(fresh), _RECORDS_A_CALL):
             self._alive()
             batch = fresh[start : start + _RECORDS_A_CALL]
@@ -144,7 +139,7 @@ class Forward(Passage):
         trails = [self.trail(row.added) for row in rows]
         # To see what was edited since an undo, the record as the undo left it is converted too.
         edited = [
-            trail[0].became if trail and not is_same(trail[0].became, row.data) else None
+            trail[0].became if trail and not same(trail[0].became, row.data) else None
             for row, trail in zip(rows, trails, strict=True)
         ]
         options = []
@@ -197,10 +192,10 @@ class Backward(Passage):
             shorter = [] if trimmed == row.data else [Outcome(Fate.TRIMMED, trimmed)]
             return [Outcome(Fate.STAYS, row.data), *shorter, Outcome(Fate.SET_ASIDE, None)]
         _added, was, became, *_rest = self._kept[row.added][0]
-        if is_same(became, row.data):
+        if same(became, row.data):
             return [Outcome(Fate.RETURNED, was)]
         # A field that the Bee changed may mean something else now, so only edits to the others are carried back.
-        theirs = {key for key in was | became if not is_same(was.get(key, _ABSENT), became.get(key, _ABSENT))}
+        theirs = {key for key in was | became if not same(was.get(key, _ABSENT), became.get(key, _ABSENT))}
         carried = {key: value for key, value in row.data.items() if key not in theirs}
         carried |= {key: value for key, value in was.items() if key in theirs}
         return [Outcome(Fate.RETURNED_WITH_EDITS, self._type.trimmed(carried)), Outcome(Fate.RETURNED_WITH_EDITS, was)]

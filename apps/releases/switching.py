@@ -23,10 +23,11 @@ from apps.projects.changes import Refused, changing
 from apps.releases.history import stored_by, storing_releases
 from apps.releases.kept import Kept, keep, let_go
 from apps.releases.models import Switch
-from apps.releases.records import Forward, Passage, is_same, passages
+from apps.releases.records import Forward, Passage, passages
 from apps.releases.runs import changed_dances, doomed, honey_for
 from apps.runtime import hive as runtime
 from apps.runtime.storage import Change, Commit, MemoryStorage, Message, Row, Run, to_person
+from apps.runtime.values import same
 from apps.sandbox.guest import KernelFault
 
 _TRIES = 10
@@ -218,7 +219,7 @@ def _carry_over(passage: Passage, stored: list[Row], draft: _Draft) -> None:
     after: dict[str, Row] = {}
     kept = draft.kept[name] = []
     for row, outcome in zip(rows, passage.outcomes(rows), strict=True):
-        if row.data is not None and (passage.bee or not is_same(row.data, outcome.data)):
+        if row.data is not None and (passage.bee or not same(row.data, outcome.data)):
             kept.append(Kept(row.added, row.data, outcome.data))
         # A record that was set aside stays there while another has its id.
         if outcome.data is not None and outcome.data["id"] not in after:
@@ -228,5 +229,5 @@ def _carry_over(passage: Passage, stored: list[Row], draft: _Draft) -> None:
     commit.changes = [each for each in commit.changes if each.collection != name] + [
         Change(name, old, new)
         for old, new in pairs
-        if not (old and new and old.added == new.added and is_same(old.data, new.data))
+        if not (old and new and old.added == new.added and same(old.data, new.data))
     ]

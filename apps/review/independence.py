@@ -9,10 +9,9 @@ from apps.governance.decisions import decide
 from apps.governance.models import Decision
 from apps.projects.changes import Refused, changing
 from apps.projects.models import Membership, Project
+from apps.review.suites import SUITE
 
 Independence = Project.Independence
-
-_SUITE = ("tests.json", "properties.js", "reference.js")
 
 
 def set_independence(*, project: Project, by: User, wanted: str) -> None:
@@ -25,7 +24,7 @@ def set_independence(*, project: Project, by: User, wanted: str) -> None:
 
 def _other_side(path: str) -> list[str]:
     kind, name = classify(path) or ("", "")
-    leaves = {"bee": _SUITE} | dict.fromkeys(("tests", "properties", "reference"), ("bee.js",))
+    leaves = {"bee": SUITE} | dict.fromkeys(("tests", "properties", "reference"), ("bee.js",))
     return [f"bees/{name}/{leaf}" for leaf in leaves.get(kind, ())]
 
 

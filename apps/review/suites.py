@@ -9,6 +9,8 @@ from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds
 from apps.governance.models import Decision
 
+SUITE = ("tests.json", "properties.js", "reference.js")
+
 
 def hidden_tests(tests: list[Json]) -> list[int]:
     """Every third, unless it is the first to show its kind of outcome."""

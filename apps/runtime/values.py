@@ -17,7 +17,7 @@ def token(value: Json) -> str:
 
 def same(first: Json, second: Json) -> bool:
     """Whether their tokens are equal, mostly without making them."""
-    return bool(first == second) and (repr(first) == repr(second) or token(first) == token(second))
+    return bool(first == second) and (first is second or repr(first) == repr(second) or token(first) == token(second))
 
 
 def _with_whole_numbers(value: Json) -> Json:

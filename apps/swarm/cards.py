@@ -100,9 +100,8 @@ def write_card(
     return fit(write, *([cut for cut in each if cut[0] not in whole] for each in (always, cuts)))
 
 
-def _written(project: Project, cells: list[Cell]) -> tuple[str, bool]:
+def _written(project: Project, cells: list[Cell], files: Files, released: Files) -> tuple[str, bool]:
     """The card's text, and whether it fits a chat without leaving out an example that is new."""
-    files, released = working_files(), files_of(Hive.Kind.PREVIEW)
     words = _owners_words(project) if any(cell.kind in _HEAR_THE_OWNER for cell in cells) else []
     card = write_card(cells, files, words, released)
     new = [path for path, text in of_kinds(files, "example").items() if text != released.get(path)]
@@ -124,16 +123,21 @@ def next_card(project: Project) -> Card | None:
             if cell.role == ready[0].role and (share := _SHARES.get(cell.kind, _CAPACITY)) <= room:
                 cells.append(cell)
                 room -= share
-        while cells:
-            text, is_roomy = _written(project, cells)
+        if not cells:
+            return None
+        files, released = working_files(), files_of(Hive.Kind.PREVIEW)
+        while True:
+            text, is_roomy = _written(project, cells, files, released)
             if is_roomy or len(cells) == 1:
                 return _kept(project, cells, text)
             cells.pop()
-        return None
 
 
 def card_holding(project: Project, labels: Collection[str]) -> Card | None:
     """For a recorded answer, which is to certain cells however many of them would fit on a card today."""
     with changing(project):
         cells = [cell for cell in Cell.objects.filter(status=Cell.Status.OPEN) if cell.label in labels]
-        return _kept(project, cells, _written(project, cells)[0]) if cells else None
+        if not cells:
+            return None
+        text, _is_roomy = _written(project, cells, working_files(), files_of(Hive.Kind.PREVIEW))
+        return _kept(project, cells, text)

@@ -77,7 +77,7 @@ def failures_to_repair() -> list[str]:
 def files_of(kind: str) -> dict[str, str]:
     """Of the release that this kind of Hive is running."""
     release = Release.objects.filter(id__in=_release_of(kind)).defer("checks").first()
-    return dict(release.artifacts.values_list("path", "text")) if release else {}
+    return release.files() if release else {}
 
 
 def _release_of(kind: str) -> QuerySet[Hive, Json]:

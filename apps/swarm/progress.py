@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from apps.cells.models import Answer, Cell
 from apps.cells.parts import working_files
-from apps.hives.models import Hive, Release
+from apps.hives.models import Hive, Incident, Release
 from apps.projects.access import Person, role_in
 from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
@@ -48,11 +48,15 @@ class Progress:
             self.disputes = pending_disputes()
             self.pastes = Answer.objects.count()
             self.history = history()
-            self.faults = open_faults()
             releases = {hive.kind: hive.release for hive in Hive.objects.select_related("release")}
         self.live: Release | None = releases.get(Hive.Kind.LIVE)
         self.preview: Release | None = releases.get(Hive.Kind.PREVIEW)
         self.stuck = [cell for cell in self.cells if cell.status == Status.STUCK]
+
+    @cached_property
+    def faults(self) -> list[Incident]:
+        with in_projects(self.project.id):
+            return open_faults()
 
     @property
     def unpublished(self) -> Release | None:

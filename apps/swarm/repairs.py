@@ -74,7 +74,8 @@ def repair_faults(*, project: Project, by: User) -> None:
         decide(project, Decision.Kind.REPAIR_WANTED, digest(files), by=by, reason=" ".join(map(fault_sentence, faults)))
         cell = Cell.objects.filter(kind=Cell.Kind.REPAIR).first() or Cell(project=project, kind=Cell.Kind.REPAIR)
         rebase(cell, digest(files))
-        reports = [_report(App.parse(files), each.kept) for each in faults]
+        app = App.parse(files)
+        reports = [_report(app, each.kept) for each in faults]
         advice = "People's data is private and is not shown. Work out what input or stored record could cause this."
         reopen(cell, "\n".join([*reports, advice]))
 

@@ -8,14 +8,13 @@ from apps.formats.app import QUEEN, App, Step, awaited, forks, side_of, successo
 from apps.formats.files import Json
 from apps.formats.flow import clean_up_step, reach, targets
 from apps.formats.sentences import spoken
-from apps.formats.system_bees import is_store_step
+from apps.formats.system_bees import STORE_READS, is_store_step
 from apps.formats.templates import OPERATORS
 from apps.wording import _
 
 Kind = Literal["guard", "skip", "route"]
 KINDS: tuple[Kind, ...] = ("guard", "skip", "route")
 
-_READS = ("store.get", "store.find")
 _WRITES = ("store.add", "store.put", "store.update", "store.remove")
 _EFFECTS = (*_WRITES, "hive.send", "notify", "page.set", "page.notice", QUEEN)
 _WAITING = ("triggeredBy", "match", "from", "timeout", "onFail")
@@ -77,7 +76,7 @@ class _DanceMutator:
         if self._dance.get("startedBy", "visitor") != "visitor" and "input" in self._dance:
             lowered = self._dance | {"startedBy": "visitor"}
             yield Mutant("guard", lowered, _("anyone at all could do it"), admits=(self._dance["input"],))
-        yield from self._as_app(_READS, _("it could read what the person is not allowed to see"))
+        yield from self._as_app(STORE_READS, _("it could read what the person is not allowed to see"))
         yield from self._as_app(_WRITES, _("it could change what the person is not allowed to change"))
         for step in self._steps.values():
             yield from self._skips(step)

@@ -1,6 +1,5 @@
 """Plays the examples again with everything traced, and keeps each state that they passed through."""
 
-import copy
 import hashlib
 import json
 import re
@@ -15,7 +14,7 @@ from apps.formats.compiler import Bundle
 from apps.formats.files import Json
 from apps.gate.dances.metering import Budget, Exhausted, MeteredGuest, TabCall, Tabs
 from apps.gate.examples import Played, Production, play_example
-from apps.gate.world import Turn
+from apps.gate.world import Turn, saved
 from apps.runtime.program import Program
 from apps.runtime.storage import Commit, Entries, MemoryStorage, Row
 
@@ -50,14 +49,6 @@ class _Snapshot(MemoryStorage):
     def scan(self, collection: str, among: Entries | None, *, newest_first: bool) -> list[Row]:
         """The examples have already tested the indexes, and in memory it is quicker to do without them."""
         return super().scan(collection, None, newest_first=newest_first)
-
-
-def saved(storage: MemoryStorage, commit: Commit) -> MemoryStorage:
-    """The storage after a commit. The one given stays as it was."""
-    after, touched = copy.copy(storage), {change.collection for change in commit.changes}
-    after.rows = {name: dict(rows) if name in touched else rows for name, rows in storage.rows.items()}
-    after.save(commit)
-    return after
 
 
 def _contents(storage: MemoryStorage) -> Json:

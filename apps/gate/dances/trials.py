@@ -16,8 +16,8 @@ from apps.gate.dances.rehearsal import (
     entries_of,
     fingerprint,
     places_in,
-    saved,
 )
+from apps.gate.world import saved
 from apps.runtime.hive import Envelope, Hive
 from apps.runtime.program import Program
 from apps.runtime.storage import Commit, MemoryStorage, to_tab

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from apps.formats.files import Json
-from apps.gate.world import Turn, World
+from apps.gate.world import Turn, World, saved
 from apps.runtime.envelope import Envelope
 from apps.runtime.storage import EVERYONE, Commit, MemoryStorage
 from apps.runtime.values import is_number, token
@@ -63,9 +63,7 @@ class Moment:
         return [row.data for row in self.storage.rows.get(collection, {}).values()]
 
     def after(self, commit: Commit) -> "Moment":
-        storage = snapshot(self.storage)
-        storage.save(commit)
-        return replace(self, storage=storage)
+        return replace(self, storage=saved(self.storage, commit))
 
     def _kind_of(self, held: Json, states: Collection[str]) -> Json:
         """As much of a value as a rule is likely to turn on."""

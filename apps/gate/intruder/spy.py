@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from apps.formats.files import Json
+from apps.formats.system_bees import STORE_READS
 from apps.gate.intruder.forgery import Forger
 from apps.gate.intruder.habits import Habits
 from apps.gate.intruder.knowledge import Knowledge, field_at, holds, made_up, places, plain, put
@@ -15,7 +16,6 @@ from apps.runtime.access import names
 from apps.runtime.audience import Viewer
 from apps.runtime.storage import Change, Commit, Row
 
-_READS = ("store.get", "store.find")
 _MOST_SEQUELS = 4
 _MOST_SECRETS = 200
 
@@ -174,7 +174,7 @@ class Attempt:
 
     def _writes(self, ran: Ran, collection: str) -> bool:
         spec = self._spec(ran)
-        return spec.get("collection") == collection and spec["alias"] not in _READS
+        return spec.get("collection") == collection and spec["alias"] not in STORE_READS
 
     def writer(self, collection: str) -> Ran:
         return next((ran for ran in self.steps if self._writes(ran, collection)), self.steps[0])
