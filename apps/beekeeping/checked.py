@@ -23,6 +23,7 @@ from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.projects.text import legible
 from apps.review.golden import departures, preview_takes
+from apps.review.independence import plain_name
 from apps.review.models import Inspection
 from apps.review.suites import SUITE, hidden_tests
 
@@ -51,7 +52,7 @@ def _independence(release: Release) -> str:
     builders = [each for each in builders if each.path.rpartition("/")[0] in tested]
     if {each.contributor_id for each in testers}.isdisjoint(each.contributor_id for each in builders):
         return _("Its tests and its code were handed in by different people.")
-    models = [{each.model.casefold() for each in group} for group in (testers, builders)]
+    models = [{plain_name(each.model) for each in group} for group in (testers, builders)]
     if "" not in models[0] | models[1] and models[0].isdisjoint(models[1]):
         return _("One person handed in its tests and its code, and named a different AI for each.")
     return _("One person handed in its tests and its code, on separate cards. The same AI may have written both.")

@@ -28,7 +28,7 @@ def _other_side(path: str) -> list[str]:
     return [f"bees/{name}/{leaf}" for leaf in leaves.get(kind, ())]
 
 
-def _plain(model: str) -> str:
+def plain_name(model: str) -> str:
     return "".join(filter(str.isalnum, model.casefold()))
 
 
@@ -39,9 +39,9 @@ def require_independence(project: Project, paths: list[str], by: User, model: st
     writers = Part.objects.filter(path__in=opposite).values_list("artifact__contributor", "artifact__model")
     if wanted == Independence.PEOPLE and any(person == by.id for person, _model in writers):
         raise Refused(_("In this project, tests and code come from different people. Leave this card to someone else."))
-    if wanted == Independence.MODELS and opposite and not _plain(model):
+    if wanted == Independence.MODELS and opposite and not plain_name(model):
         raise Refused(_("In this project, tests and code come from different AIs. Say which AI wrote this answer."))
-    if wanted == Independence.MODELS and any(_plain(other) == _plain(model) for _person, other in writers):
+    if wanted == Independence.MODELS and any(plain_name(other) == plain_name(model) for _person, other in writers):
         message = _(
             "In this project, tests and code come from different AIs. Take this card to one other than %(model)s."
         )

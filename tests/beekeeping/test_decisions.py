@@ -94,7 +94,12 @@ def test_the_owner_can_change_who_may_open_a_live_app(build):
 
 @pytest.mark.parametrize(
     ("tester", "builder", "said"),
-    [("", "B", "The same AI may"), ("a", "A", "The same AI may"), ("A", "B", "a different AI for each")],
+    [
+        ("", "B", "The same AI may"),
+        ("a", "A", "The same AI may"),
+        ("GPT-4", "gpt 4", "The same AI may"),
+        ("A", "B", "a different AI for each"),
+    ],
 )
 def test_a_release_says_how_independent_its_tests_were(build, tester, builder, said):
     build.until("tester").paste(ANSWERS["tester"], model=tester)
