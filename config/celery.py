@@ -15,6 +15,15 @@ _outage = Outage("Work waits in the database")
 # A worker only listens, so without probes it would take hours to notice that Redis's machine had vanished.
 _PROBES = {"TCP_KEEPIDLE": 10, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}
 
+# Each periodic task, and the seconds between its turns.
+_SWEEPS = {
+    "hives.sweep": 1,
+    "hives.expire": 60,
+    "swarm.inspect": 2,
+    "autopilot.sweep": 2,
+    "dashboard.take_stock": 1,
+}
+
 
 class Hints(Celery):
     """Work lives in the database and a task only points at it, so a task that cannot be sent is dropped."""
@@ -56,7 +65,7 @@ app.conf.update(
     CELERY_DB_REUSE_MAX=10**9,
     beat_schedule={
         name: {"task": name, "schedule": seconds, "options": {"expires": seconds * 5}}
-        for name, seconds in [("hives.sweep", 1), ("hives.expire", 60), ("swarm.inspect", 2), ("autopilot.sweep", 2)]
+        for name, seconds in _SWEEPS.items()
     },
 )
 app.autodiscover_tasks()

@@ -1,24 +1,19 @@
-from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
 from django.views.i18n import JavaScriptCatalog
 
-from apps.accounts.views import owner_sign_in
+from apps.accounts.languages import choose_language
 from apps.beekeeping.site import site as beekeeping
-from apps.projects.models import Project
-
-
-def healthz(request: HttpRequest) -> HttpResponse:
-    Project.objects.exists()
-    return HttpResponse("ok\n", content_type="text/plain")
-
 
 urlpatterns = [
-    path("healthz", healthz, name="healthz"),
+    path("language/", choose_language, name="language"),
     path("words.js", JavaScriptCatalog.as_view(packages=["apps.hives"]), name="words"),
-    path("accounts/owner/<str:token>/", owner_sign_in, name="owner_sign_in"),
-    path("accounts/", include("allauth.urls")),
+    path("accounts/data/", include("apps.personal.urls")),
+    path("accounts/", include("apps.accounts.urls")),
     path("beekeeping/", beekeeping.urls),
-    path("api/v1/", include("apps.swarm.api")),
+    path("api/v1/", include("apps.api.urls")),
     path("", include("apps.hives.urls")),
     path("", include("apps.swarm.urls")),
+    path("", include("apps.dashboard.urls")),
+    path("", include("apps.directory.urls")),
+    path("", include("apps.operations.urls")),
 ]

@@ -10,6 +10,7 @@ from apps.autopilot.models import ANSWERED, RUNNING, Autopilot, Call
 from apps.autopilot.services import SERVICES
 from apps.autopilot.spending import can_afford, cost_of
 from apps.autopilot.vault import unseal
+from apps.cells.leases import hold, let_go
 from apps.cells.models import Answer, Card, Cell
 from apps.llm.providers.exchange import Question, Reply
 from apps.projects.changes import Refused, changing, record
@@ -17,7 +18,7 @@ from apps.projects.models import Project
 from apps.projects.text import legible
 from apps.review.independence import require_independence
 from apps.skills.cards import quoted
-from apps.swarm.cards import next_card
+from apps.swarm.cards import next_card, open_cells_of
 from apps.swarm.progress import Progress
 
 # Well over the longest that a live worker can wait for the database.
@@ -75,6 +76,7 @@ def _reserve(project: Project, pilot: Autopilot, card: Card, *, is_again: bool) 
         stop(project, outcomes.OVER_BUDGET)
     else:
         call.save()
+        hold(project, open_cells_of(card), pilot.by, model)
         return Turn(pilot, call, question)
     return None
 
@@ -103,6 +105,7 @@ def end(project: Project, turn: Turn, reply: Reply, outcome: str, detail: str, a
     call.outcome, call.answer, call.arrived = outcome, answer, reply.arrived
     with changing(project):
         call.save()
+        let_go(project, turn.pilot.by)
         record(project, "autopilot.called", role=call.card.role, model=call.model, outcome=outcome, tokens=call.tokens)
         if outcome == ANSWERED:
             Autopilot.objects.update(setbacks=[], detail="", due=timezone.now())

@@ -25,7 +25,8 @@ from apps.projects.access import owned_by
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.registry.models import Entry
-from apps.swarm.progress import Next, Progress
+from apps.swarm.progress import Progress
+from apps.swarm.steps import Next
 
 _UNUSED_PAGES = ("password_change", "password_change_done", "autocomplete", "jsi18n", "view_on_site")
 

@@ -1,5 +1,7 @@
 """How a cell moves between its states. Call everything here inside `changing`."""
 
+from django.utils import timezone
+
 from apps.beehub.artifacts import digest
 from apps.cells.models import Cell
 from apps.formats.files import Json
@@ -23,6 +25,11 @@ MOVES: dict[str, set[str]] = {
 def move(cell: Cell, status: str) -> None:
     if status != cell.status and status not in MOVES[cell.status]:
         raise ValueError(f"A cell cannot go from {cell.status} to {status}.")
+    if (cell.status, status) == (Status.WAITING, Status.OPEN):
+        cell.opened, cell.worker, cell.model = timezone.now(), None, ""
+    if status not in (Status.OPEN, Status.CHECKING):
+        cell.held_until = None
+    cell.finished = (cell.finished or timezone.now()) if status == Status.DONE else None
     cell.status = status
     cell.save()
 

@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -51,10 +52,21 @@ class Cell(TenantModel):
     draft = JsonText(default=dict, help_text="The whole files of answers that have not passed yet.")
     feedback = JsonText(default=list, help_text="What was wrong with the draft.")
     failures = JsonText(default=list, help_text="A fingerprint of each failure since it last opened.")
+    worker = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", help_text="Who has it, or finished it."
+    )
+    model = models.CharField(max_length=80, blank=True, help_text="The worker's AI, as they named it.")
+    held_until = models.DateTimeField(null=True, help_text="The end of the worker's lease.")
+    opened = models.DateTimeField(null=True, help_text="When it was last ready for its first answer.")
+    finished = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["project", "kind", "subject"], name="one_cell_per_job")]
+        indexes = [
+            models.Index(fields=["held_until"], condition=models.Q(held_until__isnull=False), name="held_cells"),
+            models.Index(fields=["finished"], name="cells_by_finish"),
+        ]
 
     def __str__(self) -> str:
         if self.kind not in (self.Kind.TESTS, self.Kind.BEE, self.Kind.RULING):
@@ -70,6 +82,11 @@ class Cell(TenantModel):
     @property
     def role(self) -> Role:
         return ROLES[self.kind]
+
+    @property
+    def holder_id(self) -> int | None:
+        """Whose lease is running."""
+        return self.worker_id if self.held_until and self.held_until > timezone.now() else None
 
 
 ROLES: dict[str, Role] = {

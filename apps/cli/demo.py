@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.owner import site_owner
 from apps.cells.models import Answer
 from apps.cells.parts import working_files
+from apps.moderation.listings import ask_to_list
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.releases.publishing import publish_release
@@ -43,6 +44,7 @@ def replay(folder: Path) -> Project:
             publish_release(
                 release=release, by=owner, approved_hash=release.content_hash, audience=Project.Audience.VISITOR
             )
+            ask_to_list(project=project, by=owner)
         elif given < len(answers) and (card := card_holding(project, recording["cards"][given])):
             submit_answer(card=card, by=owner, text=answers[given].read_text("utf-8"), model=recording["model"])
         else:

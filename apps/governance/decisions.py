@@ -1,12 +1,26 @@
+"""Notes a decision. Call these inside `changing`, so that the act of someone with no right to it is undone."""
+
 from apps.accounts.models import User
 from apps.governance.models import Decision
-from apps.projects.access import require_owner
+from apps.projects.access import require_operator, require_owner
 from apps.projects.changes import record
 from apps.projects.models import Project
 
 
-def decide(project: Project, kind: Decision.Kind, subject: str, *, by: User, reason: str = "") -> None:
-    """Note an owner's decision. Call it inside `changing`, so that anyone else's act is undone with it."""
+def _note(project: Project, kind: Decision.Kind, subject: str, by: User, reason: str, about: User | None) -> None:
+    Decision.objects.create(project=project, kind=kind, subject=subject, reason=reason, by=by, about=about)
+    record(project, kind.value, actor=by, subject=subject, reason=reason, **({"about": about.pk} if about else {}))
+
+
+def decide(
+    project: Project, kind: Decision.Kind, subject: str, *, by: User, reason: str = "", about: User | None = None
+) -> None:
+    """The owner's."""
     require_owner(by, project)
-    Decision.objects.create(project=project, kind=kind, subject=subject, reason=reason, by=by)
-    record(project, kind.value, actor=by, subject=subject, reason=reason)
+    _note(project, kind, subject, by, reason, about)
+
+
+def rule(project: Project, kind: Decision.Kind, *, by: User, reason: str) -> None:
+    """The operator's."""
+    require_operator(by)
+    _note(project, kind, "", by, reason, None)

@@ -12,8 +12,8 @@ from apps.accounts.sessions import live_sessions
 from apps.formats.files import Json
 from apps.formats.shapes import ROLES
 from apps.hives.models import Hive
-from apps.projects.access import Person, role_in
-from apps.projects.models import Project
+from apps.projects.access import Person, app_role, role_in
+from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
 from apps.runtime.access import has_role
 
@@ -47,7 +47,7 @@ def visitor_from(cookies: dict[str, str]) -> str | None:
 
 
 def access_app(person: Person, visitor: str | None, slug: str, kind: str, persona: Persona | None = None) -> Admission:
-    project = get_object_or_404(Project, slug=slug)
+    project = get_object_or_404(Project, slug=slug, is_taken_down=False)
     with in_projects(project.id):
         hive = get_object_or_404(Hive.objects, kind=kind)
     identity = f"account {person.pk}" if person.is_authenticated else visitor and f"visitor {visitor}"
@@ -81,10 +81,14 @@ def _least_role(project: Project, kind: str) -> str:
 
 
 def still_welcome(hive: Hive, people: list[tuple[Json, str | None]]) -> list[bool]:
-    """For each (real user, session key): whether they are still signed in as they were, and may still open the app."""
-    project = Project.objects.filter(id=hive.project_id).first()
-    valid = live_sessions({session for _user, session in people if session})
+    """For each (real user, session key): whether they are signed in as they were, in that role, and may still come."""
+    project = Project.objects.filter(id=hive.project_id, is_taken_down=False).first()
+    accounts = live_sessions({session for _user, session in people if session})
+    parts = dict(Membership.objects.filter(user__in=accounts.values()).values_list("user", "role"))
+    roles = {session: app_role(parts.get(account, "")) for session, account in accounts.items()}
     return [
-        project is not None and has_role(user, _least_role(project, hive.kind)) and (not session or session in valid)
+        project is not None
+        and has_role(user, _least_role(project, hive.kind))
+        and (not session or roles.get(session) == user["role"])
         for user, session in people
     ]

@@ -1,18 +1,16 @@
 """Saves a Commit in one short transaction, and announces it afterwards."""
 
-import asyncio
-import threading
 import time
 from collections.abc import Collection
 from functools import partial
 
-from channels.layers import get_channel_layer
 from django.db import transaction
 
 from apps.hives import statements
 from apps.hives.models import Hive, Notification
 from apps.hives.statements import text
 from apps.hives.storage import index_value, record_key, run_content
+from apps.projects.announcements import send_now
 from apps.runtime.storage import Change, Commit, Message, Row, Run
 from apps.runtime.values import index_entries
 
@@ -20,8 +18,6 @@ from apps.runtime.values import index_entries
 TIMER_FLOOR_MS = 50
 # Past this, reading the feeds again is cheaper than announcing each change.
 _MOST_ANNOUNCED = 300
-
-_thread = threading.local()
 
 
 class Conflict(Exception):
@@ -66,8 +62,8 @@ def save_commit(hive: Hive, commit: Commit, *, handled: Collection[int] = (), wo
             if commit.traces:
                 statements.add_trace(hive, commit.traces)
             statements.add_announcement(hive, version, changed, told)
-            announcement = f"[{version},{hive.release_id},{changed or 'null'},{told}]"
-            transaction.on_commit(partial(_announce, hive.id, announcement), robust=True)
+            event = {"type": "commit", "text": f"[{version},{hive.release_id},{changed or 'null'},{told}]"}
+            transaction.on_commit(partial(send_now, group_of(hive.id), event), robust=True)
     if not saved:
         raise Conflict
     vars(hive).update(state | later)
@@ -126,10 +122,3 @@ def _save_runs(hive: Hive, runs: dict[int, Run | None], woke: int | None) -> dic
         # Timers that were already late are a backlog, which the floor would only prolong.
         columns["due"] = due if due is None or due < woke else max(due, woke + TIMER_FLOOR_MS)
     return columns
-
-
-def _announce(hive_id: int, announcement: str) -> None:
-    # async_to_sync would make a loop, and with it a broker connection, for every call.
-    if not hasattr(_thread, "runner"):
-        _thread.runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
-    _thread.runner.run(get_channel_layer().group_send(group_of(hive_id), {"type": "commit", "text": announcement}))

@@ -16,7 +16,7 @@ from django.utils.translation.trans_real import parse_accept_lang_header
 from apps.formats.files import Json, depth_of, parse_json
 from apps.formats.honey import MAX_HONEY_BYTES, MAX_HONEY_DEPTH
 from apps.hives import inbox, presence
-from apps.hives.access import Admission, Persona, access_app, visitor_from
+from apps.hives.access import Admission, Persona, access_app, still_welcome, visitor_from
 from apps.hives.database import in_database
 from apps.hives.faults import BROWSER_PLACES, note_browser_fault
 from apps.hives.intake import Intake, intake_for
@@ -135,6 +135,11 @@ class TabConsumer(AsyncWebsocketConsumer):
             await self.hang_up(_TOO_MANY)
             return
         session = self.scope["session"].session_key if self.scope["user"].is_authenticated else None
+        # A socket that was accepted and kept silent is in no room, so nobody has shown it out.
+        if not (await in_database(still_welcome, hive, [(self.admission.real_user, session)]))[0]:
+            await self.send(json.dumps(RELOAD))
+            await self.hang_up()
+            return
         presence_id = await in_database(presence.arrive, hive, user) if tracked else None
         self.seat = Seat(self, presence_id, since, session, self.admission.real_user)
         self.viewer, self.room = Viewer(user, tab), room_for(hive, program)

@@ -1,13 +1,16 @@
 """What an owner should hear of: a quota that their app met, and work that was set aside."""
 
 from datetime import timedelta
+from functools import partial
 
+from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.formats.files import Json
 from apps.hives.models import Hive, Incident
 from apps.hives.quotas import quotas
+from apps.projects.changes import touch
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 
@@ -24,6 +27,9 @@ def note(hive: Hive, kind: Kind, subject: str = "", kept: Json = None) -> None:
     last = same.values_list("at", flat=True).first()
     if last is None:
         Incident.objects.create(project_id=hive.project_id, hive_id=hive.id, kind=kind, subject=subject, kept=kept)
+        if kind == Kind.FAULT:
+            # Not in this transaction, which holds the Hive's lock: a release takes the two in the other order.
+            transaction.on_commit(partial(touch, hive.project_id), robust=True)
     elif now - last > _NOTED_EVERY:
         same.update(at=now)
 
@@ -37,7 +43,11 @@ def keep_aside(hive: Hive, envelope: Json) -> None:
 
 
 def forget_old() -> None:
-    Incident.objects.filter(at__lt=timezone.now() - KEPT_FOR).delete()
+    old = Incident.objects.filter(at__lt=timezone.now() - KEPT_FOR)
+    calmed = set(old.filter(kind=Kind.FAULT).values_list("project", flat=True))
+    old.delete()
+    for project_id in calmed:
+        touch(project_id)
 
 
 def recent(project: Project) -> list[str]:

@@ -23,6 +23,7 @@ from apps.hives.database import in_database
 from apps.hives.models import Announcement, Hive, Notification
 from apps.hives.quotas import Meter
 from apps.hives.storage import DatabaseStorage, snapshot
+from apps.projects.announcements import door_group
 from apps.runtime.audience import Audience, Viewer
 from apps.runtime.program import Program
 from apps.runtime.storage import Change, Message, Row
@@ -79,6 +80,7 @@ def _frames(updates: list[tuple[Viewer, Json]], version: int) -> Iterator[tuple[
 class Room:
     def __init__(self, hive: Hive, program: Program) -> None:
         self._hive, self._version = hive, hive.version
+        self._groups = [group_of(hive.id), door_group(hive.project_id)]
         self._audience = Audience(program.bundle)
         self._seats: dict[Viewer, Seat] = {}
         self._jobs: list[Callable[[], None]] = []
@@ -108,11 +110,10 @@ class Room:
         self._woken.set()
 
     async def _live(self) -> None:
-        layer, group = get_channel_layer(), group_of(self._hive.id)
-        channel = None
+        layer, channel = get_channel_layer(), None
         try:
             channel = await layer.new_channel()
-            await layer.group_add(group, channel)
+            await self._subscribe(channel)
             async with asyncio.TaskGroup() as tasks:
                 helpers = [tasks.create_task(self._listen(channel)), tasks.create_task(self._beat(channel))]
                 while self._seats:
@@ -127,8 +128,12 @@ class Room:
             self._close()
             for seat in list(self._seats.values()):
                 await seat.socket.hang_up()
-        if channel:
+        for group in self._groups if channel else ():
             await layer.group_discard(group, channel)
+
+    async def _subscribe(self, channel: str) -> None:
+        for group in self._groups:
+            await get_channel_layer().group_add(group, channel)
 
     def _close(self) -> None:
         key = self._hive.id, self._hive.release_id
@@ -141,6 +146,8 @@ class Room:
             if event["type"] == "subscribed":
                 # Whatever was announced while the layer was not listening is lost.
                 self._queue(partial(setattr, self, "_behind", True))
+            elif event["type"] == "door":
+                await self._show_out_the_unwelcome()
             else:
                 self._queue(partial(self._hear, *json.loads(event["text"])))
 
@@ -152,12 +159,12 @@ class Room:
                 self._queue(partial(setattr, self, "_behind", True))
                 await self._show_out_the_unwelcome()
             self._queue(self._audience.tick)
-            await get_channel_layer().group_add(group_of(self._hive.id), channel)
+            await self._subscribe(channel)
             if tabs := [seat.presence_id for seat in self._seats.values() if seat.presence_id]:
                 await in_database(presence.keep_until, tabs, presence.LEASE)
 
     async def _show_out_the_unwelcome(self) -> None:
-        """A socket outlives signing out, and an owner's narrowing of who may open the app."""
+        """A socket outlives signing out, removal from the project, and a narrowing of who may open the app."""
         seats = list(self._seats.items())
         welcome = await in_database(still_welcome, self._hive, [(seat.real_user, seat.session) for _, seat in seats])
         for (viewer, seat), stays in zip(seats, welcome, strict=True):

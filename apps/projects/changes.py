@@ -3,19 +3,28 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from uuid import UUID
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.text import Truncator, slugify
 
 from apps.accounts.models import User
 from apps.formats.files import Json
+from apps.projects.access import require_owner
+from apps.projects.announcements import SITE_GROUP, announce, door_group, project_group
 from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
 from apps.registry.chain import append
+from apps.registry.models import Entry
 
 
 class Refused(Exception):
     """The act cannot be done as things stand. The text says why, for the person who asked."""
+
+
+class TooOften(Refused):
+    """It has been tried too many times, and may work later."""
 
 
 @contextmanager
@@ -25,9 +34,16 @@ def changing(project: Project) -> Iterator[None]:
         yield
 
 
+def touch(project_id: UUID) -> None:
+    """Says that what the project's pages show may have changed."""
+    Project.objects.filter(id=project_id).update(changed=timezone.now(), is_stale=True)
+    announce(project_group(project_id))
+
+
 def record(project: Project, kind: str, *, actor: User | None = None, **facts: Json) -> None:
-    """Call it inside `changing`."""
-    append(project.id, kind, {"actor": actor.username if actor else None, **facts})
+    """Call it inside `changing`. People appear by number, so that a deleted account leaves no name behind."""
+    append(project.id, kind, {"actor": actor.pk if actor else None, **facts})
+    touch(project.id)
 
 
 def create_project(*, goal: str, by: User, slug: str | None = None, is_replay: bool = False) -> Project:
@@ -41,3 +57,14 @@ def create_project(*, goal: str, by: User, slug: str | None = None, is_replay: b
             Membership.objects.create(project=project, user=by, role=Membership.Role.OWNER)
             record(project, "project.created", actor=by, goal=goal)
     return project
+
+
+def delete_project(*, project: Project, by: User) -> None:
+    """With its apps, their data and its registry. Copies that others have made are theirs, and stay."""
+    with changing(project):
+        require_owner(by, project)
+        Entry.objects.filter(chain=project.id).delete()
+        Project.objects.filter(id=project.id).delete()
+        announce(door_group(project.id), "door")
+        announce(project_group(project.id))
+        announce(SITE_GROUP)

@@ -3,6 +3,7 @@ from typing import Any, ClassVar, Self
 
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from apps.projects.scope import TenantManager, require_in_scope
@@ -12,7 +13,7 @@ MAX_GOAL_LENGTH = 2000
 
 class Project(models.Model):
     class Audience(models.TextChoices):
-        """Who may open the published app. Only members ever see the project itself."""
+        """Who may open the published app, which is set apart from who may see the project."""
 
         VISITOR = "visitor", _("Anyone with the link")
         SIGNED_IN = "signedIn", _("Anyone with the link who signs in")
@@ -25,6 +26,13 @@ class Project(models.Model):
         MODELS = "models", _("They must come from different AIs")
         PEOPLE = "people", _("They must come from different people")
 
+    class Listing(models.TextChoices):
+        """Who may see the project, and help to build it."""
+
+        PRIVATE = "private", _("Private")
+        REQUESTED = "requested", _("Waiting to be public")
+        PUBLIC = "public", _("Public")
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     slug = models.SlugField(_("address"), max_length=60, unique=True)
     name = models.CharField(_("name"), max_length=100)
@@ -32,15 +40,28 @@ class Project(models.Model):
     audience = models.CharField(_("who may open the app"), max_length=10, choices=Audience, default=Audience.MEMBER)
     independence = models.CharField(max_length=10, choices=Independence, default=Independence.CARDS)
     is_replay = models.BooleanField(_("built from recorded answers"), default=False)
+    listing = models.CharField(_("who may see it"), max_length=10, choices=Listing, default=Listing.PRIVATE)
+    is_taken_down = models.BooleanField(default=False)
+    notice = models.TextField(blank=True, help_text="Why the operator refused to list it, or took it down.")
     created = models.DateTimeField(_("created"), auto_now_add=True)
+    changed = models.DateTimeField(default=timezone.now)
+    is_stale = models.BooleanField(default=True, help_text="It has changed since its standing was worked out.")
 
     class Meta:
         verbose_name = _("project")
         verbose_name_plural = _("projects")
         ordering = ["-created"]
+        indexes = [
+            models.Index(fields=["changed"], condition=models.Q(is_stale=True), name="stale_projects"),
+            models.Index(fields=["listing", "-changed"], name="projects_by_listing"),
+        ]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_listed(self) -> bool:
+        return self.listing == self.Listing.PUBLIC and not self.is_taken_down
 
 
 class TenantModel(models.Model):
@@ -64,13 +85,18 @@ class Membership(TenantModel):
     class Role(models.TextChoices):
         OWNER = "owner", _("owner")
         MEMBER = "member", _("member")
+        OBSERVER = "observer", _("observer")
+        VOLUNTEER = "volunteer", _("volunteer")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     role = models.CharField(max_length=10, choices=Role)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership_each")]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "user"], name="one_membership_each"),
+            models.UniqueConstraint(fields=["project"], condition=models.Q(role="owner"), name="one_owner"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.user} ({self.role})"

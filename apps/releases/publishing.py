@@ -9,6 +9,7 @@ from apps.hives.models import Hive, Release
 from apps.hives.programs import compiled
 from apps.hives.releases import start_hive
 from apps.projects.access import require_owner
+from apps.projects.announcements import announce, door_group
 from apps.projects.changes import Refused, changing
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
@@ -31,6 +32,7 @@ def publish_release(*, release: Release, by: User, approved_hash: str, audience:
 
     def note() -> None:
         Project.objects.filter(id=project.id).update(audience=audience)
+        announce(door_group(project.id), "door")
         _take_name(release)
         decide(project, Decision.Kind.RELEASE_PUBLISHED, approved_hash, by=by)
 

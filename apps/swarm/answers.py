@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from apps.accounts.models import User
+from apps.cells.leases import hold
 from apps.cells.lifecycle import move
 from apps.cells.models import Answer, Card, Cell
 from apps.cells.parts import NEED, SAME, statements, with_draft, working_files, writes
@@ -14,13 +15,14 @@ from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds, parse_json
 from apps.formats.shapes import TEST, TEXT, WORDS, group, list_of, misfits, validator
 from apps.llm.reader import Reading, read_answer
-from apps.projects.access import access_project
+from apps.projects.access import access_work
 from apps.projects.changes import Refused, changing, record
 from apps.projects.text import legible
 from apps.review.independence import require_independence
 from apps.review.models import Inspection
 from apps.review.suites import has_built_bee, suites_for
 from apps.skills.cards import OPENING, is_sample
+from apps.swarm.cards import open_cells_of
 from apps.swarm.pipeline import queue_inspection, whole_job
 
 Kind = Cell.Kind
@@ -62,7 +64,7 @@ def _owns(cell: Cell, path: str) -> bool:
 
 def submit_answer(*, card: Card, by: User, text: str, model: str = "") -> Answer:
     """Raises Refused, having changed nothing, for text that holds no work on this card."""
-    project = access_project(by, card.project.slug)
+    project = access_work(by, card.project.slug)
     if OPENING in text[:2000]:
         raise Refused(_("That is the card itself. Paste the card into an AI chat, and paste the chat's reply here."))
     if text.lstrip().startswith(str(CORRECTION_OPENING)):
@@ -73,12 +75,11 @@ def submit_answer(*, card: Card, by: User, text: str, model: str = "") -> Answer
     if "plan.json" in reading.files and is_sample(reading.files["plan.json"]):
         raise Refused(_("plan.json is only the card's sample. Ask the AI to plan the app that the owner asked for."))
     with changing(project):
+        # They may have been removed while the text was being read.
+        access_work(by, project.slug)
         if Inspection.objects.filter(results__isnull=True).exists():
             raise Refused(_("Another answer is still being checked. Hand this in again in a moment."))
-        offered = Cell.objects.filter(id__in=card.bases, status=Cell.Status.OPEN)
-        cells = [cell for cell in offered if cell.basis == card.bases[str(cell.id)]]
-        if not cells:
-            raise Refused(_("That card has been answered or is out of date. Copy the current card, shown here."))
+        cells = open_cells_of(card)
         named = dict.fromkeys([*reading.files, *(problem.path for problem in reading.problems if problem.path)])
         ignored = [path for path in named if not any(_owns(cell, path) for cell in cells)]
         if len(ignored) == len(named):
@@ -90,6 +91,7 @@ def submit_answer(*, card: Card, by: User, text: str, model: str = "") -> Answer
         changed = [path for path, text in reading.files.items() if path not in ignored and text != files.get(path)]
         require_independence(project, [path for path in changed if path != f"bees/{screen}/bee.js"], by, model)
         answer = Answer.objects.create(project=project, card=card, by=by, model=model, text=text, ignored=ignored)
+        hold(project, cells, by, model)
         queue_inspection(project, [_take(cell, reading, files) for cell in cells], answer=answer)
         record(project, "answer.submitted", actor=by, role=card.role, skill=card.skill, model=model)
     return answer

@@ -2,14 +2,19 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
 from apps.beehub.artifacts import digest
+from apps.cells.leases import hold
 from apps.cells.models import Card, Cell, Role
 from apps.cells.parts import NEED, with_draft, working_files, writes
 from apps.formats.app import QUEEN, App
 from apps.formats.files import Files, of_kinds
 from apps.hives.models import Hive
-from apps.projects.changes import changing
-from apps.projects.models import Project
+from apps.projects.access import access_work, part_in
+from apps.projects.changes import Refused, changing
+from apps.projects.models import Membership, Project
 from apps.review.plans import requests_in_hand
 from apps.skills.cards import lay_out, listing, quoted
 from apps.skills.fitting import Fitting, Form, fit
@@ -114,10 +119,36 @@ def _kept(project: Project, cells: list[Cell], text: str) -> Card:
     return Card.objects.get_or_create(digest=digest([text, bases]), defaults=fields)[0]
 
 
-def next_card(project: Project) -> Card | None:
+def _ready_for(project: Project, person: User | None) -> list[Cell]:
+    """Those that they hold, or else those that nobody does. Nobody can keep an owner from their own project's work."""
+    ready = sorted(Cell.objects.filter(status=Cell.Status.OPEN), key=lambda cell: list(Role).index(cell.role))
+    if person is None:
+        return ready
+    theirs, free = ([cell for cell in ready if cell.holder_id == holder] for holder in (person.pk, None))
+    return theirs or free or (ready if part_in(person, project) == Membership.Role.OWNER else [])
+
+
+def open_cells_of(card: Card) -> list[Cell]:
+    offered = Cell.objects.filter(id__in=card.bases, status=Cell.Status.OPEN)
+    if cells := [cell for cell in offered if cell.basis == card.bases[str(cell.id)]]:
+        return cells
+    raise Refused(_("That card has been answered or is out of date. Copy the current card, shown here."))
+
+
+def take_card(*, card: Card, by: User, model: str = "") -> None:
+    """Lease its cells, so that others are given other work and the dashboard shows who has it."""
+    with changing(card.project):
+        project = access_work(by, card.project.slug)
+        cells = open_cells_of(card)
+        if any(cell.holder_id not in (None, by.pk) for cell in cells) and part_in(by, project) != Membership.Role.OWNER:
+            raise Refused(_("Someone else has just taken that card. You can still answer it, or wait for the next."))
+        hold(project, cells, by, model)
+
+
+def next_card(project: Project, person: User | None = None) -> Card | None:
     """As many ready cells of one role as a chat can take in, and answer. It is the same until something changes."""
     with changing(project):
-        ready = sorted(Cell.objects.filter(status=Cell.Status.OPEN), key=lambda cell: list(Role).index(cell.role))
+        ready = _ready_for(project, person)
         cells, room = [], _CAPACITY
         for cell in ready:
             if cell.role == ready[0].role and (share := _SHARES.get(cell.kind, _CAPACITY)) <= room:

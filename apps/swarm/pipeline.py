@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.beehub.artifacts import digest
+from apps.cells.leases import end_leases_of_outsiders
 from apps.cells.lifecycle import move, rebase, reopen
 from apps.cells.models import Cell, Part
 from apps.cells.parts import working_files
@@ -19,7 +20,7 @@ from apps.formats.files import Files, Json, classify, of_kinds
 from apps.gate.memory import gate_hash
 from apps.hives.models import Hive, Release
 from apps.hives.releases import create_release, start_hive
-from apps.projects.changes import changing
+from apps.projects.changes import changing, touch
 from apps.projects.models import Project
 from apps.review.disputes import pending_disputes
 from apps.review.golden import golden_files
@@ -95,6 +96,8 @@ def _was_asked_for(repair: Cell) -> bool:
 
 def advance(project: Project) -> None:
     with changing(project):
+        end_leases_of_outsiders(project)
+        touch(project.id)
         pipeline = _Pipeline(project)
         # An imported app has a release and no cells.
         if pipeline.cells or not Release.objects.exists():

@@ -1,15 +1,13 @@
 """Where a project stands, and the one thing that should happen next."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from apps.cells.models import Answer, Cell
 from apps.cells.parts import working_files
 from apps.hives.models import Hive, Incident, Release
-from apps.projects.access import Person, role_in
+from apps.projects.access import Person, part_in
 from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
 from apps.releases.history import history
@@ -18,29 +16,19 @@ from apps.review.models import Inspection
 from apps.review.plans import is_approved
 from apps.review.queue import interrupted_inspection
 from apps.swarm.repairs import open_faults
+from apps.swarm.steps import Next, next_step
 
 Kind, Status = Cell.Kind, Cell.Status
-
-
-@dataclass(frozen=True)
-class Next:
-    code: str
-    text: str
-    button: str = ""
-    url: str = ""
-
-    @property
-    def needs_owner(self) -> bool:
-        return self.code in ("approve", "stuck", "dispute", "interrupted", "publish")
 
 
 class Progress:
     def __init__(self, project: Project, viewer: Person | None = None) -> None:
         """With no viewer, it speaks to the owner."""
         self.project = project
-        self.for_owner = viewer is None or role_in(viewer, project) == Membership.Role.OWNER
+        self.part = Membership.Role.OWNER if viewer is None else part_in(viewer, project)
+        self.for_owner = self.part == Membership.Role.OWNER
         with in_projects(project.id):
-            self.cells = list(Cell.objects.exclude(status=Status.DROPPED))
+            self.cells = list(Cell.objects.exclude(status=Status.DROPPED).defer("draft", "extra_tests"))
             self.plan = next((cell for cell in self.cells if cell.kind == Kind.PLAN), None)
             self.approved = self.plan is None or is_approved(self.plan, working_files())
             self.checking = Inspection.objects.filter(results__isnull=True).exists()
@@ -48,7 +36,8 @@ class Progress:
             self.disputes = pending_disputes()
             self.pastes = Answer.objects.count()
             self.history = history()
-            releases = {hive.kind: hive.release for hive in Hive.objects.select_related("release")}
+            hives = Hive.objects.select_related("release").defer("release__checks")
+            releases = {hive.kind: hive.release for hive in hives}
         self.live: Release | None = releases.get(Hive.Kind.LIVE)
         self.preview: Release | None = releases.get(Hive.Kind.PREVIEW)
         self.stuck = [cell for cell in self.cells if cell.status == Status.STUCK]
@@ -73,37 +62,29 @@ class Progress:
 
     @cached_property
     def next(self) -> Next:
-        step = self._next_for_owner()
-        if step.needs_owner and not self.for_owner:
-            return Next(step.code, _("The project is waiting for its owner to decide something."))
-        return step
+        return next_step(self.situation, self.project, self.part)
 
-    def _next_for_owner(self) -> Next:
-        slug = self.project.slug
-        decide = reverse("beekeeping:projects_project_change", args=[self.project.id])
+    @cached_property
+    def situation(self) -> str:
+        if self.project.is_taken_down:
+            return "closed"
         if self.checking:
-            return Next("checking", _("Waggle is checking the work. This takes a few seconds."))
+            return "checking"
         if self.stuck:
-            return Next("stuck", _("One part cannot get past its checks, and needs your say."), _("Decide"), decide)
+            return "stuck"
         if self.disputes:
-            return Next("dispute", _("The Builder says that a test is wrong."), _("Rule on it"), decide)
+            return "dispute"
         if self.plan and self.plan.status == Status.DONE and not self.approved:
-            return Next("approve", _("The plan is ready for you to read."), _("Read the plan"), decide)
+            return "approve"
         if any(cell.status == Status.OPEN for cell in self.cells):
-            return Next("card", _("A card is ready for an AI."), _("Get the card"), reverse("bee_for", args=[slug]))
+            return "card"
         if self.interrupted:
-            text = _("Waggle could not finish checking the whole app. Nothing is lost, and nobody is at fault.")
-            return Next("interrupted", text, _("Check it again"), decide)
+            return "interrupted"
         if self.unpublished:
-            return Next(
-                "publish", _("Your app has been checked, and is ready to try."), _("Try it and publish"), decide
-            )
+            return "publish"
         if self.live:
-            if self.faults and self.for_owner:
-                return Next("live", _("Your app is live, but something went wrong in it."), _("Have a look"), decide)
-            text = _("Your app is live, on an earlier version.") if self.history.ahead else _("Your app is live.")
-            return Next("live", text, _("Open the app"), reverse("live", args=[slug]))
-        return Next("idle", _("Nothing is being built, and nothing is published."))
+            return "faulty" if self.faults else "earlier" if self.history.ahead else "live"
+        return "idle"
 
     @property
     def stages(self) -> list[tuple[str, str]]:

@@ -1,17 +1,14 @@
-from urllib.parse import urlsplit
-
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods
 
 from apps.cells.models import Answer, Card, Cell
-from apps.projects.access import access_project, projects_of, signed_in
+from apps.projects.access import access_work, projects_of, signed_in
 from apps.projects.changes import Refused
-from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.swarm.answers import CORRECTION_OPENING, submit_answer
 from apps.swarm.cards import next_card
@@ -20,15 +17,6 @@ from apps.swarm.founding import start_project
 from apps.swarm.progress import Progress
 
 _LISTED_PROJECTS = 30
-
-
-@require_safe
-def home(request: HttpRequest) -> HttpResponse:
-    mine = projects_of(request.user).filter(is_replay=False)[:_LISTED_PROJECTS]
-    replays = Project.objects.filter(is_replay=True, audience=Project.Audience.VISITOR).order_by("slug")
-    form = GoalForm(initial={"goal": request.session.get("goal")})
-    context = {"mine": [Progress(project, request.user) for project in mine], "replays": replays, "form": form}
-    return render(request, "swarm/home.html", context)
 
 
 @require_http_methods(["GET", "POST"])
@@ -46,18 +34,6 @@ def create(request: HttpRequest) -> HttpResponse:
     return render(request, "swarm/create.html", {"form": form})
 
 
-@require_safe
-@login_required
-def project_page(request: HttpRequest, slug: str) -> HttpResponse:
-    project = access_project(request.user, slug)
-    with in_projects(project.id):
-        answers = list(Answer.objects.select_related("card").defer("text", "card__text").order_by("-id")[:20])
-    link = request.build_absolute_uri(reverse("live", args=[slug]))
-    context = {"project": project, "progress": Progress(project, request.user), "answers": answers, "link": link}
-    context["is_local"] = urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1")
-    return render(request, "swarm/project.html", context)
-
-
 @require_http_methods(["GET", "POST"])
 @login_required
 def bee(request: HttpRequest, slug: str | None = None) -> HttpResponse:
@@ -65,7 +41,7 @@ def bee(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         recent = [Progress(project) for project in projects_of(request.user).filter(is_replay=False)[:_LISTED_PROJECTS]]
         busy = [each for each in recent if each.next.code in ("card", "checking")] or recent
         return redirect("bee_for", busy[0].project.slug) if busy else render(request, "swarm/bee_empty.html")
-    project = access_project(request.user, slug)
+    project = access_work(request.user, slug)
     form = AnswerForm(request.POST or None, initial={"model": request.session.get("model", "")})
     if form.is_valid():
         with in_projects(project.id):
@@ -82,9 +58,9 @@ def bee(request: HttpRequest, slug: str | None = None) -> HttpResponse:
             request.session["model"] = form.cleaned_data["model"]
             return redirect("bee_for", slug)
     progress = Progress(project, request.user)
-    card = None if progress.checking else next_card(project)
+    card = None if progress.checking else next_card(project, signed_in(request))
     with in_projects(project.id):
-        last = Answer.objects.select_related("card").order_by("-id").first()
+        last = Answer.objects.filter(by=request.user.pk).select_related("card").order_by("-id").first()
     same_work = last and card and card.bases.items() <= last.card.bases.items()
     if last and same_work and last.status == Answer.Status.UNCHECKED:
         form.initial["answer"] = last.text

@@ -9,10 +9,18 @@ from tests.swarm.building import Build
 
 OURS = [model for model in apps.get_models() if model.__module__.startswith("apps.")]
 TENANT_MODELS = [model for model in OURS if issubclass(model, TenantModel)]
+UNSCOPED = {
+    "Body",
+    "Entry",
+    "Project",
+    "Report",
+    "Standing",
+    "User",
+}
 
 
 def test_only_these_models_belong_to_no_project():
-    assert {model.__name__ for model in OURS if model not in TENANT_MODELS} == {"User", "Project", "Entry", "Body"}
+    assert {model.__name__ for model in OURS if model not in TENANT_MODELS} == UNSCOPED
 
 
 @pytest.mark.parametrize("model", TENANT_MODELS)

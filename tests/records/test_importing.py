@@ -30,7 +30,10 @@ def test_an_import_keeps_order_and_the_columns_that_the_file_lacks(stocked):
         {"text": "Milk", "price": 1},
         {"text": "Secret", "price": 2},
     ]
-    assert stocked.registry[-1] == ("records.imported", '{"actor":"ann","added":1,"collection":"notes","replaced":1}')
+    assert stocked.registry[-1] == (
+        "records.imported",
+        f'{{"actor":{stocked.owner.pk},"added":1,"collection":"notes","replaced":1}}',
+    )
 
 
 def test_json_replaces_whole_records(stocked):

@@ -96,7 +96,7 @@ def test_a_correction_changes_only_what_was_edited_and_is_announced(shop):
     with in_projects(shop.project.id):
         [(_name, _before, (_added, after))] = Announcement.objects.get(version=shop.hive.version).changes
     assert after["price"] == 987.25
-    assert shop.registry[-1] == ("record.corrected", '{"actor":"ann","collection":"notes"}')
+    assert shop.registry[-1] == ("record.corrected", f'{{"actor":{shop.owner.pk},"collection":"notes"}}')
 
 
 @pytest.mark.parametrize(("field", "typed", "said"), [("text", "x" * 101, "too long"), ("box", "{", "Write it like")])

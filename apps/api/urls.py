@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from apps.cells.models import Answer, Card
-from apps.projects.access import projects_of, signed_in
+from apps.projects.access import signed_in, worked_on_by
 from apps.projects.changes import Refused
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
@@ -69,7 +69,7 @@ class ProjectViewSet(mixins.CreateModelMixin, mixins.RetrieveModelMixin, viewset
     lookup_value_regex = "[-a-zA-Z0-9_]+"
 
     def get_queryset(self) -> Any:
-        return projects_of(self.request.user)
+        return worked_on_by(self.request.user)
 
     @action(detail=True)
     def card(self, request: Request, slug: str) -> Response:
@@ -91,7 +91,7 @@ class ProjectViewSet(mixins.CreateModelMixin, mixins.RetrieveModelMixin, viewset
     @action(detail=True, url_path=r"answers/(?P<number>[0-9]{1,18})")
     def answer(self, request: Request, slug: str, number: str) -> Response:
         with in_projects(self.get_object().id):
-            return Response(AnswerSerializer(get_object_or_404(Answer.objects, id=number)).data)
+            return Response(AnswerSerializer(get_object_or_404(Answer.objects, id=number, by=request.user.pk)).data)
 
 
 router = SimpleRouter()

@@ -1,0 +1,1 @@
+"""Where each project stands, and the live pages that show it."""

@@ -1,0 +1,68 @@
+"""Keeps each project's Standing in step. A change marks its project stale, and a sweep or a reader catches up."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from apps.autopilot.models import Autopilot
+from apps.cells.models import Answer, Cell
+from apps.dashboard.models import Standing
+from apps.formats.app import App
+from apps.formats.files import of_kinds
+from apps.projects.announcements import SITE_GROUP, announce
+from apps.projects.changes import changing
+from apps.projects.models import Project
+from apps.projects.text import legible
+from apps.review.plans import last_approved
+from apps.swarm.progress import Progress
+
+
+def situation_of(progress: Progress) -> str:
+    """With what the pipeline cannot know: that Autopilot has stopped. The project must be in scope."""
+    is_halted = progress.situation == "card" and Autopilot.objects.filter(is_on=True).exclude(stop="").exists()
+    return "halted" if is_halted else progress.situation
+
+
+def _summary(progress: Progress) -> str:
+    if progress.live:
+        files = dict(progress.live.artifacts.filter(path="plan.json").values_list("path", "text"))
+    else:
+        files = of_kinds(approved.files, "plan") if (approved := last_approved()) else {}
+    return str(legible(App.parse(files).plan.get("summary", "")))
+
+
+def take_stock(project: Project) -> None:
+    with suppress(Project.DoesNotExist), changing(project):
+        project.refresh_from_db()
+        progress = Progress(project)
+        facts = {
+            "situation": situation_of(progress),
+            "is_live": progress.live is not None,
+            "summary": _summary(progress),
+            "cells": len(progress.cells),
+            "done": sum(cell.status == Cell.Status.DONE for cell in progress.cells),
+            "answers": progress.pastes,
+            "contributors": Answer.objects.exclude(by=None).values("by").distinct().count(),
+        }
+        if not Standing.objects.filter(project=project, situation=facts["situation"]).update(**facts):
+            Standing(project=project, since=timezone.now(), **facts).save()
+        Project.objects.filter(id=project.id).update(is_stale=False)
+        project.is_stale, project.standing = False, Standing.objects.get(project=project)
+        announce(SITE_GROUP)
+
+
+def catch_up(projects: QuerySet[Project], most: int) -> None:
+    """For a query that will filter or count by standing."""
+    for project in projects.filter(is_stale=True).order_by("changed")[:most]:
+        take_stock(project)
+
+
+def with_standings(projects: Iterable[Project]) -> list[Project]:
+    """One page of a list, each with an up-to-date `standing`. Fetch them with `select_related("standing")`."""
+    found = list(projects)
+    for project in found:
+        if project.is_stale:
+            take_stock(project)
+    return [project for project in found if not project.is_stale]

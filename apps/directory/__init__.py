@@ -1,0 +1,1 @@
+"""The public site: the home page, the directory, and ways to join or copy a project."""

@@ -1,0 +1,1 @@
+"""What the site's operator decides: listings, reports and takedowns."""

@@ -1,0 +1,1 @@
+"""Backups, metrics and health: what whoever runs the site needs."""

@@ -1,0 +1,1 @@
+"""A person's own data: taking it along on signing in, exporting it and deleting it."""

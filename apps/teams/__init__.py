@@ -1,0 +1,1 @@
+"""Who is in a project: invitations, roles, removal and transfer."""
