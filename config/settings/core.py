@@ -102,7 +102,6 @@ TIME_ZONE = "UTC"
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static", ("guest", BASE_DIR / "apps/sandbox/guest")]
-STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
 SERVESTATIC_USE_FINDERS = True
 # Room for an answer well past its own limit, so that it gets a sentence and its text back, and not a bare 400.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16_000_000
