@@ -1,5 +1,9 @@
 """Signing up and signing in."""
 
+import os
+
+HAS_MAIL = bool(os.environ.get("WAGGLE_EMAIL_URL", "").strip())
+
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 AUTH_PASSWORD_VALIDATORS = [

@@ -10,6 +10,7 @@ from tests.swarm.building import Build
 OURS = [model for model in apps.get_models() if model.__module__.startswith("apps.")]
 TENANT_MODELS = [model for model in OURS if issubclass(model, TenantModel)]
 UNSCOPED = {
+    "ApiToken",
     "Body",
     "Entry",
     "Project",

@@ -1,0 +1,62 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from apps.accounts.models import ApiToken, User
+from apps.accounts.tokens import MOST_TOKENS, TooManyTokens, create_token, person_for, revoke_token
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def ann():
+    return User.objects.create_user("ann")
+
+
+def test_a_token_acts_for_its_person_and_is_not_stored(ann):
+    secret = create_token(ann, name="laptop")
+    assert secret.startswith("waggle_")
+    assert person_for(secret) == ann
+    assert secret[7:-4] not in str(list(ApiToken.objects.values()))
+    assert person_for(ApiToken.objects.get().digest) is None
+
+
+@pytest.mark.parametrize("secret", ["", "waggle_", "waggle_" + "0" * 64, "\0", "\ud800", "é" * 9000], ids=range(6))
+def test_a_made_up_secret_acts_for_nobody(ann, secret):
+    create_token(ann, name="laptop")
+    assert person_for(secret) is None
+
+
+def test_only_its_person_can_revoke_a_token(ann):
+    secret, token = create_token(ann, name="laptop"), ApiToken.objects.get()
+    assert not revoke_token(User.objects.create_user("bob"), token.pk)
+    assert person_for(secret) == ann
+    assert revoke_token(ann, token.pk)
+    assert person_for(secret) is None
+
+
+def test_an_expired_token_and_a_switched_off_account_are_refused(ann):
+    assert person_for(create_token(ann, name="old", lifetime=timedelta(0))) is None
+    secret = create_token(ann, name="new", lifetime=timedelta(days=1))
+    assert person_for(secret) == ann
+    User.objects.update(is_active=False)
+    assert person_for(secret) is None
+
+
+def test_use_is_written_once_a_minute(ann, django_assert_num_queries):
+    secret = create_token(ann, name="laptop")
+    person_for(secret)
+    with django_assert_num_queries(1):
+        person_for(secret)
+    ApiToken.objects.update(last_used=(before := timezone.now() - timedelta(seconds=61)))
+    person_for(secret)
+    assert ApiToken.objects.get().last_used > before
+
+
+def test_a_person_has_only_so_many_tokens(ann):
+    for number in range(MOST_TOKENS):
+        create_token(ann, name=str(number))
+    with pytest.raises(TooManyTokens):
+        create_token(ann, name="more")
+    assert create_token(User.objects.create_user("bob"), name="first")
