@@ -2,6 +2,8 @@
 
 import os
 import re
+from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,6 +17,8 @@ from config.keys import is_secret, stored_secret
 
 # The threads for sockets and tasks keep one each, and pages share the rest.
 _FEWEST_CONNECTIONS, _USUAL_CONNECTIONS = 12, 16
+_ORIGIN = re.compile(r"(https?)://([^\W_](?:[^\W_]|[.-])*|\[[0-9a-f:]+\])(?::([0-9]{1,5}))?/?")
+_PORTS = {"http": 80, "https": 443}
 
 
 def key(variable: str, path: Path) -> str:
@@ -58,17 +62,53 @@ def redis_url() -> str:
     return _url("REDIS_URL", {"redis", "rediss"}, "/?[0-9]*", "redis://HOST:6379/0")
 
 
-def _most_connections() -> int:
-    given = os.environ.get("WAGGLE_CONNECTIONS") or str(_USUAL_CONNECTIONS)
-    if not (given.isdecimal() and int(given) >= _FEWEST_CONNECTIONS):
-        message = _("WAGGLE_CONNECTIONS must be a whole number, %(fewest)s or more.", fewest=_FEWEST_CONNECTIONS)
-        raise ImproperlyConfigured(message)
+def public_url() -> str:
+    """Spelled as a browser spells an origin, so that the two compare as text."""
+    if not (given := os.environ.get("WAGGLE_URL", "").strip()):
+        return ""
+    with suppress(ValueError):
+        if match := _ORIGIN.fullmatch(given.lower()):
+            scheme, host, port = match[1], match[2].encode("idna").decode(), int(match[3] or _PORTS[match[1]])
+            if 0 < port < 65536:
+                return f"{scheme}://{host}" + ("" if port == _PORTS[scheme] else f":{port}")
+    raise ImproperlyConfigured(_("WAGGLE_URL must look like https://waggle.example, with no path, or be unset."))
+
+
+def proxies() -> list[IPv4Network | IPv6Network]:
+    given = os.environ.get("WAGGLE_PROXIES", "").replace(",", " ").split() or ["127.0.0.1", "::1"]
+    with suppress(ValueError):
+        networks = [] if given == ["none"] else [ip_network(each) for each in given]
+        # To trust everyone is to let every client choose its own address.
+        if all(network.prefixlen for network in networks):
+            return networks
+    message = _("WAGGLE_PROXIES must be “none”, or list only your own proxies, such as 127.0.0.1,10.0.5.0/24.")
+    raise ImproperlyConfigured(message)
+
+
+def whole_number(variable: str, usual: int, least: int = 1) -> int:
+    given = os.environ.get(variable, "").strip() or str(usual)
+    if not (re.fullmatch("[0-9]{1,12}", given) and int(given) >= least):
+        raise ImproperlyConfigured(_("%(name)s must be a whole number, %(least)s or more.", name=variable, least=least))
     return int(given)
+
+
+def choice(variable: str, choices: list[str], usual: str) -> str:
+    if (given := os.environ.get(variable, "").strip().lower() or usual) not in choices:
+        raise ImproperlyConfigured(
+            _("%(name)s must be one of: %(choices)s.", name=variable, choices=", ".join(choices))
+        )
+    return given
+
+
+def token(variable: str) -> str:
+    if (given := os.environ.get(variable, "").strip()) and not re.fullmatch("[!-~]{16,}", given):
+        raise ImproperlyConfigured(_("%(name)s must be 16 or more letters and digits, or be unset.", name=variable))
+    return given
 
 
 def database(folder: Path) -> dict[str, Any]:
     url = _url("DATABASE_URL", {"postgres", "postgresql"}, "/[^/]{1,63}", "postgresql://USER:PASSWORD@HOST:5432/NAME")
-    most = _most_connections()
+    most = whole_number("WAGGLE_CONNECTIONS", _USUAL_CONNECTIONS, _FEWEST_CONNECTIONS)
     return _postgresql(url, most) if url else _sqlite(folder)
 
 
