@@ -1,12 +1,5 @@
-from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
-from apps.projects.models import Project
+from apps.operations import views
 
-
-def healthz(request: HttpRequest) -> HttpResponse:
-    Project.objects.exists()
-    return HttpResponse("ok\n", content_type="text/plain")
-
-
-urlpatterns = [path("healthz", healthz, name="healthz")]
+urlpatterns = [path("healthz", views.healthz, name="healthz"), path("metrics", views.metrics, name="metrics")]
