@@ -1,0 +1,144 @@
+"""A card is a prompt for an AI. Fetch one, give its text to any model, and hand in the reply as an answer."""
+
+from contextlib import suppress
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from rest_framework import serializers as s
+
+from apps.api.endpoints import Shape, WorkersEndpoint, operation
+from apps.api.shapes import sentences
+from apps.cells import models
+from apps.cells.leases import let_go
+from apps.projects.changes import Refused, changing
+from apps.review.models import Inspection
+from apps.swarm.answers import submit_answer
+from apps.swarm.cards import next_card, open_cells_of, take_card
+from apps.swarm.views import _correction
+
+
+class Card(Shape):
+    id = s.IntegerField()
+    role = s.ChoiceField(models.Role.choices)
+    skill = s.CharField(help_text="The Skill that it quotes, and its version.")
+    cells = s.ListField(source="bases.keys", child=s.IntegerField(), help_text="The ids of the cells that it is for.")
+    text = s.CharField(help_text="The whole prompt.")
+
+
+class Lease(Shape):
+    cells = s.ListField(child=s.IntegerField())
+    until = s.DateTimeField()
+
+
+class NewLease(Shape):
+    card = s.IntegerField(min_value=1, max_value=2**53)
+    model = s.CharField(max_length=80, default="", allow_blank=True, help_text="The AI's name, as you know it.")
+
+
+class NewAnswer(NewLease):
+    text = s.CharField(trim_whitespace=False, help_text="The AI's whole reply.")
+
+
+class Answer(Shape):
+    id = s.IntegerField()
+    card = s.IntegerField(source="card_id")
+    model = s.CharField()
+    status = s.ChoiceField(models.Answer.Status.choices)
+    problems = sentences("What the gate found wrong.")
+    ignored = sentences("Files in it that the card did not ask for.")
+    correction = s.SerializerMethodField(help_text="If it was rejected, the message to send back to the same chat.")
+    created = s.DateTimeField()
+
+    def get_correction(self, answer: models.Answer) -> str:
+        return _correction(answer) if answer.status == models.Answer.Status.REJECTED else ""
+
+
+class WholeAnswer(Answer):
+    text = s.CharField()
+
+
+class NextCard(WorkersEndpoint):
+    @operation(gives=Card, also={204: None})
+    def get(self) -> models.Card | None:
+        """See the next card.
+
+        It is the one that you hold, or else one that nobody does. There is none while the project waits for its owner
+        or for the gate. Give each card to a new chat, so that a Builder never sees what a Tester wrote.
+        """
+        return None if _is_checking() else next_card(self.project, self.person)
+
+
+class Leases(WorkersEndpoint):
+    @operation(body=NewLease, gives=Lease)
+    def put(self, card: int, model: str) -> dict[str, object]:
+        """Take a card, or keep it for longer.
+
+        Others are given other work until the lease ends. It replaces any that you held in this project. You can answer
+        a card without one.
+        """
+        with changing(self.project):
+            take_card(card=(taken := get_object_or_404(models.Card.objects, id=card)), by=self.person, model=model)
+            cells = open_cells_of(taken)
+        return {"cells": [cell.id for cell in cells], "until": cells[0].held_until}
+
+    @operation()
+    def delete(self) -> None:
+        """Give your card back."""
+        with changing(self.project):
+            let_go(self.project, self.person)
+
+
+def _is_checking() -> bool:
+    return Inspection.objects.filter(results__isnull=True).exists()
+
+
+def _can_be_answered(card: models.Card) -> bool:
+    with suppress(Refused):
+        return bool(open_cells_of(card)) and not _is_checking()
+    return False
+
+
+class OwnAnswers(WorkersEndpoint):
+    """Nobody reads another's, not even the owner: a Tester's holds the hidden tests."""
+
+    def own(self) -> QuerySet[models.Answer]:
+        return models.Answer.objects.filter(by=self.person)
+
+
+class Answers(OwnAnswers):
+    @operation(lists=Answer)
+    def get(self) -> list[models.Answer]:
+        """List your own answers, the latest first."""
+        return self.page(self.own().defer("text").order_by("-id"))
+
+    @operation(body=NewAnswer, gives=Answer, status=202)
+    def post(self, card: int, text: str, model: str) -> models.Answer:
+        """Hand in an answer.
+
+        The gate checks it within seconds: read it again until its `status` is no longer `checking`. A 400 means that
+        the text is no answer to this card. A 409 means that the card is out of date, or that another answer is being
+        checked.
+        """
+        answered = get_object_or_404(models.Card.objects, id=card)
+        try:
+            return submit_answer(card=answered, by=self.person, text=text, model=model)
+        except Refused as refusal:
+            if type(refusal) is Refused and _can_be_answered(answered):
+                raise s.ValidationError({"text": [str(refusal)]}) from None
+            raise
+
+
+class OneAnswer(OwnAnswers):
+    @operation(gives=WholeAnswer)
+    def get(self, answer: int) -> models.Answer:
+        """Read one of your own answers."""
+        return get_object_or_404(self.own(), id=answer)
+
+
+urls = [
+    path("projects/<slug:slug>/card/", NextCard.as_view(), name="api_card"),
+    path("projects/<slug:slug>/lease/", Leases.as_view(), name="api_lease"),
+    path("projects/<slug:slug>/answers/", Answers.as_view(), name="api_answers"),
+    path("projects/<slug:slug>/answers/<id:answer>/", OneAnswer.as_view(), name="api_answer"),
+]
