@@ -3,16 +3,20 @@ from django.views.i18n import JavaScriptCatalog
 
 from apps.accounts.languages import choose_language
 from apps.beekeeping.site import site as beekeeping
+from apps.beekeeping.waiting import waiting_now
 
 urlpatterns = [
     path("language/", choose_language, name="language"),
     path("words.js", JavaScriptCatalog.as_view(packages=["apps.hives"]), name="words"),
     path("accounts/data/", include("apps.personal.urls")),
     path("accounts/", include("apps.accounts.urls")),
+    path("beekeeping/waiting/", waiting_now, name="waiting"),
     path("beekeeping/", beekeeping.urls),
     path("api/v1/", include("apps.api.urls")),
     path("", include("apps.hives.urls")),
     path("", include("apps.swarm.urls")),
+    path("", include("apps.teams.urls")),
+    path("", include("apps.moderation.urls")),
     path("", include("apps.dashboard.urls")),
     path("", include("apps.directory.urls")),
     path("", include("apps.operations.urls")),

@@ -59,6 +59,7 @@ class SettingsForm(forms.Form):
         min_value=100,
         max_value=64_000,
     )
+    reason = forms.CharField(max_length=2000, required=False)
 
     def __init__(self, data: Any, pilot: Autopilot | None) -> None:
         self.pilot = pilot or Autopilot(service="openai", address=SERVICES["openai"].address)
@@ -90,9 +91,11 @@ class SettingsForm(forms.Form):
         given = self.cleaned_data
         address = self._address(given["service"], given["address"], given["key"])
         models = {seat: given[f"{seat}_model"] for seat in _SEATS if given[f"{seat}_model"]}
+        if given["key"] and given["key"] in given["reason"]:
+            raise forms.ValidationError(gettext("Your key is also in the reason. Take it out of there."))
         if given["key"] in models.values():
             raise forms.ValidationError(gettext("Your key is also in a model's box. Put the model's name there."))
-        kept = {name: given[name] for name in ("service", "key", *_NUMBERS)}
+        kept = {name: given[name] for name in ("service", "key", "reason", *_NUMBERS)}
         self.chosen: dict[str, Json] = kept | {"address": address, "role_models": models}
         self.chosen["prices"] = self._prices(models)
 

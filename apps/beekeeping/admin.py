@@ -1,22 +1,26 @@
 from itertools import zip_longest
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.beekeeping.acts import respond_to_act
 from apps.beekeeping.pages import project_context
+from apps.beekeeping.waiting import owners_step
+from apps.dashboard.standings import with_standings
 from apps.governance.models import Decision
 from apps.projects.access import owned_by
 from apps.projects.models import Project
+from apps.projects.scope import across_projects
 from apps.registry.chain import faults
 from apps.registry.models import Entry
-from apps.swarm.progress import Progress
 
+_MOST_FAULTS = 10
 _EVENTS = dict(Decision.Kind.choices) | {
     "project.created": _("Started the project"),
     "answer.submitted": _("Handed in an answer"),
@@ -47,7 +51,12 @@ class OwnersAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     """Read-only: every change goes through a service."""
 
     list_per_page = 50
+    show_full_result_count = False
     change_list_template = "beekeeping/list.html"
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """These lists have no filters. Stock, any field of the model would be one."""
+        return False
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return True
@@ -74,11 +83,11 @@ class ProjectAdmin(OwnersAdmin):
     search_fields = ["name", "goal"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Project]:
-        return owned_by(request.user)
+        return owned_by(request.user).select_related("standing")
 
     @admin.display(description=_("where it stands"))
     def standing(self, project: Project) -> str:
-        return Progress(project).next.text
+        return "".join(owners_step(each).text for each in with_standings([project]))
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
         project = self.get_object(request, object_id)
@@ -95,9 +104,13 @@ class ProjectAdmin(OwnersAdmin):
 
 
 class DecisionAdmin(OwnersAdmin):
-    list_display = ["kind", "project", "at", "by", "reason"]
+    list_display = ["kind", "project", "at", "by", "about", "reason"]
     list_display_links = None
-    list_select_related = ["project", "by"]
+    list_select_related = ["project", "by", "about"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Decision]:
+        with across_projects():
+            return Decision.objects.filter(project__in=owned_by(request.user))
 
 
 class EntryAdmin(OwnersAdmin):
@@ -122,6 +135,11 @@ class EntryAdmin(OwnersAdmin):
         return entry.hash[:12]
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        found = [f"{project}: {fault}" for project in owned_by(request.user) for fault in faults(project.id)]
-        note = " ".join(found) or gettext("Every entry is signed, and follows from the one before it.")
-        return super().changelist_view(request, {"note": note})
+        """Verifying reads every entry, so it waits to be asked for."""
+        if request.method != "POST":
+            return super().changelist_view(request, {"can_verify": True})
+        if found := [f"{project}: {fault}" for project in owned_by(request.user) for fault in faults(project.id)]:
+            messages.error(request, " ".join(found[:_MOST_FAULTS]))
+        else:
+            messages.success(request, gettext("Every entry is signed, and follows from the one before it."))
+        return redirect(request.path)

@@ -19,7 +19,9 @@ from apps.autopilot.services import SERVICES
 from apps.autopilot.status import status_of
 from apps.projects.access import owned_by, signed_in
 from apps.projects.changes import Refused
+from apps.projects.models import MAX_GOAL_LENGTH
 from apps.projects.scope import in_projects
+from apps.projects.text import legible
 
 _LISTED_CALLS = 30
 _SWITCHES = {"go_on": controls.go_on, "pause": controls.pause, "remove": controls.remove}
@@ -79,7 +81,7 @@ def switch(request: HttpRequest, project_id: UUID) -> HttpResponse:
     project = get_object_or_404(owned_by(request.user), id=project_id)
     if (act := _SWITCHES.get(request.POST.get("act", ""))) is None:
         raise Http404
-    act(project=project, by=signed_in(request))
+    act(project=project, by=signed_in(request), reason=legible(request.POST.get("reason", "")[:MAX_GOAL_LENGTH]))
     back = request.headers.get("Referer", "")
     is_ours = url_has_allowed_host_and_scheme(back, request.get_host())
     return redirect(back if is_ours and "/" in back else reverse("beekeeping:autopilot", args=[project.id]))

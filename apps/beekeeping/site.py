@@ -1,4 +1,7 @@
-"""A second admin site, for owners. Signing in is enough to enter; everything inside is scoped to what they own."""
+"""A second admin site, for owners.
+
+Signing in is enough to enter. A page has in scope only the project that it names, if they own it.
+"""
 
 from collections.abc import Callable
 from functools import wraps
@@ -11,22 +14,20 @@ from django.shortcuts import redirect
 from django.template.response import SimpleTemplateResponse, TemplateResponse
 from django.urls import path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from apps.autopilot.models import Autopilot
-from apps.beekeeping import autopilot, data, looking
+from apps.beekeeping import autopilot, data, looking, people
 from apps.beekeeping.activity import activity, run_page
 from apps.beekeeping.admin import DecisionAdmin, EntryAdmin, ProjectAdmin
 from apps.beekeeping.checked import tests_page
+from apps.beekeeping.operating import operators_page
 from apps.beekeeping.rewording import reword_page
+from apps.beekeeping.waiting import index_context
 from apps.governance.models import Decision
 from apps.projects.access import owned_by
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.registry.models import Entry
-from apps.swarm.progress import Progress
-from apps.swarm.steps import Next
 
 _UNUSED_PAGES = ("password_change", "password_change_done", "autocomplete", "jsi18n", "view_on_site")
 
@@ -45,11 +46,13 @@ class BeekeepingSite(admin.AdminSite):
             *autopilot.urls,
             *data.urls,
             *looking.urls,
+            *people.urls,
         ]
         own = [
             path(f"projects/project/<uuid:project_id>/{each.pattern}", self.admin_view(each.callback), name=each.name)
             for each in pages
         ]
+        own.append(path("site/", self.admin_view(operators_page), name="site"))
         return own + [url for url in super().get_urls() if getattr(url, "name", None) not in _UNUSED_PAGES]
 
     def has_permission(self, request: HttpRequest) -> bool:
@@ -58,7 +61,8 @@ class BeekeepingSite(admin.AdminSite):
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
         @wraps(view)
         def scoped(request: HttpRequest, *args: Any, **options: Any) -> Any:
-            with in_projects(*owned_by(request.user).values_list("id", flat=True)):
+            named = owned_by(request.user).filter(id=options.get("project_id"))
+            with in_projects(*named.values_list("id", flat=True)):
                 response = view(request, *args, **options)
                 # A template's queries run when it is rendered, so that must happen in scope too.
                 return response.render() if isinstance(response, SimpleTemplateResponse) else response
@@ -78,14 +82,8 @@ class BeekeepingSite(admin.AdminSite):
         return redirect("beekeeping:index")
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
-        everything = [Progress(project) for project in owned_by(request.user)]
-        stopped = set(Autopilot.objects.filter(is_on=True).exclude(stop="").values_list("project", flat=True))
-        for each in (each for each in everything if each.project.id in stopped and each.next.code == "card"):
-            url = reverse("beekeeping:autopilot", args=[each.project.id])
-            each.next = Next("stuck", gettext("Autopilot has stopped."), gettext("See why"), url)
-        waiting = [each for each in everything if each.next.needs_owner or each.faults]
-        others = [each for each in everything if each not in waiting]
-        context = {**self.each_context(request), "title": self.index_title, "waiting": waiting, "others": others}
+        context = {**self.each_context(request), "title": self.index_title}
+        context |= index_context(request.user, request.GET.get("page", ""))
         return TemplateResponse(request, "beekeeping/index.html", context)
 
 

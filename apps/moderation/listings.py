@@ -9,7 +9,7 @@ from apps.governance.models import Decision
 from apps.moderation.models import Report
 from apps.projects.access import require_operator
 from apps.projects.announcements import announce, door_group
-from apps.projects.changes import Refused, changing
+from apps.projects.changes import Refused, changing, listing_for
 from apps.projects.models import Project
 from apps.swarm.pipeline import advance
 
@@ -28,12 +28,11 @@ def requested() -> QuerySet[Project]:
 
 
 def ask_to_list(*, project: Project, by: User, reason: str = "") -> None:
-    """The operator's own projects need nobody's agreement."""
     with changing(project):
         decide(project, Decision.Kind.LISTING_WANTED, "", by=by, reason=reason)
         if not Project.objects.filter(id=project.id, listing=Listing.PRIVATE, is_taken_down=False).exists():
             raise Refused(_("The project is public already, or waiting to be, or has been taken down."))
-        _set(project, listing=Listing.PUBLIC if by.runs_site else Listing.REQUESTED, notice="")
+        _set(project, listing=listing_for(by), notice="")
 
 
 def make_private(*, project: Project, by: User, reason: str = "") -> None:

@@ -46,16 +46,24 @@ def record(project: Project, kind: str, *, actor: User | None = None, **facts: J
     touch(project.id)
 
 
-def create_project(*, goal: str, by: User, slug: str | None = None, is_replay: bool = False) -> Project:
+def listing_for(owner: User) -> Project.Listing:
+    """What a project becomes when its owner wants it public. The operator's own need nobody's agreement."""
+    return Project.Listing.PUBLIC if owner.runs_site else Project.Listing.REQUESTED
+
+
+def create_project(
+    *, goal: str, by: User, slug: str | None = None, is_replay: bool = False, is_public: bool = False
+) -> Project:
     # The random part keeps "anyone with the link" from meaning "anyone who guesses".
     words = [word for word in slugify(goal).split("-") if len(word) > 3]
     slug = slug or f"{'-'.join(words[:2])[:30] or 'app'}-{secrets.token_hex(5)}"
     name = Truncator(" ".join(goal.split())).chars(60)
+    listing = listing_for(by) if is_public else Project.Listing.PRIVATE
     with transaction.atomic():
-        project = Project.objects.create(slug=slug, name=name, goal=goal, is_replay=is_replay)
+        project = Project.objects.create(slug=slug, name=name, goal=goal, is_replay=is_replay, listing=listing)
         with changing(project):
             Membership.objects.create(project=project, user=by, role=Membership.Role.OWNER)
-            record(project, "project.created", actor=by, goal=goal)
+            record(project, "project.created", actor=by, goal=goal, listing=listing.value)
     return project
 
 

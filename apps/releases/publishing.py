@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
-from apps.governance.decisions import decide
+from apps.governance.decisions import decide, with_detail
 from apps.governance.models import Decision
 from apps.hives.models import Hive, Release
 from apps.hives.programs import compiled
@@ -23,7 +23,7 @@ def _take_name(release: Release) -> None:
     Project.objects.filter(id=release.project_id).update(name=legible(name))
 
 
-def publish_release(*, release: Release, by: User, approved_hash: str, audience: str) -> None:
+def publish_release(*, release: Release, by: User, approved_hash: str, audience: str, reason: str = "") -> None:
     """Make the release live. The hash ties the approval to what the owner saw."""
     project = release.project
     require_owner(by, project)
@@ -34,7 +34,7 @@ def publish_release(*, release: Release, by: User, approved_hash: str, audience:
         Project.objects.filter(id=project.id).update(audience=audience)
         announce(door_group(project.id), "door")
         _take_name(release)
-        decide(project, Decision.Kind.RELEASE_PUBLISHED, approved_hash, by=by)
+        decide(project, Decision.Kind.RELEASE_PUBLISHED, approved_hash, by=by, reason=reason)
 
     with changing(project):
         hive = live_hive()
@@ -47,7 +47,7 @@ def publish_release(*, release: Release, by: User, approved_hash: str, audience:
         Switcher(hive, release).run(note)
 
 
-def undo_release(*, project: Project, by: User, switch_id: int) -> None:
+def undo_release(*, project: Project, by: User, switch_id: int, reason: str = "") -> None:
     """Go back to the release that was live before this switch, which must be the last one that stands."""
     require_owner(by, project)
     with changing(project):
@@ -58,9 +58,9 @@ def undo_release(*, project: Project, by: User, switch_id: int) -> None:
 
     def note() -> None:
         _take_name(undone.before)
-        reason = _("From release %(after)s back to release %(before)s")
         numbers = {"after": undone.after.number, "before": undone.before.number}
-        decide(project, Decision.Kind.RELEASE_UNDONE, undone.after.content_hash, by=by, reason=reason % numbers)
+        said = with_detail(reason, _("From release %(after)s back to release %(before)s") % numbers)
+        decide(project, Decision.Kind.RELEASE_UNDONE, undone.after.content_hash, by=by, reason=said)
 
     with in_projects(project.id):
         Switcher(hive, undone.before, undone).run(note)

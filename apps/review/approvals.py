@@ -15,7 +15,7 @@ from apps.gate.results import asking
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
 from apps.projects.access import require_owner
-from apps.projects.changes import Refused, changing, record
+from apps.projects.changes import Refused, changing
 from apps.projects.models import Project
 from apps.projects.text import legible
 from apps.review.disputes import pending_disputes, settle
@@ -29,14 +29,14 @@ def already_moved_on() -> Refused:
     return Refused(_("That has changed since you opened the page. Look at it again."))
 
 
-def approve_plan(*, project: Project, by: User, approved_hash: str) -> None:
+def approve_plan(*, project: Project, by: User, approved_hash: str, reason: str = "") -> None:
     require_owner(by, project)
     with changing(project):
         cell, files = Cell.objects.get(kind=Cell.Kind.PLAN), working_files()
         if cell.status != Cell.Status.DONE or plan_hash(cell, files) != approved_hash:
             raise already_moved_on()
         if not is_approved(cell, files):
-            decide(project, Decision.Kind.PLAN_APPROVED, approved_hash, by=by)
+            decide(project, Decision.Kind.PLAN_APPROVED, approved_hash, by=by, reason=reason)
             keep_approved(cell, files)
             name = App.parse(of_kinds(files, "plan")).plan["name"]
             Project.objects.filter(id=project.id).update(name=legible(name))
@@ -55,14 +55,14 @@ def correct_plan(*, project: Project, by: User, words: str) -> None:
         reopen(cell, words)
 
 
-def withdraw_change(*, project: Project, by: User) -> None:
+def withdraw_change(*, project: Project, by: User, reason: str = "") -> None:
     """Go back to the plan and examples that were last approved."""
     require_owner(by, project)
     with changing(project):
         cell, files, approved = Cell.objects.filter(kind=Cell.Kind.PLAN).first(), working_files(), last_approved()
         if cell is None or approved is None or is_approved(cell, files) or cell.status == Cell.Status.CHECKING:
             raise already_moved_on()
-        decide(project, Decision.Kind.CHANGE_WITHDRAWN, approved.hash, by=by)
+        decide(project, Decision.Kind.CHANGE_WITHDRAWN, approved.hash, by=by, reason=reason)
         removed = dict.fromkeys(of_kinds(files, "plan", "example"), json.dumps(REMOVAL))
         restored = {path: text for path, text in (removed | approved.files).items() if text != files.get(path)}
         adopt(project, restored, Provenance(by, BY_HAND))
@@ -70,14 +70,14 @@ def withdraw_change(*, project: Project, by: User) -> None:
         finish(cell)
 
 
-def ask_for_examples(*, project: Project, by: User, gaps: list[str]) -> None:
+def ask_for_examples(*, project: Project, by: User, gaps: list[str], reason: str = "") -> None:
     """The design and the code stay as they are, unless the Scout changes the plan or a new example fails."""
     require_owner(by, project)
     with changing(project):
         cell = Cell.objects.filter(kind=Cell.Kind.PLAN, status=Cell.Status.DONE).first()
         if cell is None or not gaps:
             raise already_moved_on()
-        decide(project, Decision.Kind.EXAMPLES_WANTED, plan_hash(cell, working_files()), by=by)
+        decide(project, Decision.Kind.EXAMPLES_WANTED, plan_hash(cell, working_files()), by=by, reason=reason)
         task = "The app is built. Add examples that close these gaps, with the same labels and texts. Leave plan.json."
         cell.feedback = [task, *gaps]
         reopen(cell)
@@ -97,14 +97,14 @@ def return_tests(*, project: Project, by: User, bee: str, words: str, questions:
         reopen(cell, words)
 
 
-def accept_tests(*, project: Project, by: User, cell_id: int) -> None:
+def accept_tests(*, project: Project, by: User, cell_id: int, reason: str = "") -> None:
     """Go on with a suite that notices too few mutants. That holds until it or its Bee changes."""
     require_owner(by, project)
     with changing(project):
         cell = Cell.objects.filter(id=cell_id, status=Cell.Status.STUCK).first()
         if cell is None or not has_built_bee(cell):
             raise already_moved_on()
-        decide(project, Decision.Kind.TESTS_ACCEPTED, suite_hash(working_files(), cell.subject), by=by)
+        decide(project, Decision.Kind.TESTS_ACCEPTED, suite_hash(working_files(), cell.subject), by=by, reason=reason)
         finish(cell)
 
 
@@ -149,7 +149,7 @@ def rule_on_dispute(*, project: Project, by: User, dispute_id: int, test_is_wron
         settle(dispute, test_is_wrong=test_is_wrong, reason=reason)
 
 
-def check_again(*, project: Project, by: User) -> None:
+def check_again(*, project: Project, by: User, reason: str = "") -> None:
     """Forget an inspection of the whole app that Waggle could not finish, so that the pipeline queues another."""
     require_owner(by, project)
     with changing(project):
@@ -157,4 +157,4 @@ def check_again(*, project: Project, by: User) -> None:
         if inspection is None:
             raise already_moved_on()
         inspection.delete()
-        record(project, "inspection.retried", actor=by)
+        decide(project, Decision.Kind.CHECK_WANTED, "", by=by, reason=reason)

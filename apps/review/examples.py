@@ -13,7 +13,7 @@ from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds
 from apps.formats.scripts import NotUnderstood, read_script
 from apps.gate.stages import check_plan
-from apps.governance.decisions import decide
+from apps.governance.decisions import decide, with_detail
 from apps.governance.models import Decision
 from apps.projects.access import require_owner
 from apps.projects.changes import Refused, changing
@@ -40,7 +40,9 @@ def _put(cell: Cell, files: Files, name: str, content: Json, by: User) -> None:
         keep_approved(cell, working_files())
 
 
-def write_example(*, project: Project, by: User, name: str, script: str, seen_hash: str) -> str | None:
+def write_example(
+    *, project: Project, by: User, name: str, script: str, seen_hash: str, reason: str = ""
+) -> str | None:
     """With no name, it is a new one. Returns the line that was not understood, if the Scout had to be asked."""
     require_owner(by, project)
     with changing(project):
@@ -56,12 +58,12 @@ def write_example(*, project: Project, by: User, name: str, script: str, seen_ha
             return str(unread)
         stem = slugify(example["title"])[:40] or "example"
         name = name or next(each for n in range(len(examples) + 1) if (each := f"{stem}-{n + 1}") not in examples)
-        decide(project, Decision.Kind.EXAMPLE_WRITTEN, name, by=by, reason=script)
+        decide(project, Decision.Kind.EXAMPLE_WRITTEN, name, by=by, reason=with_detail(reason, script))
         _put(cell, files, name, example, by)
     return None
 
 
-def remove_example(*, project: Project, by: User, name: str, seen_hash: str) -> None:
+def remove_example(*, project: Project, by: User, name: str, seen_hash: str, reason: str = "") -> None:
     require_owner(by, project)
     with changing(project):
         cell, files = _plan_as_seen(seen_hash)
@@ -69,5 +71,5 @@ def remove_example(*, project: Project, by: User, name: str, seen_hash: str) -> 
             raise already_moved_on()
         if len(of_kinds(files, "example")) == 1:
             raise Refused(_("That is the only example, and without one nothing would be checked. Add another first."))
-        decide(project, Decision.Kind.EXAMPLE_REMOVED, name, by=by)
+        decide(project, Decision.Kind.EXAMPLE_REMOVED, name, by=by, reason=reason)
         _put(cell, files, name, REMOVAL, by)

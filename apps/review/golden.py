@@ -43,22 +43,29 @@ def preview_takes(release: Release) -> list[Json]:
     return takes[: max((at + 1 for at, take in enumerate(takes) if take.get("fromBrowser")), default=0)]
 
 
-def insist(*, release: Release, by: User) -> None:
+def insist(*, release: Release, by: User, reason: str = "") -> None:
     """The owner did not want the differences, so they become failures for a repair to mend."""
     with changing(release.project):
-        decide(release.project, Decision.Kind.GOLDEN_UPHELD, release.content_hash, by=by)
+        decide(release.project, Decision.Kind.GOLDEN_UPHELD, release.content_hash, by=by, reason=reason)
         Golden.objects.filter(id__in=map(_number, departures(release))).update(binding=True)
 
 
 def publish_preview(
-    *, release: Release, by: User, approved_hash: str, audience: str, approved_takes: int, changes_are_meant: bool
+    *,
+    release: Release,
+    by: User,
+    approved_hash: str,
+    audience: str,
+    approved_takes: int,
+    changes_are_meant: bool,
+    reason: str = "",
 ) -> None:
     """Publish, and keep as many of the preview's takes as the owner saw and approved."""
     project = release.project
     require_owner(by, project)
     if departures(release) and not changes_are_meant:
         raise Refused(_("This version does something other than what you approved before. Say whether you meant it."))
-    publish_release(release=release, by=by, approved_hash=approved_hash, audience=audience)
+    publish_release(release=release, by=by, approved_hash=approved_hash, audience=audience, reason=reason)
     with changing(project):
         for check in departures(release):
             decide(project, Decision.Kind.GOLDEN_CHANGED, approved_hash, by=by, reason=check["findings"][0])

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import User
 from apps.cells.models import Part
 from apps.formats.files import classify
-from apps.governance.decisions import decide
+from apps.governance.decisions import decide, with_detail
 from apps.governance.models import Decision
 from apps.projects.changes import Refused, changing
 from apps.projects.models import Membership, Project
@@ -14,10 +14,16 @@ from apps.review.suites import SUITE
 Independence = Project.Independence
 
 
-def set_independence(*, project: Project, by: User, wanted: str) -> None:
+def set_independence(*, project: Project, by: User, wanted: str, reason: str = "") -> None:
     with changing(project):
-        decide(project, Decision.Kind.INDEPENDENCE_SET, wanted, by=by, reason=str(Independence(wanted).label))
-        if wanted == Independence.PEOPLE and Membership.objects.count() < 2:
+        decide(
+            project,
+            Decision.Kind.INDEPENDENCE_SET,
+            wanted,
+            by=by,
+            reason=with_detail(reason, Independence(wanted).label),
+        )
+        if wanted == Independence.PEOPLE and Membership.objects.exclude(role=Membership.Role.OBSERVER).count() < 2:
             raise Refused(_("You are this project's only member, so nobody else could write the tests."))
         Project.objects.filter(id=project.id).update(independence=wanted)
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.beehub.artifacts import digest
-from apps.cells.leases import hold
+from apps.cells.leases import hold, let_go
 from apps.cells.models import Card, Cell, Role
 from apps.cells.parts import NEED, with_draft, working_files, writes
 from apps.formats.app import QUEEN, App
@@ -143,6 +143,11 @@ def take_card(*, card: Card, by: User, model: str = "") -> None:
         if any(cell.holder_id not in (None, by.pk) for cell in cells) and part_in(by, project) != Membership.Role.OWNER:
             raise Refused(_("Someone else has just taken that card. You can still answer it, or wait for the next."))
         hold(project, cells, by, model)
+
+
+def give_back(*, project: Project, by: User) -> None:
+    with changing(project):
+        let_go(project, by)
 
 
 def next_card(project: Project, person: User | None = None) -> Card | None:

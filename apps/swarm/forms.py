@@ -14,17 +14,21 @@ class GoalForm(forms.Form):
             "max_length": _("That is longer than 2,000 characters. Say the main idea now; you can add to it later."),
         },
     )
+    is_public = forms.BooleanField(required=False)
 
 
 class RawText(forms.Field):
     """Exactly what was pasted. The answer reader has the sentences for whatever is wrong with it."""
 
 
-class AnswerForm(forms.Form):
+class LeaseForm(forms.Form):
     card = forms.IntegerField(
         min_value=1,
         max_value=2**62,
         error_messages=dict.fromkeys(["required", "invalid", "min_value", "max_value"], NO_SUCH_CARD),
     )
-    answer = RawText(error_messages={"required": _("Paste the AI's reply into the box first.")})
     model = forms.CharField(max_length=80, required=False)
+
+
+class AnswerForm(LeaseForm):
+    answer = RawText(error_messages={"required": _("Paste the AI's reply into the box first.")})

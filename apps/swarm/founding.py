@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import asdict
+from datetime import timedelta
 
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
+from apps.accounts.attempts import Limit
 from apps.accounts.models import User
 from apps.beehub.artifacts import Provenance, store_artifacts
 from apps.formats.app import App
@@ -24,10 +27,15 @@ from apps.releases.publishing import publish_release
 from apps.review.models import Golden
 from apps.swarm.pipeline import advance
 
+STARTS = Limit("start", 100, timedelta(hours=1))
+TOO_MANY_STARTS = gettext_lazy("Too many projects have been started from here within the hour. Try again later.")
+
 
 @transaction.atomic
-def start_project(*, goal: str, by: User, slug: str | None = None, is_replay: bool = False) -> Project:
-    project = create_project(goal=goal, by=by, slug=slug, is_replay=is_replay)
+def start_project(
+    *, goal: str, by: User, slug: str | None = None, is_replay: bool = False, is_public: bool = False
+) -> Project:
+    project = create_project(goal=goal, by=by, slug=slug, is_replay=is_replay, is_public=is_public)
     advance(project)
     return project
 

@@ -98,17 +98,18 @@ def advance(project: Project) -> None:
     with changing(project):
         end_leases_of_outsiders(project)
         touch(project.id)
-        pipeline = _Pipeline(project)
+        pipeline = Pipeline(project)
         # An imported app has a release and no cells.
         if pipeline.cells or not Release.objects.exists():
             pipeline.advance()
 
 
-class _Pipeline:
+class Pipeline:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.cells = {(cell.kind, cell.subject): cell for cell in Cell.objects.all()}
         self.ready: set[int] = set()
+        self.approved: Json = None
 
     def need(self, kind: str, subject: str, basis: Json) -> Cell:
         """The cell, whose inputs are ready."""
@@ -141,10 +142,10 @@ class _Pipeline:
         if self.need(Kind.DESIGN, "", [structure, examples]).status != Status.DONE:
             return
         # The owner's words reach the screen even when the plan stays the same: they may be about how it looks.
-        approved = [app.plan, examples, plan.notes]
+        self.approved = [app.plan, examples, plan.notes]
         self.drop_leftovers(app)
         built = [self.build_bee(app, name) for name in app.contracts]
-        built.append(self.need(Kind.SCREEN, app.config["screen"], approved).status == Status.DONE)
+        built.append(self.need(Kind.SCREEN, app.config["screen"], self.approved).status == Status.DONE)
         for dispute in pending_disputes():
             self.need(Kind.RULING, dispute.cell.subject, dispute.id)
         if not all(built):
@@ -156,7 +157,7 @@ class _Pipeline:
         unexcused = [check for check in checks if not _is_excused(check, files)]
         if self.send_back(Kind.BEE, checks) or self.repair(files, checks) or self.send_back(Kind.TESTS, unexcused):
             return
-        if self.need(Kind.REVIEW, "", approved).status == Status.DONE:
+        if self.need(Kind.REVIEW, "", self.approved).status == Status.DONE:
             self.release(files, checks)
 
     def send_back(self, kind: str, checks: list[Json]) -> bool:

@@ -9,7 +9,7 @@ from apps.cells.models import Cell
 from apps.cells.parts import working_files
 from apps.formats.app import App
 from apps.formats.files import Json
-from apps.governance.decisions import decide
+from apps.governance.decisions import decide, with_detail
 from apps.governance.models import Decision
 from apps.hives.faults import faults_of
 from apps.hives.models import Incident
@@ -66,12 +66,13 @@ def _report(app: App, fault: Json) -> str:
     return f"In the live app, {place} failed: {_CAUSES[fault['code']]}{error}."
 
 
-def repair_faults(*, project: Project, by: User) -> None:
+def repair_faults(*, project: Project, by: User, reason: str = "") -> None:
     with changing(project):
         if not (faults := open_faults()):
             raise already_moved_on()
         files = working_files()
-        decide(project, Decision.Kind.REPAIR_WANTED, digest(files), by=by, reason=" ".join(map(fault_sentence, faults)))
+        reason = with_detail(reason, " ".join(map(fault_sentence, faults)))
+        decide(project, Decision.Kind.REPAIR_WANTED, digest(files), by=by, reason=reason)
         cell = Cell.objects.filter(kind=Cell.Kind.REPAIR).first() or Cell(project=project, kind=Cell.Kind.REPAIR)
         rebase(cell, digest(files))
         app = App.parse(files)
@@ -80,10 +81,10 @@ def repair_faults(*, project: Project, by: User) -> None:
         reopen(cell, "\n".join([*reports, advice]))
 
 
-def dismiss_faults(*, project: Project, by: User) -> None:
+def dismiss_faults(*, project: Project, by: User, reason: str = "") -> None:
     """One that happens again is proposed again."""
     with changing(project):
         if not open_faults():
             raise already_moved_on()
-        decide(project, Decision.Kind.FAULTS_DISMISSED, "", by=by)
+        decide(project, Decision.Kind.FAULTS_DISMISSED, "", by=by, reason=reason)
         Incident.objects.filter(kind=Incident.Kind.FAULT).delete()

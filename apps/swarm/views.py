@@ -1,57 +1,90 @@
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from apps.cells.models import Answer, Card, Cell
-from apps.projects.access import access_work, projects_of, signed_in
+from apps.projects.access import access_work, signed_in, worked_on_by
 from apps.projects.changes import Refused
-from apps.projects.scope import in_projects
+from apps.projects.models import Membership, Project
+from apps.projects.scope import across_projects, in_projects
 from apps.swarm.answers import CORRECTION_OPENING, submit_answer
-from apps.swarm.cards import next_card
-from apps.swarm.forms import NO_SUCH_CARD, AnswerForm, GoalForm
-from apps.swarm.founding import start_project
+from apps.swarm.cards import give_back, next_card, take_card
+from apps.swarm.forms import NO_SUCH_CARD, AnswerForm, GoalForm, LeaseForm
+from apps.swarm.founding import STARTS, TOO_MANY_STARTS, start_project
 from apps.swarm.progress import Progress
-
-_LISTED_PROJECTS = 30
 
 
 @require_http_methods(["GET", "POST"])
 def create(request: HttpRequest) -> HttpResponse:
-    form = (
-        GoalForm(request.POST) if request.method == "POST" else GoalForm(initial={"goal": request.session.get("goal")})
-    )
+    initial = {name: request.session.get(name) for name in GoalForm.base_fields}
+    form = GoalForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
         if not request.user.is_authenticated:
             # The sentence waits while they sign in.
-            request.session["goal"] = form.cleaned_data["goal"]
+            request.session.update(form.cleaned_data)
             return redirect_to_login(reverse("create"))
-        request.session.pop("goal", None)
-        return redirect("bee_for", start_project(goal=form.cleaned_data["goal"], by=request.user).slug)
+        if STARTS.allows(request):
+            for name in form.fields:
+                request.session.pop(name, None)
+            return redirect("bee_for", start_project(by=request.user, **form.cleaned_data).slug)
+        form.add_error("goal", TOO_MANY_STARTS)
     return render(request, "swarm/create.html", {"form": form})
+
+
+@require_safe
+@login_required
+def find_work(request: HttpRequest) -> HttpResponse:
+    """Leads to the project of theirs that most needs them."""
+    with across_projects():
+        cells = Cell.objects.filter(project=OuterRef("id"), status__in=[Cell.Status.OPEN, Cell.Status.CHECKING])
+    recent = worked_on_by(request.user).filter(is_replay=False)
+    project = recent.filter(Exists(cells)).first() or recent.first()
+    return redirect("bee_for", project.slug) if project else render(request, "swarm/bee_empty.html")
+
+
+@require_POST
+@login_required
+def lease(request: HttpRequest, slug: str) -> HttpResponse:
+    """Copying a card takes it. The reply is the line that the page shows about that."""
+    project, form, by = access_work(request.user, slug), LeaseForm(request.POST), signed_in(request)
+    context: dict[str, object] = {"project": project}
+    try:
+        if "give_back" in request.POST:
+            give_back(project=project, by=by)
+        else:
+            take_card(card=_card(project, form), by=by, model=form.cleaned_data.get("model", ""))
+            context["is_held"] = True
+    except Refused as refusal:
+        context["refusal"] = refusal
+    return render(request, "swarm/_lease.html", context | {"is_shared": _is_shared(project)})
+
+
+def _card(project: Project, form: LeaseForm) -> Card:
+    with in_projects(project.id):
+        if form.is_valid() and (card := Card.objects.filter(id=form.cleaned_data["card"]).first()):
+            return card
+    raise Refused(NO_SUCH_CARD)
+
+
+def _is_shared(project: Project) -> bool:
+    with in_projects(project.id):
+        return Membership.objects.exclude(role=Membership.Role.OWNER).exists()
 
 
 @require_http_methods(["GET", "POST"])
 @login_required
-def bee(request: HttpRequest, slug: str | None = None) -> HttpResponse:
-    if slug is None:
-        recent = [Progress(project) for project in projects_of(request.user).filter(is_replay=False)[:_LISTED_PROJECTS]]
-        busy = [each for each in recent if each.next.code in ("card", "checking")] or recent
-        return redirect("bee_for", busy[0].project.slug) if busy else render(request, "swarm/bee_empty.html")
+def bee(request: HttpRequest, slug: str) -> HttpResponse:
     project = access_work(request.user, slug)
     form = AnswerForm(request.POST or None, initial={"model": request.session.get("model", "")})
     if form.is_valid():
-        with in_projects(project.id):
-            answered = Card.objects.filter(id=form.cleaned_data["card"]).first()
         try:
-            if answered is None:
-                raise Refused(NO_SUCH_CARD)
-            submit_answer(
-                card=answered, by=signed_in(request), text=form.cleaned_data["answer"], model=form.cleaned_data["model"]
-            )
+            given = {"text": form.cleaned_data["answer"], "model": form.cleaned_data["model"]}
+            submit_answer(card=_card(project, form), by=signed_in(request), **given)
         except Refused as refusal:
             form.add_error("answer", str(refusal))
         else:
@@ -71,6 +104,8 @@ def bee(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         "card": card,
         "cells": [cell for cell in progress.cells if card and str(cell.id) in card.bases],
         "last": last,
+        "is_held": card and any(cell.holder_id == request.user.pk for cell in progress.cells),
+        "is_shared": _is_shared(project),
         "correction": _correction(last) if last and same_work and last.status == Answer.Status.REJECTED else "",
         "repairing": any(cell.kind == Cell.Kind.REPAIR and cell.status == Cell.Status.OPEN for cell in progress.cells),
     }

@@ -1,3 +1,5 @@
+import "./waiting.js";
+
 // Buttons with data-copy put the text of the element that it names on the clipboard.
 
 document.addEventListener("click", async ({ target }) => {

@@ -109,7 +109,7 @@ def test_a_release_says_how_independent_its_tests_were(build, tester, builder, s
 
 def test_an_act_is_undone_if_the_next_cell_cannot_be_opened(build, monkeypatch):
     build.until("approve")
-    monkeypatch.setattr(acts, "advance", lambda project: 1 / 0)
+    monkeypatch.setattr(acts.base, "advance", lambda project: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         build.press({"words": "Call it Chores"}, act="correct")
     assert (build.next, build.rows(Decision)) == ("approve", [])

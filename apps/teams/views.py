@@ -1,0 +1,66 @@
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_http_methods, require_POST
+
+from apps.projects.access import projects_of, signed_in
+from apps.projects.changes import Refused, TooOften
+from apps.teams import invitations, members
+from apps.teams.forms import CodeForm
+
+# The session holds the id of an invitation whose code was right, for as long as it takes to sign up.
+_KEPT = "invitation"
+
+
+@sensitive_post_parameters("code")
+@require_http_methods(["GET", "POST"])
+def enter_code(request: HttpRequest) -> HttpResponse:
+    form, status = CodeForm(request.POST if request.method == "POST" else None), 400
+    if form.is_valid():
+        try:
+            request.session[_KEPT] = invitations.look_up(request, form.cleaned_data["code"]).id
+            return redirect("invitation_accept")
+        except Refused as refusal:
+            form.add_error("code", str(refusal))
+            status = 429 if isinstance(refusal, TooOften) else 400
+    return render(request, "teams/code.html", {"form": form}, status=status if form.errors else 200)
+
+
+@never_cache
+@require_http_methods(["GET", "POST"])
+def accept(request: HttpRequest) -> HttpResponse:
+    if (invitation := invitations.still_open(id=request.session.get(_KEPT, 0))) is None:
+        if request.session.pop(_KEPT, None):
+            messages.error(request, _("That invitation has just run out. Ask for a new one."))
+        return redirect("invitation")
+    # Another tab may have entered another code since this page was shown.
+    if request.method == "POST" and request.POST.get("invitation") == str(invitation.id):
+        if not request.user.is_authenticated:
+            return redirect_to_login(request.path)
+        del request.session[_KEPT]
+        try:
+            invitations.accept(invitation=invitation, by=request.user)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return redirect("invitation")
+        messages.success(request, _("You are in."))
+        return redirect("project", invitation.project.slug)
+    return render(request, "teams/accept.html", {"invitation": invitation})
+
+
+@require_POST
+@login_required
+def leave(request: HttpRequest, slug: str) -> HttpResponse:
+    project = get_object_or_404(projects_of(request.user), slug=slug)
+    try:
+        members.leave(project=project, by=signed_in(request))
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return redirect("project", slug)
+    messages.success(request, _("You have left the project. Your past work stays in it."))
+    return redirect("home")
