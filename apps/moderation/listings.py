@@ -38,6 +38,8 @@ def ask_to_list(*, project: Project, by: User, reason: str = "") -> None:
 def make_private(*, project: Project, by: User, reason: str = "") -> None:
     with changing(project):
         decide(project, Decision.Kind.LISTING_WITHDRAWN, "", by=by, reason=reason)
+        if Project.objects.filter(id=project.id, listing=Listing.PRIVATE).exists():
+            raise Refused(_("The project is private already."))
         _set(project, listing=Listing.PRIVATE)
 
 

@@ -7,15 +7,18 @@ from functools import cache
 from html.parser import HTMLParser
 
 import pytest
+from django.core.cache import cache as default_cache
 from django.test import Client
 
 from apps.accounts.models import User
+from apps.accounts.owner import site_owner
 from apps.cells.models import Answer, Cell
 from apps.cells.parts import working_files
 from apps.formats.files import of_kinds
 from apps.gate.child import run_job
 from apps.gate.memory import Memory
-from apps.projects.models import Project
+from apps.moderation.listings import answer_request
+from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
 from apps.swarm import verdicts
 from apps.swarm.cards import next_card
@@ -143,6 +146,22 @@ class Build:
         self.bee_url = f"/bee/{self.project.slug}/"
         self.admin_url = f"/beekeeping/projects/project/{self.project.id}/change/"
 
+    def add(self, name, role="member"):
+        """Returns a client for someone who now has that role in the project."""
+        client = client_of(name)
+        with in_projects(self.project.id):
+            Membership.objects.create(project=self.project, user=User.objects.get(username=name), role=role)
+        return client
+
+    def act(self, act, **fields):
+        """Posts a decision as the owner, whether or not a button offers it."""
+        return self.client.post(self.admin_url, {"act": act} | fields)
+
+    def make_public(self):
+        self.act("make_public")
+        answer_request(project=self.project, by=site_owner(), agreed=True)
+        return self
+
     def page(self, url):
         return Page(self.client.get(url))
 
@@ -205,6 +224,7 @@ class Build:
 
 @pytest.fixture
 def quick_gate(db, monkeypatch):
+    default_cache.clear()
     monkeypatch.setattr(verdicts, "run_gate", gate_in_process)
 
 
