@@ -1,0 +1,123 @@
+"""How soon the cells that are left would be done by so many contributors, at the pace measured in this project.
+
+    plan → design → (tests → their Bees, beside the screen and rulings) → repair → review
+
+It counts neither the owner's decisions nor cells that the design has yet to call for.
+"""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import accumulate
+from statistics import median
+from typing import NamedTuple
+
+from apps.cells.models import Cell
+
+Kind = Cell.Kind
+
+LEAST_CARDS = 2
+CELLS_A_CARD = 6
+_LEAST_OF_A_KIND = 3
+# One answer finishes its cells in one transaction.
+_SAME_ANSWER_SECONDS = 0.5
+_FEW, _MANY = (1, 2, 3, 4, 5, 6, 7, 8), (1, 2, 3, 5, 10, 20, 50, 100)
+_IN_TURN = (Kind.PLAN, Kind.DESIGN, Kind.REPAIR, Kind.REVIEW)
+
+
+class Finished(NamedTuple):
+    at: datetime
+    opened: datetime
+    worker: int | None
+    kind: str
+
+
+@dataclass(frozen=True)
+class Forecast:
+    contributors: int
+    seconds: int
+
+
+@dataclass(frozen=True)
+class Estimate:
+    left: int
+    """How many cells are still to do."""
+    measured: int
+    """How many finished cells the pace rests on."""
+    cell_seconds: int | None = None
+    """The median time for a cell. There is none while there is too little to measure."""
+    forecasts: tuple[Forecast, ...] = ()
+    enough: int | None = None
+    """The number beyond which more people would not help, if the forecasts reach it."""
+
+
+def _cards(finished: Iterable[Finished]) -> Iterator[tuple[list[str], float]]:
+    """The kinds of the cells that one answer finished, and the seconds that it took.
+
+    The clock starts when they were ready or when their worker finished the card before, whichever is later, so that
+    queueing for a busy person does not count as work.
+    """
+    cards: dict[int | None, list[list[Finished]]] = defaultdict(list)
+    for cell in sorted(finished, key=lambda cell: cell.at):
+        theirs = cards[cell.worker]
+        if not theirs or (cell.at - theirs[-1][-1].at).total_seconds() > _SAME_ANSWER_SECONDS:
+            theirs.append([])
+        theirs[-1].append(cell)
+    for theirs in cards.values():
+        for before, card in zip([[], *theirs], theirs, strict=False):
+            began = max([cell.opened for cell in card] + [cell.at for cell in before])
+            yield [cell.kind for cell in card], max(0, (card[-1].at - began).total_seconds())
+
+
+def _dealt(cells: int) -> list[int]:
+    return [min(CELLS_A_CARD, cells - start) for start in range(0, cells, CELLS_A_CARD)]
+
+
+def _side_by_side(jobs: list[tuple[float, float]], people: int) -> float:
+    """Each job is a card's time, and that of the card which it makes ready. Whoever is free takes what is ready."""
+    free = [0.0] * min(people, len(jobs))
+    ready = [(0.0, -first - then, first, then) for first, then in jobs]
+    heapq.heapify(ready)
+    while ready:
+        since, _longest_first, first, then = heapq.heappop(ready)
+        end = max(free[0], since) + first
+        heapq.heapreplace(free, end)
+        if then:
+            heapq.heappush(ready, (end, -then, then, 0))
+    return max(free, default=0)
+
+
+def _jobs(left: Collection[tuple[str, str]], pace: Mapping[str, float]) -> list[tuple[float, float]]:
+    tests, bees = ({subject for kind, subject in left if kind == wanted} for wanted in (Kind.TESTS, Kind.BEE))
+    return [
+        *((cells * pace[Kind.TESTS], cells * pace[Kind.BEE]) for cells in _dealt(len(tests & bees))),
+        *((cells * pace[Kind.TESTS], 0) for cells in _dealt(len(tests - bees))),
+        *((cells * pace[Kind.BEE], 0) for cells in _dealt(len(bees - tests))),
+        *((pace[kind], 0) for kind, _subject in left if kind in (Kind.SCREEN, Kind.RULING)),
+    ]
+
+
+def estimate(finished: Collection[Finished], left: Collection[tuple[str, str]]) -> Estimate:
+    """`left` has the kind and subject of each cell that is still to do."""
+    cards = list(_cards(finished))
+    if len(cards) < LEAST_CARDS:
+        return Estimate(len(left), len(finished))
+    times: dict[str, list[float]] = defaultdict(list)
+    for kinds, seconds in cards:
+        for kind in kinds:
+            times[kind].append(seconds / len(kinds))
+    usual = median(seconds for each in times.values() for seconds in each)
+    if not left:
+        return Estimate(0, len(finished), round(usual))
+    pace = {kind: median(times[kind]) if len(times[kind]) >= _LEAST_OF_A_KIND else usual for kind in Kind.values}
+    counts, jobs = Counter(kind for kind, _subject in left), _jobs(left, pace)
+    in_turn = sum(counts[kind] * pace[kind] for kind in _IN_TURN)
+    crowds = _FEW if len(jobs) <= _FEW[-1] else _MANY
+    # A larger crowd can always leave someone idle, so it is never slower.
+    spans = accumulate((round(in_turn + _side_by_side(jobs, people)) for people in crowds), min)
+    forecasts = tuple(map(Forecast, crowds, spans))
+    soonest = round(in_turn + max(map(sum, jobs), default=0))
+    enough = next((each.contributors for each in forecasts if each.seconds <= soonest), None)
+    return Estimate(len(left), len(finished), round(usual), forecasts, enough)

@@ -1,0 +1,206 @@
+"""Tells the registry as sentences. A reader hears only the kinds that are listed here for their part in the project.
+
+No sentence holds a reason, an amount, or anything from an app's data.
+"""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import User
+from apps.cells.models import Cell, Role
+from apps.formats.files import Json
+from apps.governance.models import Decision
+from apps.projects.access import TEAM, listed
+from apps.projects.models import Membership, Project
+from apps.registry.models import Entry
+
+_FOR_EVERYONE = {
+    "project.created": _("%(who)s started the project."),
+    "answer.submitted": _("%(who)s handed in an answer."),
+    "cell.checked": _("Waggle checked a cell."),
+    "dispute.opened": _("The Builder said that a test is wrong."),
+    "dispute.settled": _("A dispute about a test was settled."),
+    "dispute.ruled": _("%(who)s ruled on a test."),
+    "plan.approved": _("%(who)s approved the plan."),
+    "plan.corrected": _("%(who)s asked for a change."),
+    "change.withdrawn": _("%(who)s withdrew a change."),
+    "cell.reopened": _("%(who)s sent work back."),
+    "tests.accepted": _("%(who)s accepted some tests as they are."),
+    "tests.returned": _("%(who)s asked for better tests."),
+    "examples.wanted": _("%(who)s asked for more examples."),
+    "example.written": _("%(who)s wrote an example."),
+    "example.removed": _("%(who)s removed an example."),
+    "independence.set": _("%(who)s chose who may write tests and code."),
+    "inspection.retried": _("%(who)s had the app checked again."),
+    "release.created": _("A new version passed its checks."),
+    "release.published": _("%(who)s published the app."),
+    "release.undone": _("%(who)s went back to an earlier version."),
+    "ownership.transferred": _("%(who)s handed the project on to %(whom)s."),
+    "listing.approved": _("The project became public."),
+}
+_FOR_THE_TEAM = {
+    "member.joined": _("%(who)s joined the project."),
+    "member.left": _("%(who)s left the project."),
+    "member.removed": _("%(who)s removed %(whom)s from the project."),
+    "role.set": _("%(who)s gave %(whom)s another role."),
+    "repair.wanted": _("%(who)s asked for a repair."),
+    "golden.kept": _("%(who)s approved what the preview did."),
+    "golden.changed": _("%(who)s accepted a change to what was approved."),
+    "golden.upheld": _("%(who)s refused a change to what was approved."),
+    "listing.wanted": _("%(who)s asked to make the project public."),
+    "listing.withdrawn": _("%(who)s made the project private."),
+    "listing.refused": _("Whoever runs this site did not make the project public."),
+    "project.taken_down": _("Whoever runs this site took the project down."),
+    "project.put_back": _("Whoever runs this site put the project back."),
+}
+_FOR_THE_OWNER = {
+    "invitation.made": _("%(who)s made an invitation."),
+    "invitation.revoked": _("%(who)s revoked an invitation."),
+    "faults.dismissed": _("%(who)s left a fault as it is."),
+    "record.added": _("%(who)s added a record."),
+    "record.corrected": _("%(who)s corrected a record."),
+    "record.removed": _("%(who)s removed a record."),
+    "records.imported": _("%(who)s imported records."),
+    "records.exported": _("%(who)s exported records."),
+    "app.exported": _("%(who)s exported the app and its data."),
+    "app.restored": _("%(who)s restored the app and its data."),
+    "autopilot.set_up": _("%(who)s set up Autopilot."),
+    "autopilot.stopped": _("Autopilot stopped."),
+    "autopilot.paused": _("%(who)s paused Autopilot."),
+    "autopilot.resumed": _("%(who)s let Autopilot go on."),
+    "autopilot.removed": _("%(who)s removed Autopilot."),
+}
+SENTENCES = _FOR_EVERYONE | _FOR_THE_TEAM | _FOR_THE_OWNER
+UNTOLD = {"files.accepted", "autopilot.called", "autopilot.resealed"}
+"""Bookkeeping, or what the entry next to it says better."""
+
+LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
+    "project.created": _("Started the project"),
+    "answer.submitted": _("Handed in an answer"),
+    "cell.checked": _("Checked a part"),
+    "files.accepted": _("Accepted a part"),
+    "dispute.opened": _("Disputed a test"),
+    "dispute.settled": _("Settled a dispute"),
+    "release.created": _("Made a release"),
+    "member.joined": _("Joined the project"),
+    "member.left": _("Left the project"),
+    "record.added": _("Added a record"),
+    "record.corrected": _("Corrected a record"),
+    "record.removed": _("Removed a record"),
+    "records.imported": _("Imported records"),
+    "records.exported": _("Exported records"),
+    "app.exported": _("Exported the app and its data"),
+    "app.restored": _("Restored the app and its data"),
+    "autopilot.called": _("Autopilot asked a model"),
+    "autopilot.stopped": _("Autopilot stopped"),
+    "autopilot.resealed": _("Encrypted Autopilot's key again"),
+}
+"""A few words for every kind, for lists of the registry itself."""
+
+# Bodies are canonical JSON, so the text can be searched.
+_VOLUNTEERED = Q(kind="member.joined", body__text__contains='"role":"volunteer"')
+_VERDICTS = {
+    Cell.Status.DONE: _("%(cell)s: checked and done."),
+    Cell.Status.OPEN: _("%(cell)s: needs another answer."),
+    Cell.Status.STUCK: _("%(cell)s: keeps failing, so the owner is asked."),
+    Cell.Status.DISPUTED: _("%(cell)s: waits for a ruling."),
+    Cell.Status.WAITING: _("%(cell)s: waits for earlier work to be done again."),
+}
+_GOOD = ("plan.approved", "release.created", "release.published")
+
+
+@dataclass(frozen=True)
+class Event:
+    project: Project
+    number: int
+    """Its place in the project's registry. There are gaps where the reader hears nothing."""
+    position: int
+    """Its place among the entries of all projects."""
+    at: datetime
+    kind: str
+    who: str
+    """A username. It is empty for Waggle's own acts, the operator's, a deleted account and an erased entry."""
+    sentence: str
+    tone: str
+    """`good`, `bad` or `plain`."""
+
+
+def _heard_by(part: str) -> QuerySet[Entry]:
+    kinds = SENTENCES if part == Membership.Role.OWNER else _FOR_EVERYONE | (_FOR_THE_TEAM if part in TEAM else {})
+    return Entry.objects.filter(Q(kind__in=list(kinds)) | _VOLUNTEERED).select_related("body")
+
+
+def _window(entries: QuerySet[Entry], order: str, after: int | None, before: int | None, most: int) -> list[Entry]:
+    bounds = {f"{order}__{side}": bound for side, bound in (("gt", after), ("lt", before)) if bound is not None}
+    return list(entries.filter(**bounds).order_by(f"-{order}" if after is None else order)[:most])
+
+
+def project_feed(
+    project: Project, part: str, *, after: int | None = None, before: int | None = None, most: int = 20
+) -> list[Event]:
+    """The newest first or, with `after`, the oldest first. The bounds are numbers.
+
+    The reader must be allowed to see the project. `part` is their role in it, or nothing.
+    """
+    entries = _window(_heard_by(part).filter(chain=project.id), "number", after, before, most)
+    return _told(entries, {project.id: project})
+
+
+def site_feed(*, after: int | None = None, before: int | None = None, most: int = 20) -> list[Event]:
+    """The same across all listed projects, as an outsider hears it. The bounds are positions."""
+    if after is None and before is None:
+        # The newest entries are in the projects that changed last, however many private ones have been written since.
+        among = Q(chain__in=list(listed().order_by("-changed").values_list("id", flat=True)[: most * 2]))
+    else:
+        among = Q(Exists(listed().filter(id=OuterRef("chain"))))
+    entries = _window(_heard_by("").filter(among), "id", after, before, most)
+    return _told(entries, listed().in_bulk({entry.chain for entry in entries}))
+
+
+def names_of(people: Iterable[int | None]) -> dict[int | None, str]:
+    return dict(User.objects.filter(id__in=set(people) - {None}).values_list("id", "username"))
+
+
+def _told(entries: list[Entry], projects: Mapping[UUID, Project]) -> list[Event]:
+    bodies = [json.loads(entry.body.text) if hasattr(entry, "body") else {} for entry in entries]
+    names = names_of(facts.get(key) for facts in bodies for key in ("actor", "about"))
+    return [
+        _event(projects[entry.chain], entry, facts, names)
+        for entry, facts in zip(entries, bodies, strict=True)
+        if entry.chain in projects
+    ]
+
+
+def _event(project: Project, entry: Entry, facts: Json, names: Mapping[int | None, str]) -> Event:
+    wording, words = _wording(entry.kind, facts)
+    who = names.get(facts.get("actor"), "") if "%(who)s" in wording else ""
+    words |= {"who": who or gettext("Someone"), "whom": names.get(facts.get("about")) or gettext("someone")}
+    status = facts.get("status") if entry.kind == "cell.checked" else None
+    is_good, is_bad = entry.kind in _GOOD or status == Cell.Status.DONE, status in ("open", "stuck", "disputed")
+    tone = "good" if is_good else "bad" if is_bad else "plain"
+    return Event(project, entry.number, entry.id, entry.at, entry.kind, who, wording % words, tone)
+
+
+def _wording(kind: str, facts: Json) -> tuple[str, dict[str, object]]:
+    """The fullest sentence that the facts allow, and its words other than people's names."""
+    match kind, facts:
+        case "answer.submitted", {"role": role, "model": model} if role in Role.values:
+            named = gettext("%(who)s handed in the %(role)s's answer, from %(model)s.")
+            unnamed = gettext("%(who)s handed in the %(role)s's answer.")
+            return named if model else unnamed, {"role": Role(role).label, "model": model}
+        case "cell.checked", {"cell": label, "status": status} if status in _VERDICTS:
+            cell_kind, _space, subject = label.partition(" ")
+            return str(_VERDICTS[status]), {"cell": Cell(kind=cell_kind, subject=subject)}
+        case "release.created", {"release": number}:
+            return gettext("Version %(number)s passed its checks."), {"number": number}
+        case "member.joined", {"role": Membership.Role.VOLUNTEER}:
+            return gettext("%(who)s came to help."), {}
+    return str(SENTENCES[kind]), {}

@@ -1,0 +1,239 @@
+"""Everything that a project's dashboard shows to one kind of reader, as plain data of a bounded size."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeVar
+
+from django.db.models import Count
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from apps.cells.models import ROLES, Answer, Cell, Role
+from apps.dashboard.estimate import Estimate, Finished, estimate
+from apps.dashboard.feed import Event, names_of, project_feed
+from apps.dashboard.states import ALWAYS_TO_COME, State, Tally, state_of
+from apps.dashboard.workers import Worker, held_cells, workers_on
+from apps.formats.sentences import spoken
+from apps.projects.access import Person, app_role
+from apps.projects.models import Project
+from apps.projects.scope import in_projects
+from apps.runtime.access import has_role
+from apps.swarm.progress import Progress
+from apps.swarm.steps import Next
+
+Kind = Cell.Kind
+T = TypeVar("T")
+
+MOST_HEXAGONS = 300
+MOST_ROWS = 8
+_EVENTS = 15
+# The cells of each of Progress's stages.
+_STAGES = ((Kind.PLAN,), (), (Kind.DESIGN,), (Kind.TESTS,), (Kind.BEE, Kind.SCREEN, Kind.REPAIR), (Kind.REVIEW,), ())
+_PLACES: dict[str, int] = {Kind.PLAN: 0, Kind.DESIGN: 1, Kind.SCREEN: 2, Kind.RULING: 4, Kind.REPAIR: 5, Kind.REVIEW: 6}
+_OF_A_BEE = 3
+
+
+@dataclass(frozen=True)
+class Hexagon:
+    """One cell or, in a project with too many to draw, several of one kind and state."""
+
+    key: str
+    name: str
+    kind: str
+    subject: str
+    """The Bee that it concerns, in plain words."""
+    state: str
+    cells: int
+
+
+@dataclass(frozen=True)
+class Milestone:
+    name: str
+    state: str
+    """`done`, `current` or `ahead`."""
+    done: int
+    cells: int
+
+
+@dataclass(frozen=True)
+class Wait:
+    who: str
+    """`owner` or `contributor`."""
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Credit:
+    """A person's or a model's share of the work. The name is empty for a deleted account or an unnamed model."""
+
+    name: str
+    answers: int
+    cells: int
+
+
+@dataclass(frozen=True)
+class Overview:
+    project: Project
+    part: str
+    """The reader's role in the project, or nothing."""
+    next: Next
+    is_live: bool
+    has_preview: bool
+    may_open: bool
+    """Whether the reader may open the live app."""
+    tally: Tally
+    is_designed: bool
+    """Until then, nobody knows how many cells there will be."""
+    comb: list[Hexagon]
+    milestones: list[Milestone]
+    workers: list[Worker]
+    worker_count: int
+    waits: list[Wait]
+    answers: int
+    contributors: list[Credit]
+    contributor_count: int
+    models: list[Credit]
+    estimate: Estimate
+    feed: list[Event]
+
+
+class _Spot(NamedTuple):
+    kind: str
+    subject: str
+    state: str
+
+
+def may_open(project: Project, part: str, viewer: Person) -> bool:
+    """The project's app, if it has one."""
+    role = app_role(part) if viewer.is_authenticated else "visitor"
+    return not project.is_taken_down and has_role({"role": role}, project.audience)
+
+
+def overview(project: Project, viewer: Person) -> Overview:
+    """The viewer must be allowed to see the project. It takes the same number of queries for any size."""
+    progress = Progress(project, viewer)
+    spots = _spots(progress.cells)
+    is_open_to_them = progress.live is not None and may_open(project, progress.part, viewer)
+    step = progress.next
+    if step.code == "live" and not is_open_to_them:
+        step = replace(step, button="", url="")
+    with in_projects(project.id):
+        workers = workers_on(held_cells(), MOST_ROWS)
+        people, models = _credits(progress.cells)
+    names = names_of(person for person, _answers, _cells in people[:MOST_ROWS])
+    left = [(spot.kind, spot.subject) for spot in spots if spot.state != State.DONE]
+    return Overview(
+        project=project,
+        part=progress.part,
+        next=step,
+        is_live=progress.live is not None,
+        has_preview=progress.preview is not None,
+        may_open=is_open_to_them,
+        tally=Tally(**Counter(spot.state for spot in spots)),
+        is_designed=all(kind != Kind.DESIGN for kind, _subject in left),
+        comb=_comb(spots),
+        milestones=_milestones(progress, spots) if progress.plan else [],
+        workers=workers,
+        worker_count=len({cell.holder_id for cell in progress.cells} - {None}),
+        waits=[] if project.is_taken_down else _waits(step, spots),
+        answers=progress.pastes,
+        contributors=[Credit(names.get(person, ""), *counts) for person, *counts in people[:MOST_ROWS]],
+        contributor_count=len(people),
+        models=[Credit(*each) for each in models[:MOST_ROWS]],
+        estimate=estimate(_finished(progress.cells), left),
+        feed=project_feed(project, progress.part, most=_EVENTS),
+    )
+
+
+def _spots(cells: list[Cell]) -> list[_Spot]:
+    """With the cells that are sure to come, in an order that keeps each in its place as others appear."""
+    spots = [_Spot(cell.kind, cell.subject, state_of(cell.status, cell.holder_id is not None)) for cell in cells]
+    kinds, bees = {spot.kind for spot in spots}, {spot.subject for spot in spots if spot.kind == Kind.BEE}
+    if Kind.PLAN in kinds:
+        coming = [(kind, "") for kind in ALWAYS_TO_COME if kind not in kinds]
+        coming += [(Kind.BEE, spot.subject) for spot in spots if spot.kind == Kind.TESTS and spot.subject not in bees]
+        spots += [_Spot(kind.value, subject, State.WAITING.value) for kind, subject in coming]
+    first = {spot.subject: index for index, spot in reversed(list(enumerate(spots)))}
+    return sorted(spots, key=lambda spot: (_PLACES.get(spot.kind, _OF_A_BEE), first[spot.subject]))
+
+
+def _comb(spots: list[_Spot]) -> list[Hexagon]:
+    size, bundles = math.ceil(len(spots) / MOST_HEXAGONS), []
+    filling: dict[tuple[str, str], list[_Spot]] = {}
+    for spot in spots:
+        bundle = filling.get((spot.kind, spot.state))
+        if bundle is None or len(bundle) == size:
+            bundle = filling[spot.kind, spot.state] = []
+            bundles.append(bundle)
+        bundle.append(spot)
+    return [_hexagon(bundle[0], len(bundle)) for bundle in bundles]
+
+
+def _hexagon(spot: _Spot, cells: int) -> Hexagon:
+    name = _name(spot)
+    if cells > 1:
+        wording = ngettext("%(cell)s, and %(count)s more", "%(cell)s, and %(count)s more", cells - 1)
+        name = wording % {"cell": name, "count": cells - 1}
+    bee = "" if spot.kind == Kind.SCREEN else spot.subject
+    subject = spoken(bee.removesuffix("Bee")) if bee else ""
+    return Hexagon(f"{spot.kind}-{bee}".rstrip("-"), name, spot.kind, subject, spot.state, cells)
+
+
+def _name(spot: _Spot) -> str:
+    return str(Cell(kind=spot.kind, subject=spot.subject))
+
+
+def _milestones(progress: Progress, spots: list[_Spot]) -> list[Milestone]:
+    cells = Counter(spot.kind for spot in spots)
+    done = Counter(spot.kind for spot in spots if spot.state == State.DONE)
+    return [
+        Milestone(name, state, sum(done[kind] for kind in kinds), sum(cells[kind] for kind in kinds))
+        for (name, state), kinds in zip(progress.stages, _STAGES, strict=True)
+    ]
+
+
+def _waits(step: Next, spots: list[_Spot]) -> list[Wait]:
+    stuck = [spot for spot in spots if spot.state == State.STUCK][:MOST_ROWS]
+    waits = [Wait("owner", _("%(cell)s: needs a decision.") % {"cell": _name(spot)}) for spot in stuck]
+    decisions = {
+        "approve": _("The plan waits for the owner to approve it."),
+        "publish": _("A checked version waits for the owner to publish it."),
+        "interrupted": _("The app waits for the owner to have it checked again."),
+    }
+    if step.code in decisions:
+        waits.append(Wait("owner", decisions[step.code]))
+    wanted = Counter(ROLES[spot.kind] for spot in spots if spot.state == State.OPEN)
+    for role in Role:
+        if count := wanted[role]:
+            wording = ngettext(
+                "%(count)s cell waits for someone to take the %(role)s's card.",
+                "%(count)s cells wait for someone to take the %(role)s's card.",
+                count,
+            )
+            waits.append(Wait("contributor", wording % {"count": count, "role": role.label}))
+    return waits
+
+
+def _ranked(answers: Counter[T], cells: Counter[T]) -> list[tuple[T, int, int]]:
+    return sorted(((key, count, cells[key]) for key, count in answers.items()), key=lambda row: (-row[2], -row[1]))
+
+
+def _credits(cells: list[Cell]) -> tuple[list[tuple[int | None, int, int]], list[tuple[str, int, int]]]:
+    """Each person and each model, with their answers and their finished cells."""
+    people: Counter[int | None] = Counter()
+    models: Counter[str] = Counter()
+    for person, model, count in Answer.objects.values_list("by", "model").annotate(Count("id")).order_by("by", "model"):
+        people[person] += count
+        models[model] += count
+    done = [cell for cell in cells if cell.status == Cell.Status.DONE]
+    by_person, by_model = Counter(cell.worker_id for cell in done), Counter(cell.model for cell in done)
+    return _ranked(people, by_person), _ranked(models, by_model)
+
+
+def _finished(cells: list[Cell]) -> list[Finished]:
+    return [
+        Finished(cell.finished, cell.opened, cell.worker_id, cell.kind)
+        for cell in cells
+        if cell.finished and cell.opened and cell.worker_id
+    ]
