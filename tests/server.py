@@ -29,6 +29,7 @@ class Server:
     """Give it DATABASE_URL and REDIS_URL for the large size. Servers that share a data folder share their keys."""
 
     words = ("serve",)
+    program, folder = (sys.executable, "-m", "apps.cli"), ROOT
 
     def __init__(self, data, **environment):
         self.data = Path(data)
@@ -39,7 +40,7 @@ class Server:
         self.process = None
 
     def command(self, *words):
-        return [sys.executable, "-m", "apps.cli", *map(str, words), "--data", str(self.data)]
+        return [*self.program, *map(str, words), "--data", str(self.data)]
 
     def another(self):
         """One more web process of the same installation, not started."""
@@ -53,7 +54,7 @@ class Server:
         """Returns without waiting. With no words, it runs what it ran before."""
         self.words = words or self.words
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(self._line(), cwd=ROOT, env=self.environment, stdout=log, stderr=log)
+            self.process = subprocess.Popen(self._line(), cwd=self.folder, env=self.environment, stdout=log, stderr=log)
         return self
 
     def _line(self):
@@ -93,9 +94,13 @@ class Server:
     def sign_in_link(self):
         return re.search(r"http\S+/owner/\S+", self.log.read_text())[0]
 
+    def run(self, *words, text=True, **options):
+        """Another command of the same installation, to its end."""
+        line = self.command(*words)
+        return subprocess.run(line, cwd=self.folder, env=self.environment, capture_output=True, text=text, **options)
+
     def try_import(self, folder, slug):
-        words = self.command("import", folder, "--slug", slug)
-        return subprocess.run(words, cwd=ROOT, env=self.environment, capture_output=True, text=True)
+        return self.run("import", folder, "--slug", slug)
 
     def publish(self, app, slug=None):
         """`app` is a folder or a mapping of files. Returns the slug."""

@@ -14,6 +14,8 @@ LARGE = os.environ.get("WAGGLE_TEST_SIZE") == "large"
 _services = {"DATABASE_URL": Postgres, "REDIS_URL": Redis}
 for _name, _service in _services.items():
     os.environ[_name] = _started.enter_context(_service()).start().url if LARGE else ""
+for _name in ("WAGGLE_URL", "WAGGLE_PROXIES", "WAGGLE_METRICS_TOKEN", "WAGGLE_EMAIL_URL"):
+    os.environ.pop(_name, None)
 os.environ["WAGGLE_DATA"] = _started.enter_context(tempfile.TemporaryDirectory(prefix="waggle-tests-"))
 
 from config.settings import *  # noqa: E402, F403

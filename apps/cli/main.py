@@ -136,5 +136,25 @@ def export(slug: str, folder: Path, data: Path | None) -> None:
     export_to(folder, slug)
 
 
+@main.command()
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@data_option
+def backup(file: Path, data: Path | None) -> None:
+    """Write the whole site and its keys to a new file, or with - to standard output. Waggle may keep running."""
+    from apps.cli.backups import back_up_to
+
+    back_up_to(file, data)
+
+
+@main.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path))
+@data_option
+def restore(file: Path, data: Path | None) -> None:
+    """Fill a new data folder or an empty PostgreSQL database from a backup, or with - from standard input."""
+    from apps.cli.backups import restore_from
+
+    restore_from(file, data)
+
+
 main.add_command(read)
 main.add_command(rotate_keys)

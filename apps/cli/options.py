@@ -30,7 +30,8 @@ def server_options(command: F) -> F:
     return port(host(data_option(command)))
 
 
-def set_up(data: Path | None, host: str = "") -> None:
+def load_settings(data: Path | None, host: str = "") -> None:
+    """Starts Django, and touches no database."""
     import django
     from django.core.exceptions import ImproperlyConfigured
 
@@ -46,6 +47,10 @@ def set_up(data: Path | None, host: str = "") -> None:
         ) from None
     except ImproperlyConfigured as error:
         raise click.ClickException(str(error)) from None
+
+
+def set_up(data: Path | None, host: str = "") -> None:
+    load_settings(data, host)
     from apps.cli.startup import prepare_services
 
     prepare_services()

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any
 
 import click
@@ -23,11 +23,23 @@ _LONGEST_MIGRATION_SECONDS = 3600
 def prepare_services() -> None:
     if settings.REDIS_URL:
         _require_redis()
-    shared = connection.vendor == "postgresql"
-    with _alone_on_postgresql() if shared else _alone_on_sqlite():
-        call_command("migrate", verbosity=0, skip_checks=True)
-    if shared:
-        _require_same_key()
+    with migrating_alone():
+        migrate()
+    if connection.vendor == "postgresql":
+        require_same_key()
+
+
+def migrating_alone() -> AbstractContextManager[None]:
+    return _alone_on_postgresql() if connection.vendor == "postgresql" else _alone_on_sqlite()
+
+
+def migrate() -> None:
+    call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def require_database() -> None:
+    if connection.vendor == "postgresql":
+        _own_connection().close()
 
 
 def require_shared_queue() -> None:
@@ -50,15 +62,18 @@ def _require_redis() -> None:
         raise _unreachable("REDIS_URL", "Redis", error) from None
 
 
-@contextmanager
-def _alone_on_postgresql() -> Iterator[None]:
-    """The connection is not the pool's, which would hide why it failed, and would keep the lock when it is closed."""
+def _own_connection() -> psycopg.Connection[Any]:
+    """Not the pool's, which would hide why it failed, and would keep a lock when it is closed."""
     parameters: dict[str, Any] = connection.get_connection_params()
     try:
-        own = psycopg.connect(**parameters, autocommit=True)
+        return psycopg.connect(**parameters, autocommit=True)
     except psycopg.Error as error:
         raise _unreachable("DATABASE_URL", "PostgreSQL", error) from None
-    with own:
+
+
+@contextmanager
+def _alone_on_postgresql() -> Iterator[None]:
+    with _own_connection() as own:
         own.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
         yield
 
@@ -71,9 +86,10 @@ def _alone_on_sqlite() -> Iterator[None]:
         yield
 
 
-def _require_same_key() -> None:
+def require_same_key() -> None:
     """A second machine that made keys of its own would sign entries that no other can verify."""
-    first, key = Entry.objects.order_by("id").first(), SigningKey(bytes.fromhex(settings.REGISTRY_SIGNING_KEY))
+    first = Entry.objects.only("hash", "signature").order_by("id").first()
+    key = SigningKey(bytes.fromhex(settings.REGISTRY_SIGNING_KEY))
     if first and key.sign(first.hash.encode()).signature.hex() != first.signature:
         raise click.ClickException(
             _(

@@ -1,0 +1,133 @@
+"""A backup file: a ZIP of `keys.json`, one `tables/NAME.jsonl` for each table, and `manifest.json` with their hashes.
+
+It needs no Django, because a restore reads the keys before Django starts.
+"""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import IO, Any, Self
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from apps.wording import _
+from config.keys import is_secret
+
+FORMAT = 1
+_MANIFEST, _KEYS = "manifest.json", "keys.json"
+
+Row = list[Any]
+Migration = tuple[str, str]
+
+
+class Refused(Exception):
+    """A sentence for the operator."""
+
+
+@dataclass(frozen=True)
+class Keys:
+    secret: str
+    registry: str
+    vault: list[str]
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What the manifest says of one table."""
+
+    columns: list[str]
+    rows: int
+    last_id: int
+    """The highest id ever given, even to a row that has since been deleted."""
+
+
+def _member(table: str) -> str:
+    return f"tables/{table}.jsonl"
+
+
+class Writer:
+    """The file is a backup only once `finish` has returned. It need not be seekable."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        # The fastest level, since the database keeps old versions of rows for as long as the snapshot is open.
+        self._zip = ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1)
+        self._hashes: dict[str, str] = {}
+        self.tables: dict[str, Contents] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self._zip.close()
+
+    def add_table(self, name: str, columns: list[str], rows: Iterable[Row], last_id: int) -> None:
+        self.tables[name] = Contents(columns, self._add(_member(name), rows), last_id)
+
+    def finish(self, keys: Keys, migrations: list[Migration]) -> None:
+        self._add(_KEYS, [asdict(keys)])
+        manifest = {
+            "format": FORMAT,
+            "waggle": version("waggle"),
+            "taken": datetime.now(UTC).isoformat(timespec="seconds"),
+            "migrations": migrations,
+            "tables": {name: asdict(contents) for name, contents in self.tables.items()},
+            "sha256": self._hashes,
+        }
+        self._zip.writestr(_MANIFEST, json.dumps(manifest, indent=1))
+
+    def _add(self, name: str, lines: Iterable[Any]) -> int:
+        digest, count, encode = hashlib.sha256(), 0, json.JSONEncoder(separators=(",", ":")).encode
+        with self._zip.open(name, "w", force_zip64=True) as member:
+            for each in lines:
+                line = f"{encode(each)}\n".encode()
+                member.write(line)
+                digest.update(line)
+                count += 1
+        self._hashes[name] = digest.hexdigest()
+        return count
+
+
+def too_new() -> Refused:
+    return Refused(_("This backup was made by a newer Waggle. Upgrade Waggle, and restore it again."))
+
+
+def damaged() -> Refused:
+    return Refused(_("This file is damaged, or is not a Waggle backup. Nothing was restored. Try another copy."))
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    # A flipped bit can make a ZIP look encrypted, or packed by another method, or can point outside the file.
+    except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError) as error:
+        raise damaged() from error
+
+
+class Reader:
+    """Making one checks the whole file."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        with _reading():
+            self._zip = ZipFile(file)
+            manifest = json.loads(self._zip.read(_MANIFEST))
+            if manifest["format"] > FORMAT:
+                raise too_new()
+            self.taken: str = manifest["taken"]
+            self.migrations: list[Migration] = [(app, name) for app, name in manifest["migrations"]]
+            self.tables = {name: Contents(**contents) for name, contents in dict(manifest["tables"]).items()}
+            for name in [_KEYS, *map(_member, self.tables)]:
+                with self._zip.open(name) as member:
+                    if hashlib.file_digest(member, "sha256").hexdigest() != manifest["sha256"][name]:  # type: ignore[arg-type]
+                        raise damaged()
+            self.keys = Keys(**json.loads(self._zip.read(_KEYS)))
+            if not all(map(is_secret, [self.keys.secret, self.keys.registry, *self.keys.vault])):
+                raise damaged()
+
+    def rows(self, table: str) -> Iterator[Row]:
+        with _reading(), self._zip.open(_member(table)) as member:
+            yield from map(json.loads, member)

@@ -1,0 +1,123 @@
+"""Fills an empty database from a backup. Whenever it stops, the database holds all of the backup or nothing."""
+
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+from django.db import DatabaseError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.utils.translation import gettext as _
+
+from apps.operations.backups.archive import Contents, Reader, Refused, Row, damaged, too_new
+from apps.operations.backups.schema import FROM_BACKUP, Schema, Table, listed
+
+
+def is_empty() -> bool:
+    if connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists():
+        return True
+    return not connection.introspection.table_names()
+
+
+def restore_backup(backup: Reader, before_commit: Callable[[], None]) -> None:
+    """It leaves the schema as the backup had it, for `migrate` to bring up to date. Hold the migration lock."""
+    if not is_empty():
+        raise Refused(_("There is data here already. Restore into a new data folder, or an empty PostgreSQL database."))
+    schema = Schema(backup.migrations)
+    if not schema.is_known:
+        raise too_new()
+    expected = {table.name: set(table.kinds) for table in schema.tables}
+    if expected != {name: set(contents.columns) for name, contents in backup.tables.items()}:
+        raise damaged()
+    try:
+        with _aside(before_commit) if connection.vendor == "sqlite" else _in_one_transaction(before_commit):
+            _create(schema)
+            with connection.constraint_checks_disabled(), transaction.atomic():
+                _fill(schema, backup)
+                connection.check_constraints()
+    except (DatabaseError, psycopg.Error) as error:
+        message = _("The database did not take the backup, so nothing was restored.\n%(error)s")
+        raise Refused(message % {"error": str(error).strip()}) from None
+
+
+@contextmanager
+def _in_one_transaction(before_commit: Callable[[], None]) -> Iterator[None]:
+    with transaction.atomic(), connection.cursor() as cursor:
+        yield
+        # Without statistics, the first minutes' queries would be planned for empty tables.
+        cursor.execute(f"ANALYZE {listed(connection.introspection.table_names())}")
+        before_commit()
+
+
+@contextmanager
+def _aside(before_commit: Callable[[], None]) -> Iterator[None]:
+    """Django cannot change SQLite's schema inside a transaction. So another file is filled, and then renamed."""
+    final = Path(connection.settings_dict["NAME"])
+    folder = final.with_name("restoring")
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    connection.close()
+    connection.settings_dict["NAME"] = folder / final.name
+    try:
+        yield
+        # Closing moves the write-ahead log into the file.
+        connection.close()
+        if (folder / f"{final.name}-wal").exists():
+            raise DatabaseError(_("The disk is full, or cannot be written."))
+        before_commit()
+        # A log left by a database that was deleted would be played into this one.
+        for ending in ("-wal", "-shm"):
+            Path(f"{final}{ending}").unlink(missing_ok=True)
+        (folder / final.name).replace(final)
+    finally:
+        connection.close()
+        connection.settings_dict["NAME"] = final
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _create(schema: Schema) -> None:
+    executor = MigrationExecutor(connection)
+    graph = executor.loader.graph
+    # Given as targets, migrations that an earlier target had pulled in would be taken as requests to go back.
+    steps = dict.fromkeys(step for target in schema.targets for step in graph.forwards_plan(target))
+    executor.migrate(schema.targets, plan=[(graph.nodes[step], False) for step in steps])
+
+
+def _fill(schema: Schema, backup: Reader) -> None:
+    with connection.cursor() as cursor:
+        # A migration may have made rows, which the backup has too.
+        for table in schema.tables:
+            cursor.execute(f"DELETE FROM {table.quoted}")
+    for table in schema.tables:
+        fill_table(table, backup.tables[table.name], backup.rows(table.name))
+
+
+def fill_table(table: Table, contents: Contents, rows: Iterable[Row]) -> None:
+    target = f"{table.quoted} ({listed(contents.columns)})"
+    rows = table.converted(rows, contents.columns, FROM_BACKUP)
+    with connection.cursor() as cursor:
+        try:
+            if connection.vendor == "sqlite":
+                cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(contents.columns))})", rows)
+            else:
+                with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                    for row in rows:
+                        copy.write_row(row)
+        except (DatabaseError, psycopg.Error) as error:
+            raise DatabaseError(f"{table.name}: {error}") from error
+    if table.counted:
+        _count_on(table, contents.last_id)
+
+
+def _count_on(table: Table, last_id: int) -> None:
+    """Ids are in the registry, in visitors' identities and in open tabs, so a deleted row's is never given again."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT max({listed([table.counted])}) FROM {table.quoted}")
+        if not (last_id := max(last_id, cursor.fetchone()[0] or 0)):
+            return
+        if connection.vendor == "sqlite":
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table.name])
+            cursor.execute("INSERT INTO sqlite_sequence (name, seq) VALUES (%s, %s)", [table.name, last_id])
+        else:
+            cursor.execute("SELECT setval(pg_get_serial_sequence(%s, %s), %s)", [table.quoted, table.counted, last_id])
