@@ -1,4 +1,5 @@
 import pytest
+from django.apps import apps
 from django.http import Http404
 from django.test import Client
 
@@ -6,10 +7,11 @@ from apps.accounts.models import User
 from apps.beekeeping import acts
 from apps.cells.models import Cell
 from apps.governance.models import Decision
-from apps.registry.models import Entry
+from apps.projects.scope import across_projects
+from apps.registry.models import Body, Entry
 from apps.review import approvals
 from apps.swarm.progress import Progress
-from tests.swarm.building import ANSWERS, DISPUTE, FILES, SCREEN, Page, edited
+from tests.swarm.building import ANSWERS, DISPUTE, FILES, SCREEN, Build, Page, edited
 
 QUESTIONS = ["Should tasks be shared?", "Do they have dates?"]
 
@@ -139,6 +141,32 @@ def test_each_service_checks_for_itself_that_the_owner_asked(build, service, giv
 
 def test_the_registry_page_names_tampering(build):
     url = "/beekeeping/registry/entry/"
-    assert "Every entry is signed" in build.until("approve").page(url).text
+    assert "Every entry is signed" in build.until("approve").client.post(url, follow=True).text
     Entry.objects.filter(number=2).update(kind="plan.approved")
-    assert "Entry 2 was changed" in build.page(url).text
+    assert "Entry 2 was changed" in build.client.post(url, follow=True).text
+
+
+def test_a_reason_reaches_the_list_of_decisions_and_the_registry(build):
+    build.until("approve").press({"reason": "It is what we agreed"}, act="approve")
+    build.until("publish").press({"reason": "The club asked"}, act="publish")
+    listed = build.page("/beekeeping/governance/decision/").text
+    for reason in ("It is what we agreed", "The club asked"):
+        assert reason in listed
+        assert Body.objects.filter(text__contains=reason).count() == 1
+
+
+def test_every_act_takes_a_reason_or_words_of_the_owners():
+    silent = [name for name, act in acts.ACTS.items() if not {"reason", "words", "advice"} & set(act.base_fields)]
+    assert silent == ["delete"]
+
+
+def test_deleting_needs_the_address_and_leaves_nothing_of_the_project(build):
+    build.until("live")
+    other = Build("bob")
+    assert build.act("delete", confirm="something else").status_code == 400
+    assert build.act("delete", confirm=build.project.slug).url == "/beekeeping/"
+    with across_projects():
+        kept = {
+            row.project_id for model in apps.get_models() if hasattr(model, "project") for row in model.objects.all()
+        }
+    assert kept | set(Entry.objects.values_list("chain", flat=True)) == {other.project.id}

@@ -1,0 +1,82 @@
+"""Mails people about what waits for them, once it has waited long enough to show that they are not at the keyboard."""
+
+from collections import defaultdict
+from contextlib import suppress
+from datetime import timedelta
+from smtplib import SMTPRecipientsRefused
+
+from allauth.account.models import EmailAddress
+from django.conf import settings
+from django.core.cache import cache
+from django.core.mail import send_mail
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.beekeeping.waiting import operators_queue, owners_step
+from apps.dashboard.models import Standing
+from apps.projects.models import Membership, Project
+from apps.projects.scope import across_projects
+from apps.swarm.steps import FOR_THE_OWNER
+
+PATIENCE = timedelta(minutes=5)
+_REMINDERS_APART = timedelta(hours=12)
+_MOST_A_SWEEP = 20
+
+
+def _address_of(person: User) -> str | None:
+    verified = EmailAddress.objects.filter(user=person, primary=True, verified=True)
+    return verified.values_list("email", flat=True).first() if person.wants_mail and person.is_active else None
+
+
+def _send(person: User, lines: list[str], page: str) -> None:
+    """Names stay out of the subject, since anyone who answers a card may have chosen them."""
+    if address := _address_of(person):
+        link = [settings.PUBLIC_URL + reverse(page)] if settings.PUBLIC_URL else []
+        body = "\n\n".join([*lines, *link, _("To stop these messages, change the setting on your account page.")])
+        send_mail(_("Something waits for you in Waggle"), body, None, [address])
+
+
+@transaction.atomic
+def _claim_untold() -> dict[User, list[Project]]:
+    """Any number of workers may try, and each project goes to one."""
+    due = Standing.objects.filter(
+        is_told=False,
+        situation__in=[*FOR_THE_OWNER, "closed"],
+        since__lt=timezone.now() - PATIENCE,
+        project__is_stale=False,
+    )
+    claimed = list(due.select_for_update(skip_locked=True, of=["self"]).values_list("pk", flat=True)[:_MOST_A_SWEEP])
+    Standing.objects.filter(pk__in=claimed).update(is_told=True)
+    with across_projects():
+        owners = Membership.objects.filter(project__in=claimed, role=Membership.Role.OWNER)
+    found = defaultdict(list)
+    for each in owners.select_related("user", "project__standing"):
+        found[each.user].append(each.project)
+    return found
+
+
+def tell_owners() -> None:
+    """Once for each wait. What a mail server does not take is tried again by the next sweep."""
+    untold = _claim_untold()
+    try:
+        for owner, projects in list(untold.items()):
+            with translation.override(owner.language or settings.LANGUAGE_CODE), suppress(SMTPRecipientsRefused):
+                _send(owner, [f"{each.name}\n{owners_step(each).text}" for each in projects], "beekeeping:index")
+            del untold[owner]
+    finally:
+        Standing.objects.filter(project__in=[each for left in untold.values() for each in left]).update(is_told=False)
+
+
+def remind_operator() -> None:
+    """Strangers fill this queue, so they must not set how often the mail goes."""
+    operator = User.objects.filter(runs_site=True).first()
+    if operator and operators_queue(operator) and cache.add("operator reminded", 1, _REMINDERS_APART.total_seconds()):
+        try:
+            with translation.override(operator.language or settings.LANGUAGE_CODE):
+                _send(operator, [_("A report, or a project that asks to be public, waits for you.")], "beekeeping:site")
+        except OSError:
+            cache.delete("operator reminded")
+            raise
