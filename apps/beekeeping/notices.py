@@ -73,10 +73,10 @@ def tell_owners() -> None:
 def remind_operator() -> None:
     """Strangers fill this queue, so they must not set how often the mail goes."""
     operator = User.objects.filter(runs_site=True).first()
-    if operator and operators_queue(operator) and cache.add("operator reminded", 1, _REMINDERS_APART.total_seconds()):
+    if operator and operators_queue(operator) and cache.add("operator_reminded", 1, _REMINDERS_APART.total_seconds()):
         try:
             with translation.override(operator.language or settings.LANGUAGE_CODE):
                 _send(operator, [_("A report, or a project that asks to be public, waits for you.")], "beekeeping:site")
         except OSError:
-            cache.delete("operator reminded")
+            cache.delete("operator_reminded")
             raise
