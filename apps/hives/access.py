@@ -1,6 +1,5 @@
 """Who may open an app, and who they are inside it."""
 
-import hashlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from django.shortcuts import get_object_or_404
 from apps.accounts.sessions import live_sessions
 from apps.formats.files import Json
 from apps.formats.shapes import ROLES
+from apps.hives.identities import Holder, enrol, id_of, salted, still_visitors
 from apps.hives.models import Hive
 from apps.projects.access import Person, app_role, role_in
 from apps.projects.models import Membership, Project
@@ -23,7 +23,7 @@ PERSONAS = ("Ann", "Bob")
 
 
 class Persona(NamedTuple):
-    """Someone whom a person pretends to be, on a preview. It comes from the browser, so `access_app` checks it."""
+    """Someone whom a person pretends to be, on a preview. It comes from the browser, so it is checked here."""
 
     name: str
     role: str
@@ -46,19 +46,29 @@ def visitor_from(cookies: dict[str, str]) -> str | None:
         return None
 
 
-def access_app(person: Person, visitor: str | None, slug: str, kind: str, persona: Persona | None = None) -> Admission:
-    project = get_object_or_404(Project, slug=slug, is_taken_down=False)
+def look_at_app(person: Person, visitor: str | None, slug: str, kind: str, persona: Persona | None = None) -> Admission:
+    """It writes nothing, so a crawler leaves no trace."""
+    project = get_object_or_404(Project, slug=slug)
     with in_projects(project.id):
         hive = get_object_or_404(Hive.objects, kind=kind)
-    identity = f"account {person.pk}" if person.is_authenticated else visitor and f"visitor {visitor}"
-    user = {"id": _id_in(hive, str(identity)), "name": person.get_username(), "role": role_in(person, project)}
-    if not identity or not has_role(user, _least_role(project, kind)):
-        raise Http404
+        user = {"name": person.get_username(), "role": role_in(person, project)}
+        if not (person.is_authenticated or visitor) or not may_open(user, project, kind):
+            raise Http404
+        user = {"id": id_of(hive, _holder(person, visitor))} | user
     return Admission(project, hive, _pretend(hive, user, persona) if persona else user, user)
 
 
-def _id_in(hive: Hive, identity: str) -> str:
-    return hashlib.blake2b(identity.encode(), key=hive.salt.encode(), digest_size=12).hexdigest()
+def access_app(person: Person, visitor: str | None, slug: str, kind: str, persona: Persona | None = None) -> Admission:
+    """For someone who may go on to act. A live app remembers that they came, so that their data can be found."""
+    admission = look_at_app(person, visitor, slug, kind, persona)
+    if kind == Hive.Kind.LIVE:
+        with in_projects(admission.project.id):
+            admission.user["id"] = enrol(admission.hive, _holder(person, visitor))
+    return admission
+
+
+def _holder(person: Person, visitor: str | None) -> Holder:
+    return person if person.is_authenticated else str(visitor)
 
 
 def roles_within(user: Json) -> list[str]:
@@ -70,25 +80,26 @@ def _pretend(hive: Hive, user: Json, persona: Persona) -> Json:
     if hive.kind != Hive.Kind.PREVIEW or persona.name not in PERSONAS or persona.role not in roles_within(user):
         raise Http404
     return {
-        "id": _id_in(hive, f"persona {persona.name} of {user['id']}"),
+        "id": salted(hive, f"persona {persona.name} of {user['id']}"),
         "name": "" if persona.role == "visitor" else persona.name,
         "role": persona.role,
     }
 
 
-def _least_role(project: Project, kind: str) -> str:
-    return project.audience if kind == Hive.Kind.LIVE else "member"
+def may_open(user: Json, project: Project, kind: str) -> bool:
+    return not project.is_taken_down and has_role(user, project.audience if kind == Hive.Kind.LIVE else "member")
 
 
 def still_welcome(hive: Hive, people: list[tuple[Json, str | None]]) -> list[bool]:
     """For each (real user, session key): whether they are signed in as they were, in that role, and may still come."""
-    project = Project.objects.filter(id=hive.project_id, is_taken_down=False).first()
+    project = Project.objects.filter(id=hive.project_id).first()
     accounts = live_sessions({session for _user, session in people if session})
     parts = dict(Membership.objects.filter(user__in=accounts.values()).values_list("user", "role"))
     roles = {session: app_role(parts.get(account, "")) for session, account in accounts.items()}
+    visitors = still_visitors(hive, {user["id"] for user, session in people if not session})
     return [
         project is not None
-        and has_role(user, _least_role(project, hive.kind))
-        and (not session or roles.get(session) == user["role"])
+        and may_open(user, project, hive.kind)
+        and (roles.get(session) == user["role"] if session else user["id"] in visitors)
         for user, session in people
     ]

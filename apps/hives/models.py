@@ -1,5 +1,6 @@
 import secrets
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -207,3 +208,38 @@ class OpenTab(HiveRow):
 
     class Meta:
         indexes = [models.Index(fields=["hive", "user_id"], name="tabs_by_person")]
+
+
+class Identity(HiveRow):
+    """An id by which a live app knows someone. apps/hives/identities.py says how one changes hands."""
+
+    class Kind(models.TextChoices):
+        VISITOR = "visitor"
+        SPARE = "spare"
+        ACCOUNT = "account"
+        MERGED = "merged"
+        ERASED = "erased"
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    user_id = models.CharField(max_length=24)
+    browser = models.CharField(max_length=64, blank=True, help_text="A hash of the visitor's cookie.")
+    account = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    due = models.BigIntegerField(null=True, help_text="When its data is next to be merged or erased, in ms.")
+    rounds = models.PositiveIntegerField(default=0, help_text="How often that has been done.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["hive", "user_id"], name="one_holder_per_id"),
+            models.UniqueConstraint(
+                fields=["browser", "hive"],
+                condition=models.Q(kind__in=["visitor", "spare"]),
+                name="one_id_per_browser",
+            ),
+            models.UniqueConstraint(
+                fields=["account", "hive"], condition=models.Q(kind="account"), name="one_id_per_account"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["browser"], name="identities_by_browser"),
+            models.Index(fields=["due"], condition=models.Q(due__isnull=False), name="unsettled_identities"),
+        ]

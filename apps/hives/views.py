@@ -15,7 +15,15 @@ from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
 from apps.formats.files import Json
-from apps.hives.access import VISITOR_COOKIE, Admission, Persona, access_app, roles_within, visitor_from, visitor_signer
+from apps.hives.access import (
+    VISITOR_COOKIE,
+    Admission,
+    Persona,
+    look_at_app,
+    roles_within,
+    visitor_from,
+    visitor_signer,
+)
 from apps.hives.models import Hive
 from apps.hives.programs import compiled
 from apps.projects.scope import in_projects
@@ -56,7 +64,7 @@ def _may_ask_for_changes(admission: Admission) -> bool:
 @never_cache
 def app_page(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
     visitor = visitor_from(request.COOKIES) or secrets.token_hex(16)
-    admission = access_app(request.user, visitor, slug, kind)
+    admission = look_at_app(request.user, visitor, slug, kind)
     response = render(request, "hives/app.html", _shell(admission) | {"may_ask": _may_ask_for_changes(admission)})
     cookie = visitor_signer.sign(visitor)
     response.set_cookie(VISITOR_COOKIE, cookie, _A_YEAR, httponly=True, samesite="Lax", secure=request.is_secure())
@@ -69,7 +77,7 @@ def app_page(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
 def pane(request: HttpRequest, slug: str, name: str, role: str) -> HttpResponse:
     """The preview as a persona, for a page of this site to show beside another."""
     persona = Persona(name, role)
-    admission = access_app(request.user, None, slug, Hive.Kind.PREVIEW, persona)
+    admission = look_at_app(request.user, None, slug, Hive.Kind.PREVIEW, persona)
     context = _shell(admission)
     context["setup"]["socket"] += f"?{urlencode(persona._asdict())}"
     context["setup"]["signIn"] = reverse("pane", args=[slug, name, "signedIn"])
@@ -88,7 +96,7 @@ def _compressed(request: HttpRequest, content: bytes, content_type: str) -> Http
 @require_safe
 @never_cache
 def bundle(request: HttpRequest, slug: str, kind: str, release: int) -> HttpResponse:
-    hive = access_app(request.user, visitor_from(request.COOKIES), slug, kind).hive
+    hive = look_at_app(request.user, visitor_from(request.COOKIES), slug, kind).hive
     if hive.release_id != release:
         raise Http404
     with in_projects(hive.project_id):

@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from apps.personal import views
+
+urlpatterns = [
+    path("", views.overview, name="personal_data"),
+    path("export/", views.export, name="personal_export"),
+    path("delete/", views.delete, name="personal_delete"),
+]

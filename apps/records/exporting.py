@@ -13,8 +13,8 @@ from apps.accounts.models import User
 from apps.beehub.artifacts import digest
 from apps.formats.files import MAX_FILE_BYTES, Files, Json, of_kinds
 from apps.gate.golden import check_golden
-from apps.hives.access import access_app
-from apps.hives.models import Hive, Record
+from apps.hives.identities import id_of
+from apps.hives.models import Record
 from apps.hives.programs import Compiled, compiled
 from apps.hives.storage import DatabaseStorage, snapshot
 from apps.projects.access import require_owner
@@ -41,11 +41,6 @@ def seal_of(files: Files, runs: list[Json]) -> str:
     """A waiting run stands in the middle of the app's code, so it can go on only if neither has been edited."""
     code = of_kinds(files, "plan", "app", "honey", "dance", "contract", "bee")
     return digest([{path: text.splitlines() for path, text in code.items()}, runs])
-
-
-def person_id(project: Project, person: User) -> str:
-    """In the live app."""
-    return str(access_app(person, None, project.slug, Hive.Kind.LIVE).user["id"])
 
 
 def _text(file: IO[bytes]) -> io.TextIOWrapper:
@@ -93,7 +88,7 @@ def _export(project: Project, create: Create, by: User) -> list[str]:
         manifest = {
             "format": FORMAT,
             "audience": Project.objects.get(id=project.id).audience,
-            "owner": person_id(project, by),
+            "owner": id_of(hive, by),
             "collections": list(release.app.collections),
             "seal": seal_of(files, runs),
         }
@@ -120,7 +115,11 @@ def export_folder(project: Project, folder: Path, *, by: User) -> list[str]:
     return _export(project, create, by)
 
 
+def export_into(archive: zipfile.ZipFile, folder: str, project: Project, *, by: User) -> None:
+    _export(project, lambda path: archive.open(f"{folder}/{path}", "w", force_zip64=True), by)
+
+
 def export_zip(project: Project, file: IO[bytes], *, by: User) -> None:
     """It unpacks to one folder, named after the app's address."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        _export(project, lambda path: archive.open(f"{project.slug}/{path}", "w", force_zip64=True), by)
+        export_into(archive, project.slug, project, by=by)

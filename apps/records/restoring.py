@@ -20,6 +20,7 @@ from apps.formats.honey import STRING
 from apps.formats.honey import record as shape
 from apps.gate.results import Check
 from apps.hives.commits import now_ms, save_commit
+from apps.hives.identities import enrol
 from apps.hives.models import Hive, Release
 from apps.hives.programs import Compiled, compiled
 from apps.hives.quotas import quotas
@@ -27,7 +28,7 @@ from apps.projects.changes import Refused, record
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.records.changes import require_room
-from apps.records.exporting import FORMAT, MANIFEST, RUNS, data_path, person_id, seal_of
+from apps.records.exporting import FORMAT, MANIFEST, RUNS, data_path, seal_of
 from apps.records.files import BadFile, decoded, read_json
 from apps.records.importing import require_fitting
 from apps.releases.history import live_hive
@@ -108,7 +109,7 @@ def _start_hive(export: _Export, by: User, release: Release) -> None:
     program = compiled(project.id, release.id).program
     # An id may be part of a longer text, such as a record's own id or what a run waits for.
     text = json.dumps([export.records, export.runs if export.is_sealed else []])
-    records, runs = json.loads(text.replace(export.owner, person_id(project, by)))
+    records, runs = json.loads(text.replace(export.owner, enrol(hive, by)))
     work = runtime.Hive(program, MemoryStorage(), counter=0)
     for name in program.bundle["collections"]:
         if name not in records:

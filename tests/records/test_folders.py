@@ -11,13 +11,14 @@ from apps.accounts.models import User
 from apps.formats.files import read_folder
 from apps.gate.whole import check_app, check_as_written
 from apps.hives import tasks
+from apps.hives.access import look_at_app
 from apps.hives.quotas import Quotas
 from apps.projects.changes import Refused
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.records import changes
 from apps.records.collection import access_collection
-from apps.records.exporting import export_folder, person_id
+from apps.records.exporting import export_folder
 from apps.records.restoring import import_folder
 from apps.review.models import Golden
 from tests.apps import TEXT, app_files, dance, note, shape, step, store
@@ -45,6 +46,10 @@ def restore(folder, by, slug="copy"):
         folder=folder, files=files, checks=check_as_written(files), slug=slug, by=by, tell=said.append
     )
     return Project.objects.get(id=release.project_id), " ".join(said)
+
+
+def person_id(project, person):
+    return look_at_app(person, None, project.slug, "live").user["id"]
 
 
 def records_of(project, by, name="notes"):

@@ -1,0 +1,42 @@
+"""Every link from a table to a person, and what their export takes from it. A test finds any that is not here."""
+
+from typing import NamedTuple
+
+OF_THE_PROJECT = "project__slug"
+
+
+class Section(NamedTuple):
+    model: str
+    link: str
+    fields: tuple[str, ...]
+    guarded: tuple[str, ...] = ()
+    """Given only while they may see the project."""
+
+
+PROFILE = ("username", "email", "first_name", "last_name", "language", "wants_mail", "date_joined", "last_login")
+
+SECTIONS = {
+    "addresses": Section("account.EmailAddress", "user", ("email", "verified", "primary")),
+    "connections": Section(
+        "socialaccount.SocialAccount", "user", ("provider", "uid", "date_joined", "last_login", "extra_data")
+    ),
+    "second_factors": Section("mfa.Authenticator", "user", ("type", "created_at", "last_used_at")),
+    "tokens": Section("accounts.ApiToken", "user", ("name", "created", "expires", "last_used")),
+    "memberships": Section("projects.Membership", "user", ("role",), (OF_THE_PROJECT,)),
+    "answers": Section("cells.Answer", "by", ("created", "card__role", "model", "status"), (OF_THE_PROJECT, "text")),
+    "cells": Section("cells.Cell", "worker", ("kind", "status", "model", "finished"), (OF_THE_PROJECT, "subject")),
+    "files": Section("beehub.Artifact", "contributor", ("created", "model"), (OF_THE_PROJECT, "path", "version")),
+    "decisions": Section("governance.Decision", "by", ("at", "kind"), (OF_THE_PROJECT, "subject", "reason")),
+    "decisions_about_you": Section("governance.Decision", "about", ("at", "kind"), (OF_THE_PROJECT, "subject")),
+    "reports": Section("moderation.Report", "by", ("created", "kind", "text", "is_open"), (OF_THE_PROJECT,)),
+    "autopilot": Section(
+        "autopilot.Autopilot", "by", ("service", "role_models", "token_budget", "money_budget"), (OF_THE_PROJECT,)
+    ),
+}
+
+WITHOUT_A_SECTION = {
+    ("hives.Identity", "account"): "It leads to their records, which are in apps/.",
+    ("accounts.User_groups", "user"): "Waggle puts nobody in a group.",
+    ("accounts.User_user_permissions", "user"): "Waggle grants no permissions.",
+    ("admin.LogEntry", "user"): "Beekeeping writes decisions instead.",
+}
