@@ -8,4 +8,9 @@ class AccountsConfig(AppConfig):
     name = "apps.accounts"
 
     def ready(self) -> None:
+        from allauth.account.signals import password_reset
+
+        from apps.accounts.rescue import after_reset_by_mail
+
         wording.use_catalogue(gettext)
+        password_reset.connect(after_reset_by_mail)

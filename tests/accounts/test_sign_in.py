@@ -4,11 +4,10 @@ from django.test import Client
 
 from apps.accounts.models import User
 from apps.accounts.owner import sign_in_token, site_owner
+from tests.accounts.people import PASSWORD, person, sign_in
 from tests.swarm.building import Page
 
 pytestmark = pytest.mark.django_db
-
-PASSWORD = "a long passphrase"
 
 
 def test_the_owners_link_works_once(client):
@@ -66,8 +65,9 @@ def test_beekeeping_signs_in_through_allauth_and_returns_only_to_this_site(clien
 @pytest.mark.parametrize("signed_in", [False, True])
 def test_no_link_leads_to_an_error_or_to_a_form_that_needs_mail(client, signed_in):
     if signed_in:
-        client.force_login(User.objects.create_user("ann", password=PASSWORD))
-    waiting, seen = {"/", "/accounts/email/"}, set()
+        person()
+        sign_in(client)
+    waiting, seen = {"/accounts/", "/accounts/email/"}, set()
     while waiting:
         seen.add(url := waiting.pop())
         response = client.get(url, follow=True)
@@ -75,5 +75,5 @@ def test_no_link_leads_to_an_error_or_to_a_form_that_needs_mail(client, signed_i
         assert page.status == 200, url
         assert 'type="email"' not in response.text, url
         assert "Skip to the content" in page.text, url
-        waiting |= {link.partition("?")[0] for link in page.links if link.startswith("/")} - seen
-    assert ("/accounts/logout/" if signed_in else "/accounts/signup/") in seen
+        waiting |= {link.partition("?")[0] for link in page.links if link.startswith("/accounts/")} - seen
+    assert ("/accounts/tokens/new/" if signed_in else "/accounts/signup/") in seen

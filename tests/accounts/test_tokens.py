@@ -1,3 +1,4 @@
+import time
 from datetime import timedelta
 
 import pytest
@@ -5,8 +6,12 @@ from django.utils import timezone
 
 from apps.accounts.models import ApiToken, User
 from apps.accounts.tokens import MOST_TOKENS, TooManyTokens, create_token, person_for, revoke_token
+from tests.accounts.people import PASSWORD, person, sign_in
+from tests.swarm.building import Page, client_of
 
 pytestmark = pytest.mark.django_db
+
+NEW = "/accounts/tokens/new/"
 
 
 @pytest.fixture
@@ -60,3 +65,42 @@ def test_a_person_has_only_so_many_tokens(ann):
     with pytest.raises(TooManyTokens):
         create_token(ann, name="more")
     assert create_token(User.objects.create_user("bob"), name="first")
+
+
+def test_the_page_shows_a_secret_once_and_revokes_it(client):
+    ann = person()
+    sign_in(client)
+    made = client.post(NEW, {"name": "<b>laptop", "lifetime": "30"})
+    secret, token = Page(made).boxes["secret"], ApiToken.objects.get()
+    assert (person_for(secret), round((token.expires - token.created) / timedelta(days=1))) == (ann, 30)
+    assert "no-store" in made["Cache-Control"]
+    assert "already have a token" in client.post(NEW, {"name": "<b>laptop", "lifetime": "30"}).text
+    listed = client.get("/accounts/tokens/")
+    assert "<b>laptop" in Page(listed).text
+    assert secret not in listed.text + str(dict(client.session))
+    revoke = f"/accounts/tokens/{token.pk}/revoke/"
+    assert client_of("bob").post(revoke).status_code == 404
+    assert client.get(revoke).status_code == 405
+    assert "is revoked" in client.post(revoke, follow=True).text
+    assert person_for(secret) is None
+
+
+def test_an_old_session_must_give_the_password_before_it_makes_a_token(client, settings, monkeypatch):
+    ann = person()
+    sign_in(client)
+    later = time.time() + settings.ACCOUNT_REAUTHENTICATION_TIMEOUT + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    ask = client.post(NEW, {"name": "laptop", "lifetime": "0"}).url
+    assert ask.startswith("/accounts/reauthenticate/")
+    client.post(ask, {"password": "wrong"})
+    assert not ApiToken.objects.exists()
+    assert person_for(Page(client.post(ask, {"password": PASSWORD})).boxes["secret"]) == ann
+    assert ApiToken.objects.get().expires is None
+
+
+@pytest.mark.parametrize("sent", [{"name": ""}, {"name": "a\0"}, {"name": "a" * 61}, {"lifetime": "9" * 99}])
+def test_a_bad_form_makes_no_token(client, sent):
+    person()
+    sign_in(client)
+    assert "errorlist" in client.post(NEW, {"name": "laptop", "lifetime": "30"} | sent).text
+    assert not ApiToken.objects.exists()

@@ -1,0 +1,26 @@
+"""Getting someone back into their account. Whoever had it meanwhile must keep nothing, so API tokens end too."""
+
+from allauth.mfa.models import Authenticator
+from django.contrib.auth.password_validation import validate_password
+from django.db import transaction
+
+from apps.accounts.models import User
+from apps.accounts.tokens import revoke_every_token
+
+
+def reset_password(person: User, password: str) -> None:
+    """Raises ValidationError for a weak one. The person's sessions end with the old password."""
+    validate_password(password, person)
+    person.set_password(password)
+    with transaction.atomic():
+        person.save(update_fields=["password"])
+        revoke_every_token(person)
+
+
+def remove_second_factors(person: User) -> bool:
+    """Removes the authenticator app, passkeys and recovery codes. False if there were none."""
+    return bool(Authenticator.objects.filter(user=person).delete()[0])
+
+
+def after_reset_by_mail(user: User, **_signal: object) -> None:
+    revoke_every_token(user)
