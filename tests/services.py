@@ -1,4 +1,4 @@
-"""A PostgreSQL and a Redis of our own, on free loopback ports, to start, kill and start again.
+"""A PostgreSQL, a Redis and a Caddy of our own, on free loopback ports, to start, kill and start again.
 
 with Postgres() as postgres, Redis() as redis:
     Server(folder, DATABASE_URL=postgres.start().url, REDIS_URL=redis.start().url)
@@ -154,6 +154,27 @@ class Postgres(Service):
         """Unlike a kill, this frees its shared memory."""
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait()
+
+
+class Caddy(Service):
+    """The Caddyfile that is shipped, on loopback, with a certificate from an authority that nothing is told to trust."""
+
+    def __init__(self):
+        if not shutil.which("caddy"):
+            raise Missing("caddy is not on PATH. Install Caddy.")
+        super().__init__()
+        self.url, self.upstream = f"https://waggle.localhost:{self.port}", None
+
+    def command(self):
+        shipped = (Path(__file__).parent.parent / "config/deploy/Caddyfile").read_text()
+        options = ["local_certs", "skip_install_trust", "auto_https disable_redirects", "default_bind 127.0.0.1"]
+        (self.folder / "Caddyfile").write_text(shipped.replace("{", "\n".join(["{", *options]), 1))
+        variables = {"WAGGLE_URL": self.url, "WAGGLE_UPSTREAM": self.upstream}
+        variables |= dict.fromkeys(["HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"], self.folder)
+        return ["env", *(f"{name}={value}" for name, value in variables.items()), "caddy", "run"]
+
+    def answers(self):
+        return "certificate obtained successfully" in self.log.read_text()
 
 
 def _children(pid):

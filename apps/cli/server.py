@@ -1,7 +1,6 @@
 """A web process: Daphne, and unless others do the work, a Celery worker on threads beside it."""
 
 import ipaddress
-import logging
 import os
 import socket
 from collections.abc import Callable
@@ -15,11 +14,10 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.owner import sign_in_token, site_owner
 from apps.cli.listener import Listener
+from apps.cli.startup import check_exposure
 from apps.cli.worker import start_worker
 from apps.sandbox.guest import kernel_image
 from config.asgi import application
-
-logger = logging.getLogger(__name__)
 
 
 def _try_address(host: str, port: int) -> tuple[str, int]:
@@ -30,21 +28,6 @@ def _try_address(host: str, port: int) -> tuple[str, int]:
     except OSError as error:
         message = _("Waggle cannot listen on %(host)s:%(port)s (%(error)s). Choose another with --port or --host.")
         raise click.ClickException(message % {"host": host, "port": port, "error": error.strerror}) from None
-
-
-def _check_exposure(bound: str) -> None:
-    """A wildcard address may or may not face the internet. The entrance turns such callers away one by one."""
-    address = ipaddress.ip_address(bound)
-    if address.is_global and not settings.PUBLIC_URL:
-        message = _(
-            "%(address)s is on the internet, where passwords would travel unencrypted. "
-            "Put Waggle behind an HTTPS proxy, and set WAGGLE_URL to the address that people will use."
-        )
-        raise click.ClickException(message % {"address": bound})
-    if not settings.SECURE_SSL_REDIRECT and (settings.PUBLIC_URL or not address.is_loopback):
-        logger.warning(
-            _("This is plain HTTP, which others on the network can read. For the internet, use an https WAGGLE_URL.")
-        )
 
 
 def _greeting(address: str, paths: list[str]) -> str:
@@ -59,7 +42,7 @@ def _greeting(address: str, paths: list[str]) -> str:
 def run_server(host: str, port: int, prepare: Callable[[], list[str]] = list, *, with_worker: bool = True) -> None:
     """`prepare` runs before any request is answered, and returns the paths of apps to point out."""
     bound, port = _try_address(host, port)
-    _check_exposure(bound)
+    check_exposure(bound)
     kernel_image()
     own_address = f"http://{'127.0.0.1' if ipaddress.ip_address(bound).is_unspecified else host}:{port}"
     greeting = _greeting(settings.PUBLIC_URL or own_address, prepare())

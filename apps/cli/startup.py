@@ -1,20 +1,24 @@
 """What every process does before it works: reaches its services, migrates, and checks that it belongs there."""
 
+import ipaddress
+import logging
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from typing import Any
 
 import click
 import psycopg
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, transaction
 from django.utils.translation import gettext as _
 from nacl.signing import SigningKey
 from redis import Redis, RedisError
 
 from apps.registry.models import Entry
+
+logger = logging.getLogger(__name__)
 
 _MIGRATION_LOCK = int.from_bytes(b"waggle")
 _LONGEST_MIGRATION_SECONDS = 3600
@@ -34,7 +38,20 @@ def migrating_alone() -> AbstractContextManager[None]:
 
 
 def migrate() -> None:
-    call_command("migrate", verbosity=0, skip_checks=True)
+    with _keeping_last_ids() if connection.vendor == "sqlite" else nullcontext():
+        call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def _keeping_last_ids() -> Iterator[None]:
+    """On SQLite a migration rebuilds a table, which forgets the ids of deleted rows. A newcomer would inherit one."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'")
+        before = cursor.execute("SELECT seq, name, seq FROM sqlite_sequence").fetchall() if cursor.fetchone() else []
+    yield
+    if before:
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.executemany("UPDATE sqlite_sequence SET seq = %s WHERE name = %s AND seq < %s", before)
 
 
 def require_database() -> None:
@@ -46,6 +63,21 @@ def require_shared_queue() -> None:
     if not settings.REDIS_URL:
         raise click.ClickException(
             _("Separate workers need Redis. Set REDIS_URL for every process, or run “waggle serve” on its own.")
+        )
+
+
+def check_exposure(bound: str) -> None:
+    """A wildcard address may or may not face the internet. The entrance turns such callers away one by one."""
+    address = ipaddress.ip_address(bound)
+    if address.is_global and not settings.PUBLIC_URL:
+        message = _(
+            "%(address)s is on the internet, where passwords would travel unencrypted. "
+            "Put Waggle behind an HTTPS proxy, and set WAGGLE_URL to the address that people will use."
+        )
+        raise click.ClickException(message % {"address": bound})
+    if not settings.SECURE_SSL_REDIRECT and (settings.PUBLIC_URL or not address.is_loopback):
+        logger.warning(
+            _("This is plain HTTP, which others on the network can read. For the internet, use an https WAGGLE_URL.")
         )
 
 

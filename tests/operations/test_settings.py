@@ -3,10 +3,12 @@ import runpy
 import subprocess
 import sys
 
+import click
 import pytest
 from django.core.cache import cache
 from django.core.exceptions import ImproperlyConfigured
 
+from apps.cli.startup import check_exposure
 from tests.server import ROOT
 
 
@@ -87,3 +89,14 @@ def test_a_count_of_failed_tries_outlasts_a_flood_of_others():
     cache.set_many(dict.fromkeys(map(str, range(2000)), 1))
     assert cache.get("tries") == 5
     cache.clear()
+
+
+def test_plain_http_beyond_this_computer_is_never_silent(settings, caplog):
+    check_exposure("127.0.0.1")
+    assert not caplog.records
+    with pytest.raises(click.ClickException, match="WAGGLE_URL"):
+        check_exposure("2a00::1")
+    check_exposure("192.168.1.20")
+    settings.PUBLIC_URL = "http://waggle.example"
+    check_exposure("2a00::1")
+    assert caplog.text.count("plain HTTP") == 2
