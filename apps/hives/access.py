@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.conf import settings
 from django.core import signing
 from django.http import Http404
 from django.shortcuts import get_object_or_404
@@ -17,8 +18,8 @@ from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
 from apps.runtime.access import has_role
 
-VISITOR_COOKIE = "waggle_visitor"
-visitor_signer = signing.Signer(salt=VISITOR_COOKIE)
+VISITOR_COOKIE = f"{settings.COOKIE_PREFIX}waggle_visitor"
+visitor_signer = signing.Signer(salt="waggle_visitor")
 PERSONAS = ("Ann", "Bob")
 
 

@@ -5,6 +5,7 @@ import secrets
 from functools import cache
 from urllib.parse import urlencode
 
+from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.templatetags.static import static
@@ -66,8 +67,8 @@ def app_page(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
     visitor = visitor_from(request.COOKIES) or secrets.token_hex(16)
     admission = look_at_app(request.user, visitor, slug, kind)
     response = render(request, "hives/app.html", _shell(admission) | {"may_ask": _may_ask_for_changes(admission)})
-    cookie = visitor_signer.sign(visitor)
-    response.set_cookie(VISITOR_COOKIE, cookie, _A_YEAR, httponly=True, samesite="Lax", secure=request.is_secure())
+    cookie, secure = visitor_signer.sign(visitor), settings.SESSION_COOKIE_SECURE or request.is_secure()
+    response.set_cookie(VISITOR_COOKIE, cookie, _A_YEAR, httponly=True, samesite="Lax", secure=secure)
     return response
 
 

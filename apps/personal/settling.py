@@ -5,16 +5,19 @@ for as long as a waiting run may write under the id.
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 
+from apps.formats.files import Json
 from apps.hives.commits import Conflict, now_ms
 from apps.hives.inbox import ask_for_drain
-from apps.hives.models import Hive, Identity, InboxItem
+from apps.hives.models import Hive, Identity, InboxItem, Record
 from apps.personal.erasing import erase
 from apps.personal.holdings import Holdings, mentioning
 from apps.personal.merging import merge
 from apps.projects.scope import across_projects, in_projects
+from apps.runtime.envelope import Envelope
 
 logger = logging.getLogger(__name__)
 
@@ -45,25 +48,35 @@ def _settle(identity: Identity) -> None:
     if _has_honey_waiting(identity):
         row.update(due=now_ms())
         return
-    account = identity.account
-    hive = _between_clicks(identity, lambda hive: merge(hive, identity, account) if account else erase(hive, identity))
-    row.update(due=_next_round(hive, identity), rounds=identity.rounds + 1)
+    work = partial(merge, account=identity.account) if identity.account else erase
+    hive = _between_clicks(identity, work)
+    if (due := _next_round(hive, identity)) or (identity.account and _has_leftovers(hive, identity)):
+        row.update(due=due, rounds=identity.rounds + 1)
+    else:
+        row.delete()
+
+
+def _has_leftovers(hive: Hive, identity: Identity) -> bool:
+    """The id then stays with the account, whose export and deletion cover them."""
+    return Record.objects.filter(mentioning("data", [identity.user_id]), hive=hive).exists()
 
 
 def _has_honey_waiting(identity: Identity) -> bool:
     """It must find their records where they were when it was sent."""
     waiting = InboxItem.objects.filter(hive=identity.hive_id, envelope__isnull=False)
-    envelopes = waiting.filter(mentioning("envelope", [identity.user_id])).values_list("envelope", flat=True)
-    return any((envelope["user"] or {}).get("id") == identity.user_id for envelope in envelopes)
+    envelopes: Iterable[Json] = waiting.filter(mentioning("envelope", [identity.user_id])).values_list(
+        "envelope", flat=True
+    )
+    return any(Envelope(**each).sender == identity.user_id for each in envelopes)
 
 
-def _between_clicks(identity: Identity, work: Callable[[Hive], None]) -> Hive:
+def _between_clicks(identity: Identity, work: Callable[[Hive, Identity], None]) -> Hive:
     """The first try leaves the app running. If it loses the race, the Hive is held for the next."""
     stored, held_until = Hive.objects.filter(id=identity.hive_id), 0
     try:
         for _try in range(_TRIES):
             with suppress(Conflict):
-                work(hive := stored.get())
+                work(hive := stored.get(), identity)
                 return hive
             now = now_ms()
             if stored.filter(held_until__lte=now).update(held_until=now + _HOLD_MS):

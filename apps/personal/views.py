@@ -27,7 +27,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 @login_required
-@reauthentication_required
+@reauthentication_required  # type: ignore[untyped-decorator]
 def export(request: HttpRequest) -> HttpResponseBase:
     if request.method != "POST":
         return render(request, "personal/export.html")
@@ -46,9 +46,11 @@ def delete(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         try:
             require_deletable(person, request.POST.get("username", ""))
-            return _delete_once_confirmed(request)
+            response: HttpResponse = _delete_once_confirmed(request)
         except Refused as refusal:
             error = refusal
+        else:
+            return response
     obstacle = obstacle_to_deleting(person)
     projects = owned_with_a_team(person) if obstacle else owned_by(person)
     context = {
@@ -60,7 +62,7 @@ def delete(request: HttpRequest) -> HttpResponse:
     return render(request, "personal/delete.html", context)
 
 
-@reauthentication_required
+@reauthentication_required  # type: ignore[untyped-decorator]
 def _delete_once_confirmed(request: HttpRequest) -> HttpResponse:
     delete_account(signed_in(request), typed_name=request.POST["username"])
     logout(request)

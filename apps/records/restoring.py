@@ -1,7 +1,6 @@
 """Publishes a folder, with its data if it is an export. docs/data.md says what carries over, and why.
 
-The new Hive has a salt of its own. With the old one, whoever has account number 2 here would own the records of whoever
-had it there.
+The new Hive has a salt of its own, so that nobody here gets the id of someone on the other server.
 """
 
 import json

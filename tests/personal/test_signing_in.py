@@ -163,6 +163,7 @@ def test_honey_that_was_waiting_runs_first_and_honey_that_comes_late_follows(app
     clock.ms += ROUND_MS
     settle_all()
     assert laptop.texts(app) == ["Laptop", "Edited", "Late"]
+    assert laptop.export()["apps/notes.json"]["ids"] == [laptop.id_in(app)]
 
 
 def test_a_merge_that_fails_halfway_changes_nothing_and_is_done_again(app, laptop, clock, monkeypatch):
@@ -184,9 +185,9 @@ def test_a_busy_app_is_held_for_the_merge_and_loses_no_click(app, laptop, monkey
     phone = Browser()
     phone.do(app, text="Phone")
 
-    def raced(*arguments):
+    def raced(*arguments, **options):
         laptop.do(app, text="Click")
-        merging.merge(*arguments)
+        merging.merge(*arguments, **options)
 
     monkeypatch.setattr(settling, "merge", raced)
     sign_in(phone)
