@@ -24,6 +24,7 @@ from apps.registry.models import Entry
 
 _FOR_EVERYONE = {
     "project.created": _("%(who)s started the project."),
+    "project.copied": _("%(who)s began from a copy of a public app."),
     "answer.submitted": _("%(who)s handed in an answer."),
     "cell.checked": _("Waggle checked a cell."),
     "dispute.opened": _("The Builder said that a test is wrong."),
@@ -84,6 +85,7 @@ UNTOLD = {"files.accepted", "autopilot.called", "autopilot.resealed"}
 
 LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
     "project.created": _("Started the project"),
+    "project.copied": _("Copied a public app"),
     "answer.submitted": _("Handed in an answer"),
     "cell.checked": _("Checked a part"),
     "files.accepted": _("Accepted a part"),

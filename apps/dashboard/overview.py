@@ -97,6 +97,10 @@ class Overview:
     estimate: Estimate
     feed: list[Event]
 
+    @property
+    def is_all_taken(self) -> bool:
+        return self.next.code == "card" and bool(self.tally.working) and not self.tally.open
+
 
 class _Spot(NamedTuple):
     kind: str
@@ -147,7 +151,7 @@ def overview(project: Project, viewer: Person) -> Overview:
 
 
 def _spots(cells: list[Cell]) -> list[_Spot]:
-    """With the cells that are sure to come, in an order that keeps each in its place as others appear."""
+    """With the cells that are sure to come, in an order that keeps one in its place when its turn arrives."""
     spots = [_Spot(cell.kind, cell.subject, state_of(cell.status, cell.holder_id is not None)) for cell in cells]
     kinds, bees = {spot.kind for spot in spots}, {spot.subject for spot in spots if spot.kind == Kind.BEE}
     if Kind.PLAN in kinds:
