@@ -37,8 +37,8 @@ def submit(page, **fields):
 
 def sign_up(page, name):
     page.locator("main a[href*='/signup/']").first.click()
-    again = {"password2": PASSWORD} if page.wait_for_url("**/signup/**") or page.query_selector("#id_password2") else {}
-    submit(page, username=name, password1=PASSWORD, **again)
+    page.wait_for_url("**/signup/**")
+    submit(page, username=name, password1=PASSWORD)
 
 
 def require_accessible(page):
@@ -79,9 +79,7 @@ def test_tasks_follow_a_visitor_into_their_account_and_leave_with_it(server, win
     laptop.goto(f"{server.url}/accounts/data/")
     require_accessible(laptop)
     laptop.get_by_role("link", name="Get my data").click()
-    laptop.wait_for_url(lambda address: not address.endswith("/data/"))
-    if "reauthenticate" in laptop.url:
-        submit(laptop, password=PASSWORD)
+    laptop.wait_for_url("**/export/")
     require_accessible(laptop)
     with laptop.expect_download() as download:
         laptop.get_by_role("button", name="Download the zip file").click()

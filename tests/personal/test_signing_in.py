@@ -39,7 +39,7 @@ def test_a_new_account_takes_the_visitors_id_in_every_app_and_on_every_device(ap
     for each in apps:
         phone.do(each, text=each.slug)
     before = [(phone.id_in(each), each.hive.version) for each in apps]
-    phone.post("/accounts/signup/", {"username": "ann", "password1": PASSWORD, "password2": PASSWORD})
+    phone.post("/accounts/signup/", {"username": "ann", "password1": PASSWORD})
     assert phone.person.username == "ann"
     laptop = Browser().sign_in()
     assert [laptop.texts(each) for each in apps] == [["notes"], ["other"]]
