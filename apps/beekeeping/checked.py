@@ -26,6 +26,7 @@ from apps.review.golden import departures, preview_takes
 from apps.review.independence import plain_name
 from apps.review.models import Inspection
 from apps.review.suites import SUITE, hidden_tests
+from apps.wording.stored import translated, translated_if_ours
 
 _MOST_CAUGHT = 12
 
@@ -73,11 +74,12 @@ def checks_context(release: Release, app: App, *, on_preview: bool) -> Json:
     # Once it is live, its differences from what was approved have been accepted.
     changed = departures(release)
     report = report_on([Check(**each) for each in release.checks if each not in changed])
+    differences = [translated(said) for check in changed for said in check["findings"]]
     takes = preview_takes(release) if on_preview else []
     return {
         **asdict(report),
-        "mended": _mended(release, report.caught + [said for check in changed for said in check["findings"]]),
-        "departures": [said for check in changed for said in check["findings"]] if on_preview else [],
+        "mended": _mended(release, report.caught + differences),
+        "departures": differences if on_preview else [],
         "wants_examples": bool(example_gaps(release)),
         "has_tests": bool(app.contracts),
         "independence": _independence(release),
@@ -88,7 +90,10 @@ def checks_context(release: Release, app: App, *, on_preview: bool) -> Json:
 
 def _as_done(app: App, take: Json) -> str:
     if refusal := take["then"]["refusal"]:
-        return _("%(take)s was refused: “%(why)s”") % {"take": take_sentence(app, take), "why": refusal}
+        return _("%(take)s was refused: “%(why)s”") % {
+            "take": take_sentence(app, take),
+            "why": translated_if_ours(refusal),
+        }
     return take_sentence(app, take)
 
 

@@ -1,6 +1,7 @@
 """Lays a Dance out for drawing: its steps in one column, the ways onward on the right, and failures on the left."""
 
 import textwrap
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -56,6 +57,16 @@ def _ways_on(step: Step) -> list[tuple[str, str]]:
     return [*((target, "onward") for target in dict.fromkeys(successors(step) + forks(step))), *failures]
 
 
+def _wrapped(text: str) -> list[str]:
+    """A Chinese character is as wide as two letters, and a line may end after any."""
+    is_wide = any(unicodedata.east_asian_width(each) in "WF" for each in text)
+    if not is_wide:
+        return textwrap.wrap(text, _LINE_LENGTH, max_lines=2, placeholder="…")
+    first, *rest = textwrap.wrap(text, length := _LINE_LENGTH // 2) or [""]
+    second = "".join(rest)
+    return [first, second if len(second) <= length else f"{second[: length - 1]}…"] if rest else [first]
+
+
 def draw(title: str, dance: Json, states: Mapping[str, str]) -> Diagram:
     """`states` says how each step that the run reached stands: done, failed or waiting."""
     steps: list[Step] = dance["steps"]
@@ -64,7 +75,7 @@ def draw(title: str, dance: Json, states: Mapping[str, str]) -> Diagram:
         Box(
             _LEFT,
             row * _PITCH + 2,
-            textwrap.wrap(step["description"], _LINE_LENGTH, max_lines=2, placeholder="…"),
+            _wrapped(step["description"]),
             step["description"],
             states.get(step["id"], ""),
         )

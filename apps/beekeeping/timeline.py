@@ -12,6 +12,7 @@ from apps.formats.files import Json
 from apps.formats.sentences import plain_value
 from apps.hives.history import RunHistory
 from apps.projects.text import legible
+from apps.wording.stored import translated
 
 _LONGEST_VALUE = 300
 
@@ -73,11 +74,15 @@ def _lines(app: App, segment: Json) -> Iterator[Line]:
         steps = app.dances.get(entry["dance"], {}).get("steps", [])
         text = next((step["description"] for step in steps if step["id"] == entry["step"]), entry["step"])
         notes = [_reason(entry["code"])] if "code" in entry else [_("It waits here.")] if entry.get("waits") else []
-        notes += [entry["detail"]] if "detail" in entry else []
+        notes += [translated(entry["detail"])] if "detail" in entry else []
         for key, sentence in (("input", _("Given %(value)s")), ("result", _("Gave %(value)s"))):
             if entry.get(key):
                 notes.append(sentence % {"value": plain_value(entry[key])[:_LONGEST_VALUE]})
         yield Line(legible(text), _state(entry), entry["depth"], legible(notes))
+
+
+def _fault(segment: Json) -> str:
+    return "" if any("detail" in entry for entry in segment["steps"]) else translated(segment.get("detail", ""))
 
 
 def timeline(run: RunHistory) -> list[Json]:
@@ -94,7 +99,7 @@ def timeline(run: RunHistory) -> list[Json]:
             "cause": causes[segment["op"]],
             "lines": list(_lines(app, segment)),
             "undone": segment["status"] == "failed",
-            "fault": "" if any("detail" in entry for entry in segment["steps"]) else segment.get("detail", ""),
+            "fault": _fault(segment),
         }
         for segment in run.segments
     ]

@@ -1,18 +1,22 @@
 """An example as lines of plain language, and back again: a title, its setting, and a sentence for each step."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from apps.formats import sentences
 from apps.formats.app import Step
 from apps.formats.files import Json
-from apps.wording import _
+from apps.wording import _, in_english
 
-_NUMBERING = re.compile(r"^(\d+[.)]|[-*•])\s+")
+_NUMBERING = re.compile(r"^(?:(?:\d+[.)]|[-*•])\s+|\d+[、．）]\s*)")
 _PLACE = re.compile(r"%\((\w+)\)s")
 _NAMES = ("who", "other")
 _QUOTED = '[^“”"]*'
-_UNITS = {"second": 1000, "minute": 60_000, "hour": 3_600_000, "day": 86_400_000, "week": 604_800_000}
+_VALUES = {"sentence": ".+", "count": r"\d{1,12}(?:\.\d+)?"} | dict.fromkeys(_NAMES, r'[^\s“”"]+?')
+_WEEK = 604_800_000
+# Marks that people type for one another.
+_ALIKE = ("'’", '“”"「」', ",，", ":：", "(（", ")）")
+_FULL_STOPS = ".。"
 
 
 class NotUnderstood(Exception):
@@ -24,28 +28,41 @@ def script_of(example: Json) -> list[str]:
     return [" ".join(line.splitlines()) for line in lines]
 
 
+def _literal(text: str, *, after_name: bool) -> str:
+    """Chinese needs no spaces, but only a space can show where a name ends."""
+    gap = r"\s+" if text.translate(dict.fromkeys(map(ord, "“”‹›"))).isascii() else r"\s*"
+    alike = {mark: rf"\s*[{marks}]" if "（" in marks else f"[{marks}]" for marks in _ALIKE for mark in marks}
+    pattern = "".join(gap if mark == " " else alike.get(mark, re.escape(mark)) for mark in text)
+    return rf"(?=\s){pattern}" if after_name and text.startswith(" ") else pattern
+
+
+def _bare(sentence: str) -> str:
+    return sentence[:-1] if sentence.endswith(tuple(_FULL_STOPS)) else sentence
+
+
 def _read(template: str, text: str) -> dict[str, str] | None:
     """Any kind of quotation mark will do, and any case. A quoted text holds no double quotation marks itself."""
-    pieces = _PLACE.split(template.removesuffix("."))
+    pieces = _PLACE.split(_bare(template))
     pattern = "".join(
-        (
-            rf"(?P<{piece}>[^\s“”\"]+?)"
-            if piece in _NAMES
-            else rf"(?P<{piece}>{'.+' if piece == 'sentence' else _QUOTED})"
-        )
+        f"(?P<{piece}>{_VALUES.get(piece, _QUOTED)})"
         if at % 2
-        else re.sub("['’]", "['’]", re.sub("[“”]", '[“”"]', re.escape(piece))).replace(r"\ ", r"\s+")
+        else _literal(piece, after_name=at > 0 and pieces[at - 1] == "who")
         for at, piece in enumerate(pieces)
     )
     found = re.fullmatch(pattern, text, re.IGNORECASE)
     return found.groupdict() if found else None
 
 
+def _wait(duration: str) -> Step | None:
+    for size, one, many in [*sentences.time_units(), (_WEEK, _("1 week"), _("%(count)s weeks"))]:
+        if found := _read(many, duration) or _read(one.replace("1", "%(count)s"), duration):
+            return {"wait": round(float(found["count"]) * size)}
+    return None
+
+
 def _step(text: str) -> Step | None:
-    if (found := _read(sentences.waiting(), text)) and (
-        span := re.fullmatch(r"(\d{1,12}(?:\.\d+)?) (\w+?)s?", found["duration"])
-    ):
-        return {"wait": round(float(span[1]) * _UNITS[span[2]])} if span[2] in _UNITS else None
+    if found := _read(sentences.waiting(), text):
+        return _wait(found["duration"].strip())
     extras: Step = {}
     for key, (template, place) in reversed(sentences.step_endings().items()):
         if found := _read(template, text):
@@ -74,9 +91,22 @@ def _with_known_names(step: Step, names: dict[str, str]) -> Step | None:
     return step | {key: names.setdefault(name, step[key]) for key, name in people.items()}
 
 
+def _spaced(line: str, names: Iterable[str]) -> str:
+    """With a space after its opening name, where that is known or is plainly in another script than the rest."""
+    known = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(rf"^(?>{known}|[A-Za-z0-9]+)(?=[\u4e00-\u9fff])", r"\g<0> ", line)
+
+
 def _part(line: str, known: dict[str, Step], names: dict[str, str]) -> Json:
-    """What the line adds to an example, if it is understood."""
-    bare = line.removesuffix(".")
+    """What the line adds to an example, if it is understood in the reader's language or in English."""
+    if part := _in_one_language(line, known, names) or _in_one_language(_spaced(line, names.values()), known, names):
+        return part
+    with in_english():
+        return _in_one_language(line, known, names)
+
+
+def _in_one_language(line: str, known: dict[str, Step], names: dict[str, str]) -> Json:
+    bare = _bare(line)
     for role, said in sentences.standings().items():
         if (found := _read(said, bare)) and (person := _with_known_names(found, names)):
             return {"people": {person["who"]: role}}
@@ -89,6 +119,7 @@ def _part(line: str, known: dict[str, Step], names: dict[str, str]) -> Json:
 def read_script(text: str, original: Json = None) -> Json:
     """A line that has not changed gives the original's own step, whatever odd characters that holds."""
     steps, names = (original or {}).get("steps", []), {"owner": "Owner"}
+    names |= {step["who"].casefold(): step["who"] for step in steps if "who" in step and not step["who"].isascii()}
     known = {" ".join(sentences.step_sentence(step).splitlines()): step for step in steps}
     title, *lines = [*_lines(text)] or [_("nothing")]
     # With no title, the first step serves as one.

@@ -16,6 +16,10 @@ def spoken(name: str) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[_-]+", " ", name).lower()
 
 
+def full_stop() -> str:
+    return _(".")
+
+
 def _role(role: str) -> str:
     return {
         "visitor": _("anyone who can open the app"),
@@ -41,19 +45,23 @@ def _rule(rule: Json, adding: bool) -> str:
 
 def who_may(rules: list[Json], *, adding: bool = False) -> str:
     text = _(", or ").join(_rule(rule, adding) for rule in rules) or _("nobody")
-    return f"{text[0].upper()}{text[1:]}."
+    return f"{text[0].upper()}{text[1:]}{full_stop()}"
 
 
-def duration(ms: int) -> str:
-    units = [
+def time_units() -> list[tuple[int, str, str]]:
+    """Each one's milliseconds, and its words for one and for more."""
+    return [
         (86_400_000, _("1 day"), _("%(count)s days")),
         (3_600_000, _("1 hour"), _("%(count)s hours")),
         (60_000, _("1 minute"), _("%(count)s minutes")),
+        (1000, _("1 second"), _("%(count)s seconds")),
     ]
-    for size, one, many in units:
-        if ms and ms % size == 0:
-            return one if ms == size else many % {"count": ms // size}
-    return _("1 second") if ms == 1000 else _("%(count)s seconds", count=f"{ms / 1000:.13g}")
+
+
+def duration(ms: int) -> str:
+    *longer, seconds = time_units()
+    size, one, many = next((unit for unit in longer if ms and ms % unit[0] == 0), seconds)
+    return one if ms == size else many % {"count": f"{ms / size:.13g}"}
 
 
 def step_templates() -> dict[str, str]:
@@ -93,7 +101,7 @@ def step_sentence(step: Step) -> str:
     sentence = step_templates()[verb] % said
     for key, (template, place) in step_endings().items():
         sentence = template % {"sentence": sentence, place: said[key]} if key in step else sentence
-    return f"{sentence}."
+    return sentence + full_stop()
 
 
 def standings() -> dict[str, str]:
@@ -153,15 +161,17 @@ def exceptions(app: App) -> list[str]:
         if "totals" in feed:
             shown = _("totals by “%(field)s”", field=spoken(feed["totals"]["by"]))
         elif "fields" in feed:
-            shown = ", ".join(f"“{spoken(name)}”" for name in ["id", *feed["fields"]])
+            shown = _(", ").join(f"“{spoken(name)}”" for name in ["id", *feed["fields"]])
         else:
             shown = _("everything")
-        sentence = _(
-            "Anyone who opens the app can receive %(shown)s from “%(name)s”", shown=shown, name=feed["collection"]
+        template = (
+            _("Anyone who opens the app can receive %(shown)s from “%(name)s”, where %(where)s.")
+            if feed.get("where")
+            else _("Anyone who opens the app can receive %(shown)s from “%(name)s”.")
         )
-        if feed.get("where"):
-            sentence += _(", where %(where)s", where=plain_value(feed["where"]))
-        sentences.append(f"{sentence}.")
+        sentences.append(
+            template % {"shown": shown, "name": feed["collection"], "where": plain_value(feed.get("where"))}
+        )
     return sentences
 
 

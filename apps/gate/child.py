@@ -16,7 +16,7 @@ from apps.gate.bees.subject import Subject
 from apps.gate.memory import Memory
 from apps.gate.results import Check
 from apps.gate.whole import check_app
-from apps.wording import _
+from apps.wording import _, in_english
 
 
 def _check_objections(app: App, cases: list[Json]) -> list[Check]:
@@ -51,6 +51,7 @@ def _check_tests_of_built_bee(app: App, name: str, suite: Json, memory: Memory) 
     return [check for check in checks if check.facts.get("questions") and not check.passed]
 
 
+@in_english()
 def run_job(job: Json, memory: Memory) -> list[Check]:
     app, name = App.parse(job["files"]), job.get("subject", "")
     match job["stage"]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from apps.gate.results import Check
 from apps.wording import _
+from apps.wording.stored import translated
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,13 @@ class Report:
         ]
 
 
+def _each_once(sentences: Iterable[str]) -> list[str]:
+    return [translated(each) for each in dict.fromkeys(sentences)]
+
+
 def caught_by(checks: Iterable[Check]) -> list[str]:
     failed = [check for check in checks if not check.passed]
-    return list(dict.fromkeys(said for each in failed for said in each.findings or each.message.splitlines()[:1]))
+    return _each_once(said for each in failed for said in each.findings or each.message.splitlines()[:1])
 
 
 def _tried(checks: list[Check]) -> Iterator[str]:
@@ -76,9 +81,10 @@ def _not_reached(checks: list[Check]) -> Iterator[str]:
 
 
 def report_on(checks: list[Check]) -> Report:
+    """In the reader's language, from checks that are in English."""
     return Report(
         list(_tried(checks)) or [_("Its files were read, and compared with the format.")],
         caught_by(checks),
-        list(dict.fromkeys(said for check in checks if check.passed for said in check.findings)),
-        list(dict.fromkeys([*_not_reached(checks), *(gap for check in checks for gap in check.gaps)])),
+        _each_once(said for check in checks if check.passed for said in check.findings),
+        [*_not_reached(checks), *_each_once(gap for check in checks for gap in check.gaps)],
     )

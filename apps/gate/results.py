@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 
 from apps.formats.files import Json
-from apps.wording import _
+from apps.wording import english
 
 # The least share of a Bee's mutants, among those that count, that its tests must notice.
 LEAST_NOTICED = 0.8
@@ -49,7 +49,7 @@ def shown(value: Json, limit: int = 400) -> str:
 
 def asking(questions: list[Json]) -> str:
     """All that the Tester is told: inputs, and neither the code nor what it gives for them."""
-    opening = _(
+    opening = english(
         "A wrong Bee could give a wrong result for each of these, and pass. Work out from the contract what is right, "
         "and add a test for each, or a property where the input is long:"
     )

@@ -18,7 +18,7 @@ from apps.gate.scenarios import check_scenario
 from apps.gate.stages import check_bee, check_format, check_tests_of
 from apps.runtime.program import Program
 from apps.sandbox.guest import KernelFault
-from apps.wording import _
+from apps.wording import _, in_english
 
 _RUNNING_KINDS = ("plan", "app", "honey", "dance", "contract", "bee", "seed", "language")
 
@@ -74,6 +74,7 @@ def _written(files: Files) -> Iterator[Check]:
     ]
 
 
+@in_english()
 def _all(checks: Iterator[Check]) -> list[Check]:
     try:
         return list(checks)

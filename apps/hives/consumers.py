@@ -1,6 +1,7 @@
 """A tab's socket. docs/hives.md describes the frames."""
 
 import json
+import re
 import time
 from contextlib import suppress
 from typing import Any
@@ -9,8 +10,8 @@ from urllib.parse import parse_qsl, urlsplit
 from autobahn.exception import Disconnected
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
-from django.http import Http404
-from django.utils.translation import gettext as _
+from django.http import Http404, HttpRequest
+from django.utils import translation
 from django.utils.translation.trans_real import parse_accept_lang_header
 
 from apps.formats.files import Json, depth_of, parse_json
@@ -27,9 +28,14 @@ from apps.projects.scope import in_projects
 from apps.runtime.audience import Viewer
 from apps.runtime.hive import Envelope
 from apps.runtime.storage import to_tab
+from apps.wording import english
+from apps.wording.stored import translated_if_ours
 
 _BAD_FRAME, _TOO_MANY = 4400, 4429
 _LARGEST_NUMBER = 2**53
+_ENGLISH = "en"
+_WORDED = ("full", "error", "message")
+_WORDS = re.compile(f'"(?:{"|".join(_WORDED)})": "')
 
 
 class TabConsumer(AsyncWebsocketConsumer):
@@ -40,6 +46,7 @@ class TabConsumer(AsyncWebsocketConsumer):
     intake: Intake | None = None
     room: Room | None = None
     closing = False
+    language = _ENGLISH
 
     async def __call__(self, *arguments: Any) -> None:
         """Channels skips `disconnect` when a handler raises, and the socket's place would stay taken."""
@@ -67,8 +74,9 @@ class TabConsumer(AsyncWebsocketConsumer):
         except Http404:
             await self.close()
             return
-        asked = parse_accept_lang_header(headers.get(b"accept-language", b"").decode("latin-1"))
-        self.languages = [tag for tag, _weight in asked[:5]]
+        accepted = headers.get(b"accept-language", b"").decode("latin-1")
+        self.languages = [tag for tag, _weight in parse_accept_lang_header(accepted)[:5]]
+        self.language = _language_of_pages(self.scope["cookies"], accepted)
         # Page changes and refused Honey. Typing makes a few of the first each second.
         self.idle_frames = Meter(500, 10)
         self.faulty: set[str] = set()
@@ -78,13 +86,13 @@ class TabConsumer(AsyncWebsocketConsumer):
             if await intake.enter():
                 self.intake = intake
                 return
-        await self.send(json.dumps({"full": _("This app is full just now. Waiting for a place…")}))
+        await self.send(json.dumps({"full": english("This app is full just now. Waiting for a place…")}))
         await self.hang_up(_TOO_MANY)
 
     async def send(self, text_data: str) -> None:
         """Daphne raises for a socket that is closing, which would bring down the room or intake that it shares."""
         with suppress(Disconnected):
-            await super().send(text_data)
+            await super().send(text_data if self.language == _ENGLISH else _in_language(self.language, text_data))
 
     async def tell(self, message: Json) -> None:
         await self.send(json.dumps({"feeds": {}, "messages": [message]}))
@@ -131,7 +139,9 @@ class TabConsumer(AsyncWebsocketConsumer):
         tracked = program.takes("__Joined__") or program.takes("__Left__")
         # A coming or going cannot be refused, so a full inbox keeps people out instead.
         if tracked and await in_database(inbox.is_full, hive):
-            await self.send(json.dumps({"full": _("This app has too much still to do. Waiting for it to catch up…")}))
+            await self.send(
+                json.dumps({"full": english("This app has too much still to do. Waiting for it to catch up…")})
+            )
             await self.hang_up(_TOO_MANY)
             return
         session = self.scope["session"].session_key if self.scope["user"].is_authenticated else None
@@ -170,11 +180,30 @@ class TabConsumer(AsyncWebsocketConsumer):
                     await in_database(presence.keep_until, [self.seat.presence_id], presence.GRACE)
 
 
+def _language_of_pages(cookies: dict[str, str], accepted: str) -> str:
+    request = HttpRequest()
+    request.COOKIES, request.META = cookies, {"HTTP_ACCEPT_LANGUAGE": accepted}
+    return translation.get_language_from_request(request)
+
+
+def _in_language(language: str, text: str) -> str:
+    """Frames are written in English, once for all who get them. Most hold no words, and are not read again."""
+    if not _WORDS.search(text):
+        return text
+    frame = json.loads(text)
+    with translation.override(language):
+        for part in (frame, *frame.get("messages", [])):
+            part |= {key: translated_if_ours(part[key]) for key in _WORDED if isinstance(part.get(key), str)}
+    return json.dumps(frame)
+
+
 def _is_tab_id(text: str) -> bool:
     return text.isascii() and text.isalnum() and len(text) <= 32
 
 
 def _too_large(payload: Json) -> str | None:
     if len(json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")) > MAX_HONEY_BYTES:
-        return _("That is too large: the limit is 64 KB.")
-    return _("That is nested too deeply: the limit is 32 levels.") if depth_of(payload) > MAX_HONEY_DEPTH else None
+        return english("That is too large: the limit is 64 KB.")
+    return (
+        english("That is nested too deeply: the limit is 32 levels.") if depth_of(payload) > MAX_HONEY_DEPTH else None
+    )

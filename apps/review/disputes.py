@@ -10,8 +10,10 @@ from apps.projects.changes import record
 from apps.projects.text import legible
 from apps.review.models import Dispute
 from apps.review.suites import named_in, visible_tests
+from apps.wording import in_english
 
 
+@in_english()
 def open_dispute(cell: Cell, app: App, statement: Json) -> None:
     named = [test for test in visible_tests(app, cell) if legible(test["description"]) == statement["test"]]
     sentence = legible(case_sentence(app.contracts[cell.subject], named[0])) if named else statement["test"]

@@ -12,11 +12,11 @@ from datetime import timedelta
 from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from apps.formats.files import Json
 from apps.projects.scope import across_projects
 from apps.review.models import Inspection
+from apps.wording import english
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ def release_claims() -> None:
 
 def platform_fault() -> list[Json]:
     """The checks of a job that Waggle could not finish."""
-    message = _("Waggle could not finish checking this. Hand it in again; if this repeats, make it simpler.")
+    message = english("Waggle could not finish checking this. Hand it in again; if this repeats, make it simpler.")
     return [{"kind": PLATFORM, "target": "gate", "passed": False, "message": message}]
 
 

@@ -23,7 +23,7 @@ from apps.runtime.segment import Mocks, SegmentHost
 from apps.runtime.storage import Allowance, Commit, Run, Storage
 from apps.runtime.traces import recording, trace_of
 from apps.sandbox.guest import KernelFault
-from apps.wording import _
+from apps.wording import english
 
 __all__ = ["Envelope", "Hive"]
 
@@ -33,7 +33,7 @@ MAX_RUN_BYTES = 2_000_000
 
 
 def _fault(code: str, detail: str, message: str = "") -> Json:
-    message = message or _("Something went wrong in this app, and nothing was changed.")
+    message = message or english("Something went wrong in this app, and nothing was changed.")
     return {"code": code, "message": message, "detail": detail}
 
 
@@ -140,7 +140,7 @@ class Hive:
                 chain += 1
                 self._route(self._sent_here.popleft(), now)
             else:
-                detail = "Dances kept sending each other Honey without waiting. The rest were dropped."
+                detail = english("Dances kept sending each other Honey without waiting. The rest were dropped.")
                 outcome = _failed(_fault("limit", detail))
                 self._traces.append(trace_of(self._sent_here[0].honey["type"], "start", now, None, outcome))
                 self._sent_here.clear()
@@ -225,10 +225,10 @@ class Hive:
         spawned = [effect["run"] for effect in outcome["effects"] if effect["kind"] == "spawn"]
         runs = [*spawned, outcome["run"]] if "run" in outcome else spawned
         if (added := len(runs) - (previous is not None)) > 0 and self._runs_added + added > self._allowance.runs:
-            message = _("Too much is under way in this app just now. Try again later, or tell its owner.")
-            return _fault("quota", "It has reached its quota of waiting runs.", message)
+            message = english("Too much is under way in this app just now. Try again later, or tell its owner.")
+            return _fault("quota", english("It has reached its quota of waiting runs."), message)
         if any(len(json.dumps(run)) > MAX_RUN_BYTES for run in runs):
-            return _fault("limit", "What it must remember while it waits is over 2 MB.")
+            return _fault("limit", english("What it must remember while it waits is over 2 MB."))
         return None
 
     def _keep(self, run: Json, people: dict[str, Json], number: int | None = None) -> None:

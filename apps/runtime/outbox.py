@@ -7,7 +7,7 @@ from apps.runtime.access import has_role
 from apps.runtime.envelope import Envelope
 from apps.runtime.program import Program
 from apps.runtime.storage import EVERYONE, Message, to_person
-from apps.wording import _
+from apps.wording import english
 
 PASSED_OVER = ("unmatched", "duplicate")
 """The outcomes of a Honey that moved nothing."""
@@ -51,10 +51,10 @@ class Outbox:
         roles = {self._program.dances[name].get("startedBy") for name in self._program.starts.get(honey, [])}
         roles |= {wait.sender for wait in self._program.waits.get(honey, [])}
         if any(role == "starter" or (role and has_role(user, role)) for role in roles):
-            return _("That is not possible just now.")
+            return english("That is not possible just now.")
         if user["role"] == "visitor" and any(roles):
-            return _("Sign in to do that.")
-        return _("You are not allowed to do that.")
+            return english("Sign in to do that.")
+        return english("You are not allowed to do that.")
 
 
 def _page_fields(outcomes: list[Json], person: str | None) -> Json:

@@ -9,7 +9,7 @@ from apps.runtime.overlay import Overlay
 from apps.runtime.query import Query
 from apps.runtime.storage import Row
 from apps.runtime.values import is_number
-from apps.wording import _
+from apps.wording import english
 
 MAX_ID_LENGTH = 200
 
@@ -21,11 +21,11 @@ class StepFailed(Exception):
 
 
 def _invalid(detail: str) -> StepFailed:
-    return StepFailed("invalid", _("Something went wrong in this app, and nothing was changed."), detail)
+    return StepFailed("invalid", english("Something went wrong in this app, and nothing was changed."), detail)
 
 
 def _forbidden() -> StepFailed:
-    return StepFailed("forbidden", _("You are not allowed to do that."))
+    return StepFailed("forbidden", english("You are not allowed to do that."))
 
 
 @dataclass
@@ -76,7 +76,7 @@ class StoreStep:
     def _targets(self, given: Json, *, needed: bool, limit: int | None = None) -> list[Row]:
         rows = self._select(given, limit=limit) if given.keys() & {"id", "where"} else []
         if not rows and (needed or "where" not in given):
-            raise StepFailed("not_found", _("That could not be found. It may have been removed."))
+            raise StepFailed("not_found", english("That could not be found. It may have been removed."))
         return rows
 
     def _get(self, given: Json) -> Json:
@@ -91,15 +91,15 @@ class StoreStep:
 
     def _save(self, records: Json, *, replace: bool) -> list[Json]:
         if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
-            raise _invalid("A record must be an object.")
+            raise _invalid(english("A record must be an object."))
         if not all(isinstance(record.get("id", ""), str) for record in records):
-            raise _invalid("A record's id must be text.")
+            raise _invalid(english("A record's id must be text."))
         if any(len(record.get("id", "")) > MAX_ID_LENGTH for record in records):
-            raise StepFailed("invalid", _("That name is too long: the limit is %(limit)s.", limit=MAX_ID_LENGTH))
+            raise StepFailed("invalid", english("That name is too long: the limit is %(limit)s.", limit=MAX_ID_LENGTH))
         old = [row.data for record in records if "id" in record and (row := self._row(record["id"]))]
         self._require("read", old)
         if old and not replace:
-            raise StepFailed("exists", _("That already exists."))
+            raise StepFailed("exists", english("That already exists."))
         self._require("change", old)
         saved, existing = [], {record["id"] for record in old}
         for record in records:
@@ -109,7 +109,7 @@ class StoreStep:
         self._require("change", [record for record in saved if record["id"] in existing])
         self._require("add", added := [record for record in saved if record["id"] not in existing])
         if added and self.overlay.records_added > self.room:
-            raise StepFailed("quota", _("This app has no room for more. Remove something, or tell its owner."))
+            raise StepFailed("quota", english("This app has no room for more. Remove something, or tell its owner."))
         return saved
 
     def _row(self, record_id: str) -> Row | None:

@@ -4,8 +4,6 @@ import logging
 import re
 from collections.abc import Iterator
 
-from django.utils.translation import gettext as _
-
 from apps.beehub.artifacts import Provenance, digest
 from apps.cells.lifecycle import fail, finish, move, reopen
 from apps.cells.models import Answer, Cell
@@ -26,6 +24,7 @@ from apps.review.queue import claim_next, has_platform_fault, platform_fault, ru
 from apps.review.suites import code_hash
 from apps.swarm.pipeline import advance, failures_to_repair
 from apps.swarm.ways import messages_for
+from apps.wording import english, in_english
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +53,7 @@ def _run(project: Project, jobs: list[Json]) -> list[list[Json]]:
     return results
 
 
+@in_english()
 def _conclude(inspection: Inspection, results: list[list[Json]]) -> None:
     faulted = has_platform_fault(results)
     with changing(inspection.project):
@@ -83,7 +83,7 @@ def _judge(answer: Answer, jobs: list[Json], results: list[list[Json]]) -> None:
     for job, checks in zip(jobs, results, strict=True):
         cell = Cell.objects.get(id=job["cell"])
         if (cell.status, cell.basis) != (Status.CHECKING, job["basis"]):
-            problems.append(_("The project changed while this was being checked. Use the current card."))
+            problems.append(english("The project changed while this was being checked. Use the current card."))
             continue
         problems += _judge_cell(answer, cell, job, checks)
         record(answer.project, "cell.checked", cell=cell.label, status=str(cell.status))

@@ -1,10 +1,9 @@
 """Each kind of failure has one way forward: the kind of cell that must mend it, or the owner's own judgement."""
 
-from django.utils.translation import gettext as _
-
 from apps.cells.models import Cell
 from apps.formats.files import Json
 from apps.review.golden import is_binding
+from apps.wording import english
 
 Kind = Cell.Kind
 
@@ -31,5 +30,5 @@ def messages_for(checks: list[Json], *kinds: str) -> list[str]:
     """One fault often fails every example, so only the first two are told in full."""
     failed = [check for check in checks if mender_of(check) in kinds]
     untold = [check for check in failed if check["kind"] == "example"][_TOLD_EXAMPLES:]
-    more = [_("More examples that fail: %(count)s.") % {"count": len(untold)}] if untold else []
+    more = [english("More examples that fail: %(count)s.", count=len(untold))] if untold else []
     return [check["message"] for check in failed if check not in untold] + more

@@ -15,6 +15,12 @@ export function showApp() {
   byId("loading").hidden = true;
 }
 
+/** The page's language, with the browser's own region where it has one for that language. */
+function dateLanguages() {
+  const { lang } = document.documentElement;
+  return [...navigator.languages.filter((tag) => tag.startsWith(`${lang}-`)), lang];
+}
+
 const isLater = ([version, index], [seenVersion, seenIndex]) =>
   version > seenVersion || (version === seenVersion && index > seenIndex);
 
@@ -30,7 +36,7 @@ export class Notifications {
     this.latest = id;
     const item = document.createElement("li");
     const time = document.createElement("small");
-    time.textContent = new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    time.textContent = new Date(at).toLocaleString(dateLanguages(), { dateStyle: "medium", timeStyle: "short" });
     item.append(message, time);
     byId("notification-list").prepend(item);
     byId("notifications").hidden = false;

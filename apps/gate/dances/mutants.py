@@ -18,6 +18,8 @@ KINDS: tuple[Kind, ...] = ("guard", "skip", "route")
 _WRITES = ("store.add", "store.put", "store.update", "store.remove")
 _EFFECTS = (*_WRITES, "hive.send", "notify", "page.set", "page.notice", QUEEN)
 _WAITING = ("triggeredBy", "match", "from", "timeout", "onFail")
+FIELDS = "\0fields\0"
+"""Stands in a change for the fields of all the mutants that make it."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Mutant:
     content: Json
     """The whole Dance or feed, changed."""
     change: str
-    """Completes “No example would notice if …”, followed by `field` if there is one."""
+    """Completes “No example would notice if …”. If there is a `field`, it holds `FIELDS`."""
     steps: Collection[str] = ()
     """It acts as the original does until one of these is reached."""
     field: str | None = None
@@ -129,7 +131,7 @@ class _DanceMutator:
     def _guards(self, step: Step) -> Iterator[Mutant]:
         at, words = [step["id"]], step["description"]
         heard = tuple(self._app.received_by(step))
-        ignores = _("the step “%(step)s” paid no attention to", step=words)
+        ignores = _("the step “%(step)s” paid no attention to %(fields)s", step=words, fields=FIELDS)
         if is_store_step(step.get("alias")):
             for field, where in _looser(step["with"].get("where", {})):
                 yield Mutant("guard", self._with(step | {"with": step["with"] | {"where": where}}), ignores, at, field)
@@ -174,7 +176,7 @@ def dance_mutants(app: App, name: str) -> Iterator[Mutant]:
 
 
 def feed_mutants(name: str, feed: Json) -> Iterator[Mutant]:
-    ignores = _("the list “%(list)s” paid no attention to", list=spoken(name))
+    ignores = _("the list “%(list)s” paid no attention to %(fields)s", list=spoken(name), fields=FIELDS)
     for field, where in _looser(feed.get("where", {})):
         yield Mutant("guard", feed | {"where": where}, ignores, field=field)
     if "as" not in feed:

@@ -10,7 +10,7 @@ from apps.formats.files import Json
 from apps.gate.dances.invariants import Tried
 from apps.gate.dances.judging import Judge, Scenario, Verdict
 from apps.gate.dances.metering import Exhausted, Pool
-from apps.gate.dances.mutants import KINDS, Mutant, dance_mutants, effect_steps, feed_mutants
+from apps.gate.dances.mutants import FIELDS, KINDS, Mutant, dance_mutants, effect_steps, feed_mutants
 from apps.gate.dances.recording import Recording
 from apps.gate.dances.rehearsal import Rehearsal, entries_of, places_in
 from apps.gate.results import Check
@@ -60,7 +60,7 @@ class _Tally:
         for mutant in self.those(Verdict.SURVIVED):
             merged[mutant.kind].setdefault(mutant.change, []).extend([f"“{mutant.field}”"] if mutant.field else [])
         for changes in filter(None, merged.values()):
-            said = [f"{change} {_(' or ').join(dict.fromkeys(fields))}".rstrip() for change, fields in changes.items()]
+            said = [change.replace(FIELDS, _(" or ").join(dict.fromkeys(fields))) for change, fields in changes.items()]
             if (more := len(said) - _CHANGES_IN_A_SENTENCE) > 1:
                 said[_CHANGES_IN_A_SENTENCE:] = [_("it went wrong in %(n)s more such ways", n=more)]
             yield _(", or if ").join(said)

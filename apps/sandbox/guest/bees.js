@@ -4,6 +4,7 @@ import { admit, handOver } from "./honey.js";
 import { translator } from "./languages.js";
 import { compile, evaluate, PENDING, poll, setClock, settle } from "./native.js";
 import { Failure, isOverflow, LIMITS, printable, relive } from "./tasks.js";
+import { english } from "./words.js";
 
 const modules = new Map();
 
@@ -97,7 +98,10 @@ function executeAgain(name, t, honey, output, received) {
   }
   if (answer !== PENDING || !waiting.length) return resultOf(settle(promise), output);
   if (received.length < MAX_RECEIVED) return SUSPENDED;
-  throw Failure.fault("limit", `It called next() more than ${MAX_RECEIVED} times. Put long loops in the Dance.`);
+  throw Failure.fault(
+    "limit",
+    english("It called next() more than %(n)s times. Put long loops in the Dance.", { n: MAX_RECEIVED }),
+  );
 }
 
 /**

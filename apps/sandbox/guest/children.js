@@ -7,7 +7,7 @@ import { MAX_BRANCHES, own } from "./frames.js";
 import { check } from "./honey.js";
 import { attempt, Failure } from "./tasks.js";
 import { asText } from "./templates.js";
-import { gettext } from "./words.js";
+import { english, gettext } from "./words.js";
 
 const MAX_DEPTH = 12;
 
@@ -15,7 +15,8 @@ const MAX_DEPTH = 12;
 export function openFrame(segment, name, input, { by, via, depth = 0, claim }) {
   const { world } = segment;
   const { input: type, instanceId, timeout, entry } = world.dances[name];
-  if (depth > MAX_DEPTH) throw Failure.fault("limit", `Dances are nested more than ${MAX_DEPTH} deep.`);
+  if (depth > MAX_DEPTH)
+    throw Failure.fault("limit", english("Dances are nested more than %(n)s deep.", { n: MAX_DEPTH }));
   if (type) check(type, input);
   const branch = { step: entry, last: input, lastType: type, by, ready: true };
   const latest = type ? { [type]: input } : {};
@@ -36,8 +37,9 @@ export function hatch(stepper, branch, { alias, multiplicity }, input) {
   if (!multiplicity) return expect(stepper, branch, { dance: alias, todo: [{ input }], single: true });
   const { source, instanceId, inputTemplate, parallel, wait } = multiplicity;
   const items = stepper.fill(source, branch, { given: input });
-  if (!Array.isArray(items)) throw Failure.fault("invalid", "The “source” of a multiplicity must be a list.");
-  if (items.length > MAX_BRANCHES) throw Failure.fault("limit", `A step can have at most ${MAX_BRANCHES} children.`);
+  if (!Array.isArray(items)) throw Failure.fault("invalid", english("The “source” of a multiplicity must be a list."));
+  if (items.length > MAX_BRANCHES)
+    throw Failure.fault("limit", english("A step can have at most %(n)s children.", { n: MAX_BRANCHES }));
   const todo = items.map((item, index) => ({
     input: inputTemplate ? stepper.fill(inputTemplate, branch, { item, index }) : item,
     claim: instanceId && asText(stepper.fill(instanceId, branch, { item, index })),

@@ -10,7 +10,7 @@ import { check } from "./honey.js";
 import { runStoreStep, SYSTEM_BEES, standIn } from "./system.js";
 import { attempt, Failure, moment, task } from "./tasks.js";
 import { asText } from "./templates.js";
-import { gettext } from "./words.js";
+import { english, gettext } from "./words.js";
 
 const TERMINATE = "__Terminate__";
 const LATEST_TIME = 8.64e15;
@@ -182,7 +182,8 @@ export class Stepper {
     frame.steps[branch.step] = result;
     let { next } = step;
     if (next?.on) next = own(next.cases, asText(this.fill(next.on, branch))) ?? next.otherwise;
-    if (step.fork && frame.branches.length >= MAX_BRANCHES) throw Failure.fault("limit", "It has too many branches.");
+    if (step.fork && frame.branches.length >= MAX_BRANCHES)
+      throw Failure.fault("limit", english("It has too many branches."));
     if (step.alias) branch.lastType = type;
     branch.last = result;
     branch.deadline = branch.brood = branch.past = undefined;

@@ -1,7 +1,7 @@
 // Checks payloads with the validators that Python compiled from the app's Honey types.
 
 import { Failure } from "./tasks.js";
-import { gettext } from "./words.js";
+import { english, gettext } from "./words.js";
 
 const MAX_BYTES = 65536;
 const build = Function;
@@ -91,9 +91,10 @@ export function misfit(type, payload) {
 
 /** Throws unless `payload`, which must be plain JSON, is of this type. */
 export function check(type, payload) {
-  if (!isType(type)) throw Failure.fault("invalid", `There is no Honey type called ${type}.`);
+  if (!isType(type)) throw Failure.fault("invalid", english("There is no Honey type called %(type)s.", { type }));
   const message = misfit(type, payload);
-  if (message) throw new Failure("invalid", message, `It does not fit ${type}: ${message}`);
+  if (message)
+    throw new Failure("invalid", message, english("It does not fit %(type)s: %(message)s", { type, message }));
 }
 
 /** A checked copy of a payload that is about to travel or be stored. */
@@ -101,7 +102,11 @@ export function admit(type, payload) {
   const text = JSON.stringify(payload) ?? "null";
   const bytes = text.length * 3 <= MAX_BYTES || text.length > MAX_BYTES ? text.length : utf8Length(text);
   if (bytes > MAX_BYTES) {
-    throw new Failure("too_large", gettext("That is too large: the limit is 64 KB."), `A ${type} is over 64 KB.`);
+    throw new Failure(
+      "too_large",
+      gettext("That is too large: the limit is 64 KB."),
+      english("A %(type)s is over 64 KB.", { type }),
+    );
   }
   const copy = JSON.parse(text);
   check(type, copy);

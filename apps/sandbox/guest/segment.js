@@ -8,6 +8,7 @@ import { summary } from "./frames.js";
 import { ask } from "./native.js";
 import { cost, Failure } from "./tasks.js";
 import { fill } from "./templates.js";
+import { english } from "./words.js";
 
 const MAX_STEPS = 10000;
 export const MAX_INSTRUCTIONS = 200e6;
@@ -97,9 +98,10 @@ export class Segment {
   /** Clean-ups get some room beyond the limit, so that a runaway Dance still tidies up. */
   overLimit() {
     const share = this.paying ? 1.25 : 1;
-    if (this.steps > MAX_STEPS * share) return Failure.fault("limit", `It ran ${MAX_STEPS} steps without waiting.`);
+    if (this.steps > MAX_STEPS * share)
+      return Failure.fault("limit", english("It ran %(n)s steps without waiting.", { n: MAX_STEPS }));
     if (cost() < MAX_INSTRUCTIONS * share) return undefined;
-    return Failure.fault("limit", "Its steps ran more than 200 million instructions without waiting.");
+    return Failure.fault("limit", english("Its steps ran more than 200 million instructions without waiting."));
   }
 
   note(entry) {

@@ -4,6 +4,7 @@ import { admit, check, isType } from "./honey.js";
 import { ask } from "./native.js";
 import { Failure } from "./tasks.js";
 import { asText } from "./templates.js";
+import { english } from "./words.js";
 
 const MAX_MESSAGE = 1000;
 
@@ -11,7 +12,8 @@ const words = (value) => asText(value).slice(0, MAX_MESSAGE);
 
 function recipients(to) {
   const list = Array.isArray(to) ? to : [to];
-  if (!list.every((item) => typeof item === "string")) throw Failure.fault("invalid", "“to” must be text or a list.");
+  if (!list.every((item) => typeof item === "string"))
+    throw Failure.fault("invalid", english("“to” must be text or a list."));
   return to;
 }
 
@@ -19,9 +21,10 @@ function recipients(to) {
 export const SYSTEM_BEES = {
   "hive.send"({ to, honey }, segment, by, step) {
     const type = honey?.type;
-    if (typeof type !== "string" || type.startsWith("__")) throw Failure.fault("invalid", `${type} cannot be sent.`);
+    if (typeof type !== "string" || type.startsWith("__"))
+      throw Failure.fault("invalid", english("%(type)s cannot be sent.", { type }));
     // Honey sent "here" is trusted, so a person must not be able to name it as a recipient.
-    if (to === "here" && step.toPeople) throw Failure.fault("invalid", "“here” must be written out in “to”.");
+    if (to === "here" && step.toPeople) throw Failure.fault("invalid", english("“here” must be written out in “to”."));
     const checked = { type, payload: admit(type, honey.payload ?? {}) };
     segment.effects.push({ kind: "send", to: recipients(to), honey: checked, by });
     return {};
@@ -67,6 +70,6 @@ export function standIn({ dance }, branch, step, input) {
   }
   const { type, payload } = resultHoney;
   if (step.output && type !== step.output)
-    throw Failure.fault("invalid", `The mock gives ${type}, not ${step.output}.`);
+    throw Failure.fault("invalid", english("The mock gives %(type)s, not %(output)s.", { type, output: step.output }));
   return [isType(type) ? admit(type, payload) : payload, type];
 }

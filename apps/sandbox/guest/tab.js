@@ -10,6 +10,7 @@ import { offer, start, terminate, wake } from "./runs.js";
 import { MAX_INSTRUCTIONS } from "./segment.js";
 import { attempt, cost, Failure } from "./tasks.js";
 import { plainView, SCREEN_TOOLS } from "./view.js";
+import { english } from "./words.js";
 
 const MAX_CHAIN = 1000;
 const MAX_RUNS = 2000;
@@ -29,7 +30,7 @@ class Tab {
   /** The page state with `fields` merged in. Null forgets a field that cannot hold it. Call it inside a task. */
   merge(page, fields) {
     const { page: { type } = {}, schemas } = this.app;
-    if (!type) throw Failure.fault("invalid", "The page state cannot be set: app.json has no “page”.");
+    if (!type) throw Failure.fault("invalid", english("The page state cannot be set: app.json has no “page”."));
     const kept = ([name, value]) => value !== null || isNullable(type, name, schemas);
     return admit(type, Object.fromEntries(Object.entries({ ...page, ...fields }).filter(kept)));
   }
@@ -77,7 +78,7 @@ class Tab {
       return;
     }
     if (action.send.startsWith("__")) {
-      this.report(Failure.fault("invalid", `Only the Hive sends ${action.send}.`));
+      this.report(Failure.fault("invalid", english("Only the Hive sends %(type)s.", { type: action.send })));
       return;
     }
     const { value: payload, error } = attempt(() => admit(action.send, fields.length ? values : fixed));
@@ -194,7 +195,8 @@ class Tab {
     const kept = copy({ ...run, people: Object.fromEntries(run.people.map((id) => [id, people[id]])) });
     if (previous) state.runs = state.runs.map((each) => (each === previous ? kept : each));
     else if (state.runs.length < MAX_RUNS) state.runs = [...state.runs, kept];
-    else this.report(Failure.fault("quota", `More than ${MAX_RUNS} Dances are waiting in one tab.`));
+    else
+      this.report(Failure.fault("quota", english("More than %(n)s Dances are waiting in one tab.", { n: MAX_RUNS })));
   }
 
   apply({ kind, to, honey, by, id, ...effect }, people, origin) {
@@ -210,7 +212,7 @@ class Tab {
       this.endings.push(() => this.end(isMeant, "queen-bee", id));
     } else if (to === "server") this.toServer(honey);
     else if (to === "here") this.queue.push(() => this.deliver(honey, people[by].user));
-    else this.report(Failure.fault("invalid", "A browser can send Honey only to “here” or “server”."));
+    else this.report(Failure.fault("invalid", english("A browser can send Honey only to “here” or “server”.")));
   }
 
   handle(event) {
@@ -223,7 +225,9 @@ class Tab {
       if (this.endings.length) this.endings.shift()();
       else if (count++ === MAX_CHAIN || cost() > MAX_INSTRUCTIONS) {
         this.queue = [];
-        this.report(Failure.fault("limit", "Browser Dances keep sending each other Honey without ever waiting."));
+        this.report(
+          Failure.fault("limit", english("Browser Dances keep sending each other Honey without ever waiting.")),
+        );
       } else this.queue.shift()();
     }
   }

@@ -2,7 +2,7 @@
 // Passing a limit traps the whole call; the host then repeats the request with that task listed in `stopped`.
 
 import { refuel, setClock, settle } from "./native.js";
-import { gettext } from "./words.js";
+import { english, gettext } from "./words.js";
 
 /** A failure may quote an app's text, and logs and databases refuse NUL and lone surrogates. */
 export const printable = (text) => (typeof text === "string" ? text.toWellFormed().replaceAll("\0", "\ufffd") : text);
@@ -25,9 +25,11 @@ const TASK_INSTRUCTIONS = 50e6;
 const KERNEL_INSTRUCTIONS = 1e9;
 
 export const LIMITS = {
-  instructions: "It ran past the limit of 50 million instructions. Look for an endless loop or a slow pattern.",
-  memory: "It ran past the limit of 64 MiB of memory.",
-  stack: "It nested too deeply. Use a queue instead of recursion.",
+  instructions: english(
+    "It ran past the limit of 50 million instructions. Look for an endless loop or a slow pattern.",
+  ),
+  memory: english("It ran past the limit of 64 MiB of memory."),
+  stack: english("It nested too deeply. Use a queue instead of recursion."),
 };
 
 export const isOverflow = (thrown) => thrown instanceof Error && /call stack|stack overflow/i.test(thrown.message);

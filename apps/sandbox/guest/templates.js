@@ -1,6 +1,7 @@
 // Fills the templates that Python parsed (formats/templates.py describes the nodes).
 
 import { Failure } from "./tasks.js";
+import { english } from "./words.js";
 
 // Every step fills templates, and in QuickJS iterators and array destructuring cost more than the work itself.
 function read(path, optional, scope) {
@@ -9,7 +10,9 @@ function read(path, optional, scope) {
     const held = typeof value === "object" && value !== null && Object.hasOwn(value, path[index]);
     value = held ? value[path[index]] : undefined;
   }
-  if (value === undefined && !optional) throw Failure.fault("no_value", `\${${path.join(".")}} has no value.`);
+  if (value === undefined && !optional) {
+    throw Failure.fault("no_value", english("%(placeholder)s has no value.", { placeholder: `\${${path.join(".")}}` }));
+  }
   return value;
 }
 

@@ -6,7 +6,12 @@ export function useCatalogue(words) {
   catalogue = words;
 }
 
-/** Translates `message` and fills its `%(name)s` places. */
+/** Fills the `%(name)s` places of a fault's detail. It is kept in English, and translated when an owner reads it. */
+export function english(message, values = {}) {
+  return message.replace(/%\((\w+)\)s/g, (_, name) => values[name]);
+}
+
+/** Translates `message` and fills its places. */
 export function gettext(message, values = {}) {
-  return (catalogue[message] ?? message).replace(/%\((\w+)\)s/g, (_, name) => values[name]);
+  return english(catalogue[message] ?? message, values);
 }

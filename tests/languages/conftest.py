@@ -1,0 +1,13 @@
+import pytest
+from django.utils import translation
+
+
+@pytest.fixture(autouse=True)
+def no_language_is_left_active():
+    yield
+    translation.deactivate()
+
+
+@pytest.fixture
+def chinese():
+    translation.activate("zh-hans")
