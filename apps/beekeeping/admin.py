@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.beekeeping.acts import respond_to_act
 from apps.beekeeping.pages import project_context
 from apps.beekeeping.waiting import owners_step
+from apps.dashboard.feed import LABELS
 from apps.dashboard.standings import with_standings
 from apps.governance.models import Decision
 from apps.projects.access import owned_by
@@ -21,30 +22,6 @@ from apps.registry.chain import faults
 from apps.registry.models import Entry
 
 _MOST_FAULTS = 10
-_EVENTS = dict(Decision.Kind.choices) | {
-    "project.created": _("Started the project"),
-    "answer.submitted": _("Handed in an answer"),
-    "cell.checked": _("Checked a part"),
-    "files.accepted": _("Accepted a part"),
-    "dispute.opened": _("Disputed a test"),
-    "dispute.settled": _("Settled a dispute"),
-    "inspection.retried": _("Had the app checked again"),
-    "release.created": _("Made a release"),
-    "record.added": _("Added a record"),
-    "record.corrected": _("Corrected a record"),
-    "record.removed": _("Removed a record"),
-    "records.imported": _("Imported records"),
-    "records.exported": _("Exported records"),
-    "app.exported": _("Exported the app and its data"),
-    "app.restored": _("Restored the app and its data"),
-    "autopilot.set_up": _("Set up Autopilot"),
-    "autopilot.called": _("Autopilot asked a model"),
-    "autopilot.stopped": _("Autopilot stopped"),
-    "autopilot.paused": _("Paused Autopilot"),
-    "autopilot.resumed": _("Resumed Autopilot"),
-    "autopilot.removed": _("Removed Autopilot"),
-    "autopilot.resealed": _("Encrypted Autopilot's key again"),
-}
 
 
 class OwnersAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
@@ -124,7 +101,7 @@ class EntryAdmin(OwnersAdmin):
 
     @admin.display(description=_("what happened"))
     def event(self, entry: Entry) -> str:
-        return str(_EVENTS.get(entry.kind, entry.kind))
+        return str(LABELS.get(entry.kind, entry.kind))
 
     @admin.display(description=_("project"))
     def project(self, entry: Any) -> str:

@@ -1,18 +1,14 @@
 """Records as files: downloads, and an import with its preview."""
 
-import asyncio
 import re
-import tempfile
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import ExitStack
-from typing import IO, Any
+from collections.abc import Sequence
+from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
@@ -25,12 +21,12 @@ from apps.projects.text import legible
 from apps.records.changes import Stale
 from apps.records.collection import Collection, access_collection
 from apps.records.columns import ABSENT
+from apps.records.downloads import download
 from apps.records.exporting import export_collection, export_zip
 from apps.records.files import MOST_FAULTS, BadFile
 from apps.records.importing import MOST_BYTES, Preview, import_records, preview_import
 from apps.runtime.values import same
 
-_CHUNK = 1 << 18
 # A random id says little to a person, so it is shortened, and its column comes last.
 _MADE_ID = re.compile(r"\b([0-9a-f]{6})[0-9a-f]{18}\b")
 _LONGEST_CELL, _MOST_COLUMNS, _PREVIEWED = 80, 12, 10
@@ -58,29 +54,10 @@ def tabulated(collection: Collection, records: Sequence[tuple[int | None, Json]]
     return {"labels": labels, "rows": rows}
 
 
-async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
-    with file:
-        while chunk := await asyncio.to_thread(file.read, _CHUNK):
-            yield chunk
-
-
-def _download(name: str, content_type: str, write: Callable[[IO[bytes]], None]) -> StreamingHttpResponse:
-    """It goes by way of the disk, so that a slow download holds no snapshot of the database open.
-
-    Under ASGI, Django would read a FileResponse into memory whole.
-    """
-    with ExitStack() as unless_sent:
-        write(file := unless_sent.enter_context(tempfile.TemporaryFile()))
-        unless_sent.pop_all()
-    headers = {"Content-Length": str(file.tell()), "Content-Disposition": content_disposition_header(True, name)}
-    file.seek(0)
-    return StreamingHttpResponse(_chunks(file), content_type, headers=headers)
-
-
 @require_POST
 def download_collection(request: HttpRequest, project_id: UUID, name: str) -> HttpResponseBase:
     project, as_csv = collection_for(request, project_id, name).project, request.POST.get("format") == "csv"
-    return _download(
+    return download(
         f"{name}.csv" if as_csv else f"{name}.json",
         "text/csv; charset=utf-8" if as_csv else "application/json",
         lambda file: export_collection(project, name, file, as_csv=as_csv, by=signed_in(request)),
@@ -91,7 +68,7 @@ def download_collection(request: HttpRequest, project_id: UUID, name: str) -> Ht
 def download_app(request: HttpRequest, project_id: UUID) -> HttpResponseBase:
     project, by = get_object_or_404(owned_by(request.user), id=project_id), signed_in(request)
     try:
-        return _download(f"{project.slug}.zip", "application/zip", lambda file: export_zip(project, file, by=by))
+        return download(f"{project.slug}.zip", "application/zip", lambda file: export_zip(project, file, by=by))
     except Refused as refusal:
         messages.error(request, str(refusal))
         return redirect("beekeeping:data", project.id)
