@@ -157,7 +157,7 @@ class Postgres(Service):
 
 
 class Caddy(Service):
-    """The Caddyfile that is shipped, on loopback, with a certificate from an authority that nothing is told to trust."""
+    """The Caddyfile that is shipped, on loopback, with a certificate that nothing is told to trust."""
 
     def __init__(self):
         if not shutil.which("caddy"):

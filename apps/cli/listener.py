@@ -1,66 +1,84 @@
-"""Daphne, with a limit on bodies. Stock, it stores a body of any size before the application hears of the request."""
+"""Daphne, with limits on bodies. Stock, it stores a body of any size before the application hears of the request."""
 
+import time
 from io import BytesIO
 from typing import Any
 
 from daphne.http_protocol import HTTPFactory, WebRequest
 from daphne.server import Server
+from django.conf import settings
 
-from apps.operations.budgets import largest_body
+from apps.operations.budgets import Budgets
 from apps.operations.callers import caller_of
+from apps.operations.protocol import Scope
 from apps.operations.refusals import Refusal
 from apps.operations.traffic import Visit
+from config.addresses import network_of
 
 # Closing on a client that is still sending resets the connection, and it would never read the answer.
 _LINGER_SECONDS = 5
+# An address may send this much for each request in its budget. Smaller bodies are not counted.
+_BYTES_A_REQUEST = 100_000
+
+_uploads = Budgets()
 
 
 class _BoundedRequest(WebRequest):  # type: ignore[misc]
     def __init__(self, *arguments: Any) -> None:
         # Django reads forms. Twisted would read them first, while every other connection waits.
         super().__init__(*arguments, parsePOSTFormSubmission=False)
-        self._received, self._is_refused = 0, False
+        self._received, self._allowed, self._is_refused = 0, _BYTES_A_REQUEST, False
 
     def gotLength(self, length: int | None) -> None:
         super().gotLength(length)
-        if length and length > largest_body():
-            self._refuse()
+        self._make_room(length or 0)
 
     def handleContentChunk(self, data: bytes) -> None:
-        if self._is_refused:
-            return
         self._received += len(data)
-        if self._received > largest_body():
-            self._refuse()
-        else:
+        self._make_room(self._received)
+        if not self._is_refused:
             super().handleContentChunk(data)
 
     def process(self) -> None:
         if self._is_refused:
             self.transport.loseConnection()
-            return
-        # A body that came in chunks is charged to its sender's budget like any other.
-        if self._received:
-            self.requestHeaders.setRawHeaders(b"Content-Length", [b"%d" % self._received])
-        super().process()
+        else:
+            super().process()
 
-    def _refuse(self) -> None:
+    def _make_room(self, size: int) -> None:
+        """For a declared length it is paid for at once, and for a body in chunks as it grows."""
+        if size <= self._allowed or self._is_refused:
+            return
+        scope, refusal = self._scope(), None
+        caller, step = caller_of(scope), size + -size % _BYTES_A_REQUEST
+        if size > settings.BUDGET_MEGABYTES * 1_000_000:
+            refusal = Refusal("size")
+        elif not caller.is_local:
+            cost = (step - self._allowed) / _BYTES_A_REQUEST
+            refusal = _uploads.spend(network_of(str(caller.address)), cost, time.monotonic())
+        # To the next whole step, or a body in one-byte chunks would cost a reckoning for each.
+        self._allowed = step
+        if refusal:
+            self._refuse(refusal, scope, Visit(scope["method"], str(caller.address)))
+
+    def _scope(self) -> Scope:
+        return {
+            "client": (self.client.host, self.client.port),
+            # The request learns its own method and path only once its body is complete.
+            "method": self.channel._command.decode("latin-1"),
+            "path": self.channel._path.decode("latin-1"),
+            "headers": [(name.lower(), each) for name, many in self.requestHeaders.getAllRawHeaders() for each in many],
+        }
+
+    def _refuse(self, refusal: Refusal, scope: Scope, visit: Visit) -> None:
         self._is_refused = True
         self.content.close()
         self.content: Any = BytesIO()
         self.requestHeaders.removeHeader(b"Expect")
-        refusal = Refusal("size")
-        scope = {
-            "client": (self.client.host, self.client.port),
-            # The request learns its own method and path only once its body is complete.
-            "path": self.channel._path.decode("latin-1"),
-            "headers": [(name.lower(), each) for name, many in self.requestHeaders.getAllRawHeaders() for each in many],
-        }
-        visit = Visit(self.channel._command.decode("latin-1"), str(caller_of(scope).address))
         visit.note_refusal(refusal)
         visit.note_answer(refusal.status)
         headers, body = refusal.answer(scope)
-        self.channel.writeHeaders(b"HTTP/1.1", b"413", b"Content Too Large", [*headers, (b"Connection", b"close")])
+        self.channel.writeHeaders(b"HTTP/1.1", b"%d" % refusal.status, b"", [*headers, (b"Connection", b"close")])
         self.channel.write(body)
         self.channel.callLater(_LINGER_SECONDS, self.transport.abortConnection)
 

@@ -6,19 +6,14 @@ from collections import Counter, OrderedDict
 from django.conf import settings
 
 from apps.hives.quotas import Meter
-from apps.operations.protocol import Scope, header
+from apps.operations.protocol import Scope
 from apps.operations.refusals import Refusal
 
 _MINUTE = 60
 _MOST_NETWORKS = 50_000
 # An app's first visit loads dozens of files, and each takes little work.
 _STATIC_COST = 0.1
-_BYTES_A_REQUEST = 100_000
 _OPEN_RETRY_SECONDS = 10
-
-
-def largest_body() -> int:
-    return int(settings.BUDGET_MEGABYTES) * 1_000_000
 
 
 def is_static(scope: Scope) -> bool:
@@ -27,9 +22,7 @@ def is_static(scope: Scope) -> bool:
 
 def cost_of(scope: Scope) -> float:
     """In requests."""
-    length = header(scope, b"content-length")
-    body = int(length) / _BYTES_A_REQUEST if length.isdecimal() and len(length) < 12 else 0
-    return (_STATIC_COST if is_static(scope) else 1) + body
+    return _STATIC_COST if is_static(scope) else 1
 
 
 class Budgets:

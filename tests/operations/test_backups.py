@@ -64,7 +64,7 @@ def marks_and_counter(server, slug, rooms):
 
 
 def assert_whole(server, slug, promised):
-    """Once the Honey and timers that the backup caught have run: nothing promised is missing, and nothing is half done."""
+    """Once the Honey and timers that the backup caught have run, nothing is missing, doubled or half done."""
 
     def settled():
         marks, counter = marks_and_counter(server, slug, promised)

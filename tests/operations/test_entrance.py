@@ -115,11 +115,10 @@ def test_one_ipv6_customer_has_one_budget(entrance, settings):
 
 
 @pytest.mark.filterwarnings("ignore:StreamingHttpResponse")
-def test_static_files_cost_little_and_large_bodies_much(entrance, settings):
+def test_static_files_cost_little(entrance, settings):
     settings.BUDGET_REQUESTS = 2
     assert {get(entrance, "/static/site/logo.svg", ANN).status for _each in range(10)} == {200}
-    assert get(entrance, "/who/", ANN, content_length="500000").status == 200
-    assert get(entrance, "/who/", ANN).status == 429
+    assert [get(entrance, "/who/", ANN).status for _each in range(3)] == [200, 200, 429]
 
 
 def test_sockets_and_event_streams_share_a_limit_and_free_their_place(entrance, settings):

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 import psycopg
@@ -11,7 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils.translation import gettext as _
 
 from apps.operations.backups.archive import Contents, Reader, Refused, Row, damaged, too_new
-from apps.operations.backups.schema import FROM_BACKUP, Schema, Table, listed
+from apps.operations.backups.schema import FROM_BACKUP, ROWS_AT_ONCE, Schema, Table, listed
 
 
 def is_empty() -> bool:
@@ -99,7 +100,10 @@ def fill_table(table: Table, contents: Contents, rows: Iterable[Row]) -> None:
     with connection.cursor() as cursor:
         try:
             if connection.vendor == "sqlite":
-                cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(contents.columns))})", rows)
+                insert = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(contents.columns))})"
+                # Given an iterator, Django keeps every row of it in memory.
+                while some := list(islice(rows, ROWS_AT_ONCE)):
+                    cursor.executemany(insert, some)
             else:
                 with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                     for row in rows:

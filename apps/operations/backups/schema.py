@@ -16,6 +16,8 @@ from apps.operations.backups.archive import Migration, Row
 
 Conversions = dict[str, Callable[[Any], Any]]
 
+# A row may hold a megabyte.
+ROWS_AT_ONCE = 100
 _MICROSECOND = timedelta(microseconds=1)
 
 

@@ -10,11 +10,8 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils.translation import gettext as _
 
 from apps.operations.backups.archive import Keys, Refused, Row, Writer
-from apps.operations.backups.schema import TO_BACKUP, Schema, Table, listed
+from apps.operations.backups.schema import ROWS_AT_ONCE, TO_BACKUP, Schema, Table, listed
 from config.keys import is_secret
-
-# A row may hold a megabyte.
-_ROWS_AT_ONCE = 100
 
 
 def take_backup(file: IO[bytes]) -> int:
@@ -62,7 +59,7 @@ def rows_of(table: Table) -> Iterator[Row]:
         with connection.chunked_cursor() as cursor:
             order = f"ORDER BY {listed([table.counted])}" if table.counted else ""
             cursor.execute(f"SELECT {listed(table.kinds)} FROM {table.quoted} {order}")
-            while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+            while rows := cursor.fetchmany(ROWS_AT_ONCE):
                 yield from rows
 
     return table.converted(stored(), list(table.kinds), TO_BACKUP)
