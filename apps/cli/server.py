@@ -30,8 +30,11 @@ def _try_address(host: str, port: int) -> tuple[str, int]:
         raise click.ClickException(message % {"host": host, "port": port, "error": error.strerror}) from None
 
 
-def _greeting(address: str, paths: list[str]) -> str:
+def _greeting(own_address: str, paths: list[str]) -> str:
+    address = settings.PUBLIC_URL or own_address
     lines = [_("Waggle is running at %(address)s/") % {"address": address}]
+    if address != own_address:
+        lines.append(_("It listens at %(address)s/") % {"address": own_address})
     lines += [_("Demo app, replayed from recorded answers: %(link)s") % {"link": address + path} for path in paths]
     if not site_owner().has_usable_password():
         link = address + reverse("owner_sign_in", args=[sign_in_token()])
@@ -45,7 +48,7 @@ def run_server(host: str, port: int, prepare: Callable[[], list[str]] = list, *,
     check_exposure(bound)
     kernel_image()
     own_address = f"http://{'127.0.0.1' if ipaddress.ip_address(bound).is_unspecified else host}:{port}"
-    greeting = _greeting(settings.PUBLIC_URL or own_address, prepare())
+    greeting = _greeting(own_address, prepare())
     connection.close()
     if with_worker:
         start_worker()

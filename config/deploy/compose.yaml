@@ -25,12 +25,10 @@ x-waggle: &waggle
     WAGGLE_GITHUB_ID:
     WAGGLE_GITHUB_SECRET:
     WAGGLE_SIGN_UP:
-    WAGGLE_METRICS_TOKEN:
-    WAGGLE_MODEL_HOSTS:
-    WAGGLE_BUDGET_REQUESTS:
-    WAGGLE_BUDGET_OPEN:
-    WAGGLE_BUDGET_MEGABYTES:
-    WAGGLE_LOG_LEVEL:
+  # Any other setting in docs/running.md.
+  env_file:
+    - path: .env
+      required: false
   volumes:
     - data:/data
     - secrets:/secrets:ro

@@ -12,7 +12,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 import psycopg
 import pytest
 
-from apps.operations.backups.archive import Reader
+from apps.operations.backups.archive import Reader, Writer
 from tests.ledger import LEDGER, Client
 from tests.operations.test_backup_files import repacked
 from tests.server import ROOT, Server, Tab
@@ -145,7 +145,7 @@ def test_nothing_is_overwritten(old, tmp_path):
     assert (tmp_path / "secret.key").read_text() == "0" * 64
 
 
-def test_a_restore_that_fails_leaves_nothing(old, postgres, tmp_path):
+def test_a_restore_into_postgresql_that_fails_leaves_nothing(old, postgres, tmp_path):
     file, database = old.data / "old.zip", postgres.new_database()
     site = Server(tmp_path, DATABASE_URL=database)
     # SQLite holds a value longer than its column, which PostgreSQL refuses after other tables are filled.
@@ -156,3 +156,13 @@ def test_a_restore_that_fails_leaves_nothing(old, postgres, tmp_path):
     with psycopg.connect(database) as connection:
         assert connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'").fetchall() == []
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_restore_into_sqlite_that_fails_leaves_nothing(old, tmp_path):
+    backup, doubled = Reader(io.BytesIO((old.data / "old.zip").read_bytes())), io.BytesIO()
+    with Writer(doubled) as writer:
+        for name, table in backup.tables.items():
+            writer.add_table(name, table.columns, [*backup.rows(name)] * 2, table.last_id)
+        writer.finish(backup.keys, backup.migrations)
+    assert b"nothing was restored" in Server(tmp_path).run("restore", "-", text=False, input=doubled.getvalue()).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["migration.lock"]

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
-from typing import IO, Any, Self
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from typing import IO, Any, Self, cast
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipExtFile, ZipFile
 
 from apps.wording import _
 from config.keys import is_secret
@@ -121,12 +121,15 @@ class Reader:
             self.migrations: list[Migration] = [(app, name) for app, name in manifest["migrations"]]
             self.tables = {name: Contents(**contents) for name, contents in dict(manifest["tables"]).items()}
             for name in [_KEYS, *map(_member, self.tables)]:
-                with self._zip.open(name) as member:
-                    if hashlib.file_digest(member, "sha256").hexdigest() != manifest["sha256"][name]:  # type: ignore[arg-type]
-                        raise damaged()
+                if self._hash_of(name) != manifest["sha256"][name]:
+                    raise damaged()
             self.keys = Keys(**json.loads(self._zip.read(_KEYS)))
             if not all(map(is_secret, [self.keys.secret, self.keys.registry, *self.keys.vault])):
                 raise damaged()
+
+    def _hash_of(self, name: str) -> str:
+        with self._zip.open(name) as member:
+            return hashlib.file_digest(cast(ZipExtFile, member), "sha256").hexdigest()
 
     def rows(self, table: str) -> Iterator[Row]:
         with _reading(), self._zip.open(_member(table)) as member:
