@@ -5,7 +5,6 @@ from typing import Any
 from django.conf import settings
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
-from drf_spectacular.utils import OpenApiResponse
 
 from apps.api.errors import Error
 from apps.formats.files import Json
@@ -54,8 +53,9 @@ class OperationSchema(AutoSchema):
         return [type(self.view).__module__.rpartition(".")[2]]
 
     def _get_response_bodies(self, direction: Any = "response") -> Json:
+        content = {"application/json": {"schema": self.resolve_serializer(Error(), direction).ref}}
         failures = {
-            str(status): self._get_response_for_code(OpenApiResponse(Error, said), str(status))  # type: ignore[no-untyped-call]
+            str(status): {"description": said, "content": content}
             for status, said in FAILURES.items()
             if status in _OF_READING or self.method != "GET"
         }

@@ -30,6 +30,12 @@ Handler = Callable[..., Any]
 class Pages(PageNumberPagination):
     page_size, max_page_size, page_size_query_param = 50, 200, "page_size"
 
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        """The stock one says "or null" in a way that OpenAPI 3.1 has dropped."""
+        link = {"type": ["string", "null"], "format": "uri"}
+        fields = {"count": {"type": "integer"}, "next": link, "previous": link, "results": schema}
+        return {"type": "object", "required": list(fields), "properties": fields}
+
 
 def _checked(shape: type[Shape] | None, sent: Mapping[str, Any]) -> dict[str, Any]:
     if shape is None:

@@ -12,16 +12,22 @@ from rest_framework.response import Response
 from apps.projects.changes import Refused, TooOften
 from apps.projects.models import Project
 from apps.records.changes import Misfit, Stale
+from apps.records.files import BadFile
 
 _MISSING = _("There is nothing at this address that you may see. Check the address, and whose token you sent.")
 
 # The first that fits is used. One with no sentence here brings its own.
 _FAILURES: list[tuple[type[Exception] | tuple[type[Exception], ...], int, str, Any]] = [
-    ((exceptions.ValidationError, Misfit), 400, "invalid", None),
+    ((exceptions.ValidationError, Misfit, BadFile), 400, "invalid", None),
     (exceptions.ParseError, 400, "unreadable", None),
     (RequestDataTooBig, 413, "too_large", _("That is more than one request may hold. Send less at a time.")),
     (SuspiciousOperation, 400, "unreadable", _("The request has too many fields or files. Send fewer.")),
-    (exceptions.NotAuthenticated, 401, "not_signed_in", _("Sign in, or send a token from your account page.")),
+    (
+        exceptions.NotAuthenticated,
+        401,
+        "not_signed_in",
+        _("This needs a token. Make one on your account page, and send it."),
+    ),
     (exceptions.AuthenticationFailed, 401, "bad_token", None),
     (exceptions.PermissionDenied, 403, "csrf", None),
     ((Http404, exceptions.NotFound, Project.DoesNotExist), 404, "not_found", _MISSING),
@@ -57,7 +63,7 @@ def _sentences(detail: Any) -> Iterator[str]:
 
 
 def _explained(error: Exception) -> tuple[str, dict[str, list[str]]]:
-    detail = getattr(error, "detail", str(error))
+    detail = {"file": list(error.args)} if isinstance(error, BadFile) else getattr(error, "detail", str(error))
     if not isinstance(detail, dict):
         return " ".join(_sentences(detail)), {}
     fields = {name: list(_sentences(each)) for name, each in detail.items()}

@@ -30,7 +30,8 @@ def _counterpart(field: forms.Field) -> serializers.Field[Any, Any, Any, Any]:
     if kind is serializers.CharField:
         options |= {"allow_blank": not field.required, "trim_whitespace": False}
         messages["blank"] = messages["required"]
-    return kind(required=field.required, help_text=field.help_text or field.label, error_messages=messages, **options)
+    options |= {"required": field.required} if field.initial is None else {"default": field.initial}
+    return kind(help_text=field.help_text or field.label, error_messages=messages, **options)
 
 
 def shape_of(name: str, fields: Mapping[str, forms.Field]) -> type[Shape]:

@@ -2,10 +2,40 @@ from django.urls import path, re_path
 
 from apps.api.endpoints import Nowhere
 from apps.api.reference import reference_page
-from apps.api.resources import cards, projects
+from apps.api.resources import (
+    activity,
+    acts,
+    autopilot,
+    building,
+    cards,
+    data,
+    events,
+    governance,
+    me,
+    moderation,
+    people,
+    projects,
+    releases,
+    site,
+)
 from apps.api.schema import schema_view
 
-_RESOURCES = (projects, cards)
+_RESOURCES = (
+    site,
+    me,
+    projects,
+    cards,
+    building,
+    acts,
+    releases,
+    events,
+    people,
+    data,
+    activity,
+    autopilot,
+    governance,
+    moderation,
+)
 
 urlpatterns = [
     path("docs/", reference_page, name="api_docs"),

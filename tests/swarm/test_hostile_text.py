@@ -59,13 +59,3 @@ def test_an_unusable_goal_is_handed_back_with_a_message(build, goal):
 
 def test_a_goal_in_any_script_gets_an_address(quick_gate):
     assert Build(goal="家族の買い物リスト 🐝").project.slug.startswith("app-")
-
-
-@pytest.mark.parametrize(
-    "body",
-    ["", "[]", "{", '{"goal": "\\ud800", "card": 1, "text": "\\ud800"}', '{"goal": "\\u0000"}', "[" * 100_000, b"\xff"],
-    ids=lambda body: ascii(body[:20]),
-)
-def test_the_api_answers_400_to_a_body_that_it_cannot_use(build, body):
-    for url in ("/api/v1/projects/", f"/api/v1/projects/{build.project.slug}/answers/"):
-        assert build.client.generic("POST", url, body, "application/json").status_code == 400

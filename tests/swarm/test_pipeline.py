@@ -10,7 +10,7 @@ from apps.registry.models import Entry
 from apps.review.models import Inspection
 from apps.swarm.pipeline import advance
 from apps.swarm.progress import Progress
-from tests.swarm.building import ANSWERS, BEE, CONTRACT, FILES, SCREEN, TESTS, Build, edited, replanned, reply
+from tests.swarm.building import ANSWERS, BEE, CONTRACT, FILES, SCREEN, TESTS, Build, edited, replanned
 
 
 def test_five_pastes_and_two_approvals_put_an_app_live_through_the_real_gate(db):
@@ -115,23 +115,3 @@ def test_a_sentence_typed_before_signing_in_is_kept(db, client):
     assert response.url == "/accounts/login/?next=/create/"
     signup = {"username": "ann", "password1": "a long passphrase", "next": "/create/"}
     assert "A rota for the allotment" in client.post("/accounts/signup/", signup, follow=True).text
-
-
-def test_the_api_takes_a_project_from_goal_to_accepted_answer(build):
-    def post(url, **body):
-        return build.client.post(url, body, content_type="application/json")
-
-    created = post("/api/v1/projects/", goal="A list")
-    url = f"/api/v1/projects/{created.json()['slug']}/"
-    card = build.client.get(f"{url}card/").json()
-    assert (created.status_code, created.json()["next"], card["role"]) == (201, "card", "scout")
-    assert "card itself" in post(f"{url}answers/", card=card["id"], text=card["text"]).json()["text"][0]
-    assert post(f"{url}answers/", card=build.card.id, text=reply(ANSWERS["scout"])).status_code == 404
-
-    answer = post(f"{url}answers/", card=card["id"], text=reply(ANSWERS["scout"]))
-    assert (answer.status_code, answer.json()["status"]) == (202, "checking")
-    build.paste(ANSWERS["scout"])
-
-    assert build.client.get(f"{url}answers/{answer.json()['id']}/").json()["status"] == "accepted"
-    assert build.client.get(url).json()["next"] == "approve"
-    assert build.client.get(f"{url}card/").status_code == 204

@@ -10,11 +10,10 @@ from rest_framework import serializers as s
 from apps.api.endpoints import Shape, WorkersEndpoint, operation
 from apps.api.shapes import sentences
 from apps.cells import models
-from apps.cells.leases import let_go
 from apps.projects.changes import Refused, changing
 from apps.review.models import Inspection
 from apps.swarm.answers import submit_answer
-from apps.swarm.cards import next_card, open_cells_of, take_card
+from apps.swarm.cards import give_back, next_card, open_cells_of, take_card
 from apps.swarm.views import _correction
 
 
@@ -22,7 +21,7 @@ class Card(Shape):
     id = s.IntegerField()
     role = s.ChoiceField(models.Role.choices)
     skill = s.CharField(help_text="The Skill that it quotes, and its version.")
-    cells = s.ListField(source="bases.keys", child=s.IntegerField(), help_text="The ids of the cells that it is for.")
+    cells = s.ListField(source="bases", child=s.IntegerField(), help_text="The ids of the cells that it is for.")
     text = s.CharField(help_text="The whole prompt.")
 
 
@@ -85,8 +84,7 @@ class Leases(WorkersEndpoint):
     @operation()
     def delete(self) -> None:
         """Give your card back."""
-        with changing(self.project):
-            let_go(self.project, self.person)
+        give_back(project=self.project, by=self.person)
 
 
 def _is_checking() -> bool:

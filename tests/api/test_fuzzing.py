@@ -1,0 +1,130 @@
+"""Schemathesis sends every operation input that fits the schema and input that does not.
+
+WAGGLE_FUZZ sets how many requests each gets, and makes them differ from run to run. No worker runs here, so Autopilot
+calls nothing; its address is the mock's in every request all the same.
+"""
+
+import os
+from collections import Counter
+
+import pytest
+import schemathesis
+from django.core.handlers.wsgi import WSGIHandler
+from django.core.signals import request_finished, request_started
+from django.db import close_old_connections, transaction
+from hypothesis import HealthCheck, Phase, given
+from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
+from schemathesis import GenerationMode
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import (
+    content_type_conformance,
+    response_schema_conformance,
+    status_code_conformance,
+)
+
+from apps.api import streaming
+from apps.hives.drain import drain
+from apps.hives.inbox import post
+from apps.llm.addresses import Allowance
+from apps.projects.scope import in_projects
+from apps.releases.history import live_hive
+from apps.runtime.hive import Envelope
+from tests.api.calling import Caller
+from tests.runtime.server import ANN
+from tests.swarm.building import replanned
+
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")]
+
+REQUESTS = int(os.environ.get("WAGGLE_FUZZ", 0))
+CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
+
+
+@pytest.fixture
+def site(db, service, settings, tmp_path, monkeypatch):
+    """Django in this process, and inside the test's transaction, which it would otherwise close after a request."""
+    settings.MODEL_HOSTS, settings.VAULT_FILE = Allowance.parse(service.host), tmp_path / "vault.key"
+    monkeypatch.setattr(streaming, "LIFE_SECONDS", 0)
+    for signal in (request_started, request_finished):
+        signal.disconnect(close_old_connections)
+    yield schemathesis.openapi.from_wsgi("/api/v1/schema/", WSGIHandler())
+    for signal in (request_started, request_finished):
+        signal.connect(close_old_connections)
+
+
+def _real_values(owner, service):
+    """Builds an app with two releases and something of every kind, and returns what names each."""
+    owner.start(is_public=True).until("live").act("correct", words="Assume less")
+    owner.until("live", scout=replanned("Nothing is assumed."))
+    with in_projects(owner.project.id):
+        post(hive := live_hive(), Envelope({"type": "TitleHoney", "payload": {"title": "Tea"}}, ANN, "tab:ann:1", 1))
+        drain(hive.project_id, hive.id)
+    pilot = {"service": "openai", "address": service.url, "default_model": "small", "answer_tokens": 1000}
+    owner.call("PUT", "{}autopilot/", pilot | {"token_budget": 1000, "money_budget": 1})
+    owner.post("{}report/", kind="other", text="Look at this")
+    answer, (record,) = owner.rows("{}answers/")[0], owner.rows("{}collections/tasks/records/")
+    return {
+        **dict.fromkeys(("slug", "project", "confirm"), owner.slug),
+        **dict.fromkeys(("example", "name"), "blank"),
+        **dict.fromkeys(("number", "release"), 2),
+        **{name: record[name] for name in ("place", "version", "content")},
+        "collection": "tasks",
+        "bee": "CleanTitleBee",
+        "answer": answer["id"],
+        "card": answer["card"],
+        "hash": owner.get("{}plan/")["hash"],
+        "cell": owner.rows("{}cells/")[0]["id"],
+        "switch": owner.rows("{}history/")[0]["id"],
+        "run": owner.rows("{}runs/")[0]["id"],
+        "report": owner.rows("operator/reports/")[0]["id"],
+        "person": owner.joined_by("bob", "member").person.pk,
+        "code": owner.post("{}invitations/")["code"],
+        "invitation": owner.rows("{}invitations/")[0]["id"],
+        "page": 1,
+    }
+
+
+def _fuzz(operation, real, token, service):
+    statuses = Counter()
+    cases = st.one_of([operation.as_strategy(generation_mode=mode) for mode in GenerationMode])
+
+    @hypothesis_settings(
+        max_examples=REQUESTS or 6,
+        derandomize=not REQUESTS,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(cases, st.randoms(use_true_random=False))
+    def send(case, chance):
+        for part, share in ((case.path_parameters, 0.9), (case.query, 0.5), (case.body, 0.7)):
+            if isinstance(part, dict):
+                part |= {name: real[name] for name in part if name in real and chance.random() < share}
+        if case.method == "PUT" and case.path.endswith("/autopilot/"):
+            case.body = (case.body if isinstance(case.body, dict) else {}) | {"address": service.url}
+        case.headers.pop("Authorization", None)
+        case.cookies.clear()
+        for caller, headers in (("owner", {"Authorization": f"Bearer {token}"}), ("visitor", {})):
+            # Each meets the same project, even after one that deletes it.
+            with transaction.atomic():
+                response = case.call(headers=headers)
+                transaction.set_rollback(True)
+            case.validate_response(response, checks=CHECKS)
+            statuses[caller, response.status_code] += 1
+
+    send()
+    return statuses
+
+
+def test_no_request_causes_a_server_error_or_an_answer_outside_the_schema(site, quick_gate, service, monkeypatch):
+    monkeypatch.setattr("apps.accounts.attempts.Limit.allows", lambda _limit, _request: True)
+    owner = Caller("ann", runs_site=True)
+    real, totals, unreached = _real_values(owner, service), Counter(), []
+    for operation in (each.ok() for each in site.get_all_operations()):
+        statuses = _fuzz(operation, real, owner.token, service)
+        totals += statuses
+        if {status for caller, status in statuses if caller == "owner"} <= {401, 404}:
+            unreached.append(operation.label)
+    print(f"{totals.total()} requests: {sorted(totals.items())}")
+    assert unreached == [] and service.requests == []
