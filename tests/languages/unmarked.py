@@ -64,7 +64,9 @@ def unmarked_in(source: str) -> list[str]:
             skipping = name
         else:
             pieces.append(token.contents if token.token_type == TokenType.TEXT else " ")
-    return [text for text in texts_in("".join(pieces)) if _WORD.search(_NAMES.sub("", text))]
+    # A tag's own name may be chosen by an {% if %}.
+    html = re.sub(r"(</?) +", r"\1", "".join(pieces))
+    return [text for text in texts_in(html) if _WORD.search(_NAMES.sub("", text))]
 
 
 def unmarked_text() -> Iterator[tuple[str, str]]:
