@@ -74,6 +74,9 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def get_reauthentication_methods(self, user: User) -> list[dict[str, str]]:
         methods: list[dict[str, str]] = super().get_reauthentication_methods(user)
+        for method in methods:
+            if method["id"] == "mfa_reauthenticate:webauthn":
+                method["description"] = _("Use your passkey")
         if settings.HAS_GITHUB and SocialAccount.objects.filter(user_id=user.pk).exists():
             methods.append({"id": "github", "description": _("Sign in with GitHub"), "url": reverse("github_login")})
         return methods

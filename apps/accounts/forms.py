@@ -4,13 +4,13 @@ from typing import Any
 from allauth.account import forms as account_forms
 from allauth.account.models import EmailAddress
 from allauth.core.exceptions import ImmediateHttpResponse
-from allauth.mfa.webauthn.forms import AddWebAuthnForm, LoginWebAuthnForm
 from allauth.socialaccount import forms as social_forms
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.hashers import make_password
 from django.db import IntegrityError
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
@@ -19,8 +19,9 @@ from apps.accounts.models import ApiToken, User
 from apps.accounts.unfinished import make_way_for
 
 
-def _verified(address: str) -> Any:
-    return EmailAddress.objects.filter(email=address.lower(), verified=True)
+def _verified(address: str) -> QuerySet[Any]:
+    found: QuerySet[Any] = EmailAddress.objects.filter(email=address.lower(), verified=True)
+    return found
 
 
 class _Newcomer(account_forms.BaseSignupForm):  # type: ignore[misc]
@@ -96,26 +97,6 @@ class ForgottenPasswordForm(account_forms.ResetPasswordForm):  # type: ignore[mi
         address: str = self.cleaned_data["email"]
         self.users = [each.user for each in _verified(address).filter(user__is_active=True)]
         return address
-
-
-class PasskeyForm(AddWebAuthnForm):  # type: ignore[misc]
-    name = forms.CharField(label=_("Name"), max_length=60, required=False, help_text=_("To tell it from your others."))
-    passwordless = forms.BooleanField(
-        label=_("Let it sign me in without my password"),
-        help_text=_("Your device will ask for your fingerprint, face or PIN."),
-        initial=True,
-        required=False,
-    )
-
-
-class PasskeySignInForm(LoginWebAuthnForm):  # type: ignore[misc]
-    def clean_credential(self) -> Any:
-        """allauth would say "Incorrect code", to someone who typed none."""
-        try:
-            return super().clean_credential()
-        except forms.ValidationError:
-            message = _("This site did not accept that passkey. It may have been removed. Sign in another way.")
-            raise forms.ValidationError(message) from None
 
 
 class TokenForm(forms.Form):

@@ -1,4 +1,4 @@
-"""Getting someone back into their account. Whoever had it meanwhile must keep nothing, so API tokens end too."""
+"""Getting someone back into their account. An intruder may have made API tokens, so a reset revokes them all."""
 
 from allauth.mfa.models import Authenticator
 from django.contrib.auth.password_validation import validate_password

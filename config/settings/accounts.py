@@ -47,8 +47,11 @@ ACCOUNT_REAUTHENTICATION_TIMEOUT = 300
 
 MFA_ADAPTER = "apps.accounts.second_factors.SecondFactorAdapter"
 MFA_FORMS = {
-    "add_webauthn": "apps.accounts.forms.PasskeyForm",
-    "login_webauthn": "apps.accounts.forms.PasskeySignInForm",
+    "add_webauthn": "apps.accounts.passkey_forms.AddForm",
+    "authenticate_webauthn": "apps.accounts.passkey_forms.SecondStepForm",
+    "edit_webauthn": "apps.accounts.passkey_forms.RenameForm",
+    "login_webauthn": "apps.accounts.passkey_forms.SignInForm",
+    "reauthenticate_webauthn": "apps.accounts.passkey_forms.ConfirmForm",
 }
 MFA_SUPPORTED_TYPES = ["totp", "webauthn", "recovery_codes"]
 MFA_PASSKEY_LOGIN_ENABLED = True

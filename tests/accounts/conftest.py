@@ -19,7 +19,7 @@ def configure(settings, monkeypatch):
         for name, value in environment.items():
             monkeypatch.setenv(name, value)
         for name, value in runpy.run_path(str(settings.BASE_DIR / "config/settings/accounts.py")).items():
-            if name.isupper() and name != "AUTH_USER_MODEL":
+            if name.isupper() and value != getattr(settings, name, None):
                 setattr(settings, name, value)
 
     return apply

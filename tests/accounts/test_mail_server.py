@@ -12,7 +12,7 @@ from tests.accounts.outside import MailServer
 from tests.accounts.people import MAIL, PASSWORD, code_in, person, sign_in, sign_up, who
 from tests.swarm.building import Page
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from apps.accounts.models import ApiToken, User
 from apps.accounts.tokens import MOST_TOKENS, TooManyTokens, create_token, person_for, revoke_token
-from tests.accounts.people import PASSWORD, person, sign_in
+from tests.accounts.people import PASSWORD, code_in, person, sign_in
 from tests.swarm.building import Page, client_of
 
 pytestmark = pytest.mark.django_db
@@ -104,3 +104,14 @@ def test_a_bad_form_makes_no_token(client, sent):
     sign_in(client)
     assert "errorlist" in client.post(NEW, {"name": "laptop", "lifetime": "30"} | sent).text
     assert not ApiToken.objects.exists()
+
+
+def test_someone_with_no_password_confirms_with_a_mailed_code(client, mail):
+    (ann := person(address="ann@example.org")).set_unusable_password()
+    ann.save()
+    client.force_login(ann)
+    ask = client.get(NEW).url
+    confirm = client.post(ask, Page(client.get(ask)).press_for(recipient="ann@example.org")).url
+    assert client.get(NEW).status_code == 302
+    assert client.post(confirm, {"code": code_in(mail[0].body)}).url == NEW
+    assert client.get(NEW).status_code == 200

@@ -83,7 +83,7 @@ def test_a_passkey_is_a_second_step_and_a_way_in_by_itself(site, phone):
     press(phone, "Add a passkey", "link")
     see(phone, "Add a passkey")
     fill(phone, name="<b>Phone")
-    see(phone, "Recovery Codes")
+    see(phone, "Recovery codes")
 
     sign_out_and_ask_for(phone, site, "/accounts/tokens/")
     see(phone, "Sign in")
@@ -99,7 +99,10 @@ def test_a_passkey_is_a_second_step_and_a_way_in_by_itself(site, phone):
 
     phone.goto(f"{site.named}/accounts/2fa/webauthn/reauthenticate/?next=/accounts/2fa/webauthn/")
     see(phone, "Confirm Access")
-    press(phone, "Use a security key")
+    press(phone, "Use your passkey")
+    press(phone, "Rename", "link")
+    see(phone, "Rename")
+    fill(phone, name="Old phone")
     press(phone, "Remove", "link")
     see(phone, "Remove")
     press(phone, "Remove")
@@ -132,7 +135,7 @@ def test_someone_makes_a_token_sets_up_an_app_and_resets_their_password(site, ph
 
     sign_out_and_ask_for(phone, site, "/accounts/")
     press(phone, "Forgot your password?", "link")
-    see(phone, "Password Reset")
+    see(phone, "A forgotten password")
     fill(phone, email="bob@example.org")
     phone.goto(re.search(r"http\S+", site.mail[-1].get_content())[0])
     see(phone, "Change Password")
@@ -150,5 +153,5 @@ def test_someone_goes_to_github_and_comes_back_signed_in(site, phone):
     press(phone, "Sign in with GitHub")
     see(phone, "Sign Up")
     press(phone, "Sign Up")
-    see(phone, "Account Connections")
-    expect(phone.get_by_role("radio", name="octo")).to_be_visible()
+    see(phone, "GitHub")
+    expect(phone.get_by_role("heading", name="octo")).to_be_visible()

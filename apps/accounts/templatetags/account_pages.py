@@ -2,9 +2,10 @@ from allauth.account.adapter import get_adapter
 from django import template
 from django.conf import settings
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from apps.accounts.models import User
 from apps.accounts.second_factors import passkeys_work_at
 
 register = template.Library()
@@ -24,23 +25,16 @@ def has_mail() -> bool:
 @register.simple_tag
 def account_tabs(request: HttpRequest) -> list[tuple[str, str, bool]]:
     """Each tab's label and address, and whether this page is under it."""
-    password = "account_change_password" if request.user.has_usable_password() else "account_set_password"  # type: ignore[union-attr]
+    has_password = isinstance(request.user, User) and request.user.has_usable_password()
     tabs = [
         (_("Account"), "account", True),
         (_("Email"), "account_email", settings.HAS_MAIL),
-        (_("Password"), password, True),
+        (_("Password"), "account_change_password" if has_password else "account_set_password", True),
         (_("Two-step sign-in"), "mfa_index", True),
         ("GitHub", "socialaccount_connections", settings.HAS_GITHUB),
         (_("API tokens"), "account_tokens", True),
-        (_("Your data"), "personal_data", _landed()),
+        (_("Your data"), "personal_data", True),
     ]
     links = {reverse(name): label for label, name, is_shown in tabs if is_shown}
     current = max(filter(request.path.startswith, links), key=len, default=None)
     return [(label, url, url == current) for url, label in links.items()]
-
-
-def _landed() -> bool:
-    try:
-        return bool(reverse("personal_data"))
-    except NoReverseMatch:
-        return False
