@@ -46,7 +46,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return bool(super().is_open_for_signup(request) or request.session.get("invitation"))
 
     def new_user(self, request: HttpRequest) -> User:
-        return User(language=get_language())
+        return User(language=get_language() or "")
 
     def clean_username(self, username: str, shallow: bool = False) -> str:
         name = checked_name(username)

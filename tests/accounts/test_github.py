@@ -8,7 +8,7 @@ from apps.accounts.models import User
 from tests.accounts.outside import GitHub
 from tests.accounts.people import enter_code, person, set_up_app, sign_in, who
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 
 SIGN_UP = "/accounts/github/signup/"
 

@@ -75,7 +75,9 @@ def test_passkeys_are_offered_only_where_browsers_allow_them(client, host, secur
     assert ("Sign in with a passkey" in page.text) == offered
 
 
-@pytest.mark.parametrize("credential", ["", "{", "[" * 3000, "7", '{"response": {"userHandle": "\\u0000"}}'], ids=range(5))
+@pytest.mark.parametrize(
+    "credential", ["", "{", "[" * 3000, "7", '{"response": {"userHandle": "\\u0000"}}'], ids=range(5)
+)
 def test_a_made_up_passkey_signs_nobody_in(client, credential):
     assert client.post("/accounts/2fa/webauthn/login/", {"credential": credential}).url == "/accounts/login/"
     assert who(client) is None
