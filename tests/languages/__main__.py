@@ -16,13 +16,14 @@ def main(fill: TextIO | None) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
     from tests.languages.catalogues import Translations, key_of, locales, stored_list
+    from tests.languages.libraries import shown_by_libraries
     from tests.languages.unmarked import unmarked_text
 
     given = dict(line.rstrip("\n").split(" ", 1) for line in fill or () if line.strip())
     files, report = stored_list(), [f"Not marked, in {path}: {text}" for path, text in unmarked_text()]
     for locale in locales():
         translations = Translations(locale)
-        for message in translations.missing():
+        for message in {each.message for each in (*translations.wanted, *shown_by_libraries())}:
             if text := given.pop(f"{locale[:2]}{key_of(message)}", None):
                 translations.texts[message.context, message.id] = (text.replace("\\n", "\n"),)
         files |= translations.files()
@@ -35,7 +36,7 @@ def main(fill: TextIO | None) -> None:
     for path, content in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-    report += [f"No missing message has the key {key}." for key in given]
+    report += [f"No message has the key {key}." for key in given]
     click.echo("\n".join(report) or "Everything is translated.")
     sys.exit(bool(report))
 

@@ -57,7 +57,7 @@ class Translations:
     """One language's. A message that pages and scripts share is translated once."""
 
     def __init__(self, locale: str, folder: Path = LOCALE, source: list[Marked] | None = None) -> None:
-        self.locale, self._folder = locale, folder / locale / "LC_MESSAGES"
+        self.locale, self._folder, self._source = locale, folder / locale / "LC_MESSAGES", source
         self.texts: dict[tuple[str | None, str], tuple[str, ...]] = {}
         self.fuzzy: set[tuple[str | None, str]] = set()
         for path in sorted(self._folder.glob("*.po"), reverse=True):
@@ -68,11 +68,14 @@ class Translations:
                     if entry.id and all(texts):
                         self.texts[key] = texts
                         self.fuzzy |= {key} if entry.fuzzy else set()
-        # A library's own translation stands, unless a better one has been written here.
-        self.wanted = source or own_messages() + [
+
+    @property
+    def wanted(self) -> list[Marked]:
+        """A library's own translation stands, unless a better one has been written here."""
+        return self._source or own_messages() + [
             each
             for each in shown_by_libraries()
-            if self.of(each.message) or not is_translated_by_library(each.message, locale)
+            if self.of(each.message) or not is_translated_by_library(each.message, self.locale)
         ]
 
     def of(self, message: Message) -> tuple[str, ...]:

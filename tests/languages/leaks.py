@@ -16,7 +16,9 @@ _LEAST_WORDS = 3
 def _telltales(locale: str) -> list[tuple[str, str, re.Pattern[str] | None]]:
     """Each message's longest run of its own words. One that is too short to tell must stand alone, so has a pattern."""
     translations, found = Translations(locale), []
-    for message in {each.message for each in (*translations.wanted, *shown_by_libraries())}:
+    # Libraries have messages such as “{}th” and “Connect %(provider)s”, which would fit much of what people write.
+    fixed = (each for each in shown_by_libraries() if not _GAP.search(each.message.id))
+    for message in {each.message for each in (*translations.wanted, *fixed)}:
         for text in filter(None, (message.id, message.plural)):
             runs = _GAP.split(" ".join(text.split()))
             run = max(runs, key=len).strip()
