@@ -38,10 +38,13 @@ def _fit(places: Sequence[Point], frame: Frame) -> tuple[float, Point]:
 
 
 def _beauty(places: Sequence[Point], frame: Frame) -> float:
-    """Large first, and then alike on its left and right, and above and below."""
+    """Large, closely knit, and alike on its left and right, and above and below."""
     scale, (middle_x, middle_y) = _fit(places, frame)
     mirrored = {(2 * middle_x - x, y) for x, y in places}, {(x, 2 * middle_y - y) for x, y in places}
-    return scale * (1 + sum(len(each.intersection(places)) for each in mirrored) / len(places) / 10)
+    steps = (_ACROSS, 0), (_ACROSS // 2, _DOWN), (-_ACROSS // 2, _DOWN)
+    beside = [{(x + across, y + down) for x, y in places} for across, down in steps]
+    symmetry, closeness = (sum(len(each.intersection(places)) for each in sets) for sets in (mirrored, beside))
+    return math.log(scale) / 2 + (symmetry / 12 + closeness) / len(places)
 
 
 @cache
