@@ -3,33 +3,36 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
-from django.db.models import Count
+from django.db.models import Count, Q
+from django.http import Http404
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from apps.cells.models import ROLES, Answer, Cell, Role
 from apps.dashboard.estimate import Estimate, Finished, estimate
 from apps.dashboard.feed import Event, names_of, project_feed
+from apps.dashboard.standings import with_standings
 from apps.dashboard.states import ALWAYS_TO_COME, State, Tally, state_of
 from apps.dashboard.workers import Worker, held_cells, workers_on
 from apps.formats.sentences import spoken
-from apps.projects.access import Person, app_role
+from apps.hives.models import Hive
+from apps.projects.access import Person, app_role, part_in
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.runtime.access import has_role
-from apps.swarm.progress import Progress
-from apps.swarm.steps import Next
+from apps.swarm.steps import Next, next_step
 
 Kind = Cell.Kind
 T = TypeVar("T")
 
-MOST_HEXAGONS = 300
+MOST_HEXAGONS = 240
 MOST_ROWS = 8
 _EVENTS = 15
-# The cells of each of Progress's stages.
-_STAGES = ((Kind.PLAN,), (), (Kind.DESIGN,), (Kind.TESTS,), (Kind.BEE, Kind.SCREEN, Kind.REPAIR), (Kind.REVIEW,), ())
 _PLACES: dict[str, int] = {Kind.PLAN: 0, Kind.DESIGN: 1, Kind.SCREEN: 2, Kind.RULING: 4, Kind.REPAIR: 5, Kind.REVIEW: 6}
 _OF_A_BEE = 3
 
@@ -97,9 +100,18 @@ class Overview:
     estimate: Estimate
     feed: list[Event]
 
-    @property
-    def is_all_taken(self) -> bool:
-        return self.next.code == "card" and bool(self.tally.working) and not self.tally.open
+
+class _Row(NamedTuple):
+    """Thousands of model instances would take longer to make than all the rest of the page."""
+
+    kind: str
+    subject: str
+    status: str
+    worker: int | None
+    model: str
+    opened: datetime | None
+    finished: datetime | None
+    is_held: bool
 
 
 class _Spot(NamedTuple):
@@ -116,43 +128,65 @@ def may_open(project: Project, part: str, viewer: Person) -> bool:
 
 def overview(project: Project, viewer: Person) -> Overview:
     """The viewer must be allowed to see the project. It takes the same number of queries for any size."""
-    progress = Progress(project, viewer)
-    spots = _spots(progress.cells)
-    is_open_to_them = progress.live is not None and may_open(project, progress.part, viewer)
-    step = progress.next
-    if step.code == "live" and not is_open_to_them:
-        step = replace(step, button="", url="")
+    if not with_standings([project]):
+        raise Http404
+    part, standing = part_in(viewer, project), project.standing
     with in_projects(project.id):
+        cells = _rows()
         workers = workers_on(held_cells(), MOST_ROWS)
-        people, models = _credits(progress.cells)
-    names = names_of(person for person, _answers, _cells in people[:MOST_ROWS])
+        people, models = _credits(cells)
+        has_preview = Hive.objects.filter(kind=Hive.Kind.PREVIEW).exists()
+    spots, names = _spots(cells), names_of(person for person, _answers, _cells in people[:MOST_ROWS])
+    tally = Tally(**Counter(spot.state for spot in spots))
+    is_open = standing.is_live and may_open(project, part, viewer)
+    step = _step(project, part, tally, is_open)
     left = [(spot.kind, spot.subject) for spot in spots if spot.state != State.DONE]
+    finished = [
+        Finished(cell.finished, cell.opened, cell.worker, cell.kind)
+        for cell in cells
+        if cell.finished and cell.opened and cell.worker
+    ]
     return Overview(
         project=project,
-        part=progress.part,
+        part=part,
         next=step,
-        is_live=progress.live is not None,
-        has_preview=progress.preview is not None,
-        may_open=is_open_to_them,
-        tally=Tally(**Counter(spot.state for spot in spots)),
+        is_live=standing.is_live,
+        has_preview=has_preview,
+        may_open=is_open,
+        tally=tally,
         is_designed=all(kind != Kind.DESIGN for kind, _subject in left),
         comb=_comb(spots),
-        milestones=_milestones(progress, spots) if progress.plan else [],
+        milestones=_milestones(spots, step) if spots else [],
         workers=workers,
-        worker_count=len({cell.holder_id for cell in progress.cells} - {None}),
+        worker_count=len({cell.worker for cell in cells if cell.is_held}),
         waits=[] if project.is_taken_down else _waits(step, spots),
-        answers=progress.pastes,
+        answers=standing.answers,
         contributors=[Credit(names.get(person, ""), *counts) for person, *counts in people[:MOST_ROWS]],
         contributor_count=len(people),
         models=[Credit(*each) for each in models[:MOST_ROWS]],
-        estimate=estimate(_finished(progress.cells), left),
-        feed=project_feed(project, progress.part, most=_EVENTS),
+        estimate=estimate(finished, left),
+        feed=project_feed(project, part, most=_EVENTS),
     )
 
 
-def _spots(cells: list[Cell]) -> list[_Spot]:
+def _rows() -> list[_Row]:
+    is_held = Q(worker__isnull=False, held_until__isnull=False, held_until__gt=timezone.now())
+    cells = Cell.objects.exclude(status=Cell.Status.DROPPED).annotate(is_held=is_held)
+    return list(map(_Row._make, cells.values_list(*_Row._fields)))
+
+
+def _step(project: Project, part: str, tally: Tally, is_open: bool) -> Next:
+    step = next_step(project.standing.situation, project, part)
+    if step.code == "live" and not is_open:
+        return replace(step, button="", url="")
+    if step == next_step("card", project, part) and tally.working and not tally.open:
+        return replace(step, text=_("Every card that is ready is being answered."))
+    return step
+
+
+def _spots(cells: list[_Row]) -> list[_Spot]:
     """With the cells that are sure to come, in an order that keeps one in its place when its turn arrives."""
-    spots = [_Spot(cell.kind, cell.subject, state_of(cell.status, cell.holder_id is not None)) for cell in cells]
+    spots = [_Spot(cell.kind, cell.subject, state_of(cell.status, cell.is_held)) for cell in cells]
     kinds, bees = {spot.kind for spot in spots}, {spot.subject for spot in spots if spot.kind == Kind.BEE}
     if Kind.PLAN in kinds:
         coming = [(kind, "") for kind in ALWAYS_TO_COME if kind not in kinds]
@@ -188,13 +222,28 @@ def _name(spot: _Spot) -> str:
     return str(Cell(kind=spot.kind, subject=spot.subject))
 
 
-def _milestones(progress: Progress, spots: list[_Spot]) -> list[Milestone]:
+def _milestones(spots: list[_Spot], step: Next) -> list[Milestone]:
     cells = Counter(spot.kind for spot in spots)
     done = Counter(spot.kind for spot in spots if spot.state == State.DONE)
-    return [
-        Milestone(name, state, sum(done[kind] for kind in kinds), sum(cells[kind] for kind in kinds))
-        for (name, state), kinds in zip(progress.stages, _STAGES, strict=True)
+
+    def of(name: str, *kinds: str, is_reached: bool = True) -> Milestone:
+        counts = sum(done[kind] for kind in kinds), sum(cells[kind] for kind in kinds)
+        return Milestone(name, "done" if is_reached and counts[0] == counts[1] else "ahead", *counts)
+
+    # The review's turn comes only when the parts have passed together.
+    fits_together = _Spot(Kind.REVIEW, "", State.WAITING) not in spots
+    milestones = [
+        of(_("Plan"), Kind.PLAN),
+        of(_("Approve"), is_reached=step.code != "approve"),
+        of(_("Design"), Kind.DESIGN),
+        of(_("Test"), Kind.TESTS),
+        of(_("Build"), Kind.BEE, Kind.SCREEN, Kind.REPAIR, is_reached=fits_together),
+        of(_("Review"), Kind.REVIEW),
+        of(_("Publish"), is_reached=step.code == "live"),
     ]
+    reached = list(takewhile(lambda milestone: milestone.state == "done", milestones))
+    rest = enumerate(milestones[len(reached) :])
+    return reached + [replace(milestone, state="ahead" if index else "current") for index, milestone in rest]
 
 
 def _waits(step: Next, spots: list[_Spot]) -> list[Wait]:
@@ -223,7 +272,7 @@ def _ranked(answers: Counter[T], cells: Counter[T]) -> list[tuple[T, int, int]]:
     return sorted(((key, count, cells[key]) for key, count in answers.items()), key=lambda row: (-row[2], -row[1]))
 
 
-def _credits(cells: list[Cell]) -> tuple[list[tuple[int | None, int, int]], list[tuple[str, int, int]]]:
+def _credits(cells: list[_Row]) -> tuple[list[tuple[int | None, int, int]], list[tuple[str, int, int]]]:
     """Each person and each model, with their answers and their finished cells."""
     people: Counter[int | None] = Counter()
     models: Counter[str] = Counter()
@@ -231,13 +280,5 @@ def _credits(cells: list[Cell]) -> tuple[list[tuple[int | None, int, int]], list
         people[person] += count
         models[model] += count
     done = [cell for cell in cells if cell.status == Cell.Status.DONE]
-    by_person, by_model = Counter(cell.worker_id for cell in done), Counter(cell.model for cell in done)
+    by_person, by_model = Counter(cell.worker for cell in done), Counter(cell.model for cell in done)
     return _ranked(people, by_person), _ranked(models, by_model)
-
-
-def _finished(cells: list[Cell]) -> list[Finished]:
-    return [
-        Finished(cell.finished, cell.opened, cell.worker_id, cell.kind)
-        for cell in cells
-        if cell.finished and cell.opened and cell.worker_id
-    ]

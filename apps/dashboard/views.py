@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from apps.autopilot.models import Autopilot
 from apps.dashboard.feed import site_feed
 from apps.dashboard.marks import project_mark, site_mark
 from apps.dashboard.overview import MOST_ROWS, overview
@@ -20,15 +21,18 @@ from apps.dashboard.workers import held_cells, workers_on
 from apps.formats.files import Json
 from apps.projects.access import access_project, listed, part_in
 from apps.projects.models import Membership, Project
-from apps.projects.scope import across_projects
+from apps.projects.scope import across_projects, in_projects
 
 _COMBS, _EVENTS = 12, 15
 
 
 def _board(request: HttpRequest, project: Project, mark: str) -> dict[str, Json]:
     link = request.build_absolute_uri(reverse("live", args=[project.slug]))
+    with in_projects(project.id):
+        has_autopilot = Autopilot.objects.exists()
     return {
         "project": project,
+        "has_autopilot": has_autopilot,
         "mark": mark,
         "board": overview(project, request.user),
         "link": link,
