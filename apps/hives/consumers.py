@@ -1,7 +1,6 @@
 """A tab's socket. docs/hives.md describes the frames."""
 
 import json
-import re
 import time
 from contextlib import suppress
 from typing import Any
@@ -35,7 +34,6 @@ _BAD_FRAME, _TOO_MANY = 4400, 4429
 _LARGEST_NUMBER = 2**53
 _ENGLISH = "en"
 _WORDED = ("full", "error", "message")
-_WORDS = re.compile(f'"(?:{"|".join(_WORDED)})": "')
 
 
 class TabConsumer(AsyncWebsocketConsumer):
@@ -188,7 +186,7 @@ def _language_of_pages(cookies: dict[str, str], accepted: str) -> str:
 
 def _in_language(language: str, text: str) -> str:
     """Frames are written in English, once for all who get them. Most hold no words, and are not read again."""
-    if not _WORDS.search(text):
+    if '"messages": [{' not in text and not text.startswith('{"full"'):
         return text
     frame = json.loads(text)
     with translation.override(language):

@@ -27,6 +27,7 @@ _NUMBERS = ("n", "count")
 _DISTINCTIVE = 10
 # The work grows with the square of the places at which a line may be divided, and apps choose some of its text.
 _MOST_CUTS, _LONGEST_LINE = 60, 4000
+_LONGEST_REFUSAL = 300
 
 
 class _Filled(NamedTuple):
@@ -192,6 +193,14 @@ def _parts(text: str) -> _Parts:
     return (*_parts(text[:middle]), " ", *_parts(text[middle + 1 :]))
 
 
+@lru_cache(maxsize=256)
+def _as_one_sentence(text: str) -> _Parts:
+    """It tries no division, because a socket waits for it."""
+    line = _Line(text)
+    line.cuts = []
+    return line.whole(0, len(text) - 1).parts
+
+
 def _word(part: str | _Filled) -> str:
     if isinstance(part, str):
         return part
@@ -231,8 +240,9 @@ def translated(text: str) -> str:
 
 def translated_if_ours(text: str) -> str:
     """For text that may be an app's own, which is left alone unless all of it is one sentence of Waggle's."""
-    if _is_wanted() and len(text) <= _LONGEST_LINE:
-        match _parts(text):
-            case (_Filled(message), _Filled("."), "") if message.endswith("."):
-                return translated(text)
+    if not (text.endswith(_FULL_STOP) and len(text) <= _LONGEST_REFUSAL and _is_wanted()):
+        return text
+    match _as_one_sentence(text):
+        case (_Filled(message) as sentence,) if message.endswith(_FULL_STOP):
+            return _word(sentence._replace(has_stop=True))
     return text
