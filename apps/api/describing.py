@@ -46,8 +46,8 @@ class OperationSchema(AutoSchema):
     def get_summary(self) -> str:
         return self._paragraphs()[0].removesuffix(".")
 
-    def get_description(self) -> str:
-        return "\n\n".join([*self._paragraphs()[1:], f"Who may: {self.view.who}"])
+    def get_description(self) -> str:  # type: ignore[override]
+        return "\n\n".join([*self._paragraphs()[1:], f"Who may: {self.view.who}"])  # type: ignore[attr-defined]
 
     def get_tags(self) -> list[str]:
         return [type(self.view).__module__.rpartition(".")[2]]

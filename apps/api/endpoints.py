@@ -37,7 +37,7 @@ class Pages(PageNumberPagination):
         return {"type": "object", "required": list(fields), "properties": fields}
 
 
-def _checked(shape: type[Shape] | None, sent: Mapping[str, Any]) -> dict[str, Any]:
+def _checked(shape: type[Shape] | None, sent: Any) -> dict[str, Any]:
     if shape is None:
         return {}
     given = shape(data=sent)

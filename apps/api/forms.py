@@ -40,5 +40,5 @@ def shape_of(name: str, fields: Mapping[str, forms.Field]) -> type[Shape]:
 
 def valid(form: F) -> F:
     if not form.is_valid():
-        raise serializers.ValidationError({name: list(said) for name, said in form.errors.items()})
+        raise serializers.ValidationError({name: [str(each) for each in said] for name, said in form.errors.items()})
     return form

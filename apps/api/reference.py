@@ -20,6 +20,8 @@ from apps.formats.files import Json
 _PREFIX = "/api/v1/"
 _CHOICE = re.compile(r"^\* `(.*)` - (.*)$", re.MULTILINE)
 _BOUNDS = {"minimum": "≥ {:,}", "maximum": "≤ {:,}", "maxLength": "≤ {:,} characters", "maxItems": "≤ {:,} items"}
+# A bound this large is the database's, and says nothing to a reader.
+_HUGE = 2**31
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,9 @@ def _kind(shape: Json) -> SafeString:
     if kind == "object" and shape.get("additionalProperties"):
         return format_html("map of {}", _kind(shape["additionalProperties"]))
     said = shape.get("format", kind).replace("binary", "file") if kind == "string" else kind
-    bounds = [form.format(shape[key]) for key, form in _BOUNDS.items() if key in shape and kind != "null"]
+    bounds = [
+        form.format(shape[key]) for key, form in _BOUNDS.items() if shape.get(key, _HUGE) < _HUGE and kind != "null"
+    ]
     return escape(", ".join([said, *bounds]))
 
 
@@ -67,10 +71,11 @@ def _field(name: str, shape: Json, is_required: bool, about: str) -> Field:
 
 
 def _fields(shape: Json) -> list[Field]:
-    return [
+    fields = (
         _field(name, each, name in shape.get("required", []), each.get("description", ""))
         for name, each in shape.get("properties", {}).items()
-    ]
+    )
+    return sorted(fields, key=lambda field: not field.is_required)
 
 
 def _operation(method: str, path: str, described: Json, shapes: Json) -> Json:

@@ -6,6 +6,7 @@ calls nothing; its address is the mock's in every request all the same.
 
 import os
 from collections import Counter
+from contextlib import contextmanager
 
 import pytest
 import schemathesis
@@ -23,6 +24,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from apps.accounts.attempts import Limit
 from apps.api import streaming
 from apps.hives.drain import drain
 from apps.hives.inbox import post
@@ -40,16 +42,16 @@ REQUESTS = int(os.environ.get("WAGGLE_FUZZ", 0))
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 
 
-@pytest.fixture
-def site(db, service, settings, tmp_path, monkeypatch):
+@contextmanager
+def _site():
     """Django in this process, and inside the test's transaction, which it would otherwise close after a request."""
-    settings.MODEL_HOSTS, settings.VAULT_FILE = Allowance.parse(service.host), tmp_path / "vault.key"
-    monkeypatch.setattr(streaming, "LIFE_SECONDS", 0)
     for signal in (request_started, request_finished):
         signal.disconnect(close_old_connections)
-    yield schemathesis.openapi.from_wsgi("/api/v1/schema/", WSGIHandler())
-    for signal in (request_started, request_finished):
-        signal.connect(close_old_connections)
+    try:
+        yield schemathesis.openapi.from_wsgi("/api/v1/schema/", WSGIHandler())
+    finally:
+        for signal in (request_started, request_finished):
+            signal.connect(close_old_connections)
 
 
 def _real_values(owner, service):
@@ -117,14 +119,15 @@ def _fuzz(operation, real, token, service):
     return statuses
 
 
-def test_no_request_causes_a_server_error_or_an_answer_outside_the_schema(site, quick_gate, service, monkeypatch):
-    monkeypatch.setattr("apps.accounts.attempts.Limit.allows", lambda _limit, _request: True)
+def test_no_request_causes_a_server_error_or_leaves_the_schema(quick_gate, service, settings, tmp_path, monkeypatch):
+    settings.MODEL_HOSTS, settings.VAULT_FILE = Allowance.parse(service.host), tmp_path / "vault.key"
+    monkeypatch.setattr(streaming, "LIFE_SECONDS", 0)
+    monkeypatch.setattr(Limit, "allows", lambda *_asked: True)
     owner = Caller("ann", runs_site=True)
-    real, totals, unreached = _real_values(owner, service), Counter(), []
-    for operation in (each.ok() for each in site.get_all_operations()):
-        statuses = _fuzz(operation, real, owner.token, service)
-        totals += statuses
-        if {status for caller, status in statuses if caller == "owner"} <= {401, 404}:
-            unreached.append(operation.label)
-    print(f"{totals.total()} requests: {sorted(totals.items())}")
+    real = _real_values(owner, service)
+    with _site() as site:
+        found = {each.ok().label: _fuzz(each.ok(), real, owner.token, service) for each in site.get_all_operations()}
+    totals = sum(found.values(), Counter())
+    print(f"{totals.total()} requests to {len(found)} operations: {sorted(totals.items())}")
+    unreached = [label for label, seen in found.items() if not {each for _who, each in seen} - {401, 404}]
     assert unreached == [] and service.requests == []

@@ -182,7 +182,7 @@ class Imports(InCollection):
         Without a `ticket` this is a preview, and saves nothing. Send the same file again with the preview's ticket to
         save exactly what it showed, all or none.
         """
-        found, form = self.collection(collection), valid(ImportForm(given, given))
+        found, form = self.collection(collection), valid(ImportForm(given, self.request.FILES))
         content = form.cleaned_data["file"].read(MOST_BYTES + 1)
         if ticket:
             done = import_records(found, content, form.notation, ticket, by=self.person)
