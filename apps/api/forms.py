@@ -9,6 +9,7 @@ from django import forms
 from rest_framework import serializers
 
 from apps.api.endpoints import Shape
+from apps.api.media import LARGEST
 
 F = TypeVar("F", bound=forms.BaseForm)
 
@@ -30,6 +31,8 @@ def _counterpart(field: forms.Field) -> serializers.Field[Any, Any, Any, Any]:
     if kind is serializers.CharField:
         options |= {"allow_blank": not field.required, "trim_whitespace": False}
         messages["blank"] = messages["required"]
+    if kind is serializers.IntegerField:
+        options["max_value"] = min(options["max_value"] or LARGEST, LARGEST)
     options |= {"required": field.required} if field.initial is None else {"default": field.initial}
     return kind(help_text=field.help_text or field.label, error_messages=messages, **options)
 

@@ -14,6 +14,9 @@ from rest_framework.request import Request
 
 from apps.formats.files import parse_json
 
+LARGEST = 2**53 - 1
+"""Beyond it a whole number is rounded, here as in JavaScript."""
+
 
 class StrictJsonParser(JSONParser):
     """Reads JSON as an app's files are read, so a record means here what it means in the sandbox."""

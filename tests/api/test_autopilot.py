@@ -1,3 +1,5 @@
+import pytest
+
 from apps.autopilot.answering import answer_next_card
 from apps.llm.addresses import Allowance
 from apps.swarm import verdicts
@@ -5,6 +7,7 @@ from tests.llm.service import KEY, Says
 from tests.swarm.building import ANSWERS, reply
 
 
+@pytest.mark.slow
 def test_autopilot_is_set_up_and_answers_and_never_gives_its_key_back(
     transactional_db, ann, service, settings, tmp_path
 ):

@@ -37,6 +37,7 @@ def test_a_token_takes_a_sentence_to_a_live_app(ann, client):
     assert ann.rows("me/waiting/") == []
 
 
+@pytest.mark.slow
 def test_a_change_shows_its_difference_and_can_be_undone(ann):
     ann.until("live").act("correct", words="Assume less")
     plan = ann.until("approve", scout=replanned("Nothing is assumed.")).get("{}plan/")

@@ -40,6 +40,7 @@ def test_ones_own_data_needs_a_token_since_a_session_may_have_been_left_open(ann
     assert json.loads(archive.read("profile.json")).items() >= {"username": "ann", "wants_mail": False}.items()
 
 
+@pytest.mark.slow
 def test_each_operation_lets_in_only_those_whom_its_reference_names(ann):
     """Everyone else hears exactly what they would of a project that does not exist."""
     people = {role: ann.joined_by(role, role) for role in ("member", "observer")} | {"stranger": Caller("stranger")}

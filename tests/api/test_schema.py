@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from django.urls import URLResolver, get_resolver
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
@@ -85,6 +86,7 @@ def test_every_page_has_a_counterpart_or_a_reason_to_have_none():
     assert set(" ".join(COUNTERPARTS.values()).split()) <= names
 
 
+@pytest.mark.slow
 def test_the_schema_is_valid_and_was_made_without_a_warning(client):
     response = client.get("/api/v1/schema/")
     validate_schema(response.json())

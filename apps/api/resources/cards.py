@@ -8,6 +8,7 @@ from django.urls import path
 from rest_framework import serializers as s
 
 from apps.api.endpoints import Shape, WorkersEndpoint, operation
+from apps.api.media import LARGEST
 from apps.api.shapes import sentences
 from apps.cells import models
 from apps.projects.changes import Refused, changing
@@ -31,7 +32,7 @@ class Lease(Shape):
 
 
 class NewLease(Shape):
-    card = s.IntegerField(min_value=1, max_value=2**53)
+    card = s.IntegerField(min_value=1, max_value=LARGEST)
     model = s.CharField(max_length=80, default="", allow_blank=True, help_text="The AI's name, as you know it.")
 
 

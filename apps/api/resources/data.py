@@ -14,6 +14,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from apps.api.endpoints import OwnersEndpoint, Shape, operation
 from apps.api.forms import shape_of, valid
+from apps.api.media import LARGEST
 from apps.beehub.artifacts import digest
 from apps.beekeeping.data_forms import ImportForm
 from apps.formats.files import Json
@@ -64,7 +65,7 @@ class Records(Shape):
 
 class WhichRecords(Shape):
     q = s.CharField(max_length=200, default="", allow_blank=True, help_text="Words that each must mention.")
-    before = s.IntegerField(min_value=0, max_value=2**53, required=False, help_text="A place.")
+    before = s.IntegerField(min_value=0, max_value=LARGEST, required=False, help_text="A place.")
 
 
 class Seen(Shape):

@@ -14,6 +14,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from apps.api.endpoints import PublicEndpoint, ReadersEndpoint, Shape, operation
 from apps.api.following import ProjectFollower, SiteFollower
+from apps.api.media import LARGEST
 from apps.api.shapes import Event
 from apps.api.streaming import event_stream
 from apps.dashboard import feed
@@ -21,11 +22,10 @@ from apps.formats.files import Json
 from apps.projects.access import part_in
 
 _A_PAGE = 50
-_LARGEST = 2**53
 
 
 def _place(about: str) -> s.IntegerField:
-    return s.IntegerField(min_value=0, max_value=_LARGEST, required=False, help_text=about)
+    return s.IntegerField(min_value=0, max_value=LARGEST, required=False, help_text=about)
 
 
 class Events(Shape):
