@@ -83,6 +83,7 @@ def _real_values(owner, service):
         "code": owner.post("{}invitations/")["code"],
         "invitation": owner.rows("{}invitations/")[0]["id"],
         "page": 1,
+        "after": 0,
     }
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.http import HttpResponseBase
 from django.urls import path
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers as s
 from rest_framework.request import Request
@@ -33,6 +32,16 @@ class Events(Shape):
     results = Event(many=True)
 
 
+class Message(Shape):
+    """One message of a stream."""
+
+    event = s.ChoiceField(["event", "changed", "end"])
+    id = s.CharField(required=False)
+    data = s.CharField(  # type: ignore[assignment]
+        help_text="JSON: an Event, or the `slug` of what changed, or the `code` and `message` of the end."
+    )
+
+
 class Earlier(Shape):
     before = _place("An event's id: its `number` in a project, and its `position` on the site.")
 
@@ -45,7 +54,7 @@ _stream = partial(
     operation,
     query=Later,
     parameters=[OpenApiParameter("Last-Event-ID", int, "header", description="As `after`, which it overrides.")],
-    also={(200, "text/event-stream"): OpenApiTypes.STR},
+    also={(200, "text/event-stream"): Message},
 )
 
 
