@@ -13,6 +13,8 @@ Point = tuple[int, int]
 _ACROSS, _DOWN, _TALL = 88, 76, 102
 _OUTLINE = "m0-43 37 21v44l-37 21-37-21v-44z"
 _REACH = 16
+# A cell, a wall and a corner.
+_CENTRES = ((0, 0), (_ACROSS // 2, 0), (_ACROSS // 2, _DOWN // 3))
 _STRETCHES = (1, 1.25, 1.5, 1.8, 2.2)
 _IN_A_SKETCH = 37
 
@@ -24,10 +26,12 @@ class Frame(NamedTuple):
 
 
 @cache
-def _outwards(stretch: float, centre: int) -> list[Point]:
+def _outwards(stretch: float, centre: Point) -> list[Point]:
     grid = range(-_REACH, _REACH + 1)
     points = [(_ACROSS * column + _ACROSS // 2 * (row % 2), _DOWN * row) for row in grid for column in grid]
-    return sorted(points, key=lambda at: (round(math.hypot((at[0] - centre) / stretch, at[1])), at[1], at[0]))
+    return sorted(
+        points, key=lambda at: (round(math.hypot((at[0] - centre[0]) / stretch, at[1] - centre[1])), at[1], at[0])
+    )
 
 
 def _fit(places: Sequence[Point], frame: Frame) -> tuple[float, Point]:
@@ -44,13 +48,13 @@ def _beauty(places: Sequence[Point], frame: Frame) -> float:
     steps = (_ACROSS, 0), (_ACROSS // 2, _DOWN), (-_ACROSS // 2, _DOWN)
     beside = [{(x + across, y + down) for x, y in places} for across, down in steps]
     symmetry, closeness = (sum(len(each.intersection(places)) for each in sets) for sets in (mirrored, beside))
-    return math.log(scale) / 2 + (symmetry / 12 + closeness) / len(places)
+    return math.log(scale) / 2 + (symmetry / 20 + closeness) / len(places)
 
 
 @cache
 def lay_out(count: int, frame: Frame) -> tuple[Sequence[Point], str]:
     """A place for each hexagon, and the SVG transform that fits them all in a frame whose centre is the origin."""
-    shapes = [_outwards(stretch, centre)[:count] for stretch in _STRETCHES for centre in (0, _ACROSS // 2)]
+    shapes = [_outwards(stretch, centre)[:count] for stretch in _STRETCHES for centre in _CENTRES]
     places = max(shapes, key=lambda shape: _beauty(shape, frame))
     scale, (x, y) = _fit(places, frame)
     return places, f"scale({scale:.3f}) translate({-x} {-y})"

@@ -26,7 +26,8 @@ logger = logging.getLogger(__name__)
 
 BEAT_SECONDS = 10
 SHOWN_OUT = 4403
-_LEAST_PAUSE_SECONDS = 0.3
+# A page takes a silence longer than the longest pause and a beat for a broken socket.
+_LEAST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.3, 30
 # Each word sends every watcher to fetch a fragment, so a crowd is told less often.
 _FETCHES_A_SECOND = 50
 
@@ -122,7 +123,8 @@ class Gallery:
             else:
                 self._watchers.discard(watcher)
                 await watcher.hang_up(SHOWN_OUT)
-        await _within(max(_LEAST_PAUSE_SECONDS, len(watchers) / _FETCHES_A_SECOND), self._hurried)
+        pause = min(max(_LEAST_PAUSE_SECONDS, len(watchers) / _FETCHES_A_SECOND), _LONGEST_PAUSE_SECONDS)
+        await _within(pause, self._hurried)
 
 
 async def _within(seconds: float, event: asyncio.Event) -> bool:

@@ -31,7 +31,8 @@ Kind = Cell.Kind
 T = TypeVar("T")
 
 MOST_HEXAGONS = 240
-MOST_ROWS = 8
+MOST_WORKERS = 5
+_MOST_CREDITS, _MOST_NAMED_WAITS = 6, 2
 _EVENTS = 15
 _PLACES: dict[str, int] = {Kind.PLAN: 0, Kind.DESIGN: 1, Kind.SCREEN: 2, Kind.RULING: 4, Kind.REPAIR: 5, Kind.REVIEW: 6}
 _OF_A_BEE = 3
@@ -133,10 +134,10 @@ def overview(project: Project, viewer: Person) -> Overview:
     part, standing = part_in(viewer, project), project.standing
     with in_projects(project.id):
         cells = _rows()
-        workers = workers_on(held_cells(), MOST_ROWS)
+        workers = workers_on(held_cells(), MOST_WORKERS)
         people, models = _credits(cells)
         has_preview = Hive.objects.filter(kind=Hive.Kind.PREVIEW).exists()
-    spots, names = _spots(cells), names_of(person for person, _answers, _cells in people[:MOST_ROWS])
+    spots, names = _spots(cells), names_of(person for person, _answers, _cells in people[:_MOST_CREDITS])
     tally = Tally(**Counter(spot.state for spot in spots))
     is_open = standing.is_live and may_open(project, part, viewer)
     step = _step(project, part, tally, is_open)
@@ -161,9 +162,9 @@ def overview(project: Project, viewer: Person) -> Overview:
         worker_count=len({cell.worker for cell in cells if cell.is_held}),
         waits=[] if project.is_taken_down else _waits(step, spots),
         answers=standing.answers,
-        contributors=[Credit(names.get(person, ""), *counts) for person, *counts in people[:MOST_ROWS]],
+        contributors=[Credit(names.get(person, ""), *counts) for person, *counts in people[:_MOST_CREDITS]],
         contributor_count=len(people),
-        models=[Credit(*each) for each in models[:MOST_ROWS]],
+        models=[Credit(*each) for each in models[:_MOST_CREDITS]],
         estimate=estimate(finished, left),
         feed=project_feed(project, part, most=_EVENTS),
     )
@@ -205,6 +206,9 @@ def _comb(spots: list[_Spot]) -> list[Hexagon]:
             bundle = filling[spot.kind, spot.state] = []
             bundles.append(bundle)
         bundle.append(spot)
+    if size > 1:
+        # A bundle has no lasting place to keep, so the comb may as well fill from its middle.
+        bundles.sort(key=lambda bundle: State.values.index(bundle[0].state))
     return [_hexagon(bundle[0], len(bundle)) for bundle in bundles]
 
 
@@ -247,8 +251,13 @@ def _milestones(spots: list[_Spot], step: Next) -> list[Milestone]:
 
 
 def _waits(step: Next, spots: list[_Spot]) -> list[Wait]:
-    stuck = [spot for spot in spots if spot.state == State.STUCK][:MOST_ROWS]
-    waits = [Wait("owner", _("%(cell)s: needs a decision.") % {"cell": _name(spot)}) for spot in stuck]
+    stuck = [spot for spot in spots if spot.state == State.STUCK]
+    waits = [
+        Wait("owner", _("%(cell)s: needs a decision.") % {"cell": _name(spot)}) for spot in stuck[:_MOST_NAMED_WAITS]
+    ]
+    if more := len(stuck) - len(waits):
+        wording = ngettext("%(count)s more cell needs a decision.", "%(count)s more cells need a decision.", more)
+        waits.append(Wait("owner", wording % {"count": more}))
     decisions = {
         "approve": _("The plan waits for the owner to approve it."),
         "publish": _("A checked version waits for the owner to publish it."),

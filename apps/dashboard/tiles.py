@@ -32,7 +32,8 @@ class Tile:
 
     @property
     def phase(self) -> str:
-        return str(_PHASES.get(self.next.code, _("Waits for its owner")))
+        waiting = _("Waits for you") if self.part == Membership.Role.OWNER else _("Waits for its owner")
+        return str(_PHASES.get(self.next.code, waiting))
 
 
 def tiles_for(projects: Iterable[Project], viewer: Person) -> list[Tile]:

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 from apps.autopilot.models import Autopilot
 from apps.dashboard.feed import site_feed
 from apps.dashboard.marks import project_mark, site_mark
-from apps.dashboard.overview import MOST_ROWS, overview
+from apps.dashboard.overview import MOST_WORKERS, overview
 from apps.dashboard.sharing import shared
 from apps.dashboard.tiles import tiles_for
 from apps.dashboard.totals import site_totals
@@ -23,7 +23,7 @@ from apps.projects.access import access_project, listed, part_in
 from apps.projects.models import Membership, Project
 from apps.projects.scope import across_projects, in_projects
 
-_COMBS, _EVENTS = 12, 15
+_COMBS, _EVENTS = 14, 15
 
 
 def _board(request: HttpRequest, project: Project, mark: str) -> dict[str, Json]:
@@ -68,12 +68,13 @@ def project_now(request: HttpRequest, slug: str) -> HttpResponse:
 def _hive(mark: str) -> dict[str, Json]:
     """It is the same for everyone."""
     with across_projects():
-        workers = workers_on(held_cells().filter(project__in=listed()), MOST_ROWS)
+        workers = workers_on(held_cells().filter(project__in=listed()), MOST_WORKERS)
     busiest = listed().select_related("standing").order_by("-changed")[:_COMBS]
     return {
         "mark": mark,
         # In an order that work does not disturb, so that they stay where the eye left them.
         "tiles": tiles_for(sorted(busiest, key=lambda project: project.created, reverse=True), AnonymousUser()),
+        "vacancies": range(_COMBS - len(busiest)),
         "totals": site_totals(),
         "workers": workers,
         "feed": site_feed(most=_EVENTS),

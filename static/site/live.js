@@ -42,11 +42,11 @@ function fadeIn(node) {
 }
 
 const callbacks = {
-  // What the reader has opened, chosen or pressed is theirs.
+  // What the reader has opened, chosen, pressed or typed is theirs.
   beforeAttributeUpdated: (name) => name !== "open" && name !== "checked",
   beforeNodeMorphed(old, fresh) {
     if (!(old instanceof Element)) return true;
-    if (old.id && old.id === fresh.id && old.matches("[data-own], [data-copy]")) return false;
+    if (old.id && old.id === fresh.id && old.matches("[data-own], [data-copy], [hx-preserve]")) return false;
     const isNews = old.matches(".cell")
       ? old.classList.value !== fresh.classList.value
       : old.matches("[data-figure]") && old.textContent !== fresh.textContent;

@@ -57,16 +57,14 @@ def small_comb(tally: Tally) -> dict[str, Any]:
 
 @register.filter
 def span(seconds: int) -> str:
-    """As a person would round it."""
+    """As a person would round it. Never in days, which would suggest that nobody sleeps."""
     if seconds < 90:
         count = max(1, seconds)
         return ngettext("%(count)s second", "%(count)s seconds", count) % {"count": count}
     if (count := round(seconds / 60)) < 120:
         return ngettext("%(count)s minute", "%(count)s minutes", count) % {"count": count}
-    if (count := round(seconds / 3600)) < 72:
-        return ngettext("%(count)s hour", "%(count)s hours", count) % {"count": count}
-    count = round(seconds / 86400)
-    return ngettext("%(count)s day", "%(count)s days", count) % {"count": count}
+    count = round(seconds / 3600)
+    return ngettext("%(count)s hour", "%(count)s hours", count) % {"count": count}
 
 
 @register.filter
