@@ -168,11 +168,11 @@ def site_feed(*, after: int | None = None, before: int | None = None, most: int 
 
 
 def names_of(people: Iterable[int | None]) -> dict[int | None, str]:
-    return dict(User.objects.filter(id__in=set(people) - {None}).values_list("id", "username"))
+    return dict(User.objects.filter(id__in={person for person in people if person}).values_list("id", "username"))
 
 
 def _told(entries: list[Entry], projects: Mapping[UUID, Project]) -> list[Event]:
-    bodies = [json.loads(entry.body.text) if hasattr(entry, "body") else {} for entry in entries]
+    bodies: list[Json] = [json.loads(entry.body.text) if hasattr(entry, "body") else {} for entry in entries]
     names = names_of(facts.get(key) for facts in bodies for key in ("actor", "about"))
     return [
         _event(projects[entry.chain], entry, facts, names)
