@@ -4,6 +4,12 @@ from dataclasses import dataclass
 
 from django.urls import get_resolver, reverse
 
+_OTHER_MEANINGS = {"pane": {"name": "Ann"}, "beekeeping:example": {"name": "blank"}}
+_CATCH_ALLS = {
+    "beekeeping/(?P<url>.*)$": "/beekeeping/projects/project/%(project_id)s/delete/",
+    "api_nowhere": "/api/v1/projects/%(slug)s/nowhere/",
+}
+
 
 @dataclass(frozen=True)
 class Route:
@@ -14,6 +20,9 @@ class Route:
     view: object
 
     def url(self, names):
+        if self.name in _CATCH_ALLS:
+            return _CATCH_ALLS[self.name] % names
+        names = names | _OTHER_MEANINGS.get(self.name, {})
         return reverse(self.name, kwargs={each: names[each] for each in self.parameters})
 
 
@@ -28,4 +37,8 @@ def _walk(patterns, prefix="", namespace="", inherited=()):
 
 
 def routes():
-    return list(_walk(get_resolver().url_patterns))
+    """Of two with one name and address, the first answers."""
+    found = {}
+    for route in _walk(get_resolver().url_patterns):
+        assert found.setdefault(route.name, route).pattern == route.pattern
+    return list(found.values())

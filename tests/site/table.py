@@ -1,0 +1,128 @@
+"""Who gets in at each route. Each rule is (who does when the project is private, who does when it is public)."""
+
+from apps.beekeeping.acts import ACTS
+from tests.site.world import PEOPLE
+
+_ALL = frozenset(PEOPLE)
+_ACCOUNTS = _ALL - {"anonymous"}
+_MEMBERS = frozenset({"owner", "member"})
+_TEAM = _MEMBERS | {"observer"}
+
+ANYONE = (_ALL, _ALL)
+SIGNED_IN = (_ACCOUNTS, _ACCOUNTS)
+READERS = (_TEAM, _ALL)
+SIGNED_IN_READERS = (_TEAM, _ACCOUNTS)
+ITS_PEOPLE = (_TEAM, _TEAM | {"volunteer"})
+WORKERS = (_MEMBERS, _MEMBERS | {"volunteer"})
+MEMBERS = (_MEMBERS, _MEMBERS)
+APP_USERS = (_MEMBERS, _ALL)
+ANYONE_IF_PUBLIC = (frozenset(), _ALL)
+SIGNED_IN_IF_PUBLIC = (frozenset(), _ACCOUNTS)
+OWNER = ({"owner"}, {"owner"})
+OPERATOR = ({"operator"}, {"operator"})
+NOBODY = (frozenset(), frozenset())
+
+
+def _rows(methods, rule, names):
+    return {(method, name): rule for name in names.split() for method in methods.split()}
+
+
+def _beekeeping(names):
+    return " ".join(f"beekeeping:{name}" for name in names.split())
+
+
+PAGES = {
+    **_rows("GET", ANYONE, "home directory hive hive_now totals_now waiting words frame engine healthz"),
+    **_rows("GET POST", ANYONE, "create invitation invitation_accept"),
+    **_rows("POST", ANYONE, "language"),
+    **_rows("GET", NOBODY, "metrics"),
+    **_rows("GET", SIGNED_IN, "my_projects bee"),
+    **_rows("GET", READERS, "project project_now"),
+    **_rows("GET POST", READERS, "report"),
+    **_rows("POST", ITS_PEOPLE, "leave"),
+    **_rows("GET", ANYONE_IF_PUBLIC, "join copy"),
+    **_rows("POST", SIGNED_IN_IF_PUBLIC, "join copy"),
+    **_rows("GET POST", WORKERS, "bee_for"),
+    **_rows("POST", WORKERS, "lease"),
+    **_rows("GET", APP_USERS, "live live_bundle"),
+    **_rows("GET", MEMBERS, "preview preview_bundle pane"),
+}
+BEEKEEPING = {
+    **_rows("GET", SIGNED_IN, _beekeeping("index app_list logout projects_project_changelist")),
+    **_rows("GET", SIGNED_IN, _beekeeping("governance_decision_changelist")),
+    **_rows("GET POST", SIGNED_IN, _beekeeping("registry_entry_changelist")),
+    **_rows("GET", OWNER, _beekeeping("tests activity run autopilot_status examples example together")),
+    **_rows("GET", OWNER, _beekeeping("data data_collection")),
+    **_rows("GET POST", OWNER, _beekeeping("projects_project_change reword people settings autopilot")),
+    **_rows("GET POST", OWNER, _beekeeping("data_add data_import data_record")),
+    **_rows("POST", OWNER, _beekeeping("autopilot_switch data_download data_export")),
+    **_rows("GET POST", OPERATOR, _beekeeping("site")),
+    **_rows("GET POST", NOBODY, "beekeeping/(?P<url>.*)$ beekeeping:login"),
+}
+# On a site with no mail and no GitHub, for people with no second factor. tests/accounts has the other cases.
+ACCOUNTS = {
+    **_rows("GET POST", ANYONE, "account_login account_signup account_logout"),
+    **_rows("GET", ANYONE, "owner_sign_in account_inactive account_reset_password"),
+    **_rows("GET POST", SIGNED_IN, "account account_change_password account_set_password account_reauthenticate"),
+    **_rows("GET POST", SIGNED_IN, "account_new_token personal_export personal_delete"),
+    **_rows("GET", SIGNED_IN, "account_tokens personal_data mfa_index mfa_list_webauthn"),
+    **_rows("POST", OWNER, "account_revoke_token"),
+    **_rows("GET POST", SIGNED_IN, "mfa_activate_totp mfa_add_webauthn mfa_reauthenticate mfa_reauthenticate_webauthn"),
+    **_rows("GET POST", SIGNED_IN, "mfa_view_recovery_codes mfa_generate_recovery_codes mfa_download_recovery_codes"),
+    **_rows("GET POST", NOBODY, "mfa_deactivate_totp mfa_remove_webauthn mfa_edit_webauthn"),
+    **_rows("GET POST", ANYONE, "mfa_authenticate mfa_login_webauthn account_confirm_login_code"),
+    **_rows("GET POST", ANYONE, "account_reset_password_from_key"),
+    **_rows("GET", ANYONE, "account_confirm_email account_reset_password_from_key_done"),
+    **_rows("GET", ANYONE, "account_email account_email_verification_sent account_reset_password_done"),
+    **_rows("GET POST", SIGNED_IN, "account_request_reauthentication_code account_confirm_reauthentication_code"),
+    **_rows("GET POST", NOBODY, "github_login github_callback socialaccount_connections socialaccount_signup"),
+    **_rows("GET", NOBODY, "socialaccount_login_cancelled"),
+}
+API = {
+    **_rows("GET", ANYONE, "api_docs api_schema api_site api_directory api_workers api_feed api_events"),
+    **_rows("GET PUT", SIGNED_IN, "api_me"),
+    **_rows("GET", SIGNED_IN, "api_waiting"),
+    **_rows("GET POST", SIGNED_IN, "api_projects"),
+    **_rows("POST", SIGNED_IN, "api_own_data api_accept"),
+    **_rows("POST", ANYONE, "api_look_up"),
+    **_rows("GET", READERS, "api_project api_dashboard api_cells api_project_feed api_project_events"),
+    **_rows("POST", READERS, "api_report"),
+    **_rows("POST", SIGNED_IN_IF_PUBLIC, "api_copy api_join"),
+    **_rows("POST", ITS_PEOPLE, "api_leave"),
+    **_rows("GET", WORKERS, "api_card"),
+    **_rows("PUT DELETE", WORKERS, "api_lease"),
+    **_rows("GET POST", WORKERS, "api_answers"),
+    # The answer is one that the owner pasted.
+    **_rows("GET", OWNER, "api_answer"),
+    **_rows("GET", OWNER, "api_plan api_examples api_example api_tests api_stuck api_disputes api_offer api_releases"),
+    **_rows("GET", OWNER, "api_gate_report api_history api_forecast api_members api_collections api_runs api_run"),
+    **_rows("GET", OWNER, "api_trouble api_autopilot_calls api_autopilot_spending api_decisions api_registry"),
+    **_rows("GET POST", OWNER, "api_invitations api_records"),
+    **_rows("GET PUT DELETE", OWNER, "api_record"),
+    **_rows("GET PUT", OWNER, "api_autopilot"),
+    **_rows("POST", OWNER, "api_export api_import api_download api_replay api_verify"),
+    **_rows("POST", OWNER, "api_autopilot_pause api_autopilot_resume api_autopilot_remove"),
+    **_rows("POST", OWNER, " ".join(f"api_act_{name}" for name in ACTS)),
+    **_rows("GET", OPERATOR, "api_reports api_requests api_taken_down"),
+    **_rows("POST", OPERATOR, "api_dismiss api_rulings"),
+    **_rows("GET POST", NOBODY, "api_nowhere"),
+}
+TABLE = PAGES | BEEKEEPING | ACCOUNTS | API
+
+SOCKETS = {
+    "a/<slug:slug>/socket/": APP_USERS,
+    "preview/<slug:slug>/socket/": MEMBERS,
+    "p/<slug:slug>/socket/": READERS,
+    "hive/socket/": ANYONE,
+}
+
+# Who may find each text in any response at all.
+TEXTS = {
+    "goal": READERS,
+    "summary": READERS,
+    "model": READERS,
+    # A report tells the operator a private project's name.
+    "name": (_TEAM | {"operator"}, _ALL),
+    "report": OPERATOR,
+    **dict.fromkeys(["record", "reason", "label", "token", "pilot", "review"], OWNER),
+}
