@@ -19,6 +19,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.module_loading import import_string
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
@@ -43,7 +44,7 @@ class NewcomersVerify(EmailVerificationStage):  # type: ignore[misc]
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
-        return bool(super().is_open_for_signup(request) or request.session.get("invitation"))
+        return bool(super().is_open_for_signup(request) or import_string(settings.SIGN_UP_PASS)(request))
 
     def new_user(self, request: HttpRequest) -> User:
         return User(language=get_language() or "")

@@ -12,9 +12,14 @@ from apps.projects.access import projects_of, signed_in
 from apps.projects.changes import Refused, TooOften
 from apps.teams import invitations, members
 from apps.teams.forms import CodeForm
+from apps.teams.models import Invitation
 
 # The session holds the id of an invitation whose code was right, for as long as it takes to sign up.
 _KEPT = "invitation"
+
+
+def invitation_in_hand(request: HttpRequest) -> Invitation | None:
+    return invitations.still_open(id=request.session[_KEPT]) if _KEPT in request.session else None
 
 
 @sensitive_post_parameters("code")
@@ -34,7 +39,7 @@ def enter_code(request: HttpRequest) -> HttpResponse:
 @never_cache
 @require_http_methods(["GET", "POST"])
 def accept(request: HttpRequest) -> HttpResponse:
-    if (invitation := invitations.still_open(id=request.session.get(_KEPT, 0))) is None:
+    if (invitation := invitation_in_hand(request)) is None:
         if request.session.pop(_KEPT, None):
             messages.error(request, _("That invitation has just run out. Ask for a new one."))
         return redirect("invitation")

@@ -63,3 +63,5 @@ SOCIALACCOUNT_FORMS = {"signup": "apps.accounts.forms.GitHubSignUpForm"}
 SOCIALACCOUNT_PROVIDERS = sign_in.providers()
 SOCIALACCOUNT_AUTO_SIGNUP = False
 HAS_GITHUB = bool(SOCIALACCOUNT_PROVIDERS)
+# Whoever this accepts may sign up even when sign-up is closed.
+SIGN_UP_PASS = "apps.teams.views.invitation_in_hand"

@@ -8,7 +8,11 @@ from django.utils import timezone
 
 from apps.accounts import adapter
 from apps.accounts.models import User
-from apps.accounts.owner import sign_in_token
+from apps.accounts.owner import sign_in_token, site_owner
+from apps.projects.changes import create_project
+from apps.projects.scope import in_projects
+from apps.teams.invitations import invite, revoke
+from apps.teams.models import Invitation
 from tests.accounts.people import enter_code, person, sign_in, sign_up, who
 from tests.swarm.building import Page
 
@@ -117,9 +121,12 @@ def test_closed_sign_up_admits_only_the_invited(client, configure):
     assert "/accounts/signup/" not in client.get("/accounts/login/").text
     assert "by invitation" in sign_up(client).text
     assert not User.objects.exists()
-    session = client.session
-    session["invitation"] = "a code"
-    session.save()
+    project = create_project(goal="Ours", by=(owner := site_owner()))
+    client.post("/invite/", {"code": invite(project=project, by=owner, role="member")})
+    with in_projects(project.id):
+        revoke(project=project, by=owner, invitation=Invitation.objects.get().id)
+    assert "by invitation" in sign_up(client).text
+    client.post("/invite/", {"code": invite(project=project, by=owner, role="member")})
     assert "/accounts/signup/" in client.get("/accounts/login/").text
     assert sign_up(client, next="/invite/").url == "/invite/"
     assert who(client) == "ann"

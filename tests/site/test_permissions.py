@@ -87,7 +87,7 @@ def test_each_person_gets_what_the_table_says_and_nothing_else(quick_gate, is_pu
     for route in routes():
         cache.clear()
         faults += faults_at(world, route, is_public, seen)
-    assert faults == []
+    assert not faults, "\n".join(faults)
     assert seen == set(TEXTS)
 
 

@@ -64,7 +64,7 @@ class World:
             hive = Hive.objects.get(kind=Hive.Kind.LIVE)
             post(hive, Envelope({"type": "TitleHoney", "payload": {"title": say("record")}}, ANN, "tab:ann:1", 1))
             drain(hive.project_id, hive.id)
-            run, place = recent_runs(hive)[0].id, Record.objects.get(hive=hive).added
+            run, place = recent_runs(hive)[0].segments[0]["run"], Record.objects.get(hive=hive).added
         self.names = {
             **dict.fromkeys(["project_id", "object_id"], str(build.project.id)),
             **dict.fromkeys(["run", "run_id"], run),
