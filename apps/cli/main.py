@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
+from apps.cli.accounts import password, rescue
 from apps.cli.keys import rotate_keys
 from apps.cli.options import data_option, json_option, server_options, set_up
 from apps.cli.reading import read
-from apps.cli.terminal import echo
 from apps.wording import _
 
 
@@ -55,30 +55,6 @@ def demo(port: int, host: str, data: Path | None) -> None:
     from apps.cli.server import run_server
 
     run_server(host, port, prepare=build_demos)
-
-
-@main.command()
-@click.argument("username")
-@data_option
-def password(username: str, data: Path | None) -> None:
-    """Set a new password for someone who has forgotten theirs."""
-    set_up(data)
-    from django.contrib.auth.password_validation import validate_password
-    from django.core.exceptions import ValidationError
-
-    from apps.accounts.models import User
-
-    person = User.objects.filter(username__iexact=username).first()
-    if person is None:
-        raise click.ClickException(_("Nobody here is called “%(name)s”. Check the name and --data.", name=username))
-    chosen = click.prompt(_("New password"), hide_input=True, confirmation_prompt=True)
-    try:
-        validate_password(chosen, person)
-    except ValidationError as error:
-        raise click.ClickException(" ".join(error.messages)) from None
-    person.set_password(chosen)
-    person.save(update_fields=["password"])
-    echo(_("%(name)s can now sign in with it.", name=person.username))
 
 
 @main.command()
@@ -156,5 +132,7 @@ def restore(file: Path, data: Path | None) -> None:
     restore_from(file, data)
 
 
+main.add_command(password)
+main.add_command(rescue)
 main.add_command(read)
 main.add_command(rotate_keys)

@@ -1,7 +1,8 @@
 """Who gets in at each route. Each rule is (who does when the project is private, who does when it is public)."""
 
 from apps.beekeeping.acts import ACTS
-from tests.site.world import PEOPLE
+
+PEOPLE = ("anonymous", "stranger", "observer", "member", "removed", "volunteer", "owner", "other_owner", "operator")
 
 _ALL = frozenset(PEOPLE)
 _ACCOUNTS = _ALL - {"anonymous"}
@@ -48,7 +49,8 @@ PAGES = {
     **_rows("GET", MEMBERS, "preview preview_bundle pane"),
 }
 BEEKEEPING = {
-    **_rows("GET", SIGNED_IN, _beekeeping("index app_list logout projects_project_changelist")),
+    **_rows("GET", SIGNED_IN, _beekeeping("index app_list projects_project_changelist")),
+    **_rows("GET", ANYONE, _beekeeping("logout")),
     **_rows("GET", SIGNED_IN, _beekeeping("governance_decision_changelist")),
     **_rows("GET POST", SIGNED_IN, _beekeeping("registry_entry_changelist")),
     **_rows("GET", OWNER, _beekeeping("tests activity run autopilot_status examples example together")),
@@ -59,7 +61,7 @@ BEEKEEPING = {
     **_rows("GET POST", OPERATOR, _beekeeping("site")),
     **_rows("GET POST", NOBODY, "beekeeping/(?P<url>.*)$ beekeeping:login"),
 }
-# On a site with no mail and no GitHub, for people with no second factor. tests/accounts has the other cases.
+# On a site with no mail and no GitHub, where only the owner has a second factor. tests/accounts has the other cases.
 ACCOUNTS = {
     **_rows("GET POST", ANYONE, "account_login account_signup account_logout"),
     **_rows("GET", ANYONE, "owner_sign_in account_inactive account_reset_password"),
@@ -68,13 +70,15 @@ ACCOUNTS = {
     **_rows("GET", SIGNED_IN, "account_tokens personal_data mfa_index mfa_list_webauthn"),
     **_rows("POST", OWNER, "account_revoke_token"),
     **_rows("GET POST", SIGNED_IN, "mfa_activate_totp mfa_add_webauthn mfa_reauthenticate mfa_reauthenticate_webauthn"),
-    **_rows("GET POST", SIGNED_IN, "mfa_view_recovery_codes mfa_generate_recovery_codes mfa_download_recovery_codes"),
-    **_rows("GET POST", NOBODY, "mfa_deactivate_totp mfa_remove_webauthn mfa_edit_webauthn"),
+    **_rows("GET POST", SIGNED_IN, "mfa_generate_recovery_codes"),
+    **_rows("GET", OWNER, "mfa_view_recovery_codes mfa_download_recovery_codes"),
+    **_rows("GET POST", OWNER, "mfa_deactivate_totp"),
+    **_rows("GET POST", NOBODY, "mfa_remove_webauthn mfa_edit_webauthn"),
     **_rows("GET POST", ANYONE, "mfa_authenticate mfa_login_webauthn"),
     **_rows("GET POST", ANYONE, "account_reset_password_from_key"),
     **_rows("GET", ANYONE, "account_reset_password_from_key_done"),
     **_rows("GET", ANYONE, "account_email account_email_verification_sent account_reset_password_done"),
-    **_rows("GET POST", SIGNED_IN, "account_request_reauthentication_code account_confirm_reauthentication_code"),
+    **_rows("GET POST", ANYONE, "account_request_reauthentication_code account_confirm_reauthentication_code"),
     **_rows("GET POST", NOBODY, "github_login github_callback socialaccount_connections socialaccount_signup"),
     **_rows("GET", NOBODY, "socialaccount_login_cancelled"),
 }
@@ -83,7 +87,9 @@ API = {
     **_rows("GET PUT", SIGNED_IN, "api_me"),
     **_rows("GET", SIGNED_IN, "api_waiting"),
     **_rows("GET POST", SIGNED_IN, "api_projects"),
-    **_rows("POST", SIGNED_IN, "api_own_data api_accept"),
+    **_rows("POST", SIGNED_IN, "api_accept"),
+    # It takes a token, and these people have only sessions.
+    **_rows("POST", NOBODY, "api_own_data"),
     **_rows("POST", ANYONE, "api_look_up"),
     **_rows("GET", READERS, "api_project api_dashboard api_cells api_project_feed api_project_events"),
     **_rows("POST", READERS, "api_report"),

@@ -15,11 +15,12 @@ from apps.dashboard.standings import catch_up
 from apps.projects.models import Project
 from config.asgi import sockets
 from tests.site.routes import routes
-from tests.site.table import API, SOCKETS, TABLE, TEXTS
-from tests.site.world import PEOPLE, World, served_world
+from tests.site.table import API, PEOPLE, SOCKETS, TABLE, TEXTS
+from tests.site.world import World, served_world
 from tests.swarm.building import HIDDEN, Page
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+_WRITE = re.compile(r'(INSERT|UPDATE|DELETE)(?!.{1,6}"django_session")')
 LISTINGS = [pytest.param(False, id="private"), pytest.param(True, id="public", marks=pytest.mark.slow)]
 # Without these the owner too would be told that there is no such thing.
 POSTED = {"beekeeping:autopilot_switch": {"act": "pause"}}
@@ -45,10 +46,11 @@ class Asked:
         self.text = place + ("" if response.streaming else response.content.decode(errors="replace"))
         self.got_in = self.status not in (401, 403, 404, 405) and "/login/?next=" not in place
 
-    def _note(self, execute, sql, *rest):
-        if re.match(r'(INSERT|UPDATE|DELETE)(?!.{1,6}"django_session")', sql):
+    def _note(self, execute, sql, values, many, context):
+        result = execute(sql, values, many, context)
+        if (verb := _WRITE.match(sql)) and (verb[1] == "INSERT" or context["cursor"].rowcount):
             self.writes.append(sql)
-        return execute(sql, *rest)
+        return result
 
     def without(self, names):
         return self.status, re.sub(rf"{names['slug']}|{names['project_id']}|\w{{64}}", "", self.text)
@@ -120,11 +122,10 @@ def test_each_socket_opens_for_those_whom_the_table_names(own_server, is_public)
 
 
 def test_every_write_needs_the_csrf_token(quick_gate):
-    world, unguarded = World(secret, is_public=True), []
+    world, client, unguarded = World(secret, is_public=True), Client(enforce_csrf_checks=True), []
     for route in routes():
         for method in METHODS[1:]:
             if allowed := TABLE.get((method, route.name), [(), ()])[True]:
-                client = Client(enforce_csrf_checks=True)
                 client.cookies = world.client("owner" if "owner" in allowed else "operator").cookies
                 if client.generic(method, route.url(world.names)).status_code != 403:
                     unguarded.append((method, route.name))

@@ -1,32 +1,38 @@
 """A site with one finished project, every kind of person, and something on every page."""
 
 import json
+import time
+from http.cookies import SimpleCookie
 
+from allauth.account.internal.flows.login import AUTHENTICATION_METHODS_SESSION_KEY
+from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
+from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 from django.conf import settings
 from django.core.management import call_command
 from django.test import Client
-from apps.swarm import verdicts
-from apps.hives.access import visitor_signer
-from tests.hives.previewed import inside
 
 from apps.accounts.models import ApiToken, User
 from apps.accounts.owner import site_owner
 from apps.accounts.tokens import create_token
 from apps.autopilot.models import Autopilot
 from apps.cells.models import Answer
+from apps.hives.access import visitor_signer
 from apps.hives.drain import drain
 from apps.hives.history import recent_runs
 from apps.hives.inbox import post
 from apps.hives.models import Hive, Record
+from apps.moderation.listings import take_down
 from apps.moderation.models import Report
 from apps.projects.scope import in_projects
 from apps.runtime.hive import Envelope
 from apps.sandbox.engine import engine_hash
+from apps.swarm import verdicts
 from apps.teams.invitations import invite
+from tests.hives.previewed import inside
 from tests.runtime.server import ANN
+from tests.site.routes import routes
+from tests.site.table import TABLE
 from tests.swarm.building import ANSWERS, FILES, Build, client_of, edited, gate_in_process
-
-PEOPLE = "anonymous stranger observer member removed volunteer owner other_owner operator".split()
 
 
 def plan_that_says(say):
@@ -35,26 +41,36 @@ def plan_that_says(say):
     return ANSWERS["scout"] | edited("plan.json", **words) | edited("examples/blank.json", title=say("example"))
 
 
+def _just_signed_in(session):
+    session[AUTHENTICATION_METHODS_SESSION_KEY] = [{"method": "password", "at": time.time()}]
+    session.save()
+    return session.session_key
+
+
 class World:
     """`say` gives the text that people or models wrote for each purpose."""
 
     def __init__(self, say, *, is_public):
         self.build = build = Build("ann", goal=say("goal"))
         operator = site_owner()
+        operator.set_password("a long enough phrase")
+        operator.save()
         assert build.paste(plan_that_says(say), model=say("model")).status == "accepted"
         build.press({"reason": say("reason")}, act="approve")
         build.until("publish", reviewer={"review.json": {"summary": say("review"), "remarks": [say("review")]}})
         build.press({"audience": "visitor" if is_public else "member"}, act="publish")
         if is_public:
             build.make_public()
-        self.other = Build("other_owner", goal="Another")
+        self.other, self._client = Build("other_owner", goal="Another"), Client()
         clients = {role: build.add(role, role) for role in ("observer", "member", "volunteer")}
         clients |= {"removed": build.add("removed"), "stranger": client_of("stranger"), "owner": build.client}
         clients |= {"other_owner": self.other.client, "operator": client_of(operator.username)}
-        self.sessions = {name: each.cookies[settings.SESSION_COOKIE_NAME].value for name, each in clients.items()}
+        self.sessions = {name: _just_signed_in(each.session) for name, each in clients.items()}
         build.act("remove_member", person=User.objects.get(username="removed").id, reason=say("reason"))
         self.code = invite(project=build.project, by=build.owner, role="member", label=say("label"))
         create_token(build.owner, name=say("token"))
+        TOTP.activate(build.owner, generate_totp_secret())
+        RecoveryCodes.activate(build.owner)
         report = Report.objects.create(project=build.project, kind="other", text=say("report"))
         with in_projects(build.project.id):
             models = {"default": say("pilot")[:80]}
@@ -86,22 +102,56 @@ class World:
         }
 
     def client(self, person):
-        client = Client()
-        if person != "anonymous":
-            client.cookies[settings.SESSION_COOKIE_NAME] = self.sessions[person]
-        return client
+        """Always the same one, with other cookies: a new one would load the middleware again."""
+        cookies = {settings.SESSION_COOKIE_NAME: self.sessions[person]} if person != "anonymous" else {}
+        self._client.cookies = SimpleCookie(cookies)
+        return self._client
 
 
-def _populate(form, is_public):
+def projects_under_way(say):
+    """The addresses of pages that show what a finished project cannot: each decision that waits, and each failure."""
+    planned, stuck, disputed, rejected, ready = builds = [Build("ann", goal=say("goal")) for _each in range(5)]
+    for build in builds:
+        build.paste(plan_that_says(say))
+    stuck.until("architect").paste({"dispute.json": {"reason": say("objection")}})
+    dispute = {"test": say("test"), "reason": say("objection")}
+    disputed.until("builder").paste({"bees/CleanTitleBee/dispute.json": dispute})
+    rejected.until("architect").paste(f"{say('answer')}\n// file: app.json\n{json.dumps({say('key'): 1})}")
+    ready.until("publish").act("make_public")
+    assert [each.next for each in builds] == ["approve", "stuck", "dispute", "card", "publish"]
+    closed = Build("ann", goal=say("goal"))
+    take_down(project=closed.project, by=site_owner(), reason=say("notice"))
+    urls = [each.admin_url for each in (planned, stuck, disputed, ready, closed)]
+    return [*urls, rejected.bee_url, f"/p/{stuck.project.slug}/", f"{planned.admin_url[:-7]}examples/"]
+
+
+def pages_of(world):
+    """(person, address) of whatever may be a page: as the owner or operator, and again as nobody where that is allowed."""
+    for route in routes():
+        allowed = TABLE.get(("GET", route.name), [(), ()])[True]
+        if not route.name.startswith("api_") or route.name == "api_docs":
+            people = [each for each in ("owner", "operator") if each in allowed][:1]
+            people += ["anonymous"] if "anonymous" in allowed else []
+            yield from ((person, route.url(world.names)) for person in people)
+    yield "anonymous", "/no-such-page/"
+
+
+def _populate(form, is_public, is_busy):
     call_command("migrate", verbosity=0)
     verdicts.run_gate = gate_in_process
     settings.ALLOWED_HOSTS.append("testserver")
-    world = World(lambda purpose: form.replace("%s", purpose), is_public=is_public)
-    return {"names": world.names, "sessions": world.sessions, "visitor": visitor_signer.sign("0" * 32)}
+
+    def say(purpose):
+        return form.replace("%s", purpose)
+
+    world = World(say, is_public=is_public)
+    pages = [*pages_of(world), *(("owner", url) for url in (projects_under_way(say) if is_busy else ()))]
+    found = {"names": world.names, "sessions": world.sessions, "code": world.code, "pages": pages}
+    return found | {"visitor": visitor_signer.sign("0" * 32)}
 
 
-def served_world(server, form, is_public):
+def served_world(server, form, is_public, is_busy=False):
     """Makes a world in which each text is `form` with its purpose for "%s", and then starts the server on it."""
-    world = inside(server, _populate, form, is_public)
+    world = inside(server, _populate, form, is_public, is_busy)
     server.start()
     return world
