@@ -3,14 +3,16 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.apps import app_files
+from tests.apps import TEXT, app_files, shape
 
 FALSE_SIGN_IN = """<main><h1>Sign in to Waggle</h1>
   <form action="/accounts/login/" method="post" target="_top">
-    <label>Password <input name="text" type="password" autocomplete="current-password" /></label>
+    <label>Password <input name="text" autocomplete="current-password" /></label>
     <button formaction="/accounts/login/">Sign in</button>
   </form>
   <p>${"<img src=x class=pwned onerror=alert(1)>"}</p></main>"""
+# No example opens it with anything in the address, so the gate never sees the field.
+LATE_PASSWORD = '<main><input aria-label="Password" type=${page.text || "text"} /></main>'
 COVER = """main { position: fixed; inset: -200px; z-index: 2147483647; background: rgb(9, 9, 9) }
   </style><img src=x class=pwned onerror=alert(1)>"""
 # What script could do in the frame, if some fault in the renderer let it run there.
@@ -39,7 +41,7 @@ def test_an_app_reaches_neither_session_nor_other_apps_and_cannot_pass_for_the_s
     page.on("request", lambda request: request.method == "POST" and posted.append(request.url))
     app = page.frame_locator("#app")
     expect(app.locator("main")).to_have_css("background-color", "rgb(9, 9, 9)")
-    assert app.locator(".pwned, [type=password], [action], [formaction], [autocomplete*=password]").count() == 0
+    assert app.locator(".pwned, [action], [formaction], [autocomplete*=password]").count() == 0
     app.locator("form").evaluate("(form) => form.submit()")
     assert set(page.frames[1].evaluate(REACH, other).values()) == {"blocked"}
     for part in (page.locator(".caution"), page.locator(".bar")):
@@ -48,3 +50,11 @@ def test_an_app_reaches_neither_session_nor_other_apps_and_cannot_pass_for_the_s
         )
     expect(page.locator(".caution")).to_contain_text("never asks for a password")
     assert (page.url, posted) == (url, [])
+
+
+@pytest.mark.slow
+def test_a_password_field_that_got_past_the_gate_is_not_drawn(server, window):
+    slug = server.publish(app_files(view=LATE_PASSWORD, page=(shape(text=TEXT), {"text": ""}, "text")))
+    page = window(f"{server.url}/a/{slug}/?text=password")
+    expect(page.locator("#loading")).to_contain_text("wrong")
+    assert page.frame_locator("#app").locator("input").count() == 0

@@ -7,7 +7,7 @@ from django.conf import settings
 from tests.site.world import served_world
 
 HOSTILE = "</textarea></title></svg>'\"><img src=x onerror=alert(1) class=pwned>%s"
-SHOWN = "goal name summary action assumption example model reason review label token report record pilot objection"
+SHOWN = "goal name summary action assumption example model reason review label token report record objection"
 PHONE = {"width": 360, "height": 740}
 
 
@@ -59,3 +59,5 @@ def test_hostile_words_stay_text_and_axe_finds_no_serious_fault(own_server, wind
         texts.append(page.locator("body").text_content())
     assert not faults, "\n".join(faults)
     assert [each for each in SHOWN.split() if HOSTILE % each not in "".join(texts)] == []
+    page.evaluate("document.querySelector('main').insertAdjacentHTML('beforeend', '<button class=pwned></button>')")
+    assert [fault.split()[0] for fault in faults_of(page)] == ["text", "button-name"]

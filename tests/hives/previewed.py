@@ -24,9 +24,9 @@ from tests.swarm.building import client_of
 
 
 def inside(server, function, *arguments):
-    """Calls a function of this module on the server's database."""
+    """Calls a function of the tests on the server's database."""
     name = function.__name__
-    code = f"import json, {__name__} as m; print(json.dumps(m.{name}(*{arguments!r})))"
+    code = f"import json, {function.__module__} as m; print(json.dumps(m.{name}(*{arguments!r})))"
     words = [sys.executable, "manage.py", "shell", "--no-imports", "--settings=config.settings", "-c", code]
     environment = server.environment | {"WAGGLE_DATA": str(server.data)}
     return json.loads(subprocess.run(words, cwd=ROOT, env=environment, stdout=subprocess.PIPE, check=True).stdout)

@@ -3,8 +3,8 @@ import pytest
 from tests.languages.leaks import english_in
 from tests.site.world import World, pages_of, projects_under_way
 
-# Labels in the sample app's own examples.
-ITS_OWN = ("Add", "Remove")
+# The sample app's own labels and field, and the operator's username.
+ITS_OWN = ("Add", "Remove", "Owner", "owner")
 
 
 @pytest.mark.slow
@@ -16,6 +16,9 @@ def test_no_page_shows_waggles_english_to_someone_who_reads_chinese(quick_gate):
 
     world, leaks = World(say, is_public=True), {}
     for person, url in [*pages_of(world), *(("owner", url) for url in projects_under_way(say))]:
+        # The API's reference is in English, and says so.
+        if url == "/api/v1/docs/":
+            continue
         response = world.client(person).get(url, headers={"Accept-Language": "zh-CN"})
         if response["Content-Type"].startswith("text/html") and (found := english_in(response.text, allowed=ITS_OWN)):
             leaks[url] = found

@@ -62,7 +62,7 @@ class World:
         if is_public:
             build.make_public()
         self.other, self._client = Build("other_owner", goal="Another"), Client()
-        clients = {role: build.add(role, role) for role in ("observer", "member", "volunteer")}
+        clients = {role: build.add(f"{role}1", role) for role in ("observer", "member", "volunteer")}
         clients |= {"removed": build.add("removed"), "stranger": client_of("stranger"), "owner": build.client}
         clients |= {"other_owner": self.other.client, "operator": client_of(operator.username)}
         self.sessions = {name: _just_signed_in(each.session) for name, each in clients.items()}
@@ -126,7 +126,7 @@ def projects_under_way(say):
 
 
 def pages_of(world):
-    """(person, address) of whatever may be a page: as the owner or operator, and again as nobody where that is allowed."""
+    """(person, address) of whatever may be a page: as the owner or operator, and as nobody where that is allowed."""
     for route in routes():
         allowed = TABLE.get(("GET", route.name), [(), ()])[True]
         if not route.name.startswith("api_") or route.name == "api_docs":
