@@ -56,14 +56,14 @@ class OwnersAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
 
 class ProjectAdmin(OwnersAdmin):
-    list_display = ["name", "next_step", "created"]
+    list_display = ["name", "where_it_stands", "created"]
     search_fields = ["name", "goal"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Project]:
         return owned_by(request.user).select_related("standing")
 
     @admin.display(description=_("where it stands"))
-    def next_step(self, project: Project) -> str:
+    def where_it_stands(self, project: Project) -> str:
         return "".join(owners_step(each).text for each in with_standings([project]))
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:

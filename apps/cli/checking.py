@@ -16,6 +16,7 @@ from apps.gate.results import Check
 from apps.gate.stages import check_format
 from apps.gate.whole import check_app
 from apps.wording import _
+from apps.wording.stored import translated
 
 
 def _usable(path: Path, *, as_json: bool, must_fit: bool = False) -> dict[str, str]:
@@ -47,7 +48,7 @@ def show(checks: list[Check], *, as_json: bool) -> None:
         return
     for check in checks:
         mark = click.style(_("ok  "), fg="green") if check.passed else click.style(_("FAIL"), fg="red")
-        message = check.message.removeprefix(f"{check.target}: ").replace("\n", "\n     ")
+        message = translated(check.message.removeprefix(f"{check.target}: ")).replace("\n", "\n     ")
         echo(f"{mark} {check.kind:<10} {check.target}: {message}")
     for heading, sentences in report.sections() if any(check.kind != "format" for check in checks) else ():
         echo("\n".join(["", click.style(heading, bold=True), *(f"  - {each}" for each in sentences)]))

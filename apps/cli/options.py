@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from apps.wording import _
+from apps.wording import _, system_language
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -34,6 +34,7 @@ def load_settings(data: Path | None, host: str = "") -> None:
     """Starts Django, and touches no database."""
     import django
     from django.core.exceptions import ImproperlyConfigured
+    from django.utils import translation
 
     if data:
         os.environ["WAGGLE_DATA"] = str(data)
@@ -47,6 +48,7 @@ def load_settings(data: Path | None, host: str = "") -> None:
         ) from None
     except ImproperlyConfigured as error:
         raise click.ClickException(str(error)) from None
+    translation.activate(system_language())
 
 
 def set_up(data: Path | None, host: str = "") -> None:

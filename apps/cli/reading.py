@@ -8,6 +8,7 @@ import click
 from apps.cli.options import json_option
 from apps.cli.terminal import UNUSABLE, echo
 from apps.wording import _
+from apps.wording.stored import translated
 
 
 @click.command()
@@ -41,4 +42,4 @@ def _show(files: dict[str, str], problems: list[str], as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps({"files": files, "problems": problems}))
     else:
-        echo("".join(f"// file: {path}\n{text}" for path, text in files.items()) + "\n".join(problems))
+        echo("".join(f"// file: {path}\n{text}" for path, text in files.items()) + "\n".join(map(translated, problems)))

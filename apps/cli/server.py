@@ -10,6 +10,7 @@ import click
 from django.conf import settings
 from django.db import connection
 from django.urls import reverse
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from apps.accounts.owner import sign_in_token, site_owner
@@ -49,6 +50,8 @@ def run_server(host: str, port: int, prepare: Callable[[], list[str]] = list, *,
     kernel_image()
     own_address = f"http://{'127.0.0.1' if ipaddress.ip_address(bound).is_unspecified else host}:{port}"
     greeting = _greeting(own_address, prepare())
+    # The terminal's language is not that of the people whom it serves.
+    translation.deactivate()
     connection.close()
     if with_worker:
         start_worker()

@@ -12,6 +12,7 @@ from celery.beat import Scheduler, Service
 from celery.worker.consumer import Consumer
 from django.conf import settings
 from django.db import connection
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from apps.review.queue import release_claims
@@ -70,7 +71,9 @@ def start_worker(on_ready: Callable[[], None] = lambda: None) -> None:
 
 def run_worker() -> None:
     kernel_image()
-    start_worker(lambda: click.echo(_("The worker is running.")))
+    greeting = _("The worker is running.")
+    translation.deactivate()
+    start_worker(lambda: click.echo(greeting))
     try:
         threading.Event().wait()
     finally:

@@ -10,8 +10,6 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from django.utils.translation import gettext as _
-
 from apps.formats.files import Json
 from apps.hives import inbox, incidents
 from apps.hives.commits import now_ms
@@ -20,6 +18,7 @@ from apps.hives.incidents import Kind
 from apps.hives.models import Hive
 from apps.hives.quotas import Meter, instruction_meter, quotas
 from apps.runtime.hive import Envelope
+from apps.wording import english
 
 logger = logging.getLogger(__name__)
 
@@ -115,7 +114,9 @@ class Intake:
         answers = self._refuse([offer for offer in group if not offer.in_time], Kind.HONEY_A_SECOND, _too_fast)
         answers += self._refuse(overflow, Kind.WAITING_HONEY, _too_far_behind)
         if self._resting:
-            message = _("This app has used its share of the server for now. What you did is saved, and will follow.")
+            message = english(
+                "This app has used its share of the server for now. What you did is saved, and will follow."
+            )
             senders = dict.fromkeys(offer.sender for offer in taken)
             answers += [(sender, {"kind": "notice", "message": message}) for sender in senders]
         return answers
@@ -144,8 +145,8 @@ class Intake:
 
 
 def _too_fast() -> str:
-    return _("This app is being sent more than it may take, so that was not done. Try again in a moment.")
+    return english("This app is being sent more than it may take, so that was not done. Try again in a moment.")
 
 
 def _too_far_behind() -> str:
-    return _("This app has too much still to do, so that was not done. Try again in a minute.")
+    return english("This app has too much still to do, so that was not done. Try again in a minute.")

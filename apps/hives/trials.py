@@ -9,7 +9,6 @@ import logging
 from dataclasses import replace
 
 from django.db import InterfaceError, OperationalError, transaction
-from django.utils.translation import gettext as _
 
 from apps.hives import incidents
 from apps.hives.batches import BATCH, run_batch
@@ -18,6 +17,7 @@ from apps.hives.models import Hive
 from apps.hives.statements import Pending
 from apps.hives.storage import DatabaseStorage
 from apps.runtime.storage import Commit, Message, Run
+from apps.wording import english
 
 logger = logging.getLogger(__name__)
 
@@ -86,7 +86,7 @@ def _set_aside(hive: Hive, suspect: Pending | Run, now: int) -> None:
         return
     tab, reply_id = suspect.envelope["tab"], suspect.envelope["reply_id"]
     if tab and reply_id is not None:
-        error = _("Waggle could not do that, and nothing was changed. The app's owner has been told.")
+        error = english("Waggle could not do that, and nothing was changed. The app's owner has been told.")
         commit.messages.append(Message(tab, {"kind": "reply", "id": reply_id, "error": error}))
     save_commit(hive, commit, handled=[suspect.id])
     incidents.keep_aside(hive, suspect.envelope)

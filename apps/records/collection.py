@@ -26,6 +26,7 @@ from apps.records.columns import Table
 from apps.releases.history import live_hive
 from apps.runtime.storage import Row
 from apps.runtime.store import MAX_ID_LENGTH
+from apps.wording.stored import translated
 
 PAGE = 50
 _RECORDS_A_CALL = 100
@@ -40,7 +41,7 @@ def misfits(release: Compiled, name: str, records: Sequence[Json]) -> Iterator[t
         errors = release.program.guest.call("check", type=release.app.collections[name], payloads=batch)["errors"]
         for index, (record, error) in enumerate(zip(batch, errors, strict=True), start):
             if error:
-                yield index, _("It is too long to check.") if error["code"] == "limit" else error["message"]
+                yield index, _("It is too long to check.") if error["code"] == "limit" else translated(error["message"])
             elif not isinstance(record.get("id"), str) or len(record["id"]) > MAX_ID_LENGTH:
                 yield index, _("“id” must be text of up to %(limit)s characters.") % {"limit": MAX_ID_LENGTH}
 

@@ -25,6 +25,7 @@ from apps.releases.models import Switch
 from apps.runtime.storage import Row
 from apps.runtime.values import same
 from apps.sandbox.guest import Guest
+from apps.wording.stored import translated
 
 _RECORDS_A_CALL = 100
 _ABSENT = object()
@@ -163,7 +164,7 @@ class Forward(Passage):
             if result.get("id") != record["id"]:
                 raise self._failure(record, _("It changed the record's id."))
         if error := reply.get("error"):
-            raise self._failure(given[len(reply["results"])], error.get("detail") or error["message"])
+            raise self._failure(given[len(reply["results"])], translated(error.get("detail") or error["message"]))
         results = iter(reply["results"])
         return [None if each is None else next(results) for each in records]
 

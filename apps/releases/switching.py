@@ -29,6 +29,7 @@ from apps.runtime import hive as runtime
 from apps.runtime.storage import Change, Commit, MemoryStorage, Message, Row, Run, to_person
 from apps.runtime.values import same
 from apps.sandbox.guest import KernelFault
+from apps.wording import english
 
 _TRIES = 10
 # Holding a Hive does not stop Honey from arriving, so only the first tries start again for it.
@@ -133,7 +134,9 @@ class Switcher:
             if not self._new.program.takes(name) or Type(name, old).loss_in(Type(name, new))
         }
         people = {each.sender for each in left if each.reply_id is not None and each.honey["type"] in doubtful}
-        message = _("The app was updated just as you did something. Check that it was done, and do it again if not.")
+        message = english(
+            "The app was updated just as you did something. Check that it was done, and do it again if not."
+        )
         return [Message(to_person(each), {"kind": "notification", "message": message}) for each in people if each]
 
     def _wind_down(self, storage: DatabaseStorage, runs: dict[int, Run]) -> _Draft:

@@ -15,6 +15,8 @@ from apps.projects.access import require_owner
 from apps.projects.changes import Refused, changing
 from apps.releases.publishing import publish_release
 from apps.review.models import Golden
+from apps.wording import english
+from apps.wording.stored import translated
 
 
 def golden_files(content_hash: str) -> dict[str, str]:
@@ -68,11 +70,11 @@ def publish_preview(
     publish_release(release=release, by=by, approved_hash=approved_hash, audience=audience, reason=reason)
     with changing(project):
         for check in departures(release):
-            decide(project, Decision.Kind.GOLDEN_CHANGED, approved_hash, by=by, reason=check["findings"][0])
+            decide(project, Decision.Kind.GOLDEN_CHANGED, approved_hash, by=by, reason=translated(check["findings"][0]))
             _cut_short(_number(check), check["facts"]["agreed"])
         if takes := preview_takes(release)[:approved_takes]:
             start, *turns = takes
-            title = _("The preview that you approved for release %(number)s") % {"number": release.number}
+            title = english("The preview that you approved for release %(number)s", number=release.number)
             if turns:
                 Golden.objects.create(
                     project=project, approved_on=approved_hash, content={"title": title, **start, "takes": turns}

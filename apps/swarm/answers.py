@@ -4,7 +4,6 @@ Whole files are kept as the cell's draft whatever else is wrong, so the next ans
 """
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from apps.accounts.models import User
 from apps.cells.leases import hold
@@ -24,10 +23,12 @@ from apps.review.suites import has_built_bee, suites_for
 from apps.skills.cards import OPENING, is_sample
 from apps.swarm.cards import open_cells_of
 from apps.swarm.pipeline import queue_inspection, whole_job
+from apps.wording import english, in_english
+from apps.wording.stored import translated
 
 Kind = Cell.Kind
 
-CORRECTION_OPENING = gettext_lazy("Waggle checked your answer, and found this:")
+CORRECTION_OPENING = "Waggle checked your answer, and found this:"
 
 _SHORT = {**WORDS, "maxLength": 2000}
 _CASE = TEST | {"required": [*TEST["required"], "bee"], "properties": TEST["properties"] | {"bee": TEXT}}
@@ -67,11 +68,11 @@ def submit_answer(*, card: Card, by: User, text: str, model: str = "") -> Answer
     project = access_work(by, card.project.slug)
     if OPENING in text[:2000]:
         raise Refused(_("That is the card itself. Paste the card into an AI chat, and paste the chat's reply here."))
-    if text.lstrip().startswith(str(CORRECTION_OPENING)):
+    if text.lstrip().startswith(CORRECTION_OPENING):
         raise Refused(_("That is the correction itself. Paste it into the AI chat, and paste the chat's reply here."))
     reading = read_answer(text)
     if not reading.files:
-        raise Refused(" ".join(problem.message for problem in reading.problems[:5]))
+        raise Refused(" ".join(translated(problem.message) for problem in reading.problems[:5]))
     if "plan.json" in reading.files and is_sample(reading.files["plan.json"]):
         raise Refused(_("plan.json is only the card's sample. Ask the AI to plan the app that the owner asked for."))
     with changing(project):
@@ -102,12 +103,13 @@ def _read_statement(kind: str, text: str) -> tuple[Json, list[str]]:
     try:
         content = parse_json(text)
     except ValueError as error:
-        return None, [legible(_("This is not valid JSON: %(cause)s. Correct it there.") % {"cause": error})]
+        return None, [legible(english("This is not valid JSON: %(cause)s. Correct it there.", cause=error))]
     if causes := list(misfits(_STATEMENTS[kind], content)):
         return None, legible(causes)
     return {key: value if key == "cases" else legible(value) for key, value in content.items()}, []
 
 
+@in_english()
 def _take(cell: Cell, reading: Reading, files: Files) -> Json:
     """The cell's job for the gate. One with no `stage` is settled already, by its `problems` or its `statement`."""
     problems = [each.message for each in reading.problems if each.path is None or _owns(cell, each.path)]
@@ -127,7 +129,7 @@ def _take(cell: Cell, reading: Reading, files: Files) -> Json:
     candidate, needed = with_draft(files, cell.draft), _NEEDS[cell.kind].format(cell.subject)
     # A cell that has its files already, and is sent none, is checked on those.
     if not problems and needed not in candidate:
-        problems.append(_("%(path)s is missing. Write it, under exactly that path.") % {"path": needed})
+        problems.append(english("%(path)s is missing. Write it, under exactly that path.", path=needed))
     if problems:
         return job
     if cell.kind == Kind.REPAIR:

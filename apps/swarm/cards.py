@@ -23,6 +23,7 @@ from apps.skills.outlines import outline
 from apps.swarm.briefs import brief_for, history_of
 from apps.swarm.economies import always_outlined, cuts_for
 from apps.swarm.pipeline import files_of
+from apps.wording import in_english
 
 Kind = Cell.Kind
 
@@ -68,6 +69,7 @@ def _material(app: App, given: Files, own: Files, forms: dict[str, Form]) -> Ite
         yield f'If you cannot do without one of them whole, write only `{NEED}`: `{{"files": ["<path>"]}}`.'
 
 
+@in_english()
 def write_card(
     cells: list[Cell], files: Files, owners_words: Sequence[str] = (), released: Files | None = None
 ) -> Fitting:

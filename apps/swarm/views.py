@@ -4,7 +4,6 @@ from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from apps.cells.models import Answer, Card, Cell
@@ -113,13 +112,11 @@ def bee(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _correction(answer: Answer) -> str:
-    """The message to paste back into the same chat."""
-    lines = [str(CORRECTION_OPENING), "", *(f"- {problem}" for problem in answer.problems)]
+    """The message to paste back into the same chat. Like a card, it is in English."""
+    lines = [CORRECTION_OPENING, "", *(f"- {problem}" for problem in answer.problems)]
     if answer.ignored:
-        lines.append(
-            "- " + _("These are not files that the card asks for: %(paths)s.") % {"paths": ", ".join(answer.ignored)}
-        )
-    closing = _(
+        lines.append(f"- These are not files that the card asks for: {', '.join(answer.ignored)}.")
+    closing = (
         "Every whole file was kept. Send only those that are missing or must change, each whole, in the same form."
     )
     return "\n".join([*lines, "", closing])

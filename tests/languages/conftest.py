@@ -1,6 +1,10 @@
 import pytest
 from django.utils import translation
 
+from tests.swarm.building import quick_gate
+
+__all__ = ["quick_gate"]
+
 
 @pytest.fixture(autouse=True)
 def no_language_is_left_active():

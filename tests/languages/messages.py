@@ -22,7 +22,7 @@ _MARKERS = {
 _JAVASCRIPT_MARKERS = DEFAULT_KEYWORDS | {"english": None}
 _MAY_MARK = re.compile("gettext|apps.wording")
 # Code whose words are stored, or sent over a socket, in English. Elsewhere `english()` marks such a message.
-_STORED = ("apps/formats/", "apps/gate/", "apps/sandbox/", "apps/hives/intake.py", "apps/hives/trials.py")
+_STORED = ("apps/formats/", "apps/gate/", "apps/sandbox/")
 _NEVER_STORED = ("apps/formats/differences.py", "apps/formats/scripts.py", "apps/gate/report.py")
 _TEXT = r"""u?(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
 _TEMPLATE_CALL = re.compile(rf"\b(?:n?p?gettext|_)\({_TEXT}(?:, (?:{_TEXT}|count))*,?\)")
