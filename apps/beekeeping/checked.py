@@ -49,12 +49,18 @@ def _independence(release: Release) -> str:
     )
     if not testers:
         return _("It has no separate logic to test, so the examples are its only tests.")
-    tested = {each.path.rpartition("/")[0] for each in testers}
-    builders = [each for each in builders if each.path.rpartition("/")[0] in tested]
-    if {each.contributor_id for each in testers}.isdisjoint(each.contributor_id for each in builders):
+    code = {each.path.rpartition("/")[0]: each for each in builders}
+    pairs = [(tests, code[bee]) for tests in testers if (bee := tests.path.rpartition("/")[0]) in code]
+    if any(each.contributor_id is None for pair in pairs for each in pair):
+        return _("It is a copy, or one of its writers has gone, so Waggle cannot say who wrote the tests and code.")
+    alone = [
+        {plain_name(tests.model), plain_name(bee.model)}
+        for tests, bee in pairs
+        if tests.contributor_id == bee.contributor_id
+    ]
+    if not alone:
         return _("Its tests and its code were handed in by different people.")
-    models = [{plain_name(each.model) for each in group} for group in (testers, builders)]
-    if "" not in models[0] | models[1] and models[0].isdisjoint(models[1]):
+    if all(len(models - {""}) == 2 for models in alone):
         return _("One person handed in its tests and its code, and named a different AI for each.")
     return _("One person handed in its tests and its code, on separate cards. The same AI may have written both.")
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from allauth.mfa.models import Authenticator
 from click.testing import CliRunner
 from django.conf import settings
 
@@ -180,3 +181,10 @@ def test_a_forgotten_password_is_replaced_from_the_terminal(site):
     assert "too short" in waggle("password", "ann", stdin="abc\n" * 2).stderr
     assert waggle("password", "Ann", stdin="a long passphrase\n" * 2).exit_code == 0
     assert User.objects.get().check_password("a long passphrase")
+
+
+def test_rescue_removes_second_factors_and_says_when_there_are_none(site):
+    Authenticator.objects.create(user=User.objects.create(username="ann"), type="totp", data={})
+    assert waggle("rescue", "Ann").exit_code == 0
+    assert not Authenticator.objects.exists()
+    assert "no second step" in waggle("rescue", "ann").stderr

@@ -1,13 +1,14 @@
 """A site with one finished project, every kind of person, and something on every page."""
 
 import json
-import time
 from http.cookies import SimpleCookie
+from types import SimpleNamespace
 
-from allauth.account.internal.flows.login import AUTHENTICATION_METHODS_SESSION_KEY
+from allauth.account.internal.flows.login import record_authentication
 from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY
 from django.core.management import call_command
 from django.test import Client
 
@@ -42,7 +43,9 @@ def plan_that_says(say):
 
 
 def _just_signed_in(session):
-    session[AUTHENTICATION_METHODS_SESSION_KEY] = [{"method": "password", "at": time.time()}]
+    record_authentication(
+        SimpleNamespace(session=session), User.objects.get(pk=session[SESSION_KEY]), "password", reauthenticated=True
+    )
     session.save()
     return session.session_key
 

@@ -108,7 +108,7 @@ class Page(HTMLParser):
         elif tag == "textarea":
             self._box = attrs.get("id") or attrs["name"]
             self.boxes[self._box] = ""
-        elif tag == "input" and (attrs.get("type") == "hidden" or "checked" in attrs):
+        elif tag == "input" and self.forms and (attrs.get("type") == "hidden" or "checked" in attrs):
             self.forms[-1]["fields"][attrs["name"]] = attrs.get("value", "")
         elif tag == "button" and self.forms:
             self.forms[-1]["buttons"].append({attrs["name"]: attrs["value"]} if "name" in attrs else {})

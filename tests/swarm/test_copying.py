@@ -18,6 +18,7 @@ def test_a_copy_is_checked_again_published_with_no_paste_and_can_then_be_changed
     copy = copy_of(build.until("live").make_public())
     assert (copy.next, copy.project.listing, copy.files) == ("checking", "private", build.files)
     verdicts.inspect_all()
+    assert "cannot say who wrote" in copy.page(copy.admin_url).text
     assert copy.press(act="publish").status_code == 302
     assert (copy.next, copy.rows(Answer)) == ("live", [])
     assert {each.contributor for each in copy.rows(Artifact)} == {None}

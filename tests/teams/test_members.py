@@ -113,3 +113,13 @@ def test_a_removed_volunteer_cannot_come_straight_back(build):
     build.act("remove_member", person=person("bob").id)
     with pytest.raises(Refused, match="removed you"):
         volunteer(project=build.project, by=person("bob"))
+
+
+def test_with_different_people_required_a_tester_cannot_build_and_the_report_says_so(build):
+    bob = build.until("tester").add("bob")
+    build.act("independence", independence="people")
+    bob.post(build.bee_url, {"card": build.card.id, "answer": reply(ANSWERS["tester"])})
+    verdicts.inspect_all()
+    refused = bob.post(build.bee_url, {"card": build.card.id, "answer": reply(ANSWERS["builder"])})
+    assert "Leave this card to someone else" in refused.text
+    assert "handed in by different people" in build.until("publish").page(build.admin_url).text

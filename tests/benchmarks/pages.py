@@ -1,0 +1,112 @@
+"""Times every page and every GET of the API on a site of 1,000 projects and 50,000 cells, and counts their queries.
+
+With DATABASE_URL and REDIS_URL set to empty ones, it uses those.
+"""
+
+import os
+import time
+from http.client import HTTPConnection
+
+from apps.cli.options import set_up
+from tests.benchmarks._measure import percentiles
+from tests.server import Server
+
+FEW, MANY, TIMES = 40, 1000, 40
+# Streams never end, and the rest are files or have nothing to do with projects.
+LEFT_OUT = ("api_events", "api_project_events", "engine", "owner_sign_in", "account_logout")
+ALSO = [
+    ("anonymous", "/directory/?q=garden+choir"),
+    ("anonymous", "/directory/?q=no-such-word"),
+    ("anonymous", "/directory/?page=20"),
+    ("owner", "/beekeeping/projects/project/?q=garden"),
+    ("owner", "/beekeeping/registry/entry/?p=500"),
+    ("owner", "/api/v1/projects/?page_size=200"),
+    ("anonymous", "/api/v1/directory/?page_size=200"),
+]
+
+
+def requests_for(world):
+    from tests.site.routes import routes
+    from tests.site.table import TABLE
+
+    found = {f"{person} {url}": (person, url) for person, url in ALSO}
+    for route in routes():
+        allowed = TABLE.get(("GET", route.name), [(), ()])[True] if route.name not in LEFT_OUT else ()
+        people = [each for each in ("owner", "operator") if each in allowed][:1] + ["anonymous"] * (
+            "anonymous" in allowed
+        )
+        found |= {f"{person} {route.name}": (person, route.url(world.names)) for person in people}
+    return found | {"other_owner card": ("other_owner", world.other.bee_url)}
+
+
+def count_queries(world, requests):
+    from django.core.cache import cache
+    from django.db import connection
+    from django.test.utils import CaptureQueriesContext
+
+    counts = {}
+    for name, (person, url) in requests.items():
+        world.client(person).get(url)
+        cache.clear()
+        with CaptureQueriesContext(connection) as queries:
+            assert world.client(person).get(url).status_code < 400, name
+        counts[name] = len(queries)
+    return counts
+
+
+def time_requests(server, world, requests):
+    from django.conf import settings
+
+    link, timings = HTTPConnection("127.0.0.1", server.port), {}
+    for name, (person, url) in requests.items():
+        headers, seconds = {"Cookie": f"{settings.SESSION_COOKIE_NAME}={world.sessions.get(person, '')}"}, []
+        for _turn in range(TIMES + 1):
+            began = time.perf_counter()
+            link.request("GET", url, headers=headers)
+            (response := link.getresponse()).read()
+            seconds.append(time.perf_counter() - began)
+            assert response.status < 400, (name, response.status)
+        timings[name] = percentiles(seconds[1:]) | {"first_ms": round(seconds[0] * 1000)}
+    return timings
+
+
+def summary(timings):
+    worst = sorted(timings, key=lambda name: -timings[name]["p95_ms"])
+    return {
+        "worst_p95_ms": timings[worst[0]]["p95_ms"],
+        "median_p95_ms": timings[worst[len(worst) // 2]]["p95_ms"],
+        "slowest": {name: timings[name] for name in worst[:12]},
+        "slowest_first": max((each["first_ms"], name) for name, each in timings.items()),
+    }
+
+
+def run(scratch):
+    services = {name: os.environ.get(name, "") for name in ("DATABASE_URL", "REDIS_URL")}
+    set_up(scratch / "data", "testserver")
+    from apps.cells.models import Cell
+    from apps.projects.models import Project
+    from apps.projects.scope import across_projects
+    from apps.swarm import verdicts
+    from tests.benchmarks._crowded import add_projects, enlarge
+    from tests.site.world import World
+    from tests.swarm.building import gate_in_process
+
+    verdicts.run_gate = gate_in_process
+    world = World(str, is_public=True)
+    requests, project, owner = requests_for(world), world.build.project, world.build.owner
+    enlarge(project, 50)
+    add_projects(FEW, owner)
+    few = count_queries(world, {name: each for name, each in requests.items() if each not in ALSO})
+    add_projects(MANY - FEW, owner)
+    with across_projects():
+        figures = {"projects": Project.objects.count(), "cells": Cell.objects.count(), "requests": len(requests)}
+    with Server(scratch / "data", **services).start() as server:
+        figures |= summary(time_requests(server, world, requests))
+        enlarge(project, 2000)
+        its_own = {
+            name: each for name, each in requests.items() if project.slug in each[1] or str(project.id) in each[1]
+        }
+        figures["with_2000_cells"] = summary(time_requests(server, world, its_own))
+    many = count_queries(world, requests)
+    grown = {name: [few[name], many[name]] for name in few if many[name] > few[name]}
+    return figures | {"most_queries": max((count, name) for name, count in many.items()), "queries_grew": grown}
