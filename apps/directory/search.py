@@ -32,10 +32,11 @@ _STAGES: dict[str, Q] = {
 
 
 def _mentions(word: str) -> Q:
-    # SQLite's LIKE knows the cases of ASCII letters only.
-    lookup, value = (
-        ("icontains", word) if word.isascii() or word.upper() == word.lower() else ("iregex", re.escape(word))
-    )
+    lookup, value = "icontains", word
+    if not word.isascii() and word.lower() != word.upper():
+        # SQLite, and PostgreSQL in some locales, know the cases of ASCII letters only.
+        cases = (map(re.escape, (letter, letter.lower(), letter.upper())) for letter in word)
+        lookup, value = "regex", "".join(f"(?:{'|'.join(sorted(set(each)))})" for each in cases)
     return Q(*((f"{field}__{lookup}", value) for field in ("name", "goal", "standing__summary")), _connector=Q.OR)
 
 
