@@ -15,6 +15,7 @@ from apps.projects import models
 from apps.projects.access import Person as Viewer
 from apps.projects.scope import in_projects
 from apps.swarm.steps import Next, next_step
+from apps.wording.stored import translated
 
 Role = models.Membership.Role
 
@@ -23,6 +24,13 @@ Reason = shape_of("Reason", {"reason": words()})
 
 def sentences(about: str | None = None, **options: Any) -> s.ListField:
     return s.ListField(child=s.CharField(), help_text=about, **options)
+
+
+class Stored(s.CharField):
+    """Text that Waggle keeps in English, shown in the reader's language."""
+
+    def to_representation(self, value: str) -> str:
+        return translated(value)
 
 
 class Link(s.CharField):

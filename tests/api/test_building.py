@@ -95,6 +95,8 @@ def test_an_answer_is_read_only_by_whoever_gave_it(ann):
     assert tests["id"] not in [each["id"] for each in ann.rows("{}answers/")]
     failed = ann.answer(ANSWERS["builder"] | UNTRIMMED_BEE)
     assert failed["status"] == "rejected" and failed["problems"][0] in failed["correction"]
+    chinese = ann.call("GET", f"{{}}answers/{failed['id']}/", headers={"Accept-Language": "zh-CN"})
+    assert chinese["problems"] != failed["problems"] and "未通过" in chinese["problems"][0]
 
 
 def test_a_lease_keeps_others_from_a_card_until_it_is_given_back(ann):

@@ -6,7 +6,7 @@ from django.urls import path
 from rest_framework import serializers as s
 
 from apps.api.endpoints import OwnersEndpoint, Shape, operation
-from apps.api.shapes import sentences
+from apps.api.shapes import Stored, sentences
 from apps.beekeeping.checked import _suite
 from apps.beekeeping.films import make_film
 from apps.beekeeping.looking import Showing
@@ -116,7 +116,7 @@ class Suite(Shape):
 class StuckCell(Shape):
     id = s.IntegerField()
     name = s.CharField(source="__str__")
-    feedback = sentences("What went wrong.")
+    feedback = s.ListField(child=Stored(), help_text="What went wrong.")
     ways_back = s.SerializerMethodField(help_text="What the act `send_back` takes as `to`.")
     can_accept_tests = s.BooleanField(help_text="Whether the act `accept_tests` applies.")
 
@@ -127,7 +127,7 @@ class StuckCell(Shape):
 class Dispute(Shape):
     id = s.IntegerField()
     cell = s.IntegerField(source="cell_id")
-    sentence = s.CharField(help_text="What the test says.")
+    sentence = Stored(help_text="What the test says.")
     reason = s.CharField(help_text="Why the Builder thinks it wrong.")
 
 

@@ -9,7 +9,7 @@ from rest_framework import serializers as s
 
 from apps.api.endpoints import Shape, WorkersEndpoint, operation
 from apps.api.media import LARGEST
-from apps.api.shapes import sentences
+from apps.api.shapes import Stored, sentences
 from apps.cells import models
 from apps.projects.changes import Refused, changing
 from apps.review.models import Inspection
@@ -45,7 +45,7 @@ class Answer(Shape):
     card = s.IntegerField(source="card_id")
     model = s.CharField()
     status = s.ChoiceField(models.Answer.Status.choices)
-    problems = sentences("What the gate found wrong.")
+    problems = s.ListField(child=Stored(), help_text="What the gate found wrong.")
     ignored = sentences("Files in it that the card did not ask for.")
     correction = s.SerializerMethodField(help_text="If it was rejected, the message to send back to the same chat.")
     created = s.DateTimeField()
