@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
 from django.db.models import Count, Q
@@ -25,6 +24,7 @@ from apps.projects.access import Person, app_role, part_in
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.runtime.access import has_role
+from apps.swarm.milestones import Milestone, milestones
 from apps.swarm.steps import Next, next_step
 
 Kind = Cell.Kind
@@ -48,15 +48,6 @@ class Hexagon:
     subject: str
     """The Bee that it concerns, in plain words."""
     state: str
-    cells: int
-
-
-@dataclass(frozen=True)
-class Milestone:
-    name: str
-    state: str
-    """`done`, `current` or `ahead`."""
-    done: int
     cells: int
 
 
@@ -229,25 +220,7 @@ def _name(spot: _Spot) -> str:
 def _milestones(spots: list[_Spot], step: Next) -> list[Milestone]:
     cells = Counter(spot.kind for spot in spots)
     done = Counter(spot.kind for spot in spots if spot.state == State.DONE)
-
-    def of(name: str, *kinds: str, is_reached: bool = True) -> Milestone:
-        counts = sum(done[kind] for kind in kinds), sum(cells[kind] for kind in kinds)
-        return Milestone(name, "done" if is_reached and counts[0] == counts[1] else "ahead", *counts)
-
-    # The review's turn comes only when the parts have passed together.
-    fits_together = _Spot(Kind.REVIEW, "", State.WAITING) not in spots
-    milestones = [
-        of(_("Plan"), Kind.PLAN),
-        of(_("Approve"), is_reached=step.code != "approve"),
-        of(_("Design"), Kind.DESIGN),
-        of(_("Test"), Kind.TESTS),
-        of(_("Build"), Kind.BEE, Kind.SCREEN, Kind.REPAIR, is_reached=fits_together),
-        of(_("Review"), Kind.REVIEW),
-        of(_("Publish"), is_reached=step.code == "live"),
-    ]
-    reached = list(takewhile(lambda milestone: milestone.state == "done", milestones))
-    rest = enumerate(milestones[len(reached) :])
-    return reached + [replace(milestone, state="ahead" if index else "current") for index, milestone in rest]
+    return milestones(cells, done, step.code, fits_together=_Spot(Kind.REVIEW, "", State.WAITING) not in spots)
 
 
 def _waits(step: Next, spots: list[_Spot]) -> list[Wait]:

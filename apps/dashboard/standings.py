@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.autopilot.models import Autopilot
-from apps.cells.models import Answer, Cell
+from apps.cells.models import Answer
 from apps.dashboard.models import Standing
 from apps.formats.app import App
 from apps.formats.files import of_kinds
@@ -41,8 +41,8 @@ def take_stock(project: Project) -> None:
             "situation": situation_of(progress),
             "is_live": progress.live is not None,
             "summary": _summary(progress),
-            "cells": len(progress.cells),
-            "done": sum(cell.status == Cell.Status.DONE for cell in progress.cells),
+            "cells": progress.cells.total(),
+            "done": progress.done.total(),
             "answers": progress.pastes,
             "contributors": Answer.objects.exclude(by=None).values("by").distinct().count(),
         }

@@ -1,8 +1,9 @@
 """Where a project stands, and the one thing that should happen next."""
 
+from collections import Counter
 from functools import cached_property
 
-from django.utils.translation import gettext as _
+from django.db.models import Count, Q
 
 from apps.cells.models import Answer, Cell
 from apps.cells.parts import working_files
@@ -15,6 +16,7 @@ from apps.review.disputes import pending_disputes
 from apps.review.models import Inspection
 from apps.review.plans import is_approved
 from apps.review.queue import interrupted_inspection
+from apps.swarm.milestones import Milestone, milestones
 from apps.swarm.repairs import open_faults
 from apps.swarm.steps import Next, next_step
 
@@ -28,8 +30,10 @@ class Progress:
         self.part = Membership.Role.OWNER if viewer is None else part_in(viewer, project)
         self.for_owner = self.part == Membership.Role.OWNER
         with in_projects(project.id):
-            self.cells = list(Cell.objects.exclude(status=Status.DROPPED).defer("draft", "extra_tests"))
-            self.plan = next((cell for cell in self.cells if cell.kind == Kind.PLAN), None)
+            needed = Cell.objects.exclude(status=Status.DROPPED)
+            counts = list(needed.values_list("kind", "status").annotate(Count("id")).order_by())
+            singled_out = list(needed.filter(Q(kind=Kind.PLAN) | Q(status=Status.STUCK)))
+            self.plan = next((cell for cell in singled_out if cell.kind == Kind.PLAN), None)
             self.approved = self.plan is None or is_approved(self.plan, working_files())
             self.checking = Inspection.objects.filter(results__isnull=True).exists()
             self.interrupted = interrupted_inspection() is not None
@@ -40,7 +44,13 @@ class Progress:
             releases = {hive.kind: hive.release for hive in hives}
         self.live: Release | None = releases.get(Hive.Kind.LIVE)
         self.preview: Release | None = releases.get(Hive.Kind.PREVIEW)
-        self.stuck = [cell for cell in self.cells if cell.status == Status.STUCK]
+        self.stuck = [cell for cell in singled_out if cell.status == Status.STUCK]
+        # How many cells there are of each kind: in all, finished, and waiting for an answer.
+        self.cells, self.done, self.open = Counter[str](), Counter[str](), Counter[str]()
+        for kind, status, count in counts:
+            self.cells[kind] += count
+            self.done[kind] += count * (status == Status.DONE)
+            self.open[kind] += count * (status == Status.OPEN)
 
     @cached_property
     def faults(self) -> list[Incident]:
@@ -50,7 +60,7 @@ class Progress:
     @property
     def unpublished(self) -> Release | None:
         checked = not self.checking and not self.interrupted
-        finished = self.approved and checked and all(cell.status == Status.DONE for cell in self.cells)
+        finished = self.approved and checked and self.done == self.cells
         newer = self.preview and (self.live is None or self.preview.number > self.live.number)
         undone = any(switch.after == self.preview for switch in self.history.ahead)
         return self.preview if finished and newer and not undone else None
@@ -76,7 +86,7 @@ class Progress:
             return "dispute"
         if self.plan and self.plan.status == Status.DONE and not self.approved:
             return "approve"
-        if any(cell.status == Status.OPEN for cell in self.cells):
+        if self.open.total():
             return "card"
         if self.interrupted:
             return "interrupted"
@@ -87,26 +97,5 @@ class Progress:
         return "idle"
 
     @property
-    def stages(self) -> list[tuple[str, str]]:
-        """Each stage's name, and whether it is done, current or ahead."""
-
-        def done(*kinds: str) -> bool:
-            return all(cell.status == Status.DONE for cell in self.cells if cell.kind in kinds)
-
-        def begun(kind: str) -> bool:
-            return self.plan is None or any(cell.kind == kind for cell in self.cells)
-
-        finished = [
-            (_("Plan"), done(Kind.PLAN)),
-            (_("Approve"), self.approved),
-            (_("Design"), done(Kind.DESIGN)),
-            (_("Test"), done(Kind.TESTS)),
-            (_("Build"), done(Kind.BEE, Kind.SCREEN, Kind.REPAIR) and begun(Kind.REVIEW)),
-            (_("Review"), done(Kind.REVIEW)),
-            (_("Publish"), self.next.code == "live"),
-        ]
-        current = next((index for index, (_name, is_done) in enumerate(finished) if not is_done), len(finished))
-        return [
-            (name, "done" if index < current else "current" if index == current else "ahead")
-            for index, (name, _is_done) in enumerate(finished)
-        ]
+    def stages(self) -> list[Milestone]:
+        return milestones(self.cells, self.done, self.next.code, fits_together=Kind.REVIEW in self.cells)

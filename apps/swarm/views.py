@@ -92,6 +92,7 @@ def bee(request: HttpRequest, slug: str) -> HttpResponse:
     progress = Progress(project, request.user)
     card = None if progress.checking else next_card(project, signed_in(request))
     with in_projects(project.id):
+        cells = list(Cell.objects.filter(id__in=card.bases)) if card else []
         last = Answer.objects.filter(by=request.user.pk).select_related("card").order_by("-id").first()
     same_work = last and card and card.bases.items() <= last.card.bases.items()
     if last and same_work and last.status == Answer.Status.UNCHECKED:
@@ -101,12 +102,12 @@ def bee(request: HttpRequest, slug: str) -> HttpResponse:
         "progress": progress,
         "form": form,
         "card": card,
-        "cells": [cell for cell in progress.cells if card and str(cell.id) in card.bases],
+        "cells": cells,
         "last": last,
-        "is_held": card and any(cell.holder_id == request.user.pk for cell in progress.cells),
+        "is_held": any(cell.holder_id == request.user.pk for cell in cells),
         "is_shared": _is_shared(project),
         "correction": _correction(last) if last and same_work and last.status == Answer.Status.REJECTED else "",
-        "repairing": any(cell.kind == Cell.Kind.REPAIR and cell.status == Cell.Status.OPEN for cell in progress.cells),
+        "repairing": progress.open[Cell.Kind.REPAIR],
     }
     return render(request, "swarm/bee.html", context, status=400 if form.errors else 200)
 

@@ -16,7 +16,21 @@ from apps.projects.models import Membership, Project
 from apps.projects.scope import across_projects
 from apps.registry.models import Body, Entry
 
-WORDS = "club rota quiz shop league garden recipes lending choir hiking invoices 家庭 账本".split()
+WORDS = [
+    "club",
+    "rota",
+    "quiz",
+    "shop",
+    "league",
+    "garden",
+    "recipes",
+    "lending",
+    "choir",
+    "hiking",
+    "invoices",
+    "家庭",
+    "账本",
+]
 _chance = random.Random(0)
 
 

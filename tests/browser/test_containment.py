@@ -56,5 +56,5 @@ def test_an_app_reaches_neither_session_nor_other_apps_and_cannot_pass_for_the_s
 def test_a_password_field_that_got_past_the_gate_is_not_drawn(server, window):
     slug = server.publish(app_files(view=LATE_PASSWORD, page=(shape(text=TEXT), {"text": ""}, "text")))
     page = window(f"{server.url}/a/{slug}/?text=password")
-    expect(page.locator("#loading")).to_contain_text("wrong")
+    expect(page.locator("#loading")).to_contain_text("cannot draw")
     assert page.frame_locator("#app").locator("input").count() == 0

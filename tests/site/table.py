@@ -12,7 +12,6 @@ _TEAM = _MEMBERS | {"observer"}
 ANYONE = (_ALL, _ALL)
 SIGNED_IN = (_ACCOUNTS, _ACCOUNTS)
 READERS = (_TEAM, _ALL)
-SIGNED_IN_READERS = (_TEAM, _ACCOUNTS)
 ITS_PEOPLE = (_TEAM, _TEAM | {"volunteer"})
 WORKERS = (_MEMBERS, _MEMBERS | {"volunteer"})
 MEMBERS = (_MEMBERS, _MEMBERS)
@@ -42,7 +41,8 @@ PAGES = {
     **_rows("GET POST", READERS, "report"),
     **_rows("POST", ITS_PEOPLE, "leave"),
     **_rows("GET", ANYONE_IF_PUBLIC, "join copy"),
-    **_rows("POST", SIGNED_IN_IF_PUBLIC, "join copy"),
+    **_rows("POST", SIGNED_IN_IF_PUBLIC, "copy"),
+    **_rows("POST", (frozenset(), _ACCOUNTS - {"removed"}), "join"),
     **_rows("GET POST", WORKERS, "bee_for"),
     **_rows("POST", WORKERS, "lease"),
     **_rows("GET", APP_USERS, "live live_bundle"),

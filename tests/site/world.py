@@ -17,7 +17,7 @@ from apps.accounts.owner import site_owner
 from apps.accounts.tokens import create_token
 from apps.autopilot.models import Autopilot
 from apps.cells.models import Answer
-from apps.hives.access import visitor_signer
+from apps.hives.access import VISITOR_COOKIE, visitor_signer
 from apps.hives.drain import drain
 from apps.hives.history import recent_runs
 from apps.hives.inbox import post
@@ -107,7 +107,7 @@ class World:
     def client(self, person):
         """Always the same one, with other cookies: a new one would load the middleware again."""
         cookies = {settings.SESSION_COOKIE_NAME: self.sessions[person]} if person != "anonymous" else {}
-        self._client.cookies = SimpleCookie(cookies)
+        self._client.cookies = SimpleCookie(cookies | {VISITOR_COOKIE: visitor_signer.sign("0" * 32)})
         return self._client
 
 
