@@ -47,7 +47,8 @@ _FAILURES: list[tuple[type[Exception] | tuple[type[Exception], ...], int, str, A
 class Error(serializers.Serializer[Any]):
     """Why a request failed. Nothing was changed."""
 
-    code = serializers.ChoiceField(sorted({code for _kind, _status, code, _said in _FAILURES}))
+    # The server's entrance gives one more, before a request reaches the API.
+    code = serializers.ChoiceField(sorted({code for _kind, _status, code, _said in _FAILURES} | {"not_public"}))
     message = serializers.CharField(help_text="What happened and what to do, in the language of `Accept-Language`.")
     fields = serializers.DictField(  # type: ignore[assignment]
         child=serializers.ListField(child=serializers.CharField()), help_text="What is wrong with each, by name."

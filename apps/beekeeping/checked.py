@@ -115,7 +115,7 @@ def _versions(bee: str) -> list[Json]:
     return [version | {"number": number} for number, version in enumerate(found.values(), 1)][::-1]
 
 
-def _suite(release: Release, app: App, bee: str) -> Json:
+def described_suite(release: Release, app: App, bee: str) -> Json:
     tests, contract = app.all("tests")[bee]["examples"], app.contracts[bee]
     hidden = hidden_tests(tests)
     return {
@@ -139,6 +139,6 @@ def tests_page(request: HttpRequest, project_id: UUID) -> HttpResponse:
     with in_projects(project.id):
         release = Release.objects.order_by("number").last()
         app = compiled(project.id, release.id).app if release else App()
-        suites = [_suite(release, app, bee) for bee in app.contracts] if release else []
+        suites = [described_suite(release, app, bee) for bee in app.contracts] if release else []
     context = {"title": _("Tests"), "project": project, "suites": suites, "choices": Project.Independence.choices}
     return render(request, "beekeeping/tests.html", context)

@@ -61,7 +61,7 @@ class Ruling(forms.Form):
                 dismiss_report(by=by, report=self.cleaned_data["report"] or 0)
 
 
-def _with_owners(projects: QuerySet[Project]) -> QuerySet[Project]:
+def with_owners(projects: QuerySet[Project]) -> QuerySet[Project]:
     with across_projects():
         owners = Membership.objects.filter(project=OuterRef("id"), role=Membership.Role.OWNER)
     return projects.annotate(owner=Subquery(owners.values("user__username"))).select_related("standing")
@@ -82,8 +82,8 @@ def operators_page(request: HttpRequest) -> HttpResponse:
     context = {
         "title": _("This site"),
         "reports": open_reports(request.user)[:_SHOWN],
-        "requests": _with_owners(listings.requested()).order_by("created")[:_SHOWN],
-        "down": _with_owners(Project.objects.filter(is_taken_down=True)).order_by("-changed")[:_SHOWN],
+        "requests": with_owners(listings.requested()).order_by("created")[:_SHOWN],
+        "down": with_owners(Project.objects.filter(is_taken_down=True)).order_by("-changed")[:_SHOWN],
         "shown": _SHOWN,
     }
     return render(request, "beekeeping/site.html", context, status=400 if request.method == "POST" else 200)

@@ -61,7 +61,7 @@ class BeekeepingSite(admin.AdminSite):
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
         @wraps(view)
         def scoped(request: HttpRequest, *args: Any, **options: Any) -> Any:
-            named = owned_by(request.user).filter(id=options.get("project_id"))
+            named = owned_by(request.user).filter(id__in=[options["project_id"]] if "project_id" in options else [])
             with in_projects(*named.values_list("id", flat=True)):
                 response = view(request, *args, **options)
                 # A template's queries run when it is rendered, so that must happen in scope too.

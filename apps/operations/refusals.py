@@ -23,6 +23,7 @@ _ANSWERS = {
     "origin": (403, gettext_noop("Only this site's own pages may connect here.")),
 }
 REASONS = list(_ANSWERS)
+_API_CODES = {403: "not_public", 413: "too_large", 429: "too_often"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,10 @@ class Refusal:
         with translation.override(_language(scope)):
             text, kind = translation.gettext(_ANSWERS[self.reason][1]), b"text/plain; charset=utf-8"
         if scope["path"].startswith("/api/"):
-            text, kind = json.dumps({"detail": text}), b"application/json"
+            text, kind = (
+                json.dumps({"code": _API_CODES[self.status], "message": text, "fields": {}}),
+                b"application/json",
+            )
         body = f"{text}\n".encode()
         headers = [(b"Content-Type", kind), (b"Content-Length", b"%d" % len(body)), (b"Cache-Control", b"no-store")]
         return headers + ([(b"Retry-After", b"%d" % self.retry_after)] if self.retry_after else []), body

@@ -138,3 +138,14 @@ def _take(cell: Cell, reading: Reading, files: Files) -> Json:
     # Which tests are hidden depends on the suite, which a Tester's answer changes.
     known = {"suites": suites_for(App.parse(candidate)), "built": has_built_bee(cell)}
     return job | known | {"stage": cell.kind, "subject": cell.subject, "files": reads}
+
+
+def correction_for(answer: Answer) -> str:
+    """The message to paste back into the same chat. Like a card, it is in English."""
+    lines = [CORRECTION_OPENING, "", *(f"- {problem}" for problem in answer.problems)]
+    if answer.ignored:
+        lines.append(f"- These are not files that the card asks for: {', '.join(answer.ignored)}.")
+    closing = (
+        "Every whole file was kept. Send only those that are missing or must change, each whole, in the same form."
+    )
+    return "\n".join([*lines, "", closing])

@@ -11,7 +11,7 @@ from apps.projects.access import access_work, signed_in, worked_on_by
 from apps.projects.changes import Refused
 from apps.projects.models import Membership, Project
 from apps.projects.scope import across_projects, in_projects
-from apps.swarm.answers import CORRECTION_OPENING, submit_answer
+from apps.swarm.answers import correction_for, submit_answer
 from apps.swarm.cards import give_back, next_card, take_card
 from apps.swarm.forms import NO_SUCH_CARD, AnswerForm, GoalForm, LeaseForm
 from apps.swarm.founding import STARTS, TOO_MANY_STARTS, start_project
@@ -106,18 +106,7 @@ def bee(request: HttpRequest, slug: str) -> HttpResponse:
         "last": last,
         "is_held": any(cell.holder_id == request.user.pk for cell in cells),
         "is_shared": _is_shared(project),
-        "correction": _correction(last) if last and same_work and last.status == Answer.Status.REJECTED else "",
+        "correction": correction_for(last) if last and same_work and last.status == Answer.Status.REJECTED else "",
         "repairing": progress.open[Cell.Kind.REPAIR],
     }
     return render(request, "swarm/bee.html", context, status=400 if form.errors else 200)
-
-
-def _correction(answer: Answer) -> str:
-    """The message to paste back into the same chat. Like a card, it is in English."""
-    lines = [CORRECTION_OPENING, "", *(f"- {problem}" for problem in answer.problems)]
-    if answer.ignored:
-        lines.append(f"- These are not files that the card asks for: {', '.join(answer.ignored)}.")
-    closing = (
-        "Every whole file was kept. Send only those that are missing or must change, each whole, in the same form."
-    )
-    return "\n".join([*lines, "", closing])

@@ -33,7 +33,6 @@ INSTALLED_APPS = [
     "allauth.socialaccount.providers.github",
     "rest_framework",
     "drf_spectacular",
-    "drf_spectacular_sidecar",
     "apps.accounts",
     "apps.registry",
     "apps.projects",

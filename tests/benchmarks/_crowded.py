@@ -1,4 +1,4 @@
-"""Fills a site around a real project. The other projects' rows are made in bulk, so their registries would not verify."""
+"""Fills a site around a real project. These rows are made in bulk, so their registries would not verify."""
 
 import json
 import random

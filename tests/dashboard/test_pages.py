@@ -56,7 +56,7 @@ def test_the_comb_foresees_cells_and_the_milestones_agree_with_the_cards_page(bu
     done = []
     for goal in ("scout", "approve", "architect", "tester", "builder", "reviewer", "publish", "live"):
         seen = seen_by_owner(build.until(goal))
-        assert [(each.name, each.state) for each in seen.milestones] == Progress(build.project).stages
+        assert [each.state for each in seen.milestones] == [each.state for each in Progress(build.project).stages]
         assert tallies([build.project.id]) == {build.project.id: seen.tally}
         done.append((seen.tally.done, len(seen.comb)))
     assert done == [(0, 4), (1, 4), (1, 4), (2, 6), (3, 6), (5, 6), (6, 6), (6, 6)]

@@ -96,7 +96,7 @@ def test_an_address_that_has_spent_its_budget_is_told_when_to_return_and_others_
     assert [get(entrance, "/who/", ANN).status for _each in range(4)] == [200, 200, 200, 429]
     refused = get(entrance, "/api/v1/", ANN)
     assert 0 < int(refused.headers["retry-after"]) <= 30
-    assert "Try again" in json.loads(refused.text)["detail"]
+    assert "Try again" in json.loads(refused.text)["message"]
     assert not connects(entrance, peer=ANN)
     assert get(entrance, "/who/", ANN, x_forwarded_for=BOB).status == 429
     assert refusals("requests") - before == 4

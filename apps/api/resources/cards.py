@@ -13,9 +13,8 @@ from apps.api.shapes import Stored, sentences
 from apps.cells import models
 from apps.projects.changes import Refused, changing
 from apps.review.models import Inspection
-from apps.swarm.answers import submit_answer
+from apps.swarm.answers import correction_for, submit_answer
 from apps.swarm.cards import give_back, next_card, open_cells_of, take_card
-from apps.swarm.views import _correction
 
 
 class Card(Shape):
@@ -51,7 +50,7 @@ class Answer(Shape):
     created = s.DateTimeField()
 
     def get_correction(self, answer: models.Answer) -> str:
-        return _correction(answer) if answer.status == models.Answer.Status.REJECTED else ""
+        return correction_for(answer) if answer.status == models.Answer.Status.REJECTED else ""
 
 
 class WholeAnswer(Answer):

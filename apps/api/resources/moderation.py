@@ -11,7 +11,7 @@ from apps.api.forms import shape_of, valid
 from apps.api.shapes import Person, ProjectName
 from apps.beekeeping import operating
 from apps.beekeeping.acts.base import words
-from apps.beekeeping.operating import _with_owners
+from apps.beekeeping.operating import with_owners
 from apps.moderation import listings, models, reports
 from apps.moderation.views import ReportForm
 from apps.projects.models import Project
@@ -78,14 +78,14 @@ class Requests(OperatorsEndpoint):
     @operation(lists=Case)
     def get(self) -> list[Project]:
         """List the projects that ask to be public, the oldest first."""
-        return self.page(_with_owners(listings.requested()).order_by("created", "id"))
+        return self.page(with_owners(listings.requested()).order_by("created", "id"))
 
 
 class TakenDown(OperatorsEndpoint):
     @operation(lists=Case)
     def get(self) -> list[Project]:
         """List the projects that have been taken down."""
-        return self.page(_with_owners(Project.objects.filter(is_taken_down=True)).order_by("-changed", "id"))
+        return self.page(with_owners(Project.objects.filter(is_taken_down=True)).order_by("-changed", "id"))
 
 
 class Rulings(OperatorsEndpoint):
