@@ -2,6 +2,7 @@ from itertools import zip_longest
 from typing import Any
 
 from django.contrib import admin, messages
+from django.core.paginator import Page, Paginator
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -90,7 +91,16 @@ class DecisionAdmin(OwnersAdmin):
             return Decision.objects.filter(project__in=owned_by(request.user))
 
 
+class _IdsFirst(Paginator):  # type: ignore[type-arg]
+    """Sorts only the ids of the rows that a late page skips."""
+
+    def _get_page(self, object_list: Any, *place: Any) -> Any:
+        rows = self.object_list.filter(id__in=list(object_list.values_list("id", flat=True)))  # type: ignore[attr-defined]
+        return Page(rows, *place)
+
+
 class EntryAdmin(OwnersAdmin):
+    paginator = _IdsFirst
     list_display = ["event", "project", "number", "at", "short_hash"]
     list_display_links = None
     ordering = ["-id"]

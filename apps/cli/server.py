@@ -1,5 +1,6 @@
 """A web process: Daphne, and unless others do the work, a Celery worker on threads beside it."""
 
+import gc
 import ipaddress
 import os
 import socket
@@ -53,6 +54,9 @@ def run_server(host: str, port: int, prepare: Callable[[], list[str]] = list, *,
     # The terminal's language is not that of the people whom it serves.
     translation.deactivate()
     connection.close()
+    # The first request would import every view, and each full collection would then walk them all for 0.2 s.
+    reverse("home")
+    gc.freeze()
     if with_worker:
         start_worker()
     endpoint = f"tcp:port={port}:interface={bound}:backlog=1024"

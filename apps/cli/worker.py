@@ -1,5 +1,6 @@
 """A Celery worker and its beat, on threads. Periodic tasks only look for due work, so any number of beats may run."""
 
+import gc
 import logging
 import os
 import sys
@@ -71,6 +72,7 @@ def start_worker(on_ready: Callable[[], None] = lambda: None) -> None:
 
 def run_worker() -> None:
     kernel_image()
+    gc.freeze()
     greeting = _("The worker is running.")
     translation.deactivate()
     start_worker(lambda: click.echo(greeting))

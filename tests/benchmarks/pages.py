@@ -12,8 +12,8 @@ from tests.benchmarks._measure import percentiles
 from tests.server import Server
 
 FEW, MANY, TIMES = 40, 1000, 40
-# Streams never end, and the rest are files or have nothing to do with projects.
-LEFT_OUT = ("api_events", "api_project_events", "engine", "owner_sign_in", "account_logout")
+# Streams never end, a forecast needs a second release, and the rest have nothing to do with projects.
+LEFT_OUT = ("api_events", "api_project_events", "api_forecast", "engine", "owner_sign_in", "account_logout")
 ALSO = [
     ("anonymous", "/directory/?q=garden+choir"),
     ("anonymous", "/directory/?q=no-such-word"),
@@ -55,11 +55,9 @@ def count_queries(world, requests):
 
 
 def time_requests(server, world, requests):
-    from django.conf import settings
-
     link, timings = HTTPConnection("127.0.0.1", server.port), {}
     for name, (person, url) in requests.items():
-        headers, seconds = {"Cookie": f"{settings.SESSION_COOKIE_NAME}={world.sessions.get(person, '')}"}, []
+        headers, seconds = {"Cookie": world.client(person).cookies.output(header="", sep=";")}, []
         for _turn in range(TIMES + 1):
             began = time.perf_counter()
             link.request("GET", url, headers=headers)
@@ -75,7 +73,7 @@ def summary(timings):
     return {
         "worst_p95_ms": timings[worst[0]]["p95_ms"],
         "median_p95_ms": timings[worst[len(worst) // 2]]["p95_ms"],
-        "slowest": {name: timings[name] for name in worst[:12]},
+        "slowest": {name: timings[name] for name in worst[:5]},
         "slowest_first": max((each["first_ms"], name) for name, each in timings.items()),
     }
 
