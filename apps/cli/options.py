@@ -1,5 +1,6 @@
 """The options that commands share, and the setting up of Django that follows from them."""
 
+import gc
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -40,6 +41,8 @@ def load_settings(data: Path | None, host: str = "") -> None:
         os.environ["WAGGLE_DATA"] = str(data)
     os.environ["WAGGLE_HOSTS"] = f"{os.environ.get('WAGGLE_HOSTS', '')},{host}"
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    # Loading makes a great many objects and almost no garbage.
+    gc.disable()
     try:
         django.setup()
     except OSError as error:
@@ -48,6 +51,9 @@ def load_settings(data: Path | None, host: str = "") -> None:
         ) from None
     except ImproperlyConfigured as error:
         raise click.ClickException(str(error)) from None
+    finally:
+        gc.freeze()
+        gc.enable()
     translation.activate(system_language())
 
 

@@ -1,5 +1,6 @@
 """An owner undoes a release on a phone, while a visitor has the app open."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.releases.versions import RENAME, RENAMED, TESTS, version
@@ -12,6 +13,7 @@ def showing(field):
     return f"<ul>${{feeds.notes.map((note) => html`<li key=${{note.id}}>{field}: ${{note.{field}}}</li>`)}}</ul>"
 
 
+@pytest.mark.slow
 def test_an_open_page_follows_a_migration_its_undo_and_the_way_forward(own_server, window):
     slug = own_server.publish(version(view=showing("text")))
     Tab(own_server.start(), slug).do("GoHoney", id="a", text="milk")

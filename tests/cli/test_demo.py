@@ -1,6 +1,9 @@
+import pytest
+
 from tests.server import Tab
 
 
+@pytest.mark.slow
 def test_the_demo_apps_are_built_from_their_recordings_once_and_keep_their_data(own_server):
     own_server.start("demo")
     assert own_server.log.read_text().count("replayed from recorded answers") == 2

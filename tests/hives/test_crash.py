@@ -8,6 +8,7 @@ from tests.server import Server
 WHOLE = {"lost": 0, "duplicated": 0, "stale_tabs": 0, "refused": 0}
 
 
+@pytest.mark.slow
 def test_one_process_on_sqlite_is_killed_and_every_honey_runs_once(tmp_path):
     with Server(tmp_path) as server:
         figures = storm({"web": [server.start()]}, [["web"]] * 2, honey=200, apps=1, clients_each=3)

@@ -212,6 +212,7 @@ def test_a_loop_that_waits_no_time_takes_one_lap_for_each_tick(clock, app):
         assert len(app.texts) == laps + 1
 
 
+@pytest.mark.slow
 def test_a_full_app_turns_a_tab_away_until_another_leaves(own_server):
     own_server.environment["WAGGLE_QUOTA_SOCKETS"] = "2"
     slug, other = own_server.publish(FILES), own_server.publish(FILES)

@@ -118,6 +118,7 @@ def test_of_many_who_race_for_one_slot_one_gets_it(server):
         tab.close()
 
 
+@pytest.mark.slow
 def test_only_the_first_tab_joins_and_only_the_last_leaves(server):
     dances = {
         "InDance": dance(note("log", "in ${user.id}"), input="__Joined__", startedBy=None),
@@ -134,6 +135,7 @@ def test_only_the_first_tab_joins_and_only_the_last_leaves(server):
     watcher.until(lambda: f"out {ann.user['id']}" in watcher.texts())
 
 
+@pytest.mark.slow
 def test_a_restart_loses_no_project_record_or_waiting_run(own_server):
     wait = step("wait", triggeredBy="NextHoney", match={"id": "${input.id}"}, from_="visitor")
     dances = {

@@ -165,6 +165,7 @@ def test_commands_say_what_is_wrong_with_a_path(site, shop, tmp_path):
     assert (result.exit_code, "Give the file" in json.loads(result.stdout)["problems"][0]) == (2, True)
 
 
+@pytest.mark.slow
 def test_an_app_moves_between_two_servers(server, tmp_path):
     wait = step("wait", triggeredBy="NextHoney", match={"id": "${input.id}"}, from_="visitor")
     files = app_files(

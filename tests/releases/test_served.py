@@ -2,11 +2,14 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.apps import dance, step, store
 from tests.releases.versions import RENAME, RENAMED, TESTS, version
 from tests.server import Tab, write_app
 
 
+@pytest.mark.slow
 def test_a_busy_app_is_migrated_with_no_acknowledged_write_lost_and_its_tabs_reload(server, tmp_path):
     goodbye = store("bye", "put", {"record": {"id": "last", "text": "goodbye"}})
     waits = {"StayDance": dance(step("wait", triggeredBy="__Terminate__"), goodbye, input="EmptyHoney")}
