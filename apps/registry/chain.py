@@ -1,76 +1,89 @@
-"""Appends to a chain and verifies one. Hashes are SHA-256 over RFC 8785 JSON, signed with the site's Ed25519 key."""
+"""Appends to a project's chain or to the site's. The rules of a chain are in `apps.audit`."""
 
-import hashlib
 import secrets
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from uuid import UUID
 
-import rfc8785
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
-from django.utils.translation import gettext as _
-from nacl.exceptions import BadSignatureError
-from nacl.signing import SigningKey, VerifyKey
+from nacl.hashlib import blake2b
+from nacl.secret import SecretBox
+from nacl.signing import SigningKey
 
+from apps.audit import links
+from apps.audit.entries import SITE
+from apps.audit.readers import readers_of
 from apps.formats.files import Json
-from apps.registry.models import Body, Entry
+from apps.registry.models import Anchor, Body, Entry, Seal
 
-START = "0" * 64
+_SITE_LOCK = int.from_bytes(b"registry")
 
-
-def _key() -> SigningKey:
-    return SigningKey(bytes.fromhex(settings.REGISTRY_SIGNING_KEY))
+_key_from = lru_cache(maxsize=1)(SigningKey)
 
 
-def _body_hash(salt: str, text: str) -> str:
-    return hashlib.sha256(f"{salt}{text}".encode()).hexdigest()
+def signing_key() -> SigningKey:
+    return _key_from(bytes.fromhex(settings.REGISTRY_SIGNING_KEY))
 
 
-def _entry_hash(entry: Entry) -> str:
-    fields: Json = {
-        "chain": str(entry.chain),
-        "number": entry.number,
-        "kind": entry.kind,
-        "at": entry.at.isoformat(),
-        "body": entry.body_hash,
-        "previous": entry.previous,
-    }
-    return hashlib.sha256(rfc8785.dumps(fields)).hexdigest()
+def key_box() -> SecretBox:
+    """The sealing key is kept in the database under the registry key, so every process and backup has both."""
+    return SecretBox(blake2b(b"sealing key", key=bytes(signing_key())).digest())
 
 
-def append(chain: UUID, kind: str, body: Json, visibility: str = Body.Visibility.MEMBERS) -> Entry:
+def head_of(chain: UUID) -> tuple[int, str]:
+    """The number and hash of its last entry."""
+    return Entry.objects.filter(chain=chain).order_by("-number").values_list("number", "hash").first() or (
+        0,
+        links.START,
+    )
+
+
+def append(chain: UUID, kind: str, body: Json) -> Entry:
     """Call it in the transaction that makes the change, holding a lock that all writers of this chain take."""
     assert connection.in_atomic_block
-    head = Entry.objects.filter(chain=chain).order_by("number").last()
-    salt, text = secrets.token_hex(16), rfc8785.dumps(body).decode()
-    entry = Entry(chain=chain, kind=kind, at=timezone.now(), body_hash=_body_hash(salt, text))
-    entry.number, entry.previous = (head.number + 1, head.hash) if head else (1, START)
-    entry.hash = _entry_hash(entry)
-    entry.signature = _key().sign(entry.hash.encode()).signature.hex()
+    last, previous = head_of(chain)
+    salt, text = secrets.token_hex(16), links.canonical(body)
+    entry = Entry(chain=chain, number=last + 1, kind=kind, at=timezone.now(), previous=previous)
+    entry.readers, entry.body_hash = readers_of(kind).value, links.body_hash(salt, kind, text)
+    entry.hash = links.entry_hash(chain, entry.number, entry.at.isoformat(), entry.readers, entry.body_hash, previous)
+    entry.signature = links.sign(signing_key(), entry.hash)
     entry.save()
-    Body.objects.create(entry=entry, visibility=visibility, salt=salt, text=text)
+    Body.objects.create(entry=entry, salt=salt, text=text)
+    if not last and chain != SITE:
+        Anchor.objects.get_or_create(chain=chain)
     return entry
 
 
-def _is_as_signed(entry: Entry, key: VerifyKey) -> bool:
-    try:
-        key.verify(entry.hash.encode(), bytes.fromhex(entry.signature))
-    except (BadSignatureError, ValueError):
-        return False
-    return entry.hash == _entry_hash(entry)
+@contextmanager
+def changing_site() -> Iterator[None]:
+    """A transaction that holds the lock on the site's chain, which then has its first entry.
+
+    The lock is held until the outermost transaction ends. Take it after any project's, and as late as possible.
+    """
+    with transaction.atomic():
+        # On SQLite a transaction is the only writer already.
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_SITE_LOCK])
+        if not Entry.objects.filter(chain=SITE).exists():
+            public, secret = links.new_sealing_key()
+            Seal.objects.create(key=key_box().encrypt(secret).hex())
+            append(SITE, links.FOUNDED, {"signing": bytes(signing_key().verify_key).hex(), "sealing": public.hex()})
+        yield
+
+
+def append_to_site(kind: str, body: Json) -> Entry:
+    """Call it in the transaction that makes the change. Who may read the kind is in `apps.audit.readers`."""
+    with changing_site():
+        return append(SITE, kind, body)
 
 
 def faults(chain: UUID) -> Iterator[str]:
-    """Every way in which a chain has been tampered with. An erased body is not one, nor can a cut end be seen."""
-    key, number, previous = _key().verify_key, 0, START
-    for entry in Entry.objects.filter(chain=chain).select_related("body").order_by("number").iterator():
-        if (entry.number, entry.previous) != (number + 1, previous):
-            yield _("Entry %(number)s does not follow the one before it.") % {"number": entry.number}
-        if not _is_as_signed(entry, key):
-            yield _("Entry %(number)s was changed after it was signed.") % {"number": entry.number}
-        if hasattr(entry, "body") and _body_hash(entry.body.salt, entry.body.text) != entry.body_hash:
-            yield _("The body of entry %(number)s was changed.") % {"number": entry.number}
-        number, previous = entry.number, _entry_hash(entry)
-    if not number:
-        yield _("Every entry is missing.")
+    keys, previous = links.Keys(bytes(signing_key().verify_key).hex(), ""), links.START
+    for each in Entry.objects.filter(chain=chain).order_by("number"):
+        previous = links.entry_hash(chain, each.number, each.at.isoformat(), each.readers, each.body_hash, previous)
+        if not keys.signed(previous, each.signature):
+            yield f"Entry {each.number} was changed after it was signed."

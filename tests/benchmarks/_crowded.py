@@ -61,7 +61,7 @@ def _work(project, people, count):
         for number, (kind, _facts) in enumerate(entries, first)
     )
     Body.objects.bulk_create(
-        Body(entry=row, visibility="members", text=json.dumps(facts, separators=(",", ":")))
+        Body(entry=row, text=json.dumps(facts, separators=(",", ":")))
         for row, (_kind, facts) in zip(rows, entries, strict=True)
     )
 

@@ -1,0 +1,51 @@
+"""The parts of the live state that the audit works out again from the entries alone."""
+
+from collections.abc import Iterable
+from pkgutil import resolve_name
+from typing import NamedTuple, Protocol
+from uuid import UUID
+
+from apps.audit.entries import SITE, Entry, Finding
+from apps.formats.files import Json
+
+
+class Replay(Protocol):
+    """One is made, with no arguments, for each chain.
+
+    Entries and state come from a server that nobody trusts. A replay may raise LookupError, TypeError, ValueError,
+    AttributeError or ArithmeticError on one of the wrong shape, and the audit names that as a finding.
+    """
+
+    kinds: frozenset[str]
+    """Those that it is given. Each must be public in `readers.py`."""
+
+    def fold(self, entry: Entry) -> Iterable[Finding]:
+        """Takes the next entry, which has a body."""
+
+    def compare(self, live: Json) -> Iterable[Finding]:
+        """Takes its section of the live state, after the last entry."""
+
+
+class Section(NamedTuple):
+    """Both parts are named and not imported, because they live in packages above this one."""
+
+    name: str
+    replay: str
+    """A `Replay` class, which imports no Django."""
+    live: str
+    """A function from the chain's id to JSON that anyone who may see the chain may read.
+
+    It is called inside one snapshot of the database, with the project, or for the site all projects, in scope.
+    """
+
+
+OF_A_PROJECT: list[Section] = []
+OF_THE_SITE: list[Section] = []
+
+
+def sections_of(chain: UUID) -> list[Section]:
+    return OF_THE_SITE if chain == SITE else OF_A_PROJECT
+
+
+def replays_for(chain: UUID) -> dict[str, Replay]:
+    return {section.name: resolve_name(section.replay)() for section in sections_of(chain)}
