@@ -24,6 +24,7 @@ _SWEEPS = {
     "personal.settle": 5,
     "personal.clear_sessions": 600,
     "dashboard.take_stock": 1,
+    "nectar.sweep": 3,
     "beekeeping.send_notices": 60,
 }
 

@@ -18,6 +18,7 @@ urlpatterns = [
     path("", include("apps.teams.urls")),
     path("", include("apps.moderation.urls")),
     path("", include("apps.dashboard.urls")),
+    path("", include("apps.nectar.urls")),
     path("", include("apps.directory.urls")),
     path("", include("apps.operations.urls")),
 ]

@@ -13,6 +13,7 @@ from apps.api.resources import (
     governance,
     me,
     moderation,
+    nectar,
     people,
     projects,
     releases,
@@ -34,6 +35,7 @@ _RESOURCES = (
     activity,
     autopilot,
     governance,
+    nectar,
     moderation,
 )
 

@@ -29,6 +29,7 @@ _KINDS = {
         "dispute.settled",
         "release.created",
         "release.live",
+        *("plan.adopted", "owner.changed", "cells.inherited", "nectar.awarded", "nectar.entered"),
     ],
     Readers.MEMBERS: [
         "member.joined",

@@ -39,8 +39,12 @@ class Section(NamedTuple):
     """
 
 
-OF_A_PROJECT: list[Section] = []
-OF_THE_SITE: list[Section] = []
+OF_A_PROJECT: list[Section] = [
+    Section("nectar", "apps.merit.replays:ProjectBooks", "apps.nectar.statements:of_project"),
+]
+OF_THE_SITE: list[Section] = [
+    Section("nectar", "apps.merit.replays:SiteBooks", "apps.nectar.statements:of_site"),
+]
 
 
 def sections_of(chain: UUID) -> list[Section]:

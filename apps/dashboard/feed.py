@@ -81,6 +81,7 @@ _FOR_THE_OWNER = {
 }
 SENTENCES = _FOR_EVERYONE | _FOR_THE_TEAM | _FOR_THE_OWNER
 UNTOLD = {"files.accepted", "autopilot.called", "autopilot.resealed"}
+UNTOLD |= {"plan.adopted", "owner.changed", "cells.inherited", "nectar.awarded"}
 """Bookkeeping, or what the entry next to it says better."""
 
 LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
@@ -89,6 +90,10 @@ LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
     "answer.submitted": _("Handed in an answer"),
     "cell.checked": _("Checked a part"),
     "files.accepted": _("Accepted a part"),
+    "plan.adopted": _("Adopted the plan"),
+    "owner.changed": _("Became the owner"),
+    "cells.inherited": _("Began with finished cells"),
+    "nectar.awarded": _("Awarded nectar"),
     "dispute.opened": _("Disputed a test"),
     "dispute.settled": _("Settled a dispute"),
     "release.created": _("Made a release"),

@@ -20,6 +20,7 @@ from apps.dashboard.states import ALWAYS_TO_COME, State, Tally, state_of
 from apps.dashboard.workers import Worker, held_cells, workers_on
 from apps.formats.sentences import spoken
 from apps.hives.models import Hive
+from apps.nectar.access import nectar_in
 from apps.projects.access import Person, app_role, part_in
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
@@ -68,6 +69,13 @@ class Credit:
 
 
 @dataclass(frozen=True)
+class Contributor(Credit):
+    nectar: int
+    """What they hold from this project, in milligrams."""
+    has_page: bool
+
+
+@dataclass(frozen=True)
 class Overview:
     project: Project
     part: str
@@ -86,7 +94,7 @@ class Overview:
     worker_count: int
     waits: list[Wait]
     answers: int
-    contributors: list[Credit]
+    contributors: list[Contributor]
     contributor_count: int
     models: list[Credit]
     estimate: Estimate
@@ -128,7 +136,7 @@ def overview(project: Project, viewer: Person) -> Overview:
         workers = workers_on(held_cells(), MOST_WORKERS)
         people, models = _credits(cells)
         has_preview = Hive.objects.filter(kind=Hive.Kind.PREVIEW).exists()
-    spots, names = _spots(cells), names_of(person for person, _answers, _cells in people[:_MOST_CREDITS])
+    spots = _spots(cells)
     tally = Tally(**Counter(spot.state for spot in spots))
     is_open = standing.is_live and may_open(project, part, viewer)
     step = _step(project, part, tally, is_open)
@@ -153,7 +161,7 @@ def overview(project: Project, viewer: Person) -> Overview:
         worker_count=len({cell.worker for cell in cells if cell.is_held}),
         waits=[] if project.is_taken_down else _waits(step, spots),
         answers=standing.answers,
-        contributors=[Credit(names.get(person, ""), *counts) for person, *counts in people[:_MOST_CREDITS]],
+        contributors=_contributors(project, people[:_MOST_CREDITS]),
         contributor_count=len(people),
         models=[Credit(*each) for each in models[:_MOST_CREDITS]],
         estimate=estimate(finished, left),
@@ -248,6 +256,15 @@ def _waits(step: Next, spots: list[_Spot]) -> list[Wait]:
             )
             waits.append(Wait("contributor", wording % {"count": count, "role": role.label}))
     return waits
+
+
+def _contributors(project: Project, people: list[tuple[int | None, int, int]]) -> list[Contributor]:
+    ids = [person for person, _answers, _cells in people]
+    names, held, found = names_of(ids), nectar_in(project.id, ids), []
+    for person, answers, cells in people:
+        name, (nectar, is_public) = names.get(person, ""), held.get(person, (0, False))
+        found.append(Contributor(name, answers, cells, nectar, bool(name) and is_public and project.is_listed))
+    return found
 
 
 def _ranked(answers: Counter[T], cells: Counter[T]) -> list[tuple[T, int, int]]:

@@ -21,6 +21,7 @@ from apps.formats.files import Json, of_kinds
 from apps.hives.access import may_open
 from apps.hives.models import Hive, Identity, Notification
 from apps.hives.storage import snapshot
+from apps.nectar.access import all_of
 from apps.personal.holdings import Holdings
 from apps.personal.sections import OF_THE_PROJECT, PROFILE, SECTIONS, Section
 from apps.projects.access import owned_by, role_in, signed_in, visible_to
@@ -51,6 +52,7 @@ def export_account(person: User, file: IO[bytes]) -> None:
         for name, section in SECTIONS.items():
             with across_projects():
                 _write_list(archive, f"{name}.json", _rows(section, person))
+        archive.writestr("nectar.json", _json(all_of(person)))
         for project in owned_by(person):
             _write_project(archive, project, person)
         for hive, ids in _apps_used(person).items():

@@ -51,6 +51,7 @@ def copy_app(*, source: Project, by: User) -> Project:
         keep_approved(pipeline.need(Cell.Kind.PLAN, "", project.goal), working_files())
         pipeline.advance()
         pipeline.need(Cell.Kind.REVIEW, "", pipeline.approved)
+        record(project, "cells.inherited", cells=[cell.label for cell in pipeline.cells.values()])
         # Nobody worked on them here, so they say nothing about anyone's pace.
         Cell.objects.update(opened=None, finished=None)
     return project

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from apps.beehub.artifacts import Provenance, digest
 from apps.cells.lifecycle import fail, finish, move, reopen
 from apps.cells.models import Answer, Cell
-from apps.cells.parts import adopt, working_files
+from apps.cells.parts import adopt, working_files, writes
 from apps.formats.app import App
 from apps.formats.files import Files, Json
 from apps.formats.stored import migration_problems
 from apps.llm.reader import read_answer
+from apps.projects.access import listed
 from apps.projects.changes import changing, record
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
@@ -79,17 +80,43 @@ def _hand_back(answer: Answer, jobs: list[Json]) -> None:
 
 
 def _judge(answer: Answer, jobs: list[Json], results: list[list[Json]]) -> None:
-    problems = []
+    problems, setting = [], _setting(answer.project)
     for job, checks in zip(jobs, results, strict=True):
         cell = Cell.objects.get(id=job["cell"])
         if (cell.status, cell.basis) != (Status.CHECKING, job["basis"]):
             problems.append(english("The project changed while this was being checked. Use the current card."))
             continue
-        problems += _judge_cell(answer, cell, job, checks)
-        record(answer.project, "cell.checked", cell=cell.label, status=str(cell.status))
+        draft = cell.draft
+        found = _judge_cell(answer, cell, job, checks)
+        credit = _credit(answer, cell, job, draft, is_wrong=bool(found))
+        record(answer.project, "cell.checked", cell=cell.label, status=str(cell.status), setting=setting, **credit)
+        problems += found
     answer.problems = list(dict.fromkeys(problems))
     answer.status = Answer.Status.REJECTED if problems else Answer.Status.ACCEPTED
     answer.save()
+
+
+def _setting(project: Project) -> str:
+    """As it is now, which may not be as it was when the gate began."""
+    return "replay" if project.is_replay else "public" if listed().filter(id=project.id).exists() else "private"
+
+
+def _credit(answer: Answer, cell: Cell, job: Json, draft: Files, *, is_wrong: bool) -> dict[str, Json]:
+    """Who finished the cell, or whose work on it failed. A reply that was cut off, or left it out, is no failure."""
+    if cell.status == Status.DONE:
+        authors = {answer.by_id} if "statement" in job else _first_to_bring(cell, draft, answer)
+        return {"authors": sorted(filter(None, authors))}
+    was_tried = is_wrong and "stage" in job and any(writes(cell, path) for path in read_answer(answer.text).files)
+    return {"failed": answer.by_id} if was_tried else {}
+
+
+def _first_to_bring(cell: Cell, draft: Files, last: Answer) -> set[int | None]:
+    """A card shows the draft, so sending one of its files again is not writing it."""
+    first: dict[str, int | None] = {}
+    for answer in Answer.objects.filter(card__role=cell.role, card__bases__contains=f'"{cell.id}":').order_by("id"):
+        brought = read_answer(answer.text).files
+        first = {path: answer.by_id for path in draft if brought.get(path) == draft[path]} | first
+    return {first.get(path, last.by_id) for path in draft}
 
 
 def _judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> list[str]:

@@ -81,6 +81,7 @@ def transfer(*, project: Project, by: User, person: int, reason: str = "") -> No
         controls.remove(project=project, by=by)
         Invitation.objects.all().delete()
         decide(project, Decision.Kind.OWNERSHIP_TRANSFERRED, "", by=by, reason=reason, about=heir.user)
+        record(project, "owner.changed", actor=heir.user)
         Membership.objects.filter(user=by).update(role=Role.MEMBER)
         Membership.objects.filter(id=heir.id).update(role=Role.OWNER)
         rights_changed(project)

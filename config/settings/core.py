@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "apps.cells",
     "apps.review",
     "apps.swarm",
+    "apps.nectar",
     "apps.autopilot",
     "apps.teams",
     "apps.moderation",

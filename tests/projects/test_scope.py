@@ -18,6 +18,8 @@ UNSCOPED = {
     "Standing",
     "User",
 }
+# The ledger, like the registry, is kept by chain and outlives a project.
+UNSCOPED |= {"Account", "Cursor", "Deed", "Posting", "Repute", "Transaction"}
 
 
 def test_only_these_models_belong_to_no_project():

@@ -37,6 +37,10 @@ PAGES = {
     **_rows("POST", ANYONE, "language"),
     **_rows("GET", NOBODY, "metrics"),
     **_rows("GET", SIGNED_IN, "my_projects bee"),
+    **_rows("GET", ANYONE, "nectar"),
+    **_rows("GET", SIGNED_IN, "my_nectar"),
+    # Only of someone who has earned nectar in a listed project. tests/nectar has that case.
+    **_rows("GET", NOBODY, "contributor"),
     **_rows("GET", READERS, "project project_now"),
     **_rows("GET POST", READERS, "report"),
     **_rows("POST", ITS_PEOPLE, "leave"),
@@ -86,6 +90,9 @@ API = {
     **_rows("GET", ANYONE, "api_docs api_schema api_site api_directory api_workers api_feed api_events"),
     **_rows("GET PUT", SIGNED_IN, "api_me"),
     **_rows("GET", SIGNED_IN, "api_waiting"),
+    **_rows("GET", ANYONE, "api_nectar"),
+    **_rows("GET", SIGNED_IN, "api_my_nectar"),
+    **_rows("GET", NOBODY, "api_contributor"),
     **_rows("GET POST", SIGNED_IN, "api_projects"),
     **_rows("POST", SIGNED_IN, "api_accept"),
     # It takes a token, and these people have only sessions.

@@ -75,6 +75,10 @@ class Credit(Shape):
     cells = s.IntegerField()
 
 
+class PersonsCredit(Credit):
+    nectar = s.IntegerField(help_text="What they hold from this project, in milligrams.")
+
+
 class Finish(Shape):
     """How soon so many people would finish."""
 
@@ -103,7 +107,7 @@ class Dashboard(Shape):
     worker_count = s.IntegerField()
     waits = Wait(many=True)
     answers = s.IntegerField()
-    contributors = Credit(many=True)
+    contributors = PersonsCredit(many=True)
     contributor_count = s.IntegerField()
     models = Credit(many=True)
     estimate = Estimate()

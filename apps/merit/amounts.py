@@ -1,0 +1,31 @@
+"""What each piece of work is worth. Nectar is counted in milligrams, and shares in millionths."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+K = TypeVar("K")
+
+GRAM, SHARE = 1000, 1_000_000
+
+# A design and a screen assemble other cells. No check can confirm a review or a ruling, and a repair can be provoked.
+CELLS = {
+    "plan": 6 * GRAM,
+    "design": 12 * GRAM,
+    "tests": 6 * GRAM,
+    "bee": 6 * GRAM,
+    "screen": 12 * GRAM,
+    "repair": 3 * GRAM,
+    "review": 3 * GRAM,
+    "ruling": 1 * GRAM,
+}
+MOST_BONUS = 80 * GRAM
+OWNERS_PERCENT = 5
+
+
+def split(amount: int, weights: Mapping[K, int]) -> dict[K, int]:
+    """In proportion, with nothing left over: the largest remainders get the odd units, and of equal ones the first."""
+    total = sum(weights.values())
+    parts = {key: amount * weight // total for key, weight in weights.items()}
+    for key in sorted(weights, key=lambda key: -(amount * weights[key] % total))[: amount - sum(parts.values())]:
+        parts[key] += 1
+    return parts

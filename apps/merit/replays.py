@@ -1,0 +1,162 @@
+"""Holds the live books to the entries.
+
+A project's chain shows what its work earned. The site's chain lists all public earnings again, which outlive their
+projects, and from which the shares, the Commons, reputations and trophies follow.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime, timedelta
+from typing import Any
+
+from apps.audit.entries import SITE, Entry, Finding
+from apps.audit.links import FOUNDED
+from apps.formats.files import Json
+from apps.merit.earning import CONFIRMED, READS, Award, Deed, Earnings
+from apps.merit.lines import awards_in, deeds_in
+from apps.merit.postings import (
+    COMMONS,
+    FOUNDERS_YEARS,
+    NOBODY,
+    OF_SHARES,
+    SHARES_ISSUED,
+    balances_of,
+    commons_for,
+    is_balanced,
+    postings_for,
+)
+from apps.merit.reputation import START, reputation_after
+from apps.merit.trophies import trophies_of_all
+
+# Awards trail their entries by seconds, or for as long as no worker runs.
+_PATIENCE = timedelta(days=1)
+
+Place = tuple[str, str, int]
+"""An account: its chain, its kind and its person."""
+
+
+def _differences(due: Mapping[Any, Any], found: Mapping[Any, Any], absent: Any = 0) -> Iterator[tuple[Any, Any, Any]]:
+    for key in sorted({*due, *found}):
+        if due.get(key, absent) != found.get(key, absent):
+            yield key, due.get(key, absent), found.get(key, absent)
+
+
+def _award_findings(due: Iterable[Award], found: Iterable[Award], where: str) -> Iterator[Finding]:
+    for award, wanted, held in _differences(Counter(due), Counter(found)):
+        what = f"{award.amount} mg for person {award.person} ({award.cause})"
+        if held > wanted:
+            yield Finding("nectar.minted", f"{where} holds an award of {what} that no work earned.", award.number)
+        else:
+            yield Finding("nectar.missing", f"{where} lacks an award of {what} that was earned.", award.number)
+
+
+def _account_findings(due: Mapping[Place, int], accounts: Json) -> Iterator[Finding]:
+    """Where one account has gained just what another has lost, it was moved."""
+    found = {(chain, kind, person): balance for chain, kind, person, balance, _posted in accounts}
+    gaps = {place: held - wanted for place, wanted, held in _differences(due, found)}
+    for place, gap in gaps.items():
+        chain, kind, person = place
+        net = sum(each for (_chain, other, _person), each in gaps.items() if other == kind)
+        how = "moved" if net == 0 else "minted" if gap > 0 else "missing"
+        code = "commons.differs" if kind == COMMONS else f"{'shares' if kind in OF_SHARES else 'nectar'}.{how}"
+        whose = f"Person {person}'s" if person else "The"
+        said = f"holds {found.get(place, 0)}, but the entries give {due.get(place, 0)}"
+        yield Finding(code, f"{whose} {kind} account in chain {chain} {said}.")
+    for chain, kind, person, balance, posted in accounts:
+        if balance != posted:
+            said = f"holds {balance}, but its postings add up to {posted}"
+            yield Finding("ledger.unbalanced", f"The {kind} account of person {person} in chain {chain} {said}.")
+
+
+def _due(chain: str, awards: Iterable[Award], founder_until: datetime) -> dict[Place, int]:
+    balances = balances_of(postings_for(award, founder_until) for award in awards)
+    return {(chain, *account): amount for account, amount in balances.items()}
+
+
+class ProjectBooks:
+    kinds = frozenset({*READS, "nectar.awarded"})
+
+    def __init__(self) -> None:
+        self._earnings = Earnings()
+        self._last: Entry | None = None
+        self._announced = 0
+
+    def fold(self, entry: Entry) -> Iterable[Finding]:
+        self._last = entry
+        if entry.kind != "nectar.awarded":
+            self._earnings.take(entry.number, entry.at, entry.kind, entry.body)
+            return []
+        due, self._announced = self._earnings.awards[self._announced :], len(self._earnings.awards)
+        return list(_award_findings(due, awards_in(entry.body["awards"]), f"Entry {entry.number}"))
+
+    def compare(self, live: Json) -> Iterator[Finding]:
+        awards, waiting = self._earnings.awards[: self._announced], self._earnings.awards[self._announced :]
+        if (
+            waiting
+            and self._last
+            and (live["through"] >= waiting[0].number or self._last.at - waiting[0].at > _PATIENCE)
+        ):
+            yield from _award_findings(waiting, [], "The registry")
+        found = awards_in(line for line, _postings in live["transactions"])
+        yield from _award_findings(awards, found, "The ledger")
+        # The site's own replay holds this date to the site's first entry.
+        founder_until = datetime.fromisoformat(live["founder_until"])
+        for award, (_line, rows) in zip(found, live["transactions"], strict=True):
+            postings = {(kind, person): amount for kind, person, amount in rows}
+            if not is_balanced(postings):
+                yield Finding("ledger.unbalanced", "An award's postings do not add up to zero.", award.number)
+            elif postings != postings_for(award, founder_until):
+                yield Finding("nectar.moved", "An award was posted to the wrong accounts.", award.number)
+        chain = str(self._last.chain) if self._last else ""
+        yield from _account_findings(_due(chain, awards, founder_until), live["accounts"])
+        deeds = Counter(deed for deed in self._earnings.deeds if deed.number <= live["through"])
+        for deed, wanted, _held in _differences(deeds, Counter(deeds_in(live["deeds"]))):
+            said = "is missing" if wanted else "did not happen"
+            yield Finding("deed.differs", f"Person {deed.person}'s deed “{deed.kind}” {said}.", deed.number)
+
+
+class SiteBooks:
+    kinds = frozenset({FOUNDED, "nectar.entered"})
+
+    def __init__(self) -> None:
+        self._founder_until: datetime | None = None
+        self._awards: dict[str, set[Award]] = defaultdict(set)
+        self._deeds: dict[int, set[tuple[datetime, str, Deed]]] = defaultdict(set)
+
+    def fold(self, entry: Entry) -> Iterable[Finding]:
+        if entry.kind == FOUNDED:
+            self._founder_until = self._founder_until or entry.at + FOUNDERS_YEARS
+            return []
+        chain, awards = entry.body["chain"], awards_in(entry.body["awards"])
+        is_repeated = not self._awards[chain].isdisjoint(awards)
+        self._awards[chain].update(awards)
+        for deed in deeds_in(entry.body["deeds"]):
+            self._deeds[deed.person].add((deed.at, chain, deed))
+        return [Finding("nectar.minted", "An award was entered twice.", entry.number)] if is_repeated else []
+
+    def compare(self, live: Json) -> Iterator[Finding]:
+        due: dict[Place, int] = {}
+        for chain, awards in self._awards.items():
+            if self._founder_until is None:
+                raise ValueError("The site's chain has awards, and no first entry.")
+            due |= _due(chain, awards, self._founder_until)
+        commons = commons_for(-sum(amount for place, amount in due.items() if place[1] == SHARES_ISSUED))
+        due |= {(str(SITE), COMMONS, NOBODY): commons, (str(SITE), SHARES_ISSUED, NOBODY): -commons}
+        yield from _account_findings(due, live["accounts"])
+        yield from self._people_findings(live)
+
+    def _people_findings(self, live: Json) -> Iterator[Finding]:
+        deeds = {person: [deed for _at, _chain, deed in sorted(done)] for person, done in self._deeds.items()}
+        kinds = {person: [deed.kind for deed in done] for person, done in deeds.items()}
+        reputations = {person: reputation_after(done) for person, done in kinds.items()}
+        for person, wanted, held in _differences(reputations, dict(live["reputations"]), START):
+            yield Finding(
+                "reputation.differs", f"Person {person}'s reputation is {held}, but the entries give {wanted}."
+            )
+        since = {person: deed.at for person, done in deeds.items() for deed in done[::-1] if deed.kind == CONFIRMED}
+        trophies = trophies_of_all({person: Counter(done) for person, done in kinds.items()}, since)
+        found = {(person, name): count for person, name, count in live["trophies"]}
+        for (person, name), wanted, held in _differences(trophies, found):
+            yield Finding(
+                "trophy.differs", f"Person {person} has {held} of trophy {name}, but the entries give {wanted}."
+            )

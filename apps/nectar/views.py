@@ -1,0 +1,28 @@
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from apps.merit.amounts import CELLS
+from apps.nectar.access import has_public_record, own_record, public_record, site_books
+from apps.nectar.wording import cause_of
+from apps.projects.access import signed_in
+
+
+@require_safe
+def books(request: HttpRequest) -> HttpResponse:
+    values = [(cause_of(kind, ""), amount) for kind, amount in CELLS.items()]
+    return render(request, "nectar/books.html", {"books": site_books(), "values": values})
+
+
+@require_safe
+@login_required
+def mine(request: HttpRequest) -> HttpResponse:
+    person = signed_in(request)
+    context = {"record": own_record(person), "is_own": True, "is_shown": has_public_record(person.pk)}
+    return render(request, "nectar/record.html", context)
+
+
+@require_safe
+def contributor(request: HttpRequest, name: str) -> HttpResponse:
+    return render(request, "nectar/record.html", {"record": public_record(name)})
