@@ -21,6 +21,7 @@ _SWEEPS = {
     "hives.expire": 60,
     "swarm.inspect": 2,
     "autopilot.sweep": 2,
+    "identity.forget": 60,
     "personal.settle": 5,
     "personal.clear_sessions": 600,
     "dashboard.take_stock": 1,

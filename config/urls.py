@@ -15,6 +15,7 @@ urlpatterns = [
     path("api/v1/", include("apps.api.urls")),
     path("", include("apps.hives.urls")),
     path("", include("apps.swarm.urls")),
+    path("", include("apps.identity.urls")),
     path("", include("apps.teams.urls")),
     path("", include("apps.moderation.urls")),
     path("", include("apps.dashboard.urls")),

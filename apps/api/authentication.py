@@ -1,4 +1,4 @@
-"""Who is calling: the person whose token it is, or whoever the browser's session signs in."""
+"""Who is calling: the person whose token or key it is, or whoever the browser's session signs in."""
 
 from django.utils.translation import gettext as _
 from rest_framework.authentication import BaseAuthentication, SessionAuthentication
@@ -7,6 +7,17 @@ from rest_framework.request import Request
 
 from apps.accounts.models import User
 from apps.accounts.tokens import person_for
+from apps.identity.models import Key
+from apps.identity.requests import signer_of
+from apps.signing.statements import AUTHORIZATION
+
+
+class BeyondKey(Exception):
+    """It depends only on the operation, and so tells nothing of any project."""
+
+
+def takes_keys(view: object, method: str) -> bool:
+    return getattr(getattr(view, method.lower(), None), "takes_keys", False)
 
 
 class Token(BaseAuthentication):
@@ -22,6 +33,22 @@ class Token(BaseAuthentication):
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
+
+
+class Signed(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[User, Key] | None:
+        """A key lives on a device that runs strangers' cards, so it opens only the operations that say so."""
+        scheme, _space, credentials = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() != AUTHORIZATION.lower():
+            return None
+        if not takes_keys((request.parser_context or {})["view"], request.method or ""):
+            raise BeyondKey(_("A device’s key can only work on cards. Use a token or the site’s pages for this."))
+        key = signer_of(request._request, credentials.strip())
+        assert key.user
+        return key.user, key
+
+    def authenticate_header(self, request: Request) -> str:
+        return AUTHORIZATION
 
 
 class Session(SessionAuthentication):

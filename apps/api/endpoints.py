@@ -60,12 +60,13 @@ def operation(
     lists: type[Shape] | None = None,
     status: int = 200,
     also: Mapping[Any, Any] | None = None,
+    keys: bool = False,
     **described: Any,
 ) -> Callable[[Handler], Handler]:
     """The method is called with the checked fields of the path, `query` and `body`. Its docstring is the reference.
 
     It returns what `gives` shows, the rows from `self.page` that `lists` shows, None for a 204, or a response of its
-    own that `also` describes.
+    own that `also` describes. `keys` opens it to signed requests, and is only for what a contributor needs.
     """
     shown = lists(many=True) if lists else gives
     responses = {**({status: shown} if shown else {}), **(also or {})} or {204: None}
@@ -85,6 +86,7 @@ def operation(
                 return Response(gives(result, context=context).data, status)
             return Response(status=204)
 
+        handle.takes_keys = keys  # type: ignore[attr-defined]
         return extend_schema(parameters=parameters, request=body, responses=responses, **described)(handle)
 
     return decorate

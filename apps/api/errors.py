@@ -9,6 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 
+from apps.api.authentication import BeyondKey
+from apps.identity import requests as signed
 from apps.projects.changes import Refused, TooOften
 from apps.projects.models import Project
 from apps.records.changes import Misfit, Stale
@@ -29,6 +31,13 @@ _FAILURES: list[tuple[type[Exception] | tuple[type[Exception], ...], int, str, A
         _("This needs a token. Make one on your account page, and send it."),
     ),
     (exceptions.AuthenticationFailed, 401, "bad_token", None),
+    (signed.UnknownKey, 401, "unknown_key", None),
+    (signed.WaitingKey, 401, "key_waiting", None),
+    (signed.RevokedKey, 401, "revoked_key", None),
+    (signed.WrongClock, 401, "wrong_clock", None),
+    (signed.Replayed, 401, "replayed", None),
+    (signed.NotSigned, 401, "bad_signature", None),
+    (BeyondKey, 403, "beyond_key", None),
     (exceptions.PermissionDenied, 403, "csrf", None),
     ((Http404, exceptions.NotFound, Project.DoesNotExist), 404, "not_found", _MISSING),
     (exceptions.MethodNotAllowed, 405, "wrong_method", _("This address does not take that method. Use one in Allow.")),
@@ -77,6 +86,6 @@ def respond_to_error(error: Exception, context: object) -> Response | None:
     for kind, status, code, said in _FAILURES:
         if isinstance(error, kind):
             message, fields = (str(said), {}) if said else _explained(error)
-            headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+            headers = {"WWW-Authenticate": getattr(error, "challenge", "Bearer")} if status == 401 else {}
             return Response({"code": code, "message": message, "fields": fields}, status, headers=headers)
     return None

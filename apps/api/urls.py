@@ -9,6 +9,7 @@ from apps.api.resources import (
     building,
     cards,
     data,
+    devices,
     events,
     governance,
     me,
@@ -24,6 +25,7 @@ from apps.api.schema import schema_view
 _RESOURCES = (
     site,
     me,
+    devices,
     projects,
     cards,
     building,

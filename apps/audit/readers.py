@@ -23,6 +23,7 @@ _KINDS = {
         "heads.anchored",
         "project.created",
         "answer.submitted",
+        *("answer.signed", "key.registered", "key.revoked"),
         "cell.checked",
         "cells.moved",
         "dispute.opened",

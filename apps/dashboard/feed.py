@@ -82,12 +82,14 @@ _FOR_THE_OWNER = {
 SENTENCES = _FOR_EVERYONE | _FOR_THE_TEAM | _FOR_THE_OWNER
 UNTOLD = {"files.accepted", "autopilot.called", "autopilot.resealed"}
 UNTOLD |= {"plan.adopted", "owner.changed", "cells.inherited", "nectar.awarded"}
+UNTOLD |= {"answer.signed"}
 """Bookkeeping, or what the entry next to it says better."""
 
 LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
     "project.created": _("Started the project"),
     "project.copied": _("Copied a public app"),
     "answer.submitted": _("Handed in an answer"),
+    "answer.signed": _("Signed an answer"),
     "cell.checked": _("Checked a part"),
     "files.accepted": _("Accepted a part"),
     "plan.adopted": _("Adopted the plan"),

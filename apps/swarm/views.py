@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.db.models import Exists, OuterRef
@@ -11,7 +13,7 @@ from apps.projects.access import access_work, signed_in, worked_on_by
 from apps.projects.changes import Refused
 from apps.projects.models import Membership, Project
 from apps.projects.scope import across_projects, in_projects
-from apps.swarm.answers import correction_for, submit_answer
+from apps.swarm.answers import correction_for
 from apps.swarm.cards import give_back, next_card, take_card
 from apps.swarm.forms import NO_SUCH_CARD, AnswerForm, GoalForm, LeaseForm
 from apps.swarm.founding import STARTS, TOO_MANY_STARTS, start_project
@@ -77,13 +79,14 @@ def _is_shared(project: Project) -> bool:
 
 @require_http_methods(["GET", "POST"])
 @login_required
-def bee(request: HttpRequest, slug: str) -> HttpResponse:
+def bee(request: HttpRequest, slug: str, submit: Callable[..., Answer]) -> HttpResponse:
+    """`apps.identity` routes it, and gives a `submit_answer` that also takes the signature in the request."""
     project = access_work(request.user, slug)
     form = AnswerForm(request.POST or None, initial={"model": request.session.get("model", "")})
     if form.is_valid():
         try:
             given = {"text": form.cleaned_data["answer"], "model": form.cleaned_data["model"]}
-            submit_answer(card=_card(project, form), by=signed_in(request), **given)
+            submit(card=_card(project, form), by=signed_in(request), **given)
         except Refused as refusal:
             form.add_error("answer", str(refusal))
         else:

@@ -1,7 +1,11 @@
 """The REST API."""
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["apps.api.authentication.Token", "apps.api.authentication.Session"],
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "apps.api.authentication.Token",
+        "apps.api.authentication.Signed",
+        "apps.api.authentication.Session",
+    ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["apps.api.media.StrictJsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],

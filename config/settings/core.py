@@ -45,6 +45,7 @@ INSTALLED_APPS = [
     "apps.swarm",
     "apps.nectar",
     "apps.autopilot",
+    "apps.identity",
     "apps.teams",
     "apps.moderation",
     "apps.dashboard",

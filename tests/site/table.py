@@ -73,6 +73,10 @@ ACCOUNTS = {
     **_rows("GET POST", SIGNED_IN, "account_new_token personal_export personal_delete"),
     **_rows("GET", SIGNED_IN, "account_tokens personal_data mfa_index mfa_list_webauthn"),
     **_rows("POST", OWNER, "account_revoke_token"),
+    **_rows("GET", SIGNED_IN, "account_devices"),
+    **_rows("GET POST", SIGNED_IN, "account_add_terminal account_add_browser"),
+    **_rows("GET POST", OWNER, "account_rename_device"),
+    **_rows("POST", OWNER, "account_revoke_device"),
     **_rows("GET POST", SIGNED_IN, "mfa_activate_totp mfa_add_webauthn mfa_reauthenticate mfa_reauthenticate_webauthn"),
     **_rows("GET POST", SIGNED_IN, "mfa_generate_recovery_codes"),
     **_rows("GET", OWNER, "mfa_view_recovery_codes mfa_download_recovery_codes"),
@@ -97,7 +101,9 @@ API = {
     **_rows("POST", SIGNED_IN, "api_accept"),
     # It takes a token, and these people have only sessions.
     **_rows("POST", NOBODY, "api_own_data"),
-    **_rows("POST", ANYONE, "api_look_up"),
+    # It takes a signed request.
+    **_rows("GET DELETE", NOBODY, "api_device"),
+    **_rows("POST", ANYONE, "api_look_up api_pairings"),
     **_rows("GET", READERS, "api_project api_dashboard api_cells api_project_feed api_project_events"),
     **_rows("POST", READERS, "api_report"),
     **_rows("POST", SIGNED_IN_IF_PUBLIC, "api_copy api_join"),
@@ -122,6 +128,16 @@ API = {
 }
 TABLE = PAGES | BEEKEEPING | ACCOUNTS | API
 
+# All that a signed request reaches. There, it gets in where its person would.
+FOR_KEYS = {
+    *_rows("GET", None, "api_site api_directory api_me api_projects api_project api_cells"),
+    *_rows("POST", None, "api_look_up api_accept api_join"),
+    *_rows("GET", None, "api_card api_answers api_answer"),
+    *_rows("PUT DELETE", None, "api_lease"),
+    *_rows("POST", None, "api_answers"),
+    *_rows("GET DELETE", None, "api_device"),
+}
+
 SOCKETS = {
     "a/<slug:slug>/socket/": APP_USERS,
     "preview/<slug:slug>/socket/": MEMBERS,
@@ -137,5 +153,5 @@ TEXTS = {
     # A report tells the operator a private project's name.
     "name": (_TEAM | {"operator"}, _ALL),
     "report": OPERATOR,
-    **dict.fromkeys(["record", "reason", "label", "token", "pilot", "review"], OWNER),
+    **dict.fromkeys(["record", "reason", "label", "token", "device", "pilot", "review"], OWNER),
 }

@@ -22,11 +22,13 @@ from apps.hives.drain import drain
 from apps.hives.history import recent_runs
 from apps.hives.inbox import post
 from apps.hives.models import Hive, Record
+from apps.identity.devices import register_key
 from apps.moderation.listings import take_down
 from apps.moderation.models import Report
 from apps.projects.scope import in_projects
 from apps.runtime.hive import Envelope
 from apps.sandbox.engine import engine_hash
+from apps.signing.keys import PrivateKey
 from apps.swarm import verdicts
 from apps.teams.invitations import invite
 from tests.hives.previewed import inside
@@ -72,6 +74,7 @@ class World:
         build.act("remove_member", person=User.objects.get(username="removed").id, reason=say("reason"))
         self.code = invite(project=build.project, by=build.owner, role="member", label=say("label"))
         create_token(build.owner, name=say("token"))
+        device = register_key(build.owner, PrivateKey.generate().public, name=say("device"))
         TOTP.activate(build.owner, generate_totp_secret())
         RecoveryCodes.activate(build.owner)
         report = Report.objects.create(project=build.project, kind="other", text=say("report"))
@@ -97,6 +100,7 @@ class World:
             "example": "blank",
             "answer": build.rows(Answer)[2].id,
             "report": report.id,
+            "key_id": device.id,
             "token_id": ApiToken.objects.get().id,
             "role": "visitor",
             "app_label": "projects",

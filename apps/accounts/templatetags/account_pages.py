@@ -32,6 +32,7 @@ def account_tabs(request: HttpRequest) -> list[tuple[str, str, bool]]:
         (_("Password"), "account_change_password" if has_password else "account_set_password", True),
         (_("Two-step sign-in"), "mfa_index", True),
         ("GitHub", "socialaccount_connections", settings.HAS_GITHUB),
+        (_("Devices"), "account_devices", True),
         (_("API tokens"), "account_tokens", True),
         (_("Your data"), "personal_data", True),
     ]

@@ -11,14 +11,17 @@ from apps.api.endpoints import Shape, WorkersEndpoint, operation
 from apps.api.media import LARGEST
 from apps.api.shapes import Stored, sentences
 from apps.cells import models
+from apps.identity.answers import BadSignature, submit_signed
+from apps.identity.site import site_of
 from apps.projects.changes import Refused, changing
 from apps.review.models import Inspection
-from apps.swarm.answers import correction_for, submit_answer
+from apps.swarm.answers import correction_for
 from apps.swarm.cards import give_back, next_card, open_cells_of, take_card
 
 
 class Card(Shape):
     id = s.IntegerField()
+    project = s.UUIDField(source="project_id", help_text="A signature names it.")
     role = s.ChoiceField(models.Role.choices)
     skill = s.CharField(help_text="The Skill that it quotes, and its version.")
     cells = s.ListField(source="bases", child=s.IntegerField(), help_text="The ids of the cells that it is for.")
@@ -37,6 +40,12 @@ class NewLease(Shape):
 
 class NewAnswer(NewLease):
     text = s.CharField(trim_whitespace=False, help_text="The AI's whole reply.")
+    signature = s.CharField(
+        max_length=5000,
+        default="",
+        allow_blank=True,
+        help_text="The id of one of your keys, a dot, and its signature of the `answer` statement in base64url.",
+    )
 
 
 class Answer(Shape):
@@ -55,10 +64,11 @@ class Answer(Shape):
 
 class WholeAnswer(Answer):
     text = s.CharField()
+    signed_by = s.CharField(source="signature.key_id", allow_null=True, help_text="A key's id. Null if it is unsigned.")
 
 
 class NextCard(WorkersEndpoint):
-    @operation(gives=Card, also={204: None})
+    @operation(gives=Card, also={204: None}, keys=True)
     def get(self) -> models.Card | None:
         """See the next card.
 
@@ -69,7 +79,7 @@ class NextCard(WorkersEndpoint):
 
 
 class Leases(WorkersEndpoint):
-    @operation(body=NewLease, gives=Lease)
+    @operation(body=NewLease, gives=Lease, keys=True)
     def put(self, card: int, model: str) -> dict[str, object]:
         """Take a card, or keep it for longer.
 
@@ -81,7 +91,7 @@ class Leases(WorkersEndpoint):
             cells = open_cells_of(taken)
         return {"cells": [cell.id for cell in cells], "until": cells[0].held_until}
 
-    @operation()
+    @operation(keys=True)
     def delete(self) -> None:
         """Give your card back."""
         give_back(project=self.project, by=self.person)
@@ -105,13 +115,13 @@ class OwnAnswers(WorkersEndpoint):
 
 
 class Answers(OwnAnswers):
-    @operation(lists=Answer)
+    @operation(lists=Answer, keys=True)
     def get(self) -> list[models.Answer]:
         """List your own answers, the latest first."""
         return self.page(self.own().defer("text").order_by("-id"))
 
-    @operation(body=NewAnswer, gives=Answer, status=202)
-    def post(self, card: int, text: str, model: str) -> models.Answer:
+    @operation(body=NewAnswer, gives=Answer, status=202, keys=True)
+    def post(self, card: int, text: str, model: str, signature: str) -> models.Answer:
         """Hand in an answer.
 
         The gate checks it within seconds: read it again until its `status` is no longer `checking`. A 400 means that
@@ -120,7 +130,10 @@ class Answers(OwnAnswers):
         """
         answered = get_object_or_404(models.Card.objects, id=card)
         try:
-            return submit_answer(card=answered, by=self.person, text=text, model=model)
+            site = site_of(self.request)
+            return submit_signed(card=answered, by=self.person, text=text, model=model, signature=signature, site=site)
+        except BadSignature as fault:
+            raise s.ValidationError({"signature": [str(fault)]}) from None
         except Refused as refusal:
             if type(refusal) is Refused and _can_be_answered(answered):
                 raise s.ValidationError({"text": [str(refusal)]}) from None
@@ -128,7 +141,7 @@ class Answers(OwnAnswers):
 
 
 class OneAnswer(OwnAnswers):
-    @operation(gives=WholeAnswer)
+    @operation(gives=WholeAnswer, keys=True)
     def get(self, answer: int) -> models.Answer:
         """Read one of your own answers."""
         return get_object_or_404(self.own(), id=answer)

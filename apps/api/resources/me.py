@@ -6,7 +6,7 @@ from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers as s
 
 from apps.accounts.models import User
-from apps.api.authentication import Token
+from apps.api.authentication import Signed, Token
 from apps.api.endpoints import Endpoint, Shape, operation
 from apps.api.shapes import Person, Project, as_seen_by
 from apps.beekeeping.waiting import waiting_for
@@ -41,7 +41,7 @@ class WaitingProject(Project):
 
 
 class Me(Endpoint):
-    @operation(gives=Account)
+    @operation(gives=Account, keys=True)
     def get(self) -> User:
         """See whose token or session this is."""
         return self.person
@@ -56,7 +56,7 @@ class Me(Endpoint):
 
 class Export(Endpoint):
     who = "Anyone with a token. A session will not do, because the page for this asks for the password again."
-    authentication_classes = [Token]
+    authentication_classes = [Token, Signed]
 
     @operation(also={(200, "application/zip"): OpenApiTypes.BINARY})
     def post(self) -> HttpResponseBase:

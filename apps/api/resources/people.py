@@ -69,7 +69,7 @@ class Invitations(OwnersEndpoint):
 
 
 class LookUp(PublicEndpoint):
-    @operation(body=Code, gives=Invited)
+    @operation(body=Code, gives=Invited, keys=True)
     def post(self, code: str) -> InvitationRow:
         """See what an invitation is for.
 
@@ -79,7 +79,7 @@ class LookUp(PublicEndpoint):
 
 
 class Accept(Endpoint):
-    @operation(body=Code, gives=Project)
+    @operation(body=Code, gives=Project, keys=True)
     def post(self, code: str) -> models.Project:
         """Accept an invitation."""
         invitations.accept(invitation=(found := invitations.look_up(self.request, code)), by=self.person)
@@ -89,7 +89,7 @@ class Accept(Endpoint):
 class Join(ProjectEndpoint):
     who = "Anyone who is signed in, if the project is public."
 
-    @operation(gives=Project)
+    @operation(gives=Project, keys=True)
     def post(self) -> models.Project:
         """Join a public project as a volunteer, to answer its cards."""
         members.volunteer(project=self.project, by=self.person)

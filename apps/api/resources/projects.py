@@ -127,7 +127,7 @@ def _count_a_start(view: Endpoint) -> None:
 
 
 class Projects(Endpoint):
-    @operation(lists=Project)
+    @operation(lists=Project, keys=True)
     def get(self) -> list[models.Project]:
         """List the projects that you have a part in, the newest first."""
         mine = projects_of(self.person).select_related("standing").order_by("-created", "id")
@@ -145,7 +145,7 @@ class Projects(Endpoint):
 
 
 class OneProject(ReadersEndpoint):
-    @operation(gives=Project)
+    @operation(gives=Project, keys=True)
     def get(self) -> models.Project:
         """Read a project, and what should happen next in it."""
         return shown(self, self.project)
@@ -159,7 +159,7 @@ class ItsDashboard(ReadersEndpoint):
 
 
 class Cells(ReadersEndpoint):
-    @operation(query=WhichCells, lists=Cell)
+    @operation(query=WhichCells, lists=Cell, keys=True)
     def get(self, status: str = "") -> list[cells.Cell]:
         """List a project's cells, the oldest first."""
         found = cells.Cell.objects.select_related("worker").defer("draft", "extra_tests", "notes", "feedback")

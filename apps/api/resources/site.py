@@ -34,14 +34,14 @@ class Search(Shape):
 
 
 class Site(PublicEndpoint):
-    @operation(gives=Totals)
+    @operation(gives=Totals, keys=True)
     def get(self) -> totals.Totals:
         """Read the site's totals."""
         return totals.site_totals()
 
 
 class Directory(PublicEndpoint):
-    @operation(query=Search, lists=Project)
+    @operation(query=Search, lists=Project, keys=True)
     def get(self, q: str, stage: str = "") -> list[models.Project]:
         """Search the public projects, the last to change first."""
         return as_seen_by(self.request.user, self.page(search(q, stage)))

@@ -1,0 +1,1 @@
+"""Whose key is whose, signed requests, and signed answers."""

@@ -1,0 +1,105 @@
+"""Calls a site's API as a contributor. `Signer` alone also fits an asynchronous httpx2 client."""
+
+import re
+import secrets
+import time
+from collections.abc import Generator, Mapping
+from typing import Any, Self
+
+import httpx2
+
+from apps.signing import statements
+from apps.signing.keys import PrivateKey, to_text
+from apps.signing.statements import AUTHORIZATION, Credentials, Signed, site_at, text_hash
+from apps.wording import _, system_language
+
+_SERVERS_TIME = re.compile(AUTHORIZATION + r" time=([0-9]{1,14})")
+
+
+class Failure(Exception):
+    """The text is for a person. `code` is the API's, or `unreachable`, or `not_waggle`."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def _now() -> int:
+    return time.time_ns() // 1_000_000
+
+
+class Signer(httpx2.Auth):
+    """Signs each request. Told that its clock is wrong, it goes by the server's from then on, and sends it again."""
+
+    requires_request_body = True
+
+    def __init__(self, key: PrivateKey) -> None:
+        self._key, self._correction = key, 0
+
+    def authorization(self, request: httpx2.Request) -> str:
+        url, at, nonce = request.url, _now() + self._correction, secrets.token_hex(16)
+        asked = {"method": request.method, "path": url.path, "query": url.query.decode()}
+        statement = statements.request(site_at(str(url)), **asked, body=request.content, time=at, nonce=nonce)
+        return f"{AUTHORIZATION} {Credentials(self._key.id, at, nonce, self._key.sign(statement))}"
+
+    def auth_flow(self, request: httpx2.Request) -> Generator[httpx2.Request, httpx2.Response, None]:
+        request.headers["Authorization"] = self.authorization(request)
+        response = yield request
+        if response.status_code == 401 and (told := _SERVERS_TIME.search(response.headers.get("WWW-Authenticate", ""))):
+            self._correction = int(told[1]) - _now()
+            request.headers["Authorization"] = self.authorization(request)
+            yield request
+
+
+class Client:
+    """Several threads may share one. `options` are those of `httpx2.Client`."""
+
+    def __init__(self, key: PrivateKey, url: str, **options: Any) -> None:
+        self.key, self.url, self.site = key, url, site_at(url)
+        self._signer = Signer(key)
+        usual: dict[str, Any] = {"timeout": 30, "headers": {"Accept-Language": system_language()}}
+        self._http = httpx2.Client(base_url=f"{url}/api/v1/", **usual | options)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self._http.close()
+
+    def call(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Any:
+        """The answer's JSON, or None if it has none. `path` follows /api/v1/. Raises Failure."""
+        return self._send(method, path, body, self._signer)
+
+    def ask_to_be_added(self, name: str) -> Any:
+        """Gives the code that the person must type. Until they have, calls fail with `key_waiting`."""
+        proof = self.key.sign(statements.registration(self.site))
+        offer = {"name": name, "public_key": to_text(self.key.public.raw), "proof": to_text(proof)}
+        return self._send("POST", "pairings/", offer, None)
+
+    def hand_in(self, slug: str, card: Mapping[str, Any], text: str, model: str = "") -> Any:
+        """Signs an answer to a card, as the API gave it, and sends it."""
+        hashes, model = {"card": text_hash(card["text"]), "text": text_hash(text)}, model.strip()
+        signature = self.key.sign(statements.answer(self.site, project=card["project"], model=model, **hashes))
+        body = {"card": card["id"], "text": text, "model": model, "signature": str(Signed(self.key.id, signature))}
+        return self.call("POST", f"projects/{slug}/answers/", body)
+
+    def _send(self, method: str, path: str, body: Mapping[str, Any] | None, signer: Signer | None) -> Any:
+        try:
+            response = self._http.request(method, path, json=body, auth=signer)
+        except httpx2.RequestError as error:
+            message = _("%(site)s cannot be reached: %(error)s. Check the address.", site=self.url, error=error)
+            raise Failure("unreachable", message) from error
+        if response.status_code == 204:
+            return None
+        try:
+            said = response.json()
+            if response.is_success:
+                return said
+            raise Failure(said["code"], said["message"])
+        except (ValueError, TypeError, KeyError):
+            message = _(
+                "%(site)s did not answer as Waggle does (status %(status)s). Check the address, or try again later.",
+                site=self.url,
+                status=response.status_code,
+            )
+            raise Failure("not_waggle", message) from None
