@@ -26,6 +26,7 @@ _SWEEPS = {
     "personal.clear_sessions": 600,
     "dashboard.take_stock": 1,
     "nectar.sweep": 3,
+    "evidence.seal": 60,
     "beekeeping.send_notices": 60,
 }
 

@@ -20,6 +20,7 @@ urlpatterns = [
     path("", include("apps.moderation.urls")),
     path("", include("apps.dashboard.urls")),
     path("", include("apps.nectar.urls")),
+    path("", include("apps.evidence.urls")),
     path("", include("apps.directory.urls")),
     path("", include("apps.operations.urls")),
 ]

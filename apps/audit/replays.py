@@ -40,6 +40,8 @@ class Section(NamedTuple):
 
 
 OF_A_PROJECT: list[Section] = [
+    Section("cells", "apps.audit.cells:Cells", "apps.evidence.state:cells"),
+    Section("releases", "apps.audit.releases:Releases", "apps.evidence.state:releases"),
     Section("nectar", "apps.merit.replays:ProjectBooks", "apps.nectar.statements:of_project"),
 ]
 OF_THE_SITE: list[Section] = [

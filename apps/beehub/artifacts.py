@@ -1,10 +1,9 @@
-import hashlib
-import json
 from dataclasses import dataclass
 
 from apps.accounts.models import User
 from apps.beehub.models import Artifact
-from apps.formats.files import Files, Json
+from apps.formats.files import Files
+from apps.formats.files import digest as digest
 from apps.projects.models import Project
 
 BY_HAND = "owner"
@@ -17,10 +16,6 @@ class Provenance:
     skill: str = ""
     """Empty for an import."""
     model: str = ""
-
-
-def digest(value: Json) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def store_artifacts(project: Project, files: Files, provenance: Provenance) -> list[Artifact]:

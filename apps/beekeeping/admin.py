@@ -15,11 +15,11 @@ from apps.beekeeping.pages import project_context
 from apps.beekeeping.waiting import owners_step
 from apps.dashboard.feed import LABELS
 from apps.dashboard.standings import with_standings
+from apps.evidence.exporting import faults_in
 from apps.governance.models import Decision
 from apps.projects.access import owned_by
 from apps.projects.models import Project
 from apps.projects.scope import across_projects
-from apps.registry.chain import faults
 from apps.registry.models import Entry
 
 _MOST_FAULTS = 10
@@ -125,8 +125,10 @@ class EntryAdmin(OwnersAdmin):
         """Verifying reads every entry, so it waits to be asked for."""
         if request.method != "POST":
             return super().changelist_view(request, {"can_verify": True})
-        if found := [f"{project}: {fault}" for project in owned_by(request.user) for fault in faults(project.id)]:
+        if found := faults_in(owned_by(request.user)):
             messages.error(request, " ".join(found[:_MOST_FAULTS]))
         else:
-            messages.success(request, gettext("Every entry is signed, and follows from the one before it."))
+            messages.success(
+                request, gettext("Every entry is signed and in its place, and the entries agree with the site.")
+            )
         return redirect(request.path)

@@ -1,30 +1,24 @@
-"""How a cell moves between its states. Call everything here inside `changing`."""
+"""How a cell moves between its states, as `apps.audit.cells` allows. Call everything here inside `changing`."""
 
 from django.utils import timezone
 
+from apps.audit.cells import may_move
 from apps.beehub.artifacts import digest
 from apps.cells.models import Cell
 from apps.formats.files import Json
+from apps.projects.changes import record_move
 
 Status = Cell.Status
 
 SAME_FAILURES = 3
 MOST_FAILURES = 6
 
-MOVES: dict[str, set[str]] = {
-    Status.WAITING: {Status.OPEN, Status.DROPPED},
-    Status.OPEN: {Status.WAITING, Status.CHECKING, Status.DONE, Status.DROPPED},
-    Status.CHECKING: {Status.WAITING, Status.OPEN, Status.DISPUTED, Status.STUCK, Status.DONE, Status.DROPPED},
-    Status.DISPUTED: {Status.WAITING, Status.DROPPED},
-    Status.STUCK: {Status.WAITING, Status.DONE, Status.DROPPED},
-    Status.DONE: {Status.WAITING, Status.DROPPED},
-    Status.DROPPED: {Status.WAITING},
-}
-
 
 def move(cell: Cell, status: str) -> None:
-    if status != cell.status and status not in MOVES[cell.status]:
+    if not may_move(cell.status, status):
         raise ValueError(f"A cell cannot go from {cell.status} to {status}.")
+    if status != cell.status or cell.pk is None:
+        record_move(cell.project_id, cell.label, str(status))
     if (cell.status, status) == (Status.WAITING, Status.OPEN):
         cell.opened, cell.worker, cell.model = timezone.now(), None, ""
     if status not in (Status.OPEN, Status.CHECKING):

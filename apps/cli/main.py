@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from apps.cli.accounts import password, rescue
+from apps.cli.auditing import audit
 from apps.cli.devices import key
 from apps.cli.keys import rotate_keys
 from apps.cli.options import data_option, json_option, server_options, set_up
@@ -133,6 +134,7 @@ def restore(file: Path, data: Path | None) -> None:
     restore_from(file, data)
 
 
+main.add_command(audit)
 main.add_command(key)
 main.add_command(password)
 main.add_command(rescue)

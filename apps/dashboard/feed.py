@@ -80,7 +80,7 @@ _FOR_THE_OWNER = {
     "autopilot.removed": _("%(who)s removed Autopilot."),
 }
 SENTENCES = _FOR_EVERYONE | _FOR_THE_TEAM | _FOR_THE_OWNER
-UNTOLD = {"files.accepted", "autopilot.called", "autopilot.resealed"}
+UNTOLD = {"cells.moved", "release.live", "files.accepted", "autopilot.called", "autopilot.resealed"}
 UNTOLD |= {"plan.adopted", "owner.changed", "cells.inherited", "nectar.awarded"}
 UNTOLD |= {"answer.signed"}
 """Bookkeeping, or what the entry next to it says better."""
@@ -99,6 +99,8 @@ LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
     "dispute.opened": _("Disputed a test"),
     "dispute.settled": _("Settled a dispute"),
     "release.created": _("Made a release"),
+    "release.live": _("Changed the live release"),
+    "cells.moved": _("Moved parts along"),
     "member.joined": _("Joined the project"),
     "member.left": _("Left the project"),
     "record.added": _("Added a record"),

@@ -1,5 +1,6 @@
 """Which files an app may have, and how their text becomes data."""
 
+import hashlib
 import json
 import math
 import re
@@ -66,6 +67,10 @@ def classify(path: str) -> tuple[str, str] | None:
 
 def of_kinds(files: Files, *kinds: str) -> dict[str, str]:
     return {path: text for path, text in files.items() if (found := classify(path)) and found[0] in kinds}
+
+
+def digest(value: Json) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def _unique(pairs: list[tuple[str, Json]]) -> dict[str, Json]:

@@ -1,8 +1,10 @@
 """The one way to change a project: a transaction that holds its lock, with an entry in its registry."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from uuid import UUID
 
 from django.db import transaction
@@ -15,8 +17,11 @@ from apps.projects.access import require_owner
 from apps.projects.announcements import SITE_GROUP, announce, door_group, project_group
 from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
-from apps.registry.chain import append
+from apps.registry.chain import append, append_to_site
 from apps.registry.models import Entry
+
+_Move = tuple[str, str]
+_moves: ContextVar[dict[UUID, list[_Move]]] = ContextVar("moves")
 
 
 class Refused(Exception):
@@ -31,7 +36,29 @@ class TooOften(Refused):
 def changing(project: Project) -> Iterator[None]:
     with transaction.atomic(), in_projects(project.id):
         Project.objects.select_for_update(no_key=True).values("id").get(id=project.id)
-        yield
+        around, moves = _moves.get({}), list[_Move]()
+        token = _moves.set(around | {project.id: moves})
+        try:
+            yield
+        finally:
+            _moves.reset(token)
+        # A block that fails takes its moves with it, even if the one around it goes on.
+        if project.id in around:
+            around[project.id] += moves
+        elif moves:
+            _record_moves(project.id, moves)
+
+
+def _record_moves(project_id: UUID, moves: list[_Move]) -> None:
+    states = defaultdict(list)
+    for cell, state in moves:
+        states[cell].append(state)
+    append(project_id, "cells.moved", states)
+
+
+def record_move(project_id: UUID, cell: str, state: str) -> None:
+    """Call it inside `changing`, which ends with one entry for all the moves of cells."""
+    _moves.get()[project_id].append((cell, state))
 
 
 def touch(project_id: UUID) -> None:
@@ -73,6 +100,7 @@ def delete_project(*, project: Project, by: User) -> None:
         require_owner(by, project)
         Entry.objects.filter(chain=project.id).delete()
         Project.objects.filter(id=project.id).delete()
+        append_to_site("project.deleted", {"project": str(project.id)})
         announce(door_group(project.id), "door")
         announce(project_group(project.id))
         announce(SITE_GROUP)

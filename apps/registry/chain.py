@@ -35,10 +35,8 @@ def key_box() -> SecretBox:
 
 def head_of(chain: UUID) -> tuple[int, str]:
     """The number and hash of its last entry."""
-    return Entry.objects.filter(chain=chain).order_by("-number").values_list("number", "hash").first() or (
-        0,
-        links.START,
-    )
+    last = Entry.objects.filter(chain=chain).order_by("-number").values_list("number", "hash").first()
+    return last or (0, links.START)
 
 
 def append(chain: UUID, kind: str, body: Json) -> Entry:
@@ -54,7 +52,19 @@ def append(chain: UUID, kind: str, body: Json) -> Entry:
     Body.objects.create(entry=entry, salt=salt, text=text)
     if not last and chain != SITE:
         Anchor.objects.get_or_create(chain=chain)
+        _announce_keys()
     return entry
+
+
+def _is_founded() -> bool:
+    return Entry.objects.filter(chain=SITE).exists() or Seal.objects.exists()
+
+
+def _announce_keys() -> None:
+    """No chain can be audited without them."""
+    if not _is_founded():
+        with changing_site():
+            pass
 
 
 @contextmanager
@@ -68,7 +78,7 @@ def changing_site() -> Iterator[None]:
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_SITE_LOCK])
-        if not Entry.objects.filter(chain=SITE).exists():
+        if not _is_founded():
             public, secret = links.new_sealing_key()
             Seal.objects.create(key=key_box().encrypt(secret).hex())
             append(SITE, links.FOUNDED, {"signing": bytes(signing_key().verify_key).hex(), "sealing": public.hex()})
@@ -79,11 +89,3 @@ def append_to_site(kind: str, body: Json) -> Entry:
     """Call it in the transaction that makes the change. Who may read the kind is in `apps.audit.readers`."""
     with changing_site():
         return append(SITE, kind, body)
-
-
-def faults(chain: UUID) -> Iterator[str]:
-    keys, previous = links.Keys(bytes(signing_key().verify_key).hex(), ""), links.START
-    for each in Entry.objects.filter(chain=chain).order_by("number"):
-        previous = links.entry_hash(chain, each.number, each.at.isoformat(), each.readers, each.body_hash, previous)
-        if not keys.signed(previous, each.signature):
-            yield f"Entry {each.number} was changed after it was signed."

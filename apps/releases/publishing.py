@@ -10,7 +10,7 @@ from apps.hives.programs import compiled
 from apps.hives.releases import start_hive
 from apps.projects.access import require_owner
 from apps.projects.announcements import announce, door_group
-from apps.projects.changes import Refused, changing
+from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.projects.text import legible
@@ -18,7 +18,9 @@ from apps.releases.history import history, live_hive
 from apps.releases.switching import Switcher
 
 
-def _take_name(release: Release) -> None:
+def _went_live(release: Release) -> None:
+    """The decision holds the owner's reason, so anyone else's audit needs an entry of its own."""
+    record(release.project, "release.live", release=release.number, hash=release.content_hash)
     name = compiled(release.project_id, release.id).app.plan["name"]
     Project.objects.filter(id=release.project_id).update(name=legible(name))
 
@@ -33,7 +35,7 @@ def publish_release(*, release: Release, by: User, approved_hash: str, audience:
     def note() -> None:
         Project.objects.filter(id=project.id).update(audience=audience)
         announce(door_group(project.id), "door")
-        _take_name(release)
+        _went_live(release)
         decide(project, Decision.Kind.RELEASE_PUBLISHED, approved_hash, by=by, reason=reason)
 
     with changing(project):
@@ -57,7 +59,7 @@ def undo_release(*, project: Project, by: User, switch_id: int, reason: str = ""
     undone = behind[-1]
 
     def note() -> None:
-        _take_name(undone.before)
+        _went_live(undone.before)
         numbers = {"after": undone.after.number, "before": undone.before.number}
         said = with_detail(reason, _("From release %(after)s back to release %(before)s") % numbers)
         decide(project, Decision.Kind.RELEASE_UNDONE, undone.after.content_hash, by=by, reason=said)

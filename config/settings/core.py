@@ -49,6 +49,7 @@ INSTALLED_APPS = [
     "apps.teams",
     "apps.moderation",
     "apps.dashboard",
+    "apps.evidence",
     "apps.personal",
     "apps.directory",
     "apps.beekeeping",

@@ -31,6 +31,7 @@ COUNTERPARTS = {
     "bee_for": "api_card api_answers api_answer",
     "lease": "api_lease",
     "project": "api_project api_dashboard api_cells api_project_feed",
+    "audit": "api_registry_export api_site_export api_site_keys",
     "invitation": "api_look_up",
     "invitation_accept": "api_accept",
     "leave": "api_leave",

@@ -28,7 +28,11 @@ def recorded_kinds():
     words = {
         each.value for call in calls for arg in call.args for each in ast.walk(arg) if isinstance(each, ast.Constant)
     }
-    return {*Decision.Kind.values, *(word for word in words if re.fullmatch(r"[a-z_]+\.[a-z_]+", str(word)))}
+    return {
+        "cells.moved",
+        *Decision.Kind.values,
+        *(word for word in words if re.fullmatch(r"[a-z_]+\.[a-z_]+", str(word))),
+    }
 
 
 def note(build, kind, **facts):

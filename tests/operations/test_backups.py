@@ -21,9 +21,8 @@ from tests.services import eventually
 pytestmark = pytest.mark.slow
 
 CHAINS = """
-from apps.registry.chain import faults
-chains = set(Entry.objects.values_list("chain", flat=True))
-print(len(chains), [fault for chain in chains for fault in faults(chain)])
+from apps.evidence.exporting import faults_in
+print(Project.objects.count(), faults_in(Project.objects.all()))
 """
 # Two people, of whom the later has left, in a database that has had only its first migrations.
 OLD_SITE = """

@@ -8,11 +8,11 @@ from apps.accounts.models import User
 from apps.accounts.tokens import create_token, person_for
 from apps.cells.leases import hold
 from apps.cells.models import Answer
+from apps.evidence.exporting import faults_in
 from apps.personal.settling import ROUND_MS, settle_all
 from apps.personal.tasks import clear_sessions
 from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
-from apps.registry.chain import faults
 from apps.registry.models import Body
 from apps.teams.members import transfer
 from tests.personal.people import OWN, App, Browser
@@ -80,7 +80,7 @@ def test_their_work_stays_unnamed_and_their_lease_ends(quick_gate):
     Browser().sign_in("annabel").delete_account()
     assert not exists("annabel") and build.cell("design").held_until is None
     assert [(each.by, each.status) for each in build.rows(Answer)] == [(None, "accepted")]
-    assert list(faults(project.id)) == [] and not Body.objects.filter(text__contains="annabel").exists()
+    assert faults_in([project]) == [] and not Body.objects.filter(text__contains="annabel").exists()
     page = Build("bob", project=project).page(f"/p/{project.slug}/")
     assert page.status == 200 and "annabel" not in page.text
 

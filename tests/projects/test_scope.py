@@ -10,6 +10,8 @@ from tests.swarm.building import Build
 OURS = [model for model in apps.get_models() if model.__module__.startswith("apps.")]
 TENANT_MODELS = [model for model in OURS if issubclass(model, TenantModel)]
 UNSCOPED = {
+    "Anchor",
+    "Seal",
     "ApiToken",
     "Body",
     "Entry",

@@ -4,10 +4,10 @@ import pytest
 from django.http import Http404
 
 from apps.accounts.models import User
+from apps.evidence.exporting import faults_in
 from apps.governance.models import Decision
 from apps.projects.changes import Refused
 from apps.projects.scope import in_projects
-from apps.registry.chain import faults
 from apps.registry.models import Entry
 from apps.releases.publishing import undo_release
 from tests.apps import NUMBER, TEXT, shape
@@ -114,4 +114,4 @@ def test_an_undo_is_the_owners_decision_and_counts_once(renamed):
         undo_release(project=project, by=renamed.owner, switch_id=switch.id)
     with in_projects(project.id):
         assert Decision.objects.get(kind="release.undone").reason == "From release 2 back to release 1"
-    assert (Entry.objects.filter(kind="release.undone").count(), list(faults(project.id))) == (1, [])
+    assert (Entry.objects.filter(kind="release.undone").count(), faults_in([project])) == (1, [])

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from apps.evidence.exporting import faults_in
 from apps.projects.models import Project
-from apps.registry.chain import faults
 from tests.swarm.building import ANSWERS, CASE, FILES, SCREEN, SLY_BEE, Build, Page, edited
 
 MARKUP = '</textarea><marquee>{{ 7|add:7 }} %(x)s "'
@@ -46,7 +46,7 @@ def test_hostile_words_stay_text_from_the_goal_to_the_release(quick_gate):
     assert build.next == "publish"
     visit_everything(build)
     build.until("live")
-    assert list(faults(build.project.id)) == []
+    assert faults_in([build.project]) == []
 
 
 @pytest.mark.parametrize("goal", ["", "  ", "a\0b", "x" * 2001], ids=["empty", "blank", "NUL", "long"])

@@ -4,8 +4,8 @@ from django.test import Client
 
 from apps.beehub.models import Artifact
 from apps.cells.models import Answer, Cell
+from apps.evidence.exporting import faults_in
 from apps.hives.models import Release
-from apps.registry.chain import faults
 from apps.registry.models import Entry
 from apps.review.models import Inspection
 from apps.swarm.pipeline import advance
@@ -25,7 +25,7 @@ def test_five_pastes_and_two_approvals_put_an_app_live_through_the_real_gate(db)
     assert Client().get(f"/a/{slug}/").status_code == 200
     assert f"http://testserver/a/{slug}/" in build.client.get(f"/p/{slug}/").text
     assert build.files.keys() == FILES.keys()
-    assert list(faults(build.project.id)) == []
+    assert faults_in([build.project]) == []
 
 
 def test_the_page_shows_the_card_and_polls_only_while_checking(build):

@@ -1,0 +1,1 @@
+"""What the site gives an auditor: its seals, its live state, and exports of its chains."""

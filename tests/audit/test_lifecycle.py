@@ -1,0 +1,128 @@
+"""Whatever people do to a project through its real pages and services, its audit holds after every step."""
+
+from contextlib import suppress
+
+import pytest
+from django.core.cache import cache
+from django.db import transaction
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from apps.accounts.models import User
+from apps.projects.changes import Refused
+from apps.projects.models import Membership
+from apps.registry.sealing import seal_site
+from apps.swarm import verdicts
+from apps.swarm.cards import take_card
+from apps.teams.members import remove_member
+from tests.audit.exporting import audit, audit_stored, export
+from tests.swarm import building
+from tests.swarm.building import ANSWERS, Build
+
+OTHER_ANSWERS = {
+    "scout": [{"plan.json": "{"}, ANSWERS["scout"] | building.replanned("Another")],
+    "architect": [{"app.json": "{}"}, building.OBJECTION],
+    "tester": [{building.TESTS: "[]"}, building.RETURN],
+    "builder": [
+        ANSWERS["builder"] | building.UNTRIMMED_BEE,
+        building.DISPUTE,
+        building.RETURN,
+        ANSWERS["builder"] | building.MISLABELLED_SCREEN,
+        ANSWERS["builder"] | {building.BEE: building.FILES[building.BEE] + "// Again.\n"},
+    ],
+    "reviewer": [building.ruling(True), building.ruling(False), building.REVIEW_WITH_CASE],
+}
+REACHED = set()
+
+
+class Lifecycle(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        cache.clear()
+        self.undone = transaction.atomic()
+        self.undone.__enter__()
+        self.build, self.earlier = Build(), None
+
+    def teardown(self):
+        transaction.set_rollback(True)
+        self.undone.__exit__(None, None, None)
+
+    @initialize(stage=st.sampled_from(["builder", "live", "reviewer", "scout"]))
+    def begin(self, stage):
+        self.build.until(stage)
+
+    @precondition(lambda self: self.build.card)
+    @rule(is_checked=st.booleans())
+    def answer_well(self, is_checked):
+        self.build.hand_in(ANSWERS[self.build.card.role])
+        if is_checked:
+            verdicts.inspect_all()
+
+    @precondition(lambda self: self.build.card)
+    @rule(which=st.integers(0, 29), times=st.sampled_from([1, 3]))
+    def answer_otherwise(self, which, times):
+        answers = OTHER_ANSWERS[self.build.card.role]
+        for _time in range(times):
+            self.build.hand_in(answers[which % len(answers)])
+            verdicts.inspect_all()
+
+    @precondition(lambda self: self.build.card and self.build.card.role == "builder")
+    @rule()
+    def fail_and_dispute(self):
+        for answer in (ANSWERS["builder"] | building.UNTRIMMED_BEE, building.DISPUTE):
+            self.build.hand_in(answer)
+            verdicts.inspect_all()
+
+    @rule()
+    def run_the_gate(self):
+        verdicts.inspect_all()
+
+    @rule(which=st.integers(0, 59))
+    def decide(self, which):
+        """Any button that Beekeeping shows: approve, ask for a change, withdraw, rule, send back, publish, undo."""
+        presses = [each for each in self.build.page(self.build.admin_url).presses if "act" in each]
+        if presses:
+            words = dict.fromkeys(["words", "advice", "reason"], "Make it blue.")
+            self.build.client.post(self.build.admin_url, presses[which % len(presses)] | words)
+
+    @rule(is_removed=st.booleans())
+    def lease(self, is_removed):
+        project, owner = self.build.project, self.build.owner
+        self.build.add(name := f"helper{User.objects.count()}")
+        with suppress(Refused):
+            take_card(project=project, by=User.objects.get(username=name))
+        if is_removed:
+            remove_member(project=project, by=owner, membership=self.build.rows(Membership)[-1].id)
+
+    @rule()
+    def seal(self):
+        seal_site()
+
+    @invariant()
+    def the_audit_holds(self):
+        assert audit_stored(since=self.earlier).findings == []
+        content = export(self.build.project)
+        assert audit(content, since=self.earlier).findings == []
+        self.earlier = content
+        REACHED.update(cell.status for cell in self.build.rows(building.Cell))
+
+
+@pytest.mark.slow
+def test_the_audit_holds_after_every_step(quick_gate):
+    chosen = settings(
+        max_examples=12,
+        stateful_step_count=15,
+        deadline=None,
+        derandomize=True,
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(Lifecycle, settings=chosen)
+    assert {"waiting", "open", "checking", "disputed", "done"} <= REACHED
