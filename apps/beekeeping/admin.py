@@ -128,7 +128,5 @@ class EntryAdmin(OwnersAdmin):
         if found := faults_in(owned_by(request.user)):
             messages.error(request, " ".join(found[:_MOST_FAULTS]))
         else:
-            messages.success(
-                request, gettext("Every entry is signed and in its place, and the entries agree with the site.")
-            )
+            messages.success(request, gettext("Every entry is signed, in its place, and agrees with the site."))
         return redirect(request.path)

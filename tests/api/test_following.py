@@ -45,7 +45,7 @@ def test_each_reader_hears_what_their_role_allows_once_and_resumes_where_they_we
     note(ann.project, *happenings)
     assert [kinds(each) for each in followers] == [happenings, happenings[:2], happenings[:1]]
     assert [each.look() for each in followers] == [""] * 3
-    assert kinds(follow(ann, "{}events/?after=0", **{"Last-Event-ID": "2"})) == happenings[1:]
+    assert kinds(follow(ann, "{}events/?after=0", **{"Last-Event-ID": "3"})) == happenings[1:]
     assert ann.call("GET", "{}events/", status=400, headers={"Last-Event-ID": "x"})["fields"]["Last-Event-ID"]
 
     ann.call("PUT", "{}lease/", {"card": ann.get("{}card/")["id"]})
@@ -95,7 +95,7 @@ def test_the_feed_is_paged_without_a_gap(ann, monkeypatch):
     for address in ("{}feed/", "feed/"):
         first = ann.get(address)
         second = ann.get(first["next"].removeprefix("http://testserver"))
-        assert ([each["number"] for each in first["results"] + second["results"]], second["next"]) == ([3, 2, 1], None)
+        assert ([each["number"] for each in first["results"] + second["results"]], second["next"]) == ([4, 3, 1], None)
 
 
 def test_with_no_announcement_a_stream_still_looks_and_shows_that_it_is_alive(monkeypatch):

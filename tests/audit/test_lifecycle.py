@@ -18,7 +18,6 @@ from hypothesis.stateful import (
 
 from apps.accounts.models import User
 from apps.projects.changes import Refused
-from apps.projects.models import Membership
 from apps.registry.sealing import seal_site
 from apps.swarm import verdicts
 from apps.swarm.cards import take_card
@@ -97,10 +96,12 @@ class Lifecycle(RuleBasedStateMachine):
     def lease(self, is_removed):
         project, owner = self.build.project, self.build.owner
         self.build.add(name := f"helper{User.objects.count()}")
-        with suppress(Refused):
-            take_card(project=project, by=User.objects.get(username=name))
+        helper = User.objects.get(username=name)
+        if card := self.build.card:
+            with suppress(Refused):
+                take_card(card=card, by=helper)
         if is_removed:
-            remove_member(project=project, by=owner, membership=self.build.rows(Membership)[-1].id)
+            remove_member(project=project, by=owner, person=helper.pk)
 
     @rule()
     def seal(self):

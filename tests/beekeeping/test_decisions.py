@@ -4,6 +4,7 @@ from django.http import Http404
 from django.test import Client
 
 from apps.accounts.models import User
+from apps.audit.entries import SITE
 from apps.beekeeping import acts
 from apps.cells.models import Cell
 from apps.governance.models import Decision
@@ -169,4 +170,4 @@ def test_deleting_needs_the_address_and_leaves_nothing_of_the_project(build):
         kept = {
             row.project_id for model in apps.get_models() if hasattr(model, "project") for row in model.objects.all()
         }
-    assert kept | set(Entry.objects.values_list("chain", flat=True)) == {other.project.id}
+    assert kept | set(Entry.objects.exclude(chain=SITE).values_list("chain", flat=True)) == {other.project.id}

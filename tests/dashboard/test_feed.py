@@ -84,8 +84,8 @@ def test_an_erased_entry_and_a_deleted_account_read_someone(build):
 def test_a_window_is_full_however_many_entries_in_it_are_hidden(build):
     for kind in ["plan.approved", "record.added", "record.added"] * 3:
         note(build, kind)
-    assert [event.number for event in heard(build, "", after=1, most=2)] == [2, 5]
-    assert [event.number for event in heard(build, "", before=8, most=2)] == [5, 2]
+    assert [event.number for event in heard(build, "", after=1, most=2)] == [3, 6]
+    assert [event.number for event in heard(build, "", before=9, most=2)] == [6, 3]
 
 
 def test_the_site_hears_only_listed_projects_and_only_as_an_outsider(build):
