@@ -55,6 +55,11 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
             raise self.validation_error("username_taken")
         return name
 
+    def clean_email(self, email: str) -> str:
+        """The form takes more than the column holds."""
+        EmailAddress._meta.get_field("email").run_validators(email)
+        return email
+
     def get_login_stages(self) -> list[str]:
         ours = {"allauth.account.stages.EmailVerificationStage": "apps.accounts.adapter.NewcomersVerify"}
         return [ours.get(stage, stage) for stage in super().get_login_stages()]

@@ -16,6 +16,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import ApiToken, User
+from apps.accounts.names import folded
 from apps.accounts.unfinished import make_way_for
 
 
@@ -83,6 +84,11 @@ class SignInForm(account_forms.LoginForm):  # type: ignore[misc]
         self.fields["login"].widget.attrs.update(autocomplete="username", autocapitalize="none")
         if settings.HAS_MAIL:
             self.fields["login"].label = _("Username or email address")
+
+    def clean_login(self) -> str:
+        """Wrong passwords are counted by what this returns, so each name must have one spelling."""
+        typed: str = super().clean_login()
+        return User.objects.filter(folded_name=folded(typed)).values_list("username", flat=True).first() or typed
 
 
 class AddressForm(account_forms.AddEmailForm):  # type: ignore[misc]

@@ -1,10 +1,22 @@
+from typing import cast
+
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.names import folded
+
+
+class FoldedNameField(models.TextField):  # type: ignore[type-arg]
+    def pre_save(self, model_instance: models.Model, add: bool) -> str:
+        name = folded(cast("User", model_instance).username)
+        setattr(model_instance, self.attname, name)
+        return name
+
 
 class User(AbstractUser):
+    folded_name = FoldedNameField(unique=True, editable=False)
     runs_site = models.BooleanField(_("runs this site"), default=False, editable=False)
     language = models.CharField(max_length=10, blank=True, help_text="For mail, which has no browser to ask.")
     wants_mail = models.BooleanField(_("Email me when a decision waits for me"), default=True)

@@ -39,6 +39,11 @@ def _poses_as_the_site(name: str) -> bool:
     return bool(_RESERVED_ANYWHERE.search(_outline(whole))) or any(map(_RESERVED_WORD.fullmatch, outlines))
 
 
+def folded(name: str) -> str:
+    """The same for every case and width of a name. `iexact` knows only ASCII on SQLite, and in some locales."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def checked_name(typed: str) -> str:
     """The name as it is stored. It has no @, so that it is never taken for someone's address."""
     name = unicodedata.normalize("NFKC", typed)

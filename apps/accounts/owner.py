@@ -20,7 +20,7 @@ class _SignInTokens(PasswordResetTokenGenerator):
 
 def _free_name() -> str:
     names = chain(["owner"], (f"owner{number}" for number in count(2)))
-    return next(name for name in names if not User.objects.filter(username__iexact=name).exists())
+    return next(name for name in names if not User.objects.filter(folded_name=name).exists())
 
 
 def site_owner() -> User:

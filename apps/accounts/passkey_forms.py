@@ -1,5 +1,7 @@
 """allauth's WebAuthn forms, in Waggle's words."""
 
+import json
+from contextlib import suppress
 from typing import Any
 
 from allauth.mfa.webauthn import forms as webauthn
@@ -7,16 +9,21 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 _NOT_ACCEPTED = _("This site did not accept that passkey. It may have been removed. Try again, or choose another way.")
+# A few times what a key with a chain of certificates sends.
+_LONGEST_CREDENTIAL = 32_000
 
 
 class _Credential(forms.JSONField):
     widget = forms.HiddenInput
 
     def to_python(self, value: Any) -> Any:
-        try:
-            return super().to_python(value)
-        except RecursionError:
-            raise forms.ValidationError(_NOT_ACCEPTED) from None
+        """allauth stores a new one whole. PostgreSQL's JSON has no NUL, NaN or half of a surrogate pair."""
+        with suppress(RecursionError, ValueError):
+            credential = super().to_python(value)
+            stored = json.dumps(credential, allow_nan=False, ensure_ascii=False).encode()
+            if len(stored) <= _LONGEST_CREDENTIAL and rb"\u0000" not in stored:
+                return credential
+        raise forms.ValidationError(_NOT_ACCEPTED)
 
     def bound_data(self, data: Any, initial: Any) -> None:
         """An authenticator's answer works once, so the page never carries it back."""

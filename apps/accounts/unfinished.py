@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from apps.accounts.models import User
+from apps.accounts.names import folded
 
 _KEPT_FOR = timedelta(days=1)
 
@@ -24,10 +25,10 @@ def is_unfinished(person: User) -> bool:
 
 
 def is_name_taken(name: str) -> bool:
-    return User.objects.filter(username__iexact=name).exclude(pk__in=unfinished()).exists()
+    return User.objects.filter(folded_name=folded(name)).exclude(pk__in=unfinished()).exists()
 
 
 def make_way_for(*, name: str = "", address: str = "") -> None:
     """Also clears away the abandoned ones."""
     abandoned = Q(date_joined__lt=timezone.now() - _KEPT_FOR)
-    unfinished().filter(Q(username__iexact=name) | Q(email=address) | abandoned).delete()
+    unfinished().filter(Q(folded_name=folded(name)) | Q(email=address) | abandoned).delete()

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 
 def _person(username: str) -> "User":
     from apps.accounts.models import User
+    from apps.accounts.names import folded
 
-    if person := User.objects.filter(username__iexact=username).first():
+    if person := User.objects.filter(folded_name=folded(username)).first():
         return person
     raise click.ClickException(_("Nobody here is called “%(name)s”. Check the name and --data.", name=username))
 

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
+from apps.accounts.names import folded
 from apps.hives.identities import give_up
 from apps.projects.access import Role, owned_by
 from apps.projects.announcements import SITE_GROUP, announce
@@ -35,7 +36,7 @@ def _require_free(person: User) -> None:
 
 
 def require_deletable(person: User, typed_name: str) -> None:
-    if typed_name.strip().casefold() != person.username.casefold():
+    if folded(typed_name.strip()) != folded(person.username):
         raise Refused(_("That is not your username, so nothing was deleted. Type it as it is shown."))
     _require_free(person)
 

@@ -40,7 +40,14 @@ ACCOUNT_EMAIL_VERIFICATION_SUPPORTS_RESEND = True
 ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_EMAIL_NOTIFICATIONS = HAS_MAIL
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Waggle] "
-ACCOUNT_RATE_LIMITS = {"confirm_email": "5/10m/key", "reset_password": "20/m/ip,5/10m/key"}
+# A classroom shares one address. allauth counts a password as wrong until it has been checked, so many at once add up.
+ACCOUNT_RATE_LIMITS = {
+    "confirm_email": "5/10m/key",
+    "login": "120/m/ip",
+    "login_failed": "60/5m/ip,5/5m/key",
+    "reset_password": "20/m/ip,5/10m/key",
+    "signup": "100/5m/ip",
+}
 ACCOUNT_REAUTHENTICATION_REQUIRED = True
 ACCOUNT_REAUTHENTICATION_METHODS = {"password", "mfa", "code"} if HAS_MAIL else {"password", "mfa"}
 ACCOUNT_REAUTHENTICATION_TIMEOUT = 300

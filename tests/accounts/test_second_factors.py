@@ -1,7 +1,14 @@
+import hashlib
+import json
+
 import pytest
 from allauth.mfa.models import Authenticator
+from cryptography.hazmat.primitives.asymmetric import ec
 from django.core.cache import cache
 from django.test import Client
+from fido2.cose import ES256
+from fido2.utils import websafe_encode
+from fido2.webauthn import AttestationObject, AttestedCredentialData, AuthenticatorData, CollectedClientData
 
 from apps.accounts.owner import sign_in_token
 from tests.accounts.people import app_code, person, set_up_app, sign_in, who
@@ -40,7 +47,7 @@ def test_a_recovery_code_works_once(client, secret):
 
 
 def test_guessing_is_stopped_whatever_address_a_header_claims(secret):
-    for number in range(10):
+    for number in range(60):
         sign_in(Client(headers={"X-Forwarded-For": f"192.0.2.{number}"}), f"someone{number}")
     assert "Too many failed" in sign_in(Client(headers={"X-Forwarded-For": "192.0.2.99"})).text
     assert sign_in(Client(REMOTE_ADDR="192.0.2.99")).url == SECOND_STEP
@@ -76,8 +83,33 @@ def test_passkeys_are_offered_only_where_browsers_allow_them(client, host, secur
 
 
 @pytest.mark.parametrize(
-    "credential", ["", "{", "[" * 3000, "7", '{"response": {"userHandle": "\\u0000"}}'], ids=range(5)
+    "credential", ["", "{", "[" * 3000, "7", "7" * 5000, '{"response": {"userHandle": "\\u0000"}}'], ids=range(6)
 )
 def test_a_made_up_passkey_signs_nobody_in(client, credential):
     assert client.post("/accounts/2fa/webauthn/login/", {"credential": credential}).url == "/accounts/login/"
     assert who(client) is None
+
+
+def new_passkey(challenge):
+    """What a browser at https://testserver sends."""
+    key = ES256.from_cryptography_key(ec.generate_private_key(ec.SECP256R1()).public_key())
+    made = AttestedCredentialData.create(bytes(16), b"key", key)
+    flags = AuthenticatorData.FLAG.UP | AuthenticatorData.FLAG.AT
+    data = AuthenticatorData.create(hashlib.sha256(b"testserver").digest(), flags, 0, made)
+    response = {
+        "clientDataJSON": websafe_encode(CollectedClientData.create("webauthn.create", challenge, "https://testserver")),
+        "attestationObject": websafe_encode(AttestationObject.create("none", data, {})),
+    }
+    return {"type": "public-key", "id": "a2V5", "rawId": "a2V5", "response": response}
+
+
+@pytest.mark.parametrize(
+    ("extra", "kept"), [("usb", 1), ("\0", 0), ("\ud800", 0), (float("nan"), 0), ("x" * 100_000, 0)], ids=range(5)
+)
+def test_a_passkey_is_kept_only_if_either_database_could_hold_it(client, extra, kept):
+    person()
+    sign_in(client)
+    options = client.get("/accounts/2fa/webauthn/add/").context["js_data"]["creation_options"]
+    credential = new_passkey(options["publicKey"]["challenge"]) | {"extra": extra}
+    client.post("/accounts/2fa/webauthn/add/", {"credential": json.dumps(credential)})
+    assert Authenticator.objects.filter(type="webauthn").count() == kept

@@ -4,7 +4,7 @@ from django.test import Client
 
 from apps.accounts.models import User
 from apps.accounts.owner import sign_in_token, site_owner
-from tests.accounts.people import PASSWORD, person, sign_in
+from tests.accounts.people import PASSWORD, person, sign_in, who
 from tests.swarm.building import Page
 
 pytestmark = pytest.mark.django_db
@@ -77,3 +77,17 @@ def test_no_link_leads_to_an_error_or_to_a_form_that_needs_mail(client, signed_i
         assert "Skip to the content" in page.text, url
         waiting |= {link.partition("?")[0] for link in page.links if link.startswith("/accounts/")} - seen
     assert ("/accounts/tokens/new/" if signed_in else "/accounts/signup/") in seen
+
+
+@pytest.mark.parametrize(("name", "typed"), [("Дмитрий", "дмитрий"), ("小明abc", "小明ａｂｃ")])
+def test_a_name_signs_in_however_a_keyboard_spells_it(client, name, typed):
+    person(name)
+    sign_in(client, typed)
+    assert who(client) == name
+
+
+def test_other_spellings_of_a_name_give_no_more_guesses(client):
+    person()
+    for typed in ("ann", "ANN", "ａnn", "aｎn", "anｎ"):
+        sign_in(client, typed, "wrong")
+    assert "Too many failed" in sign_in(client, "ａｎｎ").text

@@ -153,3 +153,31 @@ def test_an_address_cannot_be_flooded_with_codes(mail):
     answers = [sign_up(Client(REMOTE_ADDR=f"192.0.2.{number}")) for number in range(6)]
     assert (len(mail), answers[-1].status_code) == (5, 429)
     assert "too many tries" in answers[-1].text
+
+
+@pytest.mark.parametrize(("first", "second"), [("Ann", "ann"), ("Émile", "émile"), ("Дмитрий", "ДМИТРИЙ")])
+def test_a_name_is_taken_in_every_case_even_by_a_moment(client, monkeypatch, transactional_db, first, second):
+    """allauth signs in neither of two people whose names differ only so."""
+    person(first)
+    assert "already exists" in sign_up(client, second).text
+    monkeypatch.setattr(adapter, "is_name_taken", lambda name: False)
+    sign_up(client, second)
+    assert User.objects.get().username == first
+
+
+def test_an_address_too_long_for_postgresql_is_refused(client, mail):
+    address = "a" * 250 + "@example.org"
+    assert "at most 254" in sign_up(client, address=address).text
+    person()
+    sign_in(client)
+    assert "at most 254" in client.post("/accounts/email/", {"action_add": "yes", "email": address}).text
+    assert not mail
+
+
+@pytest.mark.slow
+def test_a_classroom_behind_one_address_signs_up_mistypes_and_signs_in():
+    names = [f"pupil{number}" for number in range(32)]
+    assert {sign_up(Client(), name).status_code for name in names} == {302}
+    for name in names[:12]:
+        sign_in(Client(), name, "mistyped")
+    assert {sign_in(Client(), name).status_code for name in names} == {302}

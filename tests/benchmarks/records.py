@@ -46,7 +46,7 @@ def measure(count, scratch):
     timed("restore", lambda: restore(scratch, shop.owner, f"copy-{count}"))
     # The next size starts with the same names.
     Project.objects.filter(slug="notes").update(slug=f"notes-{count}")
-    User.objects.filter(username="ann").update(username=f"ann-{count}")
+    User.objects.filter(username="ann").update(username=f"ann-{count}", folded_name=f"ann-{count}")
     return figures
 
 
