@@ -58,7 +58,7 @@ class Server:
         return self
 
     def _line(self):
-        return self.command(*self.words, "--port", self.port)
+        return self.command(*self.words, "--host", "127.0.0.1", "--port", self.port)
 
     def start(self, *words):
         return self.launch(*words).ready()

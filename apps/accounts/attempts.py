@@ -1,5 +1,6 @@
 """Limits on how often something may be tried. They are counted in the cache, so they hold across processes."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -14,18 +15,21 @@ class Limit:
     name: str
     times: int
     span: timedelta
+    people: int = 1
+    """How many people's tries one address gets."""
 
     def allows(self, request: HttpRequest) -> bool:
-        """Counts one try, against the address and against the account."""
-        subjects = [network_of(request.META.get("REMOTE_ADDR", ""))]
-        subjects += [f"person{request.user.pk}"] if request.user.is_authenticated else []
-        return all(self._count(f"tries:{self.name}:{subject}") <= self.times for subject in subjects)
+        """Counts one try. The account comes first, so that whoever is past their limit spends nobody else's."""
+        if request.user.is_authenticated and self._count(f"person{request.user.pk}") > self.times:
+            return False
+        return self._count(network_of(request.META.get("REMOTE_ADDR", ""))) <= self.times * self.people
 
-    def _count(self, key: str) -> int:
-        if cache.add(key, 1, self.span.total_seconds()):
-            return 1
-        try:
-            return cache.incr(key)
-        except ValueError:
-            # It expired between the two calls.
-            return 1
+    def _count(self, subject: str) -> int:
+        key, seconds, count = f"tries:{self.name}:{subject}", self.span.total_seconds(), 1
+        if not cache.add(key, count, seconds):
+            with suppress(ValueError):
+                count = cache.incr(key)
+            if count == 1:
+                # It has just expired. Redis may then have made it afresh, to last for ever.
+                cache.set(key, count, seconds)
+        return count

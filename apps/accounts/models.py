@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.names import folded
 
 
-class FoldedNameField(models.TextField):  # type: ignore[type-arg]
+class FoldedNameField(models.TextField):
     def pre_save(self, model_instance: models.Model, add: bool) -> str:
         name = folded(cast("User", model_instance).username)
         setattr(model_instance, self.attname, name)

@@ -24,7 +24,8 @@ def server_options(command: F) -> F:
     port = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
     host = click.option(
         "--host",
-        default="127.0.0.1",
+        # The printed links name it, and browsers offer no passkeys at a number.
+        default="localhost",
         show_default=True,
         help=_("The address to listen on. Give this computer's network address to let other devices in."),
     )

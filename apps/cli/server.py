@@ -49,7 +49,7 @@ def run_server(host: str, port: int, prepare: Callable[[], list[str]] = list, *,
     bound, port = _try_address(host, port)
     check_exposure(bound)
     kernel_image()
-    own_address = f"http://{'127.0.0.1' if ipaddress.ip_address(bound).is_unspecified else host}:{port}"
+    own_address = f"http://{'localhost' if ipaddress.ip_address(bound).is_unspecified else host}:{port}"
     greeting = _greeting(own_address, prepare())
     # The terminal's language is not that of the people whom it serves.
     translation.deactivate()

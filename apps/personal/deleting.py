@@ -1,5 +1,7 @@
 """Deletes an account. docs/your-data.md says what goes and what stays."""
 
+from contextlib import suppress
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -49,7 +51,8 @@ def delete_account(person: User, *, typed_name: str) -> None:
     """
     require_deletable(person, typed_name)
     for project in owned_by(person):
-        with changing(project):
+        # A second click on the button may have got to it first.
+        with suppress(Project.DoesNotExist), changing(project):
             _require_free(person)
             delete_project(project=project, by=person)
     with transaction.atomic(), across_projects():

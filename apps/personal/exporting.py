@@ -33,7 +33,7 @@ from apps.records.exporting import export_into
 from apps.releases.history import live_hive
 from apps.runtime.storage import to_person
 
-EXPORTS = Limit("export", 10, timedelta(hours=1))
+EXPORTS = Limit("export", 10, timedelta(hours=1), people=5)
 _PROJECT = ("name", "slug", "goal", "audience", "listing", "is_taken_down", "notice", "created")
 
 

@@ -97,7 +97,9 @@ def new_passkey(challenge):
     flags = AuthenticatorData.FLAG.UP | AuthenticatorData.FLAG.AT
     data = AuthenticatorData.create(hashlib.sha256(b"testserver").digest(), flags, 0, made)
     response = {
-        "clientDataJSON": websafe_encode(CollectedClientData.create("webauthn.create", challenge, "https://testserver")),
+        "clientDataJSON": websafe_encode(
+            CollectedClientData.create("webauthn.create", challenge, "https://testserver")
+        ),
         "attestationObject": websafe_encode(AttestationObject.create("none", data, {})),
     }
     return {"type": "public-key", "id": "a2V5", "rawId": "a2V5", "response": response}

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from django.conf import settings
 
 from apps.accounts.models import User
+from apps.accounts.second_factors import passkeys_work_at
 from apps.beehub.models import Artifact
 from apps.cli import main as cli
 from apps.projects.changes import create_project
@@ -188,3 +189,8 @@ def test_rescue_removes_second_factors_and_says_when_there_are_none(site):
     assert waggle("rescue", "Ann").exit_code == 0
     assert not Authenticator.objects.exists()
     assert "no second step" in waggle("rescue", "ann").stderr
+
+
+def test_by_default_the_links_name_a_host_where_passkeys_work(rf):
+    host = next(option.default for option in cli.serve.params if option.name == "host")
+    assert passkeys_work_at(rf.get("/", headers={"Host": host}))

@@ -8,8 +8,11 @@ from apps.accounts.models import User
 from apps.accounts.tokens import create_token, person_for
 from apps.cells.leases import hold
 from apps.cells.models import Answer
+from apps.personal import deleting
 from apps.personal.settling import ROUND_MS, settle_all
 from apps.personal.tasks import clear_sessions
+from apps.projects.access import owned_by
+from apps.projects.changes import delete_project
 from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
 from apps.registry.chain import faults
@@ -143,3 +146,13 @@ def test_only_expired_sessions_are_cleared(db):
         Session.objects.create(session_key=key, expire_date=timezone.now() + timedelta(days))
     clear_sessions()
     assert [each.session_key for each in Session.objects.all()] == ["new"]
+
+
+def test_a_second_click_while_the_first_is_at_work_gives_no_error(clock, monkeypatch):
+    App("alone", "ann")
+    ann = Browser().sign_in()
+    listed = list(owned_by(ann.person))
+    delete_project(project=listed[0], by=ann.person)
+    monkeypatch.setattr(deleting, "owned_by", lambda person: listed)
+    monkeypatch.setattr(deleting, "obstacle_to_deleting", lambda person: "")
+    assert ann.delete_account().url == "/" and not exists()

@@ -12,6 +12,7 @@ from apps.personal.settling import ROUND_MS, settle_all
 from apps.projects.scope import across_projects, in_projects
 from apps.releases.kept import Kept, keep
 from apps.releases.models import KeptPage, Switch
+from tests.accounts.people import sign_up
 from tests.apps import TEXT
 from tests.personal.people import PASSWORD, App, Browser, files
 
@@ -214,3 +215,9 @@ def test_a_wrong_password_hands_nothing_over(app):
     User.objects.create_user("ann", password=PASSWORD)
     phone.post("/accounts/login/", {"login": "ann", "password": "wrong"})
     assert (phone.texts(app), Browser().sign_in().texts(app)) == (["Phone"], [])
+
+
+def test_an_app_leaves_no_message_to_turn_up_on_a_later_page(app, client):
+    sign_up(client)
+    client.get(f"/a/{app.project.slug}/")
+    assert "signed in as" not in client.get("/").text
