@@ -4,12 +4,13 @@ import logging
 
 from django.conf import settings
 from django.db import connection
+from django.http import Http404
 
 from apps.autopilot import calls, outcomes
 from apps.autopilot.models import ANSWERED, RUNNING, Call
 from apps.cells.models import Answer
 from apps.llm.providers.exchange import Reply, Trouble
-from apps.projects.changes import Refused, changing
+from apps.projects.changes import Gone, Refused, changing
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.projects.text import legible
@@ -30,6 +31,8 @@ def answer_next_card(project: Project) -> None:
         if turn := calls.begin(project):
             reply = _ask(project, turn)
             calls.end(project, turn, reply, *_hand_in(project, turn, reply))
+    except Gone:
+        return
     except Exception:
         # Left alone it would be tried again for ever, perhaps at a price.
         logger.exception("Autopilot failed in project %s", project.id)
@@ -68,6 +71,9 @@ def _hand_in(project: Project, turn: calls.Turn, reply: Reply) -> tuple[str, str
     text = legible(_whole_part(reply.text) if reply.trouble else reply.text)
     try:
         return ANSWERED, "", submit_answer(card=turn.call.card, by=turn.pilot.by, text=text, model=turn.call.model)
+    except Http404:
+        # The project has been taken down or deleted, or whoever started Autopilot has no more part in it.
+        return outcomes.OVERTAKEN, "", None
     except Refused as refusal:
         if Progress(project).checking or next_card(project) != turn.call.card:
             return outcomes.OVERTAKEN, "", None

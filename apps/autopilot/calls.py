@@ -95,7 +95,7 @@ def _is_independent(project: Project, pilot: Autopilot, call: Call) -> bool:
 def renew(call: Call, reply: Reply) -> bool:
     """Shows progress and keeps the lease. False once the call is not wanted."""
     held = Call.objects.filter(id=call.id, outcome=RUNNING).update(heard=timezone.now(), arrived=reply.arrived)
-    return bool(held) and Autopilot.objects.filter(is_on=True).exists()
+    return bool(held) and Autopilot.objects.filter(is_on=True, project__is_taken_down=False).exists()
 
 
 def end(project: Project, turn: Turn, reply: Reply, outcome: str, detail: str, answer: Answer | None) -> None:

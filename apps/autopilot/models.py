@@ -6,13 +6,14 @@ from django.utils import timezone
 
 from apps.cells.models import Answer, Card
 from apps.projects.fields import JsonText
-from apps.projects.models import TenantModel
+from apps.projects.models import Project, TenantModel
 
 DEFAULT = "default"
 RUNNING, ANSWERED = "running", "answered"
 
 
 class Autopilot(TenantModel):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="autopilots")
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     service = models.CharField(max_length=20)
     address = models.CharField(max_length=300)

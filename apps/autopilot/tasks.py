@@ -31,6 +31,7 @@ def _candidates() -> QuerySet[Autopilot]:
         Exists(cells.filter(status=Cell.Status.OPEN)),
         ~Exists(cells.filter(status__in=[Cell.Status.CHECKING, Cell.Status.STUCK])),
         ~Exists(calls.filter(outcome=RUNNING, heard__gte=now - LEASE)),
+        project__is_taken_down=False,
         is_on=True,
         stop="",
         due__lte=now,

@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -167,8 +167,13 @@ def site_feed(*, after: int | None = None, before: int | None = None, most: int 
     return _told(entries, listed().in_bulk({entry.chain for entry in entries}))
 
 
-def names_of(people: Iterable[int | None]) -> dict[int | None, str]:
-    return dict(User.objects.filter(id__in={person for person in people if person}).values_list("id", "username"))
+def _person(value: Json) -> int | None:
+    """Nothing holds a body to a shape, so what stands for a person may be anything."""
+    return value if type(value) is int and 0 < value <= BigIntegerField.MAX_BIGINT else None
+
+
+def names_of(people: Iterable[Json]) -> dict[int | None, str]:
+    return dict(User.objects.filter(id__in=set(filter(_person, people))).values_list("id", "username"))
 
 
 def _told(entries: list[Entry], projects: Mapping[UUID, Project]) -> list[Event]:
@@ -183,8 +188,9 @@ def _told(entries: list[Entry], projects: Mapping[UUID, Project]) -> list[Event]
 
 def _event(project: Project, entry: Entry, facts: Json, names: Mapping[int | None, str]) -> Event:
     wording, words = _wording(entry.kind, facts)
-    who = names.get(facts.get("actor"), "") if "%(who)s" in wording else ""
-    words |= {"who": who or gettext("Someone"), "whom": names.get(facts.get("about")) or gettext("someone")}
+    actor, about = (names.get(_person(facts.get(key)), "") for key in ("actor", "about"))
+    who = actor if "%(who)s" in wording else ""
+    words |= {"who": who or gettext("Someone"), "whom": about or gettext("someone")}
     status = facts.get("status") if entry.kind == "cell.checked" else None
     is_good, is_bad = entry.kind in _GOOD or status == Cell.Status.DONE, status in ("open", "stuck", "disputed")
     tone = "good" if is_good else "bad" if is_bad else "plain"

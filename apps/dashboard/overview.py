@@ -19,11 +19,11 @@ from apps.dashboard.standings import with_standings
 from apps.dashboard.states import ALWAYS_TO_COME, State, Tally, state_of
 from apps.dashboard.workers import Worker, held_cells, workers_on
 from apps.formats.sentences import spoken
+from apps.hives import access
 from apps.hives.models import Hive
 from apps.projects.access import Person, app_role, part_in
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.runtime.access import has_role
 from apps.swarm.milestones import Milestone, milestones
 from apps.swarm.steps import Next, next_step
 
@@ -115,7 +115,7 @@ class _Spot(NamedTuple):
 def may_open(project: Project, part: str, viewer: Person) -> bool:
     """The project's app, if it has one."""
     role = app_role(part) if viewer.is_authenticated else "visitor"
-    return not project.is_taken_down and has_role({"role": role}, project.audience)
+    return access.may_open({"role": role}, project, Hive.Kind.LIVE)
 
 
 def overview(project: Project, viewer: Person) -> Overview:

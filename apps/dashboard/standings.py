@@ -12,7 +12,7 @@ from apps.dashboard.models import Standing
 from apps.formats.app import App
 from apps.formats.files import of_kinds
 from apps.projects.announcements import SITE_GROUP, announce
-from apps.projects.changes import changing
+from apps.projects.changes import Gone, changing
 from apps.projects.models import Project
 from apps.projects.text import legible
 from apps.review.plans import last_approved
@@ -34,7 +34,7 @@ def _summary(progress: Progress) -> str:
 
 
 def take_stock(project: Project) -> None:
-    with suppress(Project.DoesNotExist), changing(project):
+    with suppress(Gone), changing(project):
         project.refresh_from_db()
         progress = Progress(project)
         facts = {

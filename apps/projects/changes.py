@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
+from django.apps import apps
 from django.db import transaction
+from django.http import Http404
 from django.utils import timezone
 from django.utils.text import Truncator, slugify
 
@@ -27,10 +29,15 @@ class TooOften(Refused):
     """It has been tried too many times, and may work later."""
 
 
+class Gone(Http404):
+    """The project was deleted while this was waiting to change it."""
+
+
 @contextmanager
 def changing(project: Project) -> Iterator[None]:
     with transaction.atomic(), in_projects(project.id):
-        Project.objects.select_for_update(no_key=True).values("id").get(id=project.id)
+        if not Project.objects.select_for_update(no_key=True).filter(id=project.id).values("id"):
+            raise Gone
         yield
 
 
@@ -71,6 +78,8 @@ def delete_project(*, project: Project, by: User) -> None:
     """With its apps, their data and its registry. Copies that others have made are theirs, and stay."""
     with changing(project):
         require_owner(by, project)
+        # A running app adds rows under its Hive's lock, and would deadlock with their deletion or outlive it.
+        list(apps.get_model("hives", "Hive").objects.select_for_update().order_by("id").values("id"))
         Entry.objects.filter(chain=project.id).delete()
         Project.objects.filter(id=project.id).delete()
         announce(door_group(project.id), "door")

@@ -1,19 +1,22 @@
 """The gate's queue. One child process runs at a time, at low priority, so the gate never starves a live app.
 
-The oldest inspection goes first and a project has only one waiting, which makes the queue bounded and fair.
+A project has only one inspection waiting. Whoever has had the least of the gate goes first, and then the oldest.
 """
 
 import json
 import logging
 import subprocess
 import sys
+from collections.abc import Mapping
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import BigIntegerField, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from apps.formats.files import Json
+from apps.projects.models import Membership
 from apps.projects.scope import across_projects
 from apps.review.models import Inspection
 from apps.wording import english
@@ -25,14 +28,21 @@ TIME_LIMIT = timedelta(minutes=2)
 PLATFORM = "platform"
 
 
-def claim_next() -> Inspection | None:
-    """An inspection whose process died is claimed again once its time is up."""
+def claim_next(spent: Mapping[int, float]) -> tuple[Inspection, int] | None:
+    """With the person whose turn it uses: who handed the answer in, or else the owner. `spent` is each one's time.
+
+    An inspection whose process died is claimed again once its time is up.
+    """
     with across_projects():
         free = Q(started__isnull=True) | Q(started__lt=timezone.now() - TIME_LIMIT * 1.5)
         waiting = Inspection.objects.filter(free, results__isnull=True)
-        for inspection in waiting.select_related("project").order_by("id")[:5]:
-            if waiting.filter(id=inspection.id).update(started=timezone.now()):
-                return inspection
+        owner = Membership.objects.filter(project=OuterRef("project"), role=Membership.Role.OWNER).values("user")
+        asker = Coalesce("answer__by", Subquery(owner), output_field=BigIntegerField())
+        turns = waiting.values_list("id", asker).order_by("id")
+        for number, person in sorted(turns, key=lambda turn: spent.get(turn[1], 0)):
+            if waiting.filter(id=number).update(started=timezone.now()):
+                for inspection in Inspection.objects.select_related("project").filter(id=number):
+                    return inspection, person
     return None
 
 

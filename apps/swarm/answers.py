@@ -23,6 +23,7 @@ from apps.review.suites import has_built_bee, suites_for
 from apps.skills.cards import OPENING, is_sample
 from apps.swarm.cards import open_cells_of
 from apps.swarm.pipeline import queue_inspection, whole_job
+from apps.swarm.volunteers import require_hearing
 from apps.wording import english, in_english
 from apps.wording.stored import translated
 
@@ -78,6 +79,7 @@ def submit_answer(*, card: Card, by: User, text: str, model: str = "") -> Answer
     with changing(project):
         # They may have been removed while the text was being read.
         access_work(by, project.slug)
+        require_hearing(project, by)
         if Inspection.objects.filter(results__isnull=True).exists():
             raise Refused(_("Another answer is still being checked. Hand this in again in a moment."))
         cells = open_cells_of(card)

@@ -23,6 +23,7 @@ from apps.skills.outlines import outline
 from apps.swarm.briefs import brief_for, history_of
 from apps.swarm.economies import always_outlined, cuts_for
 from apps.swarm.pipeline import files_of
+from apps.swarm.volunteers import must_stand_by
 from apps.wording import in_english
 
 Kind = Cell.Kind
@@ -126,6 +127,8 @@ def _ready_for(project: Project, person: User | None) -> list[Cell]:
     ready = sorted(Cell.objects.filter(status=Cell.Status.OPEN), key=lambda cell: list(Role).index(cell.role))
     if person is None:
         return ready
+    if must_stand_by(project, person):
+        return []
     theirs, free = ([cell for cell in ready if cell.holder_id == holder] for holder in (person.pk, None))
     return theirs or free or (ready if part_in(person, project) == Membership.Role.OWNER else [])
 

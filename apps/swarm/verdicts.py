@@ -2,7 +2,10 @@
 
 import logging
 import re
+import time
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 
 from apps.beehub.artifacts import Provenance, digest
 from apps.cells.lifecycle import fail, finish, move, reopen
@@ -12,7 +15,7 @@ from apps.formats.app import App
 from apps.formats.files import Files, Json
 from apps.formats.stored import migration_problems
 from apps.llm.reader import read_answer
-from apps.projects.changes import changing, record
+from apps.projects.changes import Gone, changing, record
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.projects.text import legible
@@ -32,16 +35,27 @@ Kind, Status = Cell.Kind, Cell.Status
 
 
 def inspect_all() -> None:
-    while inspection := claim_next():
-        staged = [job for job in inspection.jobs if "stage" in job]
-        found = iter(_run(inspection.project, staged) if staged else [])
-        results = [next(found) if "stage" in job else [] for job in inspection.jobs]
-        try:
-            _conclude(inspection, results)
-        except Exception:
-            # Left in the queue, it would fail again for ever, and its project would take no other answer.
-            logger.exception("Inspection %s could not be acted on", inspection.id)
-            _conclude(inspection, [platform_fault() for _job in inspection.jobs])
+    """Time is counted for each person until the queue is empty, so that having many projects buys no more of it."""
+    spent: dict[int, float] = defaultdict(float)
+    while turn := claim_next(spent):
+        (inspection, person), began = turn, time.perf_counter()
+        with suppress(Gone):
+            _inspect(inspection)
+        spent[person] += time.perf_counter() - began
+
+
+def _inspect(inspection: Inspection) -> None:
+    staged = [job for job in inspection.jobs if "stage" in job]
+    found = iter(_run(inspection.project, staged) if staged else [])
+    results = [next(found) if "stage" in job else [] for job in inspection.jobs]
+    try:
+        _conclude(inspection, results)
+    except Gone:
+        raise
+    except Exception:
+        # Left in the queue, it would fail again for ever, and its project would take no other answer.
+        logger.exception("Inspection %s could not be acted on", inspection.id)
+        _conclude(inspection, [platform_fault() for _job in inspection.jobs])
 
 
 def _run(project: Project, jobs: list[Json]) -> list[list[Json]]:

@@ -28,6 +28,8 @@ _DISTINCTIVE = 10
 # The work grows with the square of the places at which a line may be divided, and apps choose some of its text.
 _MOST_CUTS, _LONGEST_LINE = 60, 4000
 _LONGEST_REFUSAL = 300
+# No more of one text is read, and a message within a message is followed no deeper.
+_MOST_READ, _DEEPEST = 8000, 12
 
 
 class _Filled(NamedTuple):
@@ -113,6 +115,7 @@ class _Line:
             self.cuts = [cut for cut in self.cuts if text[slice(*cut)] not in _WITHIN_VALUES]
         self._wholes: dict[tuple[int, int], _Reading] = {}
         self._readings: dict[tuple[int, int], _Reading] = {}
+        self._depth = 0
 
     def _cuts(self) -> Iterator[tuple[int, int]]:
         def spans(pattern: str) -> Iterator[tuple[int, int]]:
@@ -142,10 +145,12 @@ class _Line:
         texts = {name: self._text[slice(*found.span(at))] for at, name in enumerate(template.names, 1)}
         if _fill(template.text, texts)[1:] != self._text[start + 1 : end]:
             return None
+        self._depth += 1
         values = {
-            name: _Reading(0, (texts[name],)) if quoted else self.read(*found.span(at))
+            name: _Reading(0, (texts[name],)) if quoted or self._depth > _DEEPEST else self.read(*found.span(at))
             for at, (name, quoted) in enumerate(zip(template.names, template.quoted, strict=True), 1)
         }
+        self._depth -= 1
         if template.is_loose and not all(values[name].explained or texts[name].startswith("“") for name in texts):
             return None
         filled = _Filled(template.message, tuple((name, each.parts) for name, each in values.items()), has_stop=False)
@@ -235,7 +240,11 @@ def translated(text: str) -> str:
     """Text that Waggle wrote in English, which may quote and join any of its stored messages."""
     if not _is_wanted():
         return text
-    return "\n".join(line if len(line) > _LONGEST_LINE else _written(_parts(line)) for line in text.split("\n"))
+    lines, room = text.split("\n"), _MOST_READ
+    for at, line in enumerate(lines):
+        if len(line) <= min(room, _LONGEST_LINE):
+            lines[at], room = _written(_parts(line)), room - len(line)
+    return "\n".join(lines)
 
 
 def translated_if_ours(text: str) -> str:

@@ -45,6 +45,7 @@ def test_a_project_is_listed_joined_reported_and_taken_down(quick_gate):
     boss.post("operator/rulings/", 409, project=ann.slug, act="take_down")
     boss.post("operator/rulings/", project=ann.slug, act="take_down", reason="It deceives")
     assert bob.get("{}", 404) and boss.rows("operator/taken-down/")[0]["slug"] == ann.slug
+    assert "goal" not in boss.rows("operator/taken-down/")[0]
     assert [each.get("{}")["notice"] for each in (ann, ann.joined_by("cat", "member"))] == ["It deceives", ""]
 
 

@@ -8,6 +8,7 @@ from apps.accounts.models import User
 from apps.dashboard.feed import LABELS, SENTENCES, UNTOLD, project_feed, site_feed
 from apps.governance.models import Decision
 from apps.projects.changes import changing, record
+from apps.registry.chain import append
 from apps.registry.models import Body
 from apps.teams.members import volunteer
 from tests.swarm.building import ANSWERS, Build
@@ -94,3 +95,10 @@ def test_the_site_hears_only_listed_projects_and_only_as_an_outsider(build):
     ]
     assert newest == oldest[::-1]
     assert site_feed(after=oldest[0].position) == oldest[1:]
+
+
+@pytest.mark.parametrize("person", ["ann", "7", [1], {"id": 1}, True, 1.5, -1])
+def test_an_entry_that_names_nobody_by_number_reads_someone(build, person):
+    with changing(build.project):
+        append(build.project.id, "member.removed", {"actor": person, "about": person})
+    assert heard(build, "owner")[0].sentence == "Someone removed someone from the project."

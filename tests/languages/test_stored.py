@@ -122,3 +122,16 @@ def test_commands_speak_the_systems_language(monkeypatch, environment, language)
     for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
         monkeypatch.setenv(name, environment.get(name, ""))
     assert system_language() == language
+
+
+@pytest.mark.parametrize("joint", [" and ", " cannot be read: "])
+def test_a_message_nested_in_itself_without_end_is_shown_and_loses_nothing(chinese, joint):
+    text = joint.join("Q" * 1000)[:3900]
+    assert translated(text).count("Q") == text.count("Q")
+    assert translated_if_ours(sentence := f"{text[:290]}.").count("Q") == sentence.count("Q")
+
+
+def test_only_the_beginning_of_a_very_long_text_is_worked_on(chinese):
+    line = "More examples that fail: 3."
+    shown = translated("\n".join([line] * 1000)).split("\n")
+    assert shown[0] != line and shown[500:] == [line] * 500

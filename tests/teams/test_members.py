@@ -7,10 +7,11 @@ from django.utils import timezone
 from apps.accounts.models import User
 from apps.autopilot.models import Autopilot
 from apps.cells.models import Cell
+from apps.llm.reader import read_answer
 from apps.projects.access import part_in, role_in
-from apps.projects.changes import Refused
+from apps.projects.changes import Refused, delete_project
 from apps.projects.scope import in_projects
-from apps.swarm import verdicts
+from apps.swarm import answers, verdicts
 from apps.swarm.cards import next_card
 from apps.teams.invitations import invite
 from apps.teams.members import volunteer
@@ -123,3 +124,12 @@ def test_with_different_people_required_a_tester_cannot_build_and_the_report_say
     refused = bob.post(build.bee_url, {"card": build.card.id, "answer": reply(ANSWERS["builder"])})
     assert "Leave this card to someone else" in refused.text
     assert "handed in by different people" in build.until("publish").page(build.admin_url).text
+
+
+def test_a_project_that_is_deleted_under_a_request_looks_missing(build, monkeypatch):
+    def deleting(text):
+        delete_project(project=build.project, by=build.owner)
+        return read_answer(text)
+
+    monkeypatch.setattr(answers, "read_answer", deleting)
+    assert build.hand_in(ANSWERS["scout"]).status_code == 404

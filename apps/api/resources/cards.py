@@ -15,6 +15,7 @@ from apps.projects.changes import Refused, changing
 from apps.review.models import Inspection
 from apps.swarm.answers import correction_for, submit_answer
 from apps.swarm.cards import give_back, next_card, open_cells_of, take_card
+from apps.swarm.volunteers import must_stand_by
 
 
 class Card(Shape):
@@ -115,14 +116,14 @@ class Answers(OwnAnswers):
         """Hand in an answer.
 
         The gate checks it within seconds: read it again until its `status` is no longer `checking`. A 400 means that
-        the text is no answer to this card. A 409 means that the card is out of date, or that another answer is being
-        checked.
+        the text is no answer to this card. A 409 means that the card is out of date, that another answer is being
+        checked, or that you are a volunteer and Autopilot is at work.
         """
         answered = get_object_or_404(models.Card.objects, id=card)
         try:
             return submit_answer(card=answered, by=self.person, text=text, model=model)
         except Refused as refusal:
-            if type(refusal) is Refused and _can_be_answered(answered):
+            if type(refusal) is Refused and _can_be_answered(answered) and not must_stand_by(self.project, self.person):
                 raise s.ValidationError({"text": [str(refusal)]}) from None
             raise
 

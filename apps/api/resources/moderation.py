@@ -27,11 +27,16 @@ class Report(Shape):
 
 
 class Case(ProjectName):
-    """A project as the operator sees it."""
+    """A project as the operator sees it, which may be a private one."""
 
-    goal = s.CharField()
     owner = s.CharField()
     notice = s.CharField()
+
+
+class ListingRequest(Case):
+    """A project that asks to be public."""
+
+    goal = s.CharField()
 
 
 class Ruling(shape_of("Why", {"reason": words()})):  # type: ignore[misc]
@@ -75,7 +80,7 @@ class Dismiss(OperatorsEndpoint):
 
 
 class Requests(OperatorsEndpoint):
-    @operation(lists=Case)
+    @operation(lists=ListingRequest)
     def get(self) -> list[Project]:
         """List the projects that ask to be public, the oldest first."""
         return self.page(with_owners(listings.requested()).order_by("created", "id"))
