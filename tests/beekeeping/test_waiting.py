@@ -89,3 +89,11 @@ def test_the_operator_is_told_of_requests_but_not_once_for_each(build):
     assert "/beekeeping/site/" in sweep()[0].body
     Build("bob").act("make_public")
     assert sweep() == []
+
+
+def test_a_new_owner_is_mailed_about_a_wait_that_the_last_one_was_told_of(build):
+    build.until("approve").add("bob")
+    with_address(bob := User.objects.get(username="bob"))
+    assert sweep() == []
+    build.act("transfer", person=bob.id)
+    assert [message.to for message in sweep()] == [["bob@example.com"]]

@@ -33,7 +33,7 @@ class Case(ProjectName):
     notice = s.CharField()
 
 
-class ListingRequest(Case):
+class Candidate(Case):
     """A project that asks to be public."""
 
     goal = s.CharField()
@@ -80,7 +80,7 @@ class Dismiss(OperatorsEndpoint):
 
 
 class Requests(OperatorsEndpoint):
-    @operation(lists=ListingRequest)
+    @operation(lists=Candidate)
     def get(self) -> list[Project]:
         """List the projects that ask to be public, the oldest first."""
         return self.page(with_owners(listings.requested()).order_by("created", "id"))

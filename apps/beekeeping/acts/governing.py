@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
 from apps.beekeeping.acts.base import Act, Reasoned, number
+from apps.dashboard.models import Standing
 from apps.moderation import listings
 from apps.projects.changes import Refused, delete_project
 from apps.projects.models import Project
@@ -48,6 +49,7 @@ class Transfer(Reasoned):
 
     def perform(self, project: Project, by: User, **given: Any) -> None:
         members.transfer(project=project, by=by, **given)
+        Standing.objects.filter(project=project).update(is_told=False)
 
 
 class RevokeInvitation(Reasoned):
