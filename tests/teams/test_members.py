@@ -14,7 +14,7 @@ from apps.projects.scope import in_projects
 from apps.swarm import answers, verdicts
 from apps.swarm.cards import next_card
 from apps.teams.invitations import invite
-from apps.teams.members import volunteer
+from apps.teams.members import remove_member, volunteer
 from apps.teams.models import Invitation
 from tests.swarm.building import ANSWERS, HIDDEN, TESTS, Page, client_of, reply
 
@@ -133,3 +133,14 @@ def test_a_project_that_is_deleted_under_a_request_looks_missing(build, monkeypa
 
     monkeypatch.setattr(answers, "read_answer", deleting)
     assert build.hand_in(ANSWERS["scout"]).status_code == 404
+
+
+def test_an_answer_is_not_taken_from_someone_who_is_removed_while_it_is_being_read(build, monkeypatch):
+    def removing(text):
+        remove_member(project=build.project, by=build.owner, person=person("bob").id)
+        return read_answer(text)
+
+    bob = build.add("bob")
+    monkeypatch.setattr(answers, "read_answer", removing)
+    assert bob.post(build.bee_url, {"card": build.card.id, "answer": reply(ANSWERS["scout"])}).status_code == 404
+    assert build.cell("plan").status == "open"
