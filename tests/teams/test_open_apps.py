@@ -1,5 +1,6 @@
 """What an owner's decisions do to an app that people have open on a real server."""
 
+import re
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -48,7 +49,6 @@ def team(own_server):
     own_server.program = (sys.executable, "-m", "tests.teams.unbeating")
     with ExitStack() as closing:
         yield Team(own_server.start(), closing)
-    assert "Traceback" not in own_server.log.read_text()
 
 
 def test_removing_a_member_closes_their_app_socket_at_once_and_nobody_elses(team):
@@ -65,6 +65,7 @@ def test_removing_a_member_closes_their_app_socket_at_once_and_nobody_elses(team
             member.until(lambda: False)
     assert member.messages == [{"kind": "reload"}]
     assert owner.do("TitleHoney", title="After") is None
+    assert "Traceback" not in team.server.log.read_text()
 
 
 def test_a_project_can_be_deleted_while_its_app_is_busy(team):
@@ -81,3 +82,6 @@ def test_a_project_can_be_deleted_while_its_app_is_busy(team):
         is_busy.wait()
         assert team.act("delete", confirm=team.slug)["message"] == "The project is deleted."
         list(adding)
+    # Honey that arrives too late cannot be stored, and the log may say so.
+    assert set(re.findall(r" ERROR ([\w.]+):", log := team.server.log.read_text())) <= {"apps.hives.intake"}
+    assert "deadlock" not in log
