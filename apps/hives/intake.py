@@ -10,6 +10,8 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
+from django.db import IntegrityError
+
 from apps.formats.files import Json
 from apps.hives import inbox, incidents
 from apps.hives.commits import now_ms
@@ -93,8 +95,10 @@ class Intake:
                 del self._offers[: len(group)]
                 for sender, message in answers:
                     await sender.tell(message)
-        except Exception:
-            logger.exception("Hive %s could not store Honey", self._hive.id)
+        except Exception as error:
+            # These two mean that the Hive has just been deleted, or replaced by a new preview.
+            if not isinstance(error, Hive.DoesNotExist | IntegrityError):
+                logger.exception("Hive %s could not store Honey", self._hive.id)
             # Storing later Honey would put it ahead of what these tabs send again.
             for sender in dict.fromkeys(offer.sender for offer in self._offers):
                 await sender.hang_up()

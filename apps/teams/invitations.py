@@ -26,7 +26,7 @@ Role = Membership.Role
 
 MOST_USES, MOST_DAYS, MOST_OPEN = 100, 90, 100
 USUAL_DAYS = 14
-GUESSES = Limit("invitation", 20, timedelta(minutes=10))
+GUESSES = Limit("invitation", 20, timedelta(minutes=10), people=10)
 # No I, O, 0 or 1, which people mistake for each other.
 _ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
 _RANKS = ["", Role.VOLUNTEER, Role.OBSERVER, Role.MEMBER, Role.OWNER]

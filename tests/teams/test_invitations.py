@@ -73,7 +73,11 @@ def test_guessing_is_limited_by_address_and_by_account(build):
     code, bob = invite(build), client_of("bob")
     for number in range(20):
         assert bob.post("/invite/", {"code": "wrong"}, REMOTE_ADDR=f"2001:db8::{number}").status_code == 400
-    assert Client().post("/invite/", {"code": code}, REMOTE_ADDR="2001:db8::ffff").status_code == 429
+    neighbour = Client()
+    statuses = [
+        neighbour.post("/invite/", {"code": code}, REMOTE_ADDR="2001:db8::ffff").status_code for _ in range(181)
+    ]
+    assert statuses == [302] * 180 + [429]
     assert bob.post("/invite/", {"code": code}, REMOTE_ADDR="192.0.2.1").status_code == 429
     assert Client().post("/invite/", {"code": code}, REMOTE_ADDR="192.0.2.2").status_code == 302
 

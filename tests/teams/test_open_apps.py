@@ -1,6 +1,5 @@
 """What an owner's decisions do to an app that people have open on a real server."""
 
-import re
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -83,5 +82,5 @@ def test_a_project_can_be_deleted_while_its_app_is_busy(team):
         assert team.act("delete", confirm=team.slug)["message"] == "The project is deleted."
         list(adding)
     # Honey that arrives too late cannot be stored, and the log may say so.
-    assert set(re.findall(r" ERROR ([\w.]+):", log := team.server.log.read_text())) <= {"apps.hives.intake"}
+    assert " ERROR " not in (log := team.server.log.read_text())
     assert "deadlock" not in log
