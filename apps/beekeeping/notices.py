@@ -34,9 +34,9 @@ def _address_of(person: User) -> str | None:
 def _send(person: User, lines: list[str], page: str) -> None:
     """Names stay out of the subject, since anyone who answers a card may have chosen them."""
     if address := _address_of(person):
-        link = [settings.PUBLIC_URL + reverse(page)] if settings.PUBLIC_URL else []
-        body = "\n\n".join([*lines, *link, _("To stop these messages, change the setting on your account page.")])
-        send_mail(_("Something waits for you in Waggle"), body, None, [address])
+        link = settings.PUBLIC_URL + reverse(page) if settings.PUBLIC_URL else _("Open Beekeeping in Waggle to decide.")
+        body = "\n\n".join([*lines, link, _("To stop these messages, change the setting on your account page.")])
+        send_mail(settings.ACCOUNT_EMAIL_SUBJECT_PREFIX + _("Something waits for you in Waggle"), body, None, [address])
 
 
 @transaction.atomic

@@ -172,7 +172,7 @@ def _step(project: Project, part: str, tally: Tally, is_open: bool) -> Next:
     if step.code == "live" and not is_open:
         return replace(step, button="", url="")
     if step == next_step("card", project, part) and tally.working and not tally.open:
-        return replace(step, text=_("Every card that is ready is being answered."))
+        return replace(step, text=_("Every card that is ready is being answered."), button=_("See the cards"))
     return step
 
 

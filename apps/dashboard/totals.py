@@ -34,6 +34,7 @@ def site_totals() -> Totals:
         answers=Sum("standing__answers", default=0),
     )
     with across_projects():
-        contributors = Answer.objects.aggregate(people=Count("by", distinct=True))["people"]
+        answers = Answer.objects.exclude(project__in=Project.objects.filter(is_taken_down=True))
+        contributors = answers.aggregate(people=Count("by", distinct=True))["people"]
         at_work = held_cells().aggregate(people=Count("worker", distinct=True))["people"]
     return Totals(**counted, contributors=contributors, at_work=at_work)

@@ -6,7 +6,6 @@ from functools import cache
 from urllib.parse import urlencode
 
 from django.conf import settings
-from django.contrib.messages import get_messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.templatetags.static import static
@@ -67,8 +66,6 @@ def _may_ask_for_changes(admission: Admission) -> bool:
 def app_page(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
     visitor = visitor_from(request.COOKIES) or secrets.token_hex(16)
     admission = look_at_app(request.user, visitor, slug, kind)
-    # This page shows none, and “Signed in” would turn up on another, perhaps days later. Reading them ends them.
-    list(get_messages(request))
     response = render(request, "hives/app.html", _shell(admission) | {"may_ask": _may_ask_for_changes(admission)})
     cookie, secure = visitor_signer.sign(visitor), settings.SESSION_COOKIE_SECURE or request.is_secure()
     response.set_cookie(VISITOR_COOKIE, cookie, _A_YEAR, httponly=True, samesite="Lax", secure=secure)

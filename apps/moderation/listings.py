@@ -33,6 +33,8 @@ def ask_to_list(*, project: Project, by: User, reason: str = "") -> None:
         if not Project.objects.filter(id=project.id, listing=Listing.PRIVATE, is_taken_down=False).exists():
             raise Refused(_("The project is public already, or waiting to be, or has been taken down."))
         _set(project, listing=listing_for(by), notice="")
+        if project.is_listed:
+            rule(project, Decision.Kind.LISTING_APPROVED, by=by, reason="")
 
 
 def make_private(*, project: Project, by: User, reason: str = "") -> None:

@@ -11,7 +11,7 @@ from apps.accounts.names import folded
 from apps.hives.identities import give_up
 from apps.projects.access import Role, owned_by
 from apps.projects.announcements import SITE_GROUP, announce
-from apps.projects.changes import Refused, changing, delete_project
+from apps.projects.changes import Gone, Refused, changing, delete_project
 from apps.projects.models import Membership, Project
 from apps.projects.scope import across_projects
 from apps.teams.members import leave
@@ -52,7 +52,7 @@ def delete_account(person: User, *, typed_name: str) -> None:
     require_deletable(person, typed_name)
     for project in owned_by(person):
         # A second click on the button may have got to it first.
-        with suppress(Project.DoesNotExist), changing(project):
+        with suppress(Gone), changing(project):
             _require_free(person)
             delete_project(project=project, by=person)
     with transaction.atomic(), across_projects():

@@ -81,6 +81,5 @@ def test_a_project_can_be_deleted_while_its_app_is_busy(team):
         is_busy.wait()
         assert team.act("delete", confirm=team.slug)["message"] == "The project is deleted."
         list(adding)
-    # Honey that arrives too late cannot be stored, and the log may say so.
     assert " ERROR " not in (log := team.server.log.read_text())
     assert "deadlock" not in log
