@@ -19,12 +19,12 @@ from apps.dashboard.standings import with_standings
 from apps.dashboard.states import ALWAYS_TO_COME, State, Tally, state_of
 from apps.dashboard.workers import Worker, held_cells, workers_on
 from apps.formats.sentences import spoken
+from apps.hives import access
 from apps.hives.models import Hive
 from apps.nectar.access import nectar_in
 from apps.projects.access import Person, app_role, part_in
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.runtime.access import has_role
 from apps.swarm.milestones import Milestone, milestones
 from apps.swarm.steps import Next, next_step
 
@@ -123,7 +123,7 @@ class _Spot(NamedTuple):
 def may_open(project: Project, part: str, viewer: Person) -> bool:
     """The project's app, if it has one."""
     role = app_role(part) if viewer.is_authenticated else "visitor"
-    return not project.is_taken_down and has_role({"role": role}, project.audience)
+    return access.may_open({"role": role}, project, Hive.Kind.LIVE)
 
 
 def overview(project: Project, viewer: Person) -> Overview:
@@ -180,7 +180,7 @@ def _step(project: Project, part: str, tally: Tally, is_open: bool) -> Next:
     if step.code == "live" and not is_open:
         return replace(step, button="", url="")
     if step == next_step("card", project, part) and tally.working and not tally.open:
-        return replace(step, text=_("Every card that is ready is being answered."))
+        return replace(step, text=_("Every card that is ready is being answered."), button=_("See the cards"))
     return step
 
 

@@ -1,14 +1,17 @@
 """Deletes an account. docs/your-data.md says what goes and what stays."""
 
+from contextlib import suppress
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
+from apps.accounts.names import folded
 from apps.hives.identities import give_up
 from apps.projects.access import Role, owned_by
 from apps.projects.announcements import SITE_GROUP, announce
-from apps.projects.changes import Refused, changing, delete_project
+from apps.projects.changes import Gone, Refused, changing, delete_project
 from apps.projects.models import Membership, Project
 from apps.projects.scope import across_projects
 from apps.teams.members import leave
@@ -35,7 +38,7 @@ def _require_free(person: User) -> None:
 
 
 def require_deletable(person: User, typed_name: str) -> None:
-    if typed_name.strip().casefold() != person.username.casefold():
+    if folded(typed_name.strip()) != folded(person.username):
         raise Refused(_("That is not your username, so nothing was deleted. Type it as it is shown."))
     _require_free(person)
 
@@ -48,7 +51,8 @@ def delete_account(person: User, *, typed_name: str) -> None:
     """
     require_deletable(person, typed_name)
     for project in owned_by(person):
-        with changing(project):
+        # A second click on the button may have got to it first.
+        with suppress(Gone), changing(project):
             _require_free(person)
             delete_project(project=project, by=person)
     with transaction.atomic(), across_projects():
