@@ -27,6 +27,7 @@ from apps.merit.postings import (
 )
 from apps.merit.reputation import START, reputation_after
 from apps.merit.trophies import trophies_of_all
+from apps.wording import _
 
 # Awards trail their entries by seconds, or for as long as no worker runs.
 _PATIENCE = timedelta(days=1)
@@ -41,31 +42,39 @@ def _differences(due: Mapping[Any, Any], found: Mapping[Any, Any], absent: Any =
             yield key, due.get(key, absent), found.get(key, absent)
 
 
-def _award_findings(due: Iterable[Award], found: Iterable[Award], where: str) -> Iterator[Finding]:
+def _award_findings(due: Iterable[Award], found: Iterable[Award]) -> Iterator[Finding]:
     for award, wanted, held in _differences(Counter(due), Counter(found)):
-        what = f"{award.amount} mg for person {award.person} ({award.cause})"
+        words = {"person": award.person, "amount": award.amount, "number": award.number}
         if held > wanted:
-            yield Finding("nectar.minted", f"{where} holds an award of {what} that no work earned.", award.number)
+            said = _("Person %(person)s was given %(amount)s mg of nectar that entry %(number)s did not earn.", **words)
+            yield Finding("nectar.minted", said, award.number)
         else:
-            yield Finding("nectar.missing", f"{where} lacks an award of {what} that was earned.", award.number)
+            said = _("Person %(person)s lacks %(amount)s mg of nectar that entry %(number)s earned.", **words)
+            yield Finding("nectar.missing", said, award.number)
+
+
+def _name(chain: str, kind: str, person: int) -> str:
+    return f"{chain}/{kind}/{person}" if person else f"{chain}/{kind}"
 
 
 def _account_findings(due: Mapping[Place, int], accounts: Json) -> Iterator[Finding]:
     """Where one account has gained just what another has lost, it was moved."""
     found = {(chain, kind, person): balance for chain, kind, person, balance, _posted in accounts}
     gaps = {place: held - wanted for place, wanted, held in _differences(due, found)}
+    net: Counter[str] = Counter()
     for place, gap in gaps.items():
-        chain, kind, person = place
-        net = sum(each for (_chain, other, _person), each in gaps.items() if other == kind)
-        how = "moved" if net == 0 else "minted" if gap > 0 else "missing"
+        net[place[1]] += gap
+    for place, gap in gaps.items():
+        kind = place[1]
+        how = "moved" if net[kind] == 0 else "minted" if gap > 0 else "missing"
         code = "commons.differs" if kind == COMMONS else f"{'shares' if kind in OF_SHARES else 'nectar'}.{how}"
-        whose = f"Person {person}'s" if person else "The"
-        said = f"holds {found.get(place, 0)}, but the entries give {due.get(place, 0)}"
-        yield Finding(code, f"{whose} {kind} account in chain {chain} {said}.")
+        words = {"account": _name(*place), "held": found.get(place, 0), "due": due.get(place, 0)}
+        yield Finding(code, _("The account %(account)s holds %(held)s, but the entries give %(due)s.", **words))
     for chain, kind, person, balance, posted in accounts:
         if balance != posted:
-            said = f"holds {balance}, but its postings add up to {posted}"
-            yield Finding("ledger.unbalanced", f"The {kind} account of person {person} in chain {chain} {said}.")
+            words = {"account": _name(chain, kind, person), "held": balance, "sum": posted}
+            said = _("The account %(account)s holds %(held)s, but its postings add up to %(sum)s.", **words)
+            yield Finding("ledger.unbalanced", said)
 
 
 def _due(chain: str, awards: Iterable[Award], founder_until: datetime) -> dict[Place, int]:
@@ -87,7 +96,7 @@ class ProjectBooks:
             self._earnings.take(entry.number, entry.at, entry.kind, entry.body)
             return []
         due, self._announced = self._earnings.awards[self._announced :], len(self._earnings.awards)
-        return list(_award_findings(due, awards_in(entry.body["awards"]), f"Entry {entry.number}"))
+        return list(_award_findings(due, awards_in(entry.body["awards"])))
 
     def compare(self, live: Json) -> Iterator[Finding]:
         awards, waiting = self._earnings.awards[: self._announced], self._earnings.awards[self._announced :]
@@ -96,23 +105,26 @@ class ProjectBooks:
             and self._last
             and (live["through"] >= waiting[0].number or self._last.at - waiting[0].at > _PATIENCE)
         ):
-            yield from _award_findings(waiting, [], "The registry")
+            yield from _award_findings(waiting, [])
         found = awards_in(line for line, _postings in live["transactions"])
-        yield from _award_findings(awards, found, "The ledger")
+        yield from _award_findings(awards, found)
         # The site's own replay holds this date to the site's first entry.
         founder_until = datetime.fromisoformat(live["founder_until"])
         for award, (_line, rows) in zip(found, live["transactions"], strict=True):
             postings = {(kind, person): amount for kind, person, amount in rows}
             if not is_balanced(postings):
-                yield Finding("ledger.unbalanced", "An award's postings do not add up to zero.", award.number)
+                said = _("The postings for entry %(number)s do not add up to zero.", number=award.number)
+                yield Finding("ledger.unbalanced", said, award.number)
             elif postings != postings_for(award, founder_until):
-                yield Finding("nectar.moved", "An award was posted to the wrong accounts.", award.number)
+                said = _("The award for entry %(number)s went to the wrong accounts.", number=award.number)
+                yield Finding("nectar.moved", said, award.number)
         chain = str(self._last.chain) if self._last else ""
         yield from _account_findings(_due(chain, awards, founder_until), live["accounts"])
         deeds = Counter(deed for deed in self._earnings.deeds if deed.number <= live["through"])
-        for deed, wanted, _held in _differences(deeds, Counter(deeds_in(live["deeds"]))):
-            said = "is missing" if wanted else "did not happen"
-            yield Finding("deed.differs", f"Person {deed.person}'s deed “{deed.kind}” {said}.", deed.number)
+        for deed, _wanted, _held in _differences(deeds, Counter(deeds_in(live["deeds"]))):
+            words = {"person": deed.person, "number": deed.number}
+            said = _("The site and entry %(number)s disagree about what person %(person)s did.", **words)
+            yield Finding("deed.differs", said, deed.number)
 
 
 class SiteBooks:
@@ -132,7 +144,7 @@ class SiteBooks:
         self._awards[chain].update(awards)
         for deed in deeds_in(entry.body["deeds"]):
             self._deeds[deed.person].add((deed.at, chain, deed))
-        return [Finding("nectar.minted", "An award was entered twice.", entry.number)] if is_repeated else []
+        return [Finding("nectar.minted", _("An award was entered twice."), entry.number)] if is_repeated else []
 
     def compare(self, live: Json) -> Iterator[Finding]:
         due: dict[Place, int] = {}
@@ -150,13 +162,13 @@ class SiteBooks:
         kinds = {person: [deed.kind for deed in done] for person, done in deeds.items()}
         reputations = {person: reputation_after(done) for person, done in kinds.items()}
         for person, wanted, held in _differences(reputations, dict(live["reputations"]), START):
-            yield Finding(
-                "reputation.differs", f"Person {person}'s reputation is {held}, but the entries give {wanted}."
-            )
+            words = {"person": person, "held": held, "due": wanted}
+            said = _("Person %(person)s has a reputation of %(held)s, but the entries give %(due)s.", **words)
+            yield Finding("reputation.differs", said)
         since = {person: deed.at for person, done in deeds.items() for deed in done[::-1] if deed.kind == CONFIRMED}
         trophies = trophies_of_all({person: Counter(done) for person, done in kinds.items()}, since)
         found = {(person, name): count for person, name, count in live["trophies"]}
         for (person, name), wanted, held in _differences(trophies, found):
-            yield Finding(
-                "trophy.differs", f"Person {person} has {held} of trophy {name}, but the entries give {wanted}."
-            )
+            words = {"person": person, "name": name, "held": held, "due": wanted}
+            said = _("Person %(person)s has %(held)s of the trophy %(name)s, but the entries give %(due)s.", **words)
+            yield Finding("trophy.differs", said)

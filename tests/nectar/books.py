@@ -3,13 +3,15 @@
 import json
 
 from apps.accounts.models import User
-from apps.audit.entries import SITE, Entry
-from apps.audit.replays import replays_for
-from apps.nectar import statements, sweeping
+from apps.audit.auditor import Auditor
+from apps.audit.entries import SITE
+from apps.audit.readers import Readers
+from apps.evidence.gathering import gather
+from apps.nectar import sweeping
 from apps.nectar.models import Account
 from apps.projects.changes import changing, create_project, record
 from apps.projects.models import Project
-from apps.registry import models as registry
+from apps.registry.chain import changing_site
 
 
 def person(name):
@@ -43,13 +45,8 @@ def held(kind, name=None):
 
 
 def findings():
-    """The codes that the replays give, for the site and every project."""
-    found = []
-    for chain in [SITE, *Project.objects.values_list("id", flat=True)]:
-        replay = replays_for(chain)["nectar"]
-        for row in registry.Entry.objects.filter(chain=chain, kind__in=replay.kinds).order_by("number"):
-            assert row.readers == "public"
-            found += replay.fold(Entry(chain, row.number, row.kind, row.at, json.loads(row.body.text)))
-        live = (statements.of_site if chain == SITE else statements.of_project)(chain)
-        found += replay.compare(json.loads(json.dumps(live)))
-    return {finding.code for finding in found}
+    """The codes that an audit of the site and every project gives to someone who reads only what is public."""
+    with changing_site():
+        slugs = {SITE: ""} | dict(Project.objects.values_list("id", "slug"))
+    report = Auditor(are_stored=True).audit(json.loads(json.dumps(list(gather(slugs, Readers.PUBLIC)))))
+    return {finding.code for part in (report.whole, *report.chains) for finding in part.findings}
