@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import partial
+from itertools import islice
 from uuid import UUID
 
 from apps.audit import links
@@ -15,6 +16,8 @@ from apps.audit.report import Part
 from apps.formats.files import Json
 from apps.wording import _
 
+# A replay may take long over each finding, and one is enough to fail.
+_MOST_AT_ONCE = 1000
 _MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
 
@@ -112,7 +115,7 @@ class ChainCheck:
 
     def _survives(self, findings: Callable[[], Iterable[Finding]]) -> bool:
         try:
-            for each in findings():
+            for each in islice(findings(), _MOST_AT_ONCE):
                 self.part.find(each)
         except _MISSHAPEN:
             return False

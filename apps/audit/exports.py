@@ -22,7 +22,7 @@ from apps.wording import _
 FORMAT = "waggle-registry-1"
 MEDIA_TYPE = "application/x-ndjson"
 WITHHELD, ERASED = "withheld", "erased"
-MOST_BYTES, LONGEST_LINE = 1 << 30, 1 << 24
+MOST_BYTES, LONGEST_LINE = 1 << 30, 1 << 25
 MOST_RELEASES = 20
 
 _Shape = Callable[[Json], object]
@@ -54,8 +54,9 @@ def _path(value: Json) -> bool:
 
 
 def _files(value: Json) -> bool:
-    is_path, is_text = _text(300), _text(MAX_FILE_BYTES)
-    return type(value) is dict and len(value) <= MAX_FILES and all(is_path(k) and is_text(v) for k, v in value.items())
+    if type(value) is not dict or len(value) > MAX_FILES:
+        return False
+    return all(type(text) is str and len(text) <= MAX_FILE_BYTES for text in value.values())
 
 
 # Hashes may be any short text here, so that a changed one is named as that and not as a broken file.
@@ -136,9 +137,7 @@ def read(file: IO[bytes]) -> Iterator[Json]:
     digest, size, count, has_ended = hashlib.sha256(), 0, 0, False
     while line := file.readline(LONGEST_LINE + 1):
         size, count = size + len(line), count + 1
-        if len(line) > LONGEST_LINE:
-            raise _not_an_export(count)
-        if size > MOST_BYTES:
+        if size > MOST_BYTES or len(line) > LONGEST_LINE:
             raise too_large()
         try:
             record = json.loads(line)

@@ -192,7 +192,7 @@ def test_a_real_site_and_its_data_folder(own_server, tmp_path):
     assert report["holds"] and [part["reverified"] for part in report["chains"]] == [[], [1]] and contents() == before
     if (database := server.data / "waggle.sqlite3").exists():
         with closing(sqlite3.connect(database, isolation_level=None)) as tampering:
-            tampering.execute("UPDATE beehub_artifact SET text = text || ' '")
+            tampering.execute("UPDATE beehub_artifact SET text = replace(text, 'Remove', 'Drop')")
         before, done = contents(), audit_folder()
         assert done.returncode == 1 and "release.files" in done.stdout and contents() == before
         database.write_bytes(b"Not a database, though it is long enough to be taken for one. " * 9)

@@ -1,6 +1,7 @@
 import json
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from django.db import connection
@@ -8,6 +9,7 @@ from django.db import connection
 from apps.accounts.models import User
 from apps.audit.anchors import Head, Tree, root_from
 from apps.audit.entries import SITE
+from apps.audit.links import Keys
 from apps.cells.lifecycle import move
 from apps.cells.models import Cell
 from apps.projects.changes import Refused, changing, create_project
@@ -31,6 +33,13 @@ def test_a_proof_fits_only_its_own_head(count):
         others = [head._replace(number=99), head._replace(hash="b"), head._replace(chain=uuid.UUID(int=99))]
         roots = [root_from("site", each, *tree.proof(head.chain)) for each in [head, *others]]
         assert [root == tree.root for root in roots] == [True, False, False, False]
+
+
+def test_a_seal_made_by_another_implementation_is_accepted():
+    """The file is a public key and then a signature, from @noble/post-quantum 0.8.0 with the seed 0, 1, … 47."""
+    made = Path(__file__).with_name("noble-seal.bin").read_bytes()
+    keys, signature = Keys("", made[:32].hex()), made[32:].hex()
+    assert keys.sealed("0" * 64, signature) and not keys.sealed("1" * 64, signature)
 
 
 def test_a_site_with_no_entry_is_not_sealed(db):
