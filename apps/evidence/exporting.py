@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
-from functools import partial
 from typing import IO
 from uuid import UUID
 
@@ -48,7 +47,7 @@ def download_export(request: HttpRequest, project: Project | None, **choices: bo
     if not EXPORTS.allows(request):
         raise TooOften(_("You have downloaded too many registries in the last hour. Try again later."))
     name = f"{project.slug if project else 'site'}-registry-{timezone.now():%Y%m%d-%H%M%S}.jsonl"
-    return download(name, exports.MEDIA_TYPE, partial(write_export, request.user, project, **choices))
+    return download(name, exports.MEDIA_TYPE, lambda file: write_export(request.user, project, file, **choices))
 
 
 def faults_in(projects: Iterable[Project]) -> list[str]:

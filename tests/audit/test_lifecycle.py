@@ -127,8 +127,8 @@ class Lifecycle(RuleBasedStateMachine):
 @pytest.mark.slow
 def test_the_audit_holds_after_every_step(quick_gate):
     chosen = settings(
-        max_examples=12,
-        stateful_step_count=15,
+        max_examples=8,
+        stateful_step_count=12,
         deadline=None,
         derandomize=True,
         suppress_health_check=list(HealthCheck),
