@@ -43,9 +43,11 @@ OF_A_PROJECT: list[Section] = [
     Section("cells", "apps.audit.cells:Cells", "apps.evidence.state:cells"),
     Section("releases", "apps.audit.releases:Releases", "apps.evidence.state:releases"),
     Section("nectar", "apps.merit.replays:ProjectBooks", "apps.nectar.statements:of_project"),
+    Section("signatures", "apps.identity.replays:Signatures", "apps.identity.evidence:signatures"),
 ]
 OF_THE_SITE: list[Section] = [
     Section("nectar", "apps.merit.replays:SiteBooks", "apps.nectar.statements:of_site"),
+    Section("keys", "apps.identity.replays:Keys", "apps.identity.evidence:keys"),
 ]
 
 

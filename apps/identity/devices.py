@@ -21,8 +21,12 @@ MOST_KEYS_A_DAY = 40
 _USE_NOTED_EVERY = timedelta(minutes=10)
 
 
+def keys_of(person: User) -> QuerySet[Key]:
+    return Key.objects.filter(user=person)
+
+
 def active_keys(person: User) -> QuerySet[Key]:
-    return Key.objects.filter(user=person, revoked=None).order_by("-created")
+    return keys_of(person).filter(revoked=None).order_by("-created")
 
 
 def proven_key(site: str, public_key: str, proof: str) -> PublicKey:
@@ -50,7 +54,7 @@ def register_key(person: User, key: PublicKey, *, name: str) -> Key:
         if active_keys(person).count() >= MOST_KEYS:
             message = _("You have %(most)s devices, which is the most allowed. Revoke one, then try again.")
             raise Refused(message % {"most": MOST_KEYS})
-        if person.signing_keys.filter(created__gt=timezone.now() - timedelta(days=1)).count() >= MOST_KEYS_A_DAY:
+        if keys_of(person).filter(created__gt=timezone.now() - timedelta(days=1)).count() >= MOST_KEYS_A_DAY:
             raise Refused(_("You have added too many devices today. Try again tomorrow."))
         with changing_site():
             if Key.objects.filter(id=key.id).exists():
@@ -92,4 +96,4 @@ def revoke_every_key(person: User, **_signal: object) -> None:
 def disown_keys(instance: User, **_signal: object) -> None:
     """For an account that is being deleted. A device's name is often its person's."""
     revoke_every_key(instance)
-    instance.signing_keys.update(name="", last_used=None)
+    keys_of(instance).update(name="", last_used=None)

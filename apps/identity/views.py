@@ -28,8 +28,8 @@ _MOST_REVOKED_SHOWN = 10
 @allows_import_map
 def list_devices(request: HttpRequest) -> HttpResponse:
     person = signed_in(request)
-    revoked = person.signing_keys.exclude(revoked=None).order_by("-revoked")[:_MOST_REVOKED_SHOWN]
-    context = {"keys": devices.active_keys(person), "revoked": revoked, "url": request.build_absolute_uri("/")[:-1]}
+    revoked = devices.keys_of(person).exclude(revoked=None).order_by("-revoked")[:_MOST_REVOKED_SHOWN]
+    context = {"keys": devices.active_keys(person), "revoked": revoked}
     return render(request, "identity/devices.html", context)
 
 

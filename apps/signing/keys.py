@@ -51,7 +51,7 @@ class Statement:
     facts: Mapping[str, Any]
 
     def message(self, key_id: str) -> bytes:
-        said = {"key": key_id, "site": self.site, "purpose": self.purpose, "facts": dict(self.facts)}
+        said: dict[str, Any] = {"key": key_id, "site": self.site, "purpose": self.purpose, "facts": dict(self.facts)}
         return _LABEL + b"\0" + rfc8785.dumps(said)
 
 

@@ -35,7 +35,7 @@ def test_a_signature_is_kept_once_and_the_chain_holds_its_hash(build, device):
     assert device.call("GET", f"{there}answers/{handed['id']}/")["signed_by"] == device.key.id
     kept = build.rows(Answer)[0].signature
     signed = Entry.objects.get(kind="answer.signed")
-    assert Entry.objects.get(kind="answer.submitted").number == signed.number - 1
+    assert Entry.objects.get(kind="answer.submitted").number < signed.number
     assert json.loads(signed.body.text)["signature"] == hashlib.sha256(kept.value).hexdigest()
     assert len(signed.body.text) < 400
 

@@ -132,7 +132,7 @@ TABLE = PAGES | BEEKEEPING | ACCOUNTS | API
 
 # All that a signed request reaches. There, it gets in where its person would.
 FOR_KEYS = {
-    *_rows("GET", None, "api_site api_directory api_me api_projects api_project api_cells"),
+    *_rows("GET", None, "api_site api_directory api_me api_my_nectar api_projects api_project api_cells"),
     *_rows("POST", None, "api_look_up api_accept api_join"),
     *_rows("GET", None, "api_card api_answers api_answer"),
     *_rows("PUT DELETE", None, "api_lease"),

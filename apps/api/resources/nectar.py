@@ -71,7 +71,7 @@ class SiteNectar(PublicEndpoint):
 
 
 class MyNectar(Endpoint):
-    @operation(gives=OwnNectar)
+    @operation(gives=OwnNectar, keys=True)
     def get(self) -> access.Record:
         """Read your nectar, shares, reputation and trophies."""
         return access.own_record(self.person)

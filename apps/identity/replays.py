@@ -1,0 +1,99 @@
+"""The audit's checks of keys and of signed answers. Like the audit, they import no Django."""
+
+import hashlib
+from collections import deque
+from collections.abc import Iterator
+
+from apps.audit.entries import Entry, Finding
+from apps.formats.files import Json
+from apps.signing import statements
+from apps.signing.keys import PUBLIC_BYTES, SIGNATURE_BYTES, PublicKey, from_text
+from apps.wording import _
+
+MOST_SIGNATURES = 1500
+"""A project's latest, which the audit verifies. More, with their keys, might not fit in one line of an export."""
+
+
+class Keys:
+    """The site's chain: a key is registered once, and is in use until its own account revokes it."""
+
+    kinds = frozenset({"key.registered", "key.revoked"})
+
+    def __init__(self) -> None:
+        self._known: set[str] = set()
+        self._active: dict[str, int] = {}
+
+    def fold(self, entry: Entry) -> Iterator[Finding]:
+        key, person, number = entry.body["key"], entry.body["actor"], entry.number
+        if entry.kind == "key.revoked":
+            if self._active.pop(key, None) != person:
+                said = _("Entry %(number)s revokes a key that its account did not have.", number=number)
+                yield Finding("key.unknown", said, number)
+        elif key in self._known:
+            yield Finding("key.twice", _("Entry %(number)s registers a key a second time.", number=number), number)
+        else:
+            self._known.add(key)
+            self._active[key] = person
+
+    def compare(self, live: Json) -> Iterator[Finding]:
+        for key in sorted(live.keys() | self._active.keys()):
+            if live.get(key) != self._active.get(key):
+                said = _("The key %(key)s is not held as the entries say: by that account, or at all.", key=key)
+                yield Finding("key.differs", said)
+
+
+class Signatures:
+    """A project's chain: each signature is its key's, of the answer before it, and that answer is stored unchanged."""
+
+    kinds = frozenset({"answer.submitted", "answer.signed"})
+
+    def __init__(self) -> None:
+        self._answers = 0
+        self._unsigned: Json = None
+        self._digests: set[str] = set()
+        self._people: dict[str, int] = {}
+        self._latest: deque[Entry] = deque(maxlen=MOST_SIGNATURES)
+
+    def fold(self, entry: Entry) -> Iterator[Finding]:
+        body, number = entry.body, entry.number
+        if entry.kind == "answer.submitted":
+            self._answers += 1
+            self._unsigned = (body.get("actor"), body.get("model"))
+            return
+        author = (body["actor"], body["model"])
+        if author != self._unsigned or self._people.setdefault(body["key"], body["actor"]) != body["actor"]:
+            said = _("The signature in entry %(number)s is not by the author of the answer before it.", number=number)
+            yield Finding("signature.misplaced", said, number)
+        if body["signature"] in self._digests:
+            said = _("Entry %(number)s uses a signature a second time.", number=number)
+            yield Finding("signature.twice", said, number)
+        self._unsigned = None
+        self._digests.add(body["signature"])
+        self._latest.append(entry)
+
+    def compare(self, live: Json) -> Iterator[Finding]:
+        for entry in self._latest:
+            body, number = entry.body, entry.number
+            kept, public = live["signatures"].get(body["signature"]), live["keys"].get(body["key"])
+            if kept is None or public is None:
+                said = _("The site did not give the signature or the key of entry %(number)s.", number=number)
+                yield Finding("signature.missing", said, number)
+            elif not _holds(entry, public, kept["value"]):
+                said = _("The key that entry %(number)s names did not sign that answer.", number=number)
+                yield Finding("signature.forged", said, number)
+            elif any(kept[name] != body[name] for name in ("card", "text", "model")):
+                said = _("The answer of entry %(number)s, or its card, was changed after it was signed.", number=number)
+                yield Finding("answer.changed", said, number)
+
+    def notes(self) -> Iterator[str]:
+        if self._answers:
+            counts = {"signed": len(self._digests), "answers": self._answers, "checked": len(self._latest)}
+            yield _("Answers: %(answers)s. Signed by their authors: %(signed)s. Verified here: %(checked)s.", **counts)
+
+
+def _holds(entry: Entry, public: str, value: str) -> bool:
+    body = entry.body
+    key, signature = PublicKey(from_text(public, PUBLIC_BYTES)), from_text(value, SIGNATURE_BYTES)
+    facts = {name: body[name] for name in ("card", "text", "model")}
+    is_named = (key.id, hashlib.sha256(signature).hexdigest()) == (body["key"], body["signature"])
+    return is_named and key.has_signed(statements.answer(body["site"], project=str(entry.chain), **facts), signature)

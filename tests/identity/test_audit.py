@@ -1,0 +1,86 @@
+"""What the audit says when a site that holds its own registry key lies about who signed what."""
+
+import json
+
+import pytest
+from django.db import transaction
+
+from apps.accounts.models import User
+from apps.cells.models import Answer, Card
+from apps.identity import replays
+from apps.identity.devices import revoke_key
+from apps.identity.models import Key, Signature
+from apps.projects.scope import across_projects
+from apps.registry.chain import append_to_site
+from apps.registry.models import Entry
+from apps.signing.keys import PrivateKey
+from apps.swarm import verdicts
+from tests.audit.exporting import audit, audit_stored, codes, export, note, records_in
+from tests.swarm.building import reply
+
+
+def sign_one(build, device):
+    card = device.call("GET", f"projects/{build.project.slug}/card/")
+    device.hand_in(build.project.slug, card, reply({"plan.json": {"name": "Unsaid"}}), "Small 1")
+    verdicts.inspect_all()
+    return json.loads(Entry.objects.filter(kind="answer.signed").latest("number").body.text)
+
+
+def test_an_honest_site_passes_after_a_revocation_and_shows_no_text(ann, build, device):
+    sign_one(build, device)
+    revoke_key(ann, device.key.id)
+    content = export(build.project, ann)
+    assert audit(content).findings == audit_stored().findings == []
+    assert "signatures" in audit(content).chains[0].replayed
+    assert b"Unsaid" not in content and b"Laptop" not in content + export(None)
+
+
+def test_each_change_to_what_is_stored_is_named(build, device):
+    sign_one(build, device)
+    changes = [
+        (Answer, {"text": "Other words"}, "answer.changed"),
+        (Answer, {"model": "Large 2"}, "answer.changed"),
+        (Card, {"text": "Another card"}, "answer.changed"),
+        (Signature, {"value": bytes(3373)}, "signature.forged"),
+        (Signature, {"digest": "0"}, "signature.missing"),
+        (Key, {"public": PrivateKey.generate().public.raw}, "signature.forged"),
+        (Key, {"user": User.objects.create(username="bob")}, "key.differs"),
+    ]
+    for model, change, code in changes:
+        with transaction.atomic():
+            with across_projects():
+                model.objects.update(**change)
+            assert codes(audit_stored()) == {code}
+            transaction.set_rollback(True)
+
+
+@pytest.mark.parametrize(
+    ("is_submitted", "change", "found"),
+    [
+        (True, {}, {"signature.twice"}),
+        (False, {}, {"signature.twice", "signature.misplaced"}),
+        (True, {"text": "0" * 64}, {"signature.twice", "signature.forged"}),
+        (True, {"signature": "0" * 64}, {"signature.missing"}),
+    ],
+)
+def test_the_site_cannot_record_words_that_were_not_signed(ann, build, device, is_submitted, change, found):
+    facts = sign_one(build, device) | change | {"actor": ann}
+    if is_submitted:
+        note(build.project, "answer.submitted", actor=ann, model="Small 1", role="scout")
+    note(build.project, "answer.signed", **facts)
+    assert codes(audit_stored()) == found
+
+
+def test_a_key_cannot_pass_to_another_account_in_the_chain(ann, device):
+    append_to_site("key.registered", {"actor": ann.pk + 1, "key": device.key.id})
+    append_to_site("key.revoked", {"actor": ann.pk, "key": "0" * 64})
+    assert codes(audit_stored()) == {"key.twice", "key.unknown"}
+
+
+def test_an_export_carries_the_latest_signatures(ann, build, device, monkeypatch):
+    monkeypatch.setattr(replays, "MOST_SIGNATURES", 1)
+    _first, last = sign_one(build, device), sign_one(build, device)
+    content = export(build.project, ann)
+    (state,) = (each for each in records_in(content) if each["is"] == "state")
+    assert list(state["sections"]["signatures"]["signatures"]) == [last["signature"]]
+    assert audit(content).findings == []
