@@ -5,9 +5,12 @@ An id begins with the request's time. New rows therefore go at the end of the in
 
 import hashlib
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from uuid import UUID
 
 from django.db import connection
+from django.db.backends.utils import CursorWrapper
 
 from apps.identity.models import Nonce
 from apps.signing.statements import Credentials
@@ -17,7 +20,11 @@ LEEWAY_MS = 120_000
 # Well past the leeway, for a slow request, and for servers whose clocks differ or are set back.
 KEPT_MS = 600_000
 
-_SPEND = f"INSERT INTO {Nonce._meta.db_table} (id) VALUES (%s) ON CONFLICT DO NOTHING"
+_INSERT = f"INSERT INTO {Nonce._meta.db_table} (id)"
+_SPEND = f"{_INSERT} VALUES (%s) ON CONFLICT DO NOTHING"
+_SPEND_UNFLUSHED = (
+    f"{_INSERT} SELECT %s::uuid FROM set_config('synchronous_commit', 'off', true) ON CONFLICT DO NOTHING"
+)
 
 
 def now_ms() -> int:
@@ -28,11 +35,30 @@ def _id_at(at: int, rest: bytes = bytes(10)) -> UUID:
     return UUID(bytes=at.to_bytes(6) + rest)
 
 
+@contextmanager
+def _unflushed(cursor: CursorWrapper) -> Iterator[str]:
+    """Gives a statement whose commit does not wait for the disk, which would be most of a request's cost.
+
+    Both databases write their log in order, so a nonce is on the disk by the time that anything its request changed is.
+    """
+    if connection.in_atomic_block:
+        yield _SPEND
+    elif connection.vendor == "postgresql":
+        yield _SPEND_UNFLUSHED
+    else:
+        (usual,) = cursor.execute("PRAGMA synchronous").fetchone()
+        cursor.execute("PRAGMA synchronous=NORMAL")
+        try:
+            yield _SPEND
+        finally:
+            cursor.execute(f"PRAGMA synchronous={usual}")
+
+
 def spend(sent: Credentials) -> bool:
     """False if it has been spent. The ORM could not say that without a transaction around the statement."""
     mark = hashlib.sha256(f"{sent.key}{sent.nonce}".encode()).digest()[:10]
-    with connection.cursor() as cursor:
-        cursor.execute(_SPEND, [_id_at(sent.time, mark).hex])
+    with connection.cursor() as cursor, _unflushed(cursor) as statement:
+        cursor.execute(statement, [_id_at(sent.time, mark).hex])
         return bool(cursor.rowcount)
 
 

@@ -7,6 +7,7 @@ from apps.identity import nonces, requests
 from apps.identity.devices import revoke_key
 from apps.identity.models import Nonce
 from apps.signing import client
+from apps.signing.statements import Credentials
 from tests.api.calling import schema
 from tests.identity.signing import URL, Device, deliver
 from tests.site.table import FOR_KEYS
@@ -35,6 +36,16 @@ def test_it_costs_one_read_and_one_write(device):
     with CaptureQueriesContext(connection) as queries:
         assert device.call("GET", "me/")["name"] == "ann"
     assert [each["sql"].split()[0] for each in queries] == ["SELECT", "INSERT"]
+
+
+def test_spending_a_nonce_leaves_later_commits_as_durable_as_they_were(transactional_db):
+    def durability():
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA synchronous" if connection.vendor == "sqlite" else "SHOW synchronous_commit")
+            return cursor.fetchone()
+
+    before, sent = durability(), Credentials("key", nonces.now_ms(), "nonce", b"")
+    assert [nonces.spend(sent), nonces.spend(sent), durability()] == [True, False, before]
 
 
 def test_the_signature_covers_all_of_the_request(device):

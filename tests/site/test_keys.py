@@ -5,6 +5,7 @@ from django.db import transaction
 from django.test import Client
 
 from apps.accounts.models import User
+from apps.api.authentication import takes_keys
 from tests.identity.signing import Device
 from tests.site.routes import routes
 from tests.site.table import API, FOR_KEYS, PEOPLE, TABLE
@@ -20,6 +21,13 @@ def _undone(send, *args):
     return response
 
 
+def test_the_table_has_every_operation_that_takes_a_key():
+    views = {route.name: getattr(route.view, "cls", None) for route in routes()}
+    assert {
+        (method, name) for name, view in views.items() for method in METHODS if takes_keys(view, method)
+    } == FOR_KEYS
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("is_public", [False, True], ids=["private", "public"])
 def test_a_key_does_a_contributors_things_and_nothing_else(quick_gate, is_public):
@@ -30,6 +38,7 @@ def test_a_key_does_a_contributors_things_and_nothing_else(quick_gate, is_public
     for route in routes():
         url = route.url(world.names)
         if not hasattr(route.view, "cls") or route.name == "api_nowhere":
+            visitor.cookies.clear()
             signed, unsigned = _undone(devices["owner"].send, "GET", url), _undone(visitor.get, url)
             assert signed.status_code == unsigned.status_code, route.name
             continue
