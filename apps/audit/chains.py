@@ -134,6 +134,8 @@ class ChainCheck:
         for name, replay in self.replays.items():
             if name in sections and self._survives(partial(replay.compare, sections[name])):
                 self.part.replayed.append(name)
+                for sentence in getattr(replay, "notes", tuple)():
+                    self.part.note(sentence)
             else:
                 said = _("The site did not give its “%(name)s” in a form that can be compared.", name=name)
                 self.part.find(Finding("state.misshapen", said))

@@ -84,3 +84,10 @@ def test_an_export_carries_the_latest_signatures(ann, build, device, monkeypatch
     (state,) = (each for each in records_in(content) if each["is"] == "state")
     assert list(state["sections"]["signatures"]["signatures"]) == [last["signature"]]
     assert audit(content).findings == []
+
+
+def test_the_audit_reports_the_share_that_is_signed(ann, build, device):
+    sign_one(build, device)
+    build.paste({"plan.json": {}})
+    (chain,) = audit(export(build.project, ann)).chains
+    assert "Answers: 2. Signed by their authors: 1. Verified here: 1." in chain.notes
