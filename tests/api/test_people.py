@@ -24,8 +24,8 @@ def test_someone_is_invited_promoted_and_handed_the_project(ann):
 
 def test_guessing_codes_is_cut_short(db):
     visitor = Caller()
-    statuses = [visitor.send("POST", "invitations/look-up/", {"code": "A"}).status_code for _try in range(21)]
-    assert statuses == [409] * 20 + [429]
+    statuses = [visitor.send("POST", "invitations/look-up/", {"code": "A"}).status_code for _try in range(201)]
+    assert statuses == [409] * 200 + [429]
 
 
 def test_a_project_is_listed_joined_reported_and_taken_down(quick_gate):
