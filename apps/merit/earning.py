@@ -3,10 +3,12 @@
 - A cell pays once in the project's life, however often it is reopened. A plan pays when it is approved.
 - Work is public if the project was listed when it was accepted, and its author has never owned the project.
   Only public work gives shares, reputation and trophies. The nectar of other work stays inside the project.
+- A plan's pay and a bonus come later, and are public only if the project is still listed then.
 - A replay earns nothing, and neither do the cells that a copy began with.
 - The first publication pays a bonus, never more than the work behind it, and the owner's part of other people's work.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -93,11 +95,12 @@ class Earnings:
             case "cell.checked", {"setting": "public" | "private" as setting, "cell": label}:
                 self._judge(label, facts, is_listed=setting == "public")
             case "plan.adopted", _ if self.memory.scouts:
-                self._pay("plan", {int(person): is_public for person, is_public in self.memory.scouts.items()})
+                is_listed = bool(facts.get("listed"))
+                self._pay("plan", {int(each): is_listed and was for each, was in self.memory.scouts.items()})
                 self.memory.scouts = {}
             case "release.live", _ if not self.memory.is_published:
                 self.memory.is_published = True
-                self._celebrate()
+                self._celebrate(is_listed=bool(facts.get("listed")))
 
     def _judge(self, label: str, facts: Mapping[str, Any], *, is_listed: bool) -> None:
         kind, job = _job(label)
@@ -137,9 +140,10 @@ class Earnings:
         if kind in _FEATS:
             self._note(person, _FEATS[kind])
 
-    def _celebrate(self) -> None:
-        """Each part of the bonus is as public as the work that it is for."""
-        books = {True: self.memory.public_work, False: self.memory.inside_work}
+    def _celebrate(self, *, is_listed: bool) -> None:
+        """Anyone may read a public award, so one would give away that a project was published after it went private."""
+        public, inside = Counter(self.memory.public_work), Counter(self.memory.inside_work)
+        books = {True: public, False: inside} if is_listed else {False: public + inside}
         work = {(int(person), is_public): amount for is_public in books for person, amount in books[is_public].items()}
         for (person, is_public), amount in split(
             min(MOST_BONUS, sum(work.values())), dict(sorted(work.items()))

@@ -8,7 +8,7 @@ from apps.governance.models import Decision
 from apps.hives.models import Hive, Release
 from apps.hives.programs import compiled
 from apps.hives.releases import start_hive
-from apps.projects.access import require_owner
+from apps.projects.access import listed, require_owner
 from apps.projects.announcements import announce, door_group
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
@@ -20,7 +20,8 @@ from apps.releases.switching import Switcher
 
 def _went_live(release: Release) -> None:
     """The decision holds the owner's reason, so anyone else's audit needs an entry of its own."""
-    record(release.project, "release.live", release=release.number, hash=release.content_hash)
+    is_listed = listed().filter(id=release.project_id).exists()
+    record(release.project, "release.live", release=release.number, hash=release.content_hash, listed=is_listed)
     name = compiled(release.project_id, release.id).app.plan["name"]
     Project.objects.filter(id=release.project_id).update(name=legible(name))
 

@@ -14,7 +14,7 @@ from apps.formats.files import Json, of_kinds
 from apps.gate.results import asking
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
-from apps.projects.access import require_owner
+from apps.projects.access import listed, require_owner
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
 from apps.projects.text import legible
@@ -37,7 +37,7 @@ def approve_plan(*, project: Project, by: User, approved_hash: str, reason: str 
             raise already_moved_on()
         if not is_approved(cell, files):
             decide(project, Decision.Kind.PLAN_APPROVED, approved_hash, by=by, reason=reason)
-            record(project, "plan.adopted")
+            record(project, "plan.adopted", listed=listed().filter(id=project.id).exists())
             keep_approved(cell, files)
             name = App.parse(of_kinds(files, "plan")).plan["name"]
             Project.objects.filter(id=project.id).update(name=legible(name))

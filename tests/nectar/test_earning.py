@@ -1,5 +1,7 @@
 """Through the real cards, gate and pages."""
 
+import pytest
+
 from apps.cells.lifecycle import reopen
 from apps.merit.reputation import START
 from apps.nectar.access import own_record
@@ -33,6 +35,7 @@ def answer_again(build, kind, by):
     assert by.paste({BEE: FILES[BEE] + "\n// Again.\n"}).status == "accepted"
 
 
+@pytest.mark.slow
 def test_a_volunteer_builds_a_public_app_and_a_copy_of_it_pays_nothing(build):
     vic = helper(build.make_public(), "vic", "volunteer")
     vic.until("approve")

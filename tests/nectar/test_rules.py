@@ -12,7 +12,7 @@ from apps.merit.trophies import trophies_for, trophies_of_all
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 OWNER, BO, CY = 1, 2, 3
-PUBLISHED, ADOPTED = ("release.live", {}), ("plan.adopted", {})
+PUBLISHED, ADOPTED = ("release.live", {"listed": True}), ("plan.adopted", {"listed": True})
 
 
 def done(cell, *authors, setting="public"):
@@ -65,6 +65,17 @@ def test_private_work_stays_inside_when_the_project_becomes_public():
         (OWNER, "owner", 150, True),
         (OWNER, "owner", 300, False),
     ]
+
+
+def test_nothing_public_follows_from_what_happens_once_a_project_is_private():
+    before = [done("plan", BO), done("bee A", BO), done("bee B", BO, setting="private")]
+    after = [("plan.adopted", {"listed": False}), ("release.live", {"listed": False})]
+    assert paid(*before, *after)[2:] == [
+        (BO, "plan", 6000, False),
+        (BO, "bonus", 18_000, False),
+        (OWNER, "owner", 900, False),
+    ]
+    assert did(*before, *after) == did(*before)
 
 
 def test_only_the_first_publication_pays_and_at_most_80_grams():
