@@ -55,12 +55,14 @@ class Auditor:
         self._root = ""
         self._seal: Json = None
         self._site: dict[int, str] = {}
+        self._deleted: set[str] = set()
 
     def audit(self, records: Iterable[Json]) -> Report:
         steps = {
             "opening": self._open,
             "chain": self._begin_chain,
             "entry": self._take_entry,
+            "rows": self._take_rows,
             "state": self._end_chain,
             "files": self._take_files,
             "end": self._end,
@@ -101,6 +103,9 @@ class Auditor:
             report.whole.find(Finding("keys.changed", _("The site's keys are not those of the earlier export.")))
             self._since = History()
         self._check_seal()
+        # A chain with no anchor may only be new, so it takes the root of all of them to show that one was removed.
+        if self._are_stored and self._root not in ("", opening["anchors"]):
+            report.whole.find(Finding("anchor.forged", _("The stored anchors are not the ones that were sealed.")))
 
     def _check_seal(self) -> None:
         whole = self._report.whole
@@ -125,6 +130,7 @@ class Auditor:
         self._report.chains.append(part)
         self._check = ChainCheck(part, self._keys, self._reader, self._since.hashes[chain])
         self._given: set[int] = set()
+        self._rows: dict[str, dict[str, list[Json]]] = defaultdict(dict)
         self._anchor = self._anchor_of(chain, record["anchor"])
 
     def _anchor_of(self, chain: UUID, anchor: Json) -> Head | None:
@@ -162,9 +168,14 @@ class Auditor:
         number, part = link["number"], self._check.part
         if number == 1 and self._site.get(1, link["hash"]) != link["hash"]:
             part.find(_forged_keys())
+        if (deleted := fact_of(link, "project.deleted", "project")) and has_its_body(link):
+            self._deleted.add(deleted)
         # An anchor and its seal are written together.
         if number > self._sealed and (self._root or not self._seal) and fact_of(link, links.ANCHORED, "root"):
             part.find(Finding("seal.missing", _("The seal of entry %(number)s is missing.", number=number), number))
+
+    def _take_rows(self, record: Json) -> None:
+        self._rows[record["section"]].setdefault(record["name"], []).extend(record["rows"])
 
     def _end_chain(self, state: Json) -> None:
         check = self._check
@@ -175,7 +186,8 @@ class Auditor:
                 sealed=self._anchor.number,
             )
             check.part.find(Finding("history.cut", said, check.last + 1))
-        check.finish(state["sections"])
+        sections = state["sections"].items()
+        check.finish({name: rest | self._rows[name] if type(rest) is dict else rest for name, rest in sections})
         if isinstance(releases := check.replays.get("releases"), Releases):
             check.part.published = sorted(releases.published)
 
@@ -201,7 +213,9 @@ class Auditor:
         for chain, slug in self._since.slugs.items():
             if chain in here:
                 continue
-            if slug in here.values():
+            if str(chain) in self._deleted:
+                whole.note(_("The project “%(slug)s”, which the earlier export holds, was deleted.", slug=slug))
+            elif slug in here.values():
                 said = _("There are two histories: the other export has another chain for “%(slug)s”.", slug=slug)
                 whole.find(Finding("history.forked", said))
             elif self._are_stored:

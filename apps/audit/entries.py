@@ -15,10 +15,8 @@ class Entry:
     chain: UUID
     number: int
     kind: str
-    """Empty where the body is None: an entry's kind is kept as secret as its body."""
     at: datetime
     body: Json
-    """None if it was withheld, erased or changed. The audit names that itself, where it is a fault."""
 
 
 @dataclass(frozen=True, slots=True)

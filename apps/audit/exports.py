@@ -1,6 +1,6 @@
 """An export: one JSON record on each line. docs/audit.md describes them.
 
-    opening → for each chain: (chain → entry… → state → files…) → end
+    opening → for each chain: (chain → entry… → rows… → state → files…) → end
 
 Nothing in one is trusted, so each record's shape is checked before anything reads it.
 """
@@ -23,7 +23,7 @@ FORMAT = "waggle-registry-1"
 MEDIA_TYPE = "application/x-ndjson"
 WITHHELD, ERASED = "withheld", "erased"
 MOST_BYTES, LONGEST_LINE = 1 << 30, 1 << 25
-MOST_RELEASES = 20
+MOST_RELEASES, MOST_ROWS = 20, 10_000
 
 _Shape = Callable[[Json], object]
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -71,6 +71,7 @@ _SHAPES = {
         format=_like(FORMAT),
         reader=_like("|".join(Readers)),
         founding=_ENTRY,
+        anchors=_SHORT,
         seal=_or(_group(entry=_ENTRY, signature=_text(40_000)), None),
     ),
     "chain": _group(
@@ -79,6 +80,7 @@ _SHAPES = {
         anchor=_or(_group(number=_number, hash=_SHORT, blind=_SHORT, path=_path), None),
     ),
     "entry": _ENTRY,
+    "rows": _group(section=_SHORT, name=_SHORT, rows=lambda value: type(value) is list),
     "state": _group(sections=_group()),
     "files": _group(release=_number, files=_files),
     "end": _group(signature=_SHORT),
@@ -86,8 +88,9 @@ _SHAPES = {
 _FOLLOWERS = {
     "": ("opening",),
     "opening": ("chain",),
-    "chain": ("entry", "state"),
-    "entry": ("entry", "state"),
+    "chain": ("entry", "rows", "state"),
+    "entry": ("entry", "rows", "state"),
+    "rows": ("rows", "state"),
     "state": ("files", "chain", "end"),
     "files": ("files", "chain", "end"),
     "end": (),
@@ -108,6 +111,18 @@ def in_order(records: Iterable[Json]) -> Iterator[Json]:
             raise _not_an_export(line)
         last = record["is"]
         yield record
+
+
+def state_records(sections: Json) -> Iterator[Json]:
+    """A section's long lists go ahead of the rest in pieces, so that no line grows with the site."""
+    rest = {section: dict(parts) for section, parts in sections.items()}
+    for section, parts in sections.items():
+        for name, rows in parts.items():
+            if type(rows) is list and len(rows) > MOST_ROWS:
+                del rest[section][name]
+                for start in range(0, len(rows), MOST_ROWS):
+                    yield {"is": "rows", "section": section, "name": name, "rows": rows[start : start + MOST_ROWS]}
+    yield {"is": "state", "sections": rest}
 
 
 def line_of(record: Json) -> bytes:

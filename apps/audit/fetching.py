@@ -38,7 +38,7 @@ def _refusal(status: int) -> Unusable:
     reasons = {
         401: _("The site refused the token. Make a new one on your account page."),
         404: _("The site shows you no such project. For a private one, set WAGGLE_TOKEN and add --token."),
-        429: _("The site has given you too many exports in the last hour. Try again later."),
+        429: _("The site is busy, or has given you too many exports in the last hour. Try again later."),
     }
     if 300 <= status < 400:
         return Unusable(_("The site sent the audit elsewhere, and it does not follow. Give the final address."))

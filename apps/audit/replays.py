@@ -33,7 +33,7 @@ class Section(NamedTuple):
     replay: str
     """A `Replay` class, which imports no Django."""
     live: str
-    """A function from the chain's id to JSON that anyone who may see the chain may read.
+    """A function from the chain's id to a JSON object that anyone who may see the chain may read.
 
     It is called inside one snapshot of the database, with the project, or for the site all projects, in scope.
     """

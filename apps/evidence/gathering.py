@@ -29,7 +29,7 @@ def gather(slugs: Mapping[UUID, str], reader: Readers, given: Given = Given.NONE
     seal, heads = Seal.objects.defer("key").first(), anchored_heads()
     tree = Tree(announced_keys().fingerprint, seal.salt if seal else "", heads.values(), wanted=slugs)
     opening = {"format": exports.FORMAT, "reader": reader.value, "founding": founding, "seal": seal_record(seal)}
-    yield {"is": "opening", **opening}
+    yield {"is": "opening", **opening, "anchors": tree.root}
     for chain, slug in slugs.items():
         head, (blind, path) = heads.get(chain), tree.proof(chain)
         anchor = head and {"number": head.number, "hash": head.hash, "blind": blind, "path": path}
@@ -38,7 +38,7 @@ def gather(slugs: Mapping[UUID, str], reader: Readers, given: Given = Given.NONE
         with across_projects() if chain == SITE else in_projects(chain):
             sections = {section.name: resolve_name(section.live)(chain) for section in sections_of(chain)}
             releases = [] if chain == SITE else _releases(chain, given)
-        yield {"is": "state", "sections": sections}
+        yield from exports.state_records(sections)
         for release in releases:
             with in_projects(chain):
                 record = {"is": "files", "release": release.number, "files": release.files()}

@@ -31,6 +31,5 @@ def audit_page(request: HttpRequest, slug: str) -> HttpResponseBase:
         "sealed": Anchor.objects.filter(chain=project.id).values_list("number", flat=True).first() or 0,
         "reads_more": reader_for(request.user, project) != Readers.PUBLIC,
         "has_files": files_for(request.user, project) != Given.NONE,
-        "is_listed": project.listing == project.Listing.PUBLIC and not project.is_taken_down,
     }
     return render(request, "evidence/audit.html", context, status=status)

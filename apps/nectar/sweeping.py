@@ -17,7 +17,7 @@ from apps.merit.earning import READS, Earnings, Memory
 from apps.merit.lines import lines_of
 from apps.nectar.ledger import enter
 from apps.nectar.models import Cursor
-from apps.projects.changes import changing, record
+from apps.projects.changes import Gone, changing, record
 from apps.projects.models import Project
 from apps.registry.models import Entry
 
@@ -33,7 +33,7 @@ def sweep(seconds: float = _SECONDS_A_SWEEP) -> None:
     projects = Project.objects.annotate(through=Coalesce("cursor__number", 0)).filter(Exists(unread))
     for project in projects.only("id").order_by("?"):
         try:
-            with suppress(Project.DoesNotExist):
+            with suppress(Gone):
                 catch_up(project)
         except (InterfaceError, OperationalError):
             raise

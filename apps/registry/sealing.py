@@ -65,6 +65,12 @@ def seal_site() -> None:
         _seal()
 
 
+def is_anchored(chain: UUID) -> bool:
+    """Whether the seal covers any of this chain. Until it does, an export of it would fail its audit."""
+    sealed = Seal.objects.all() if chain == SITE else Anchor.objects.filter(chain=chain)
+    return sealed.filter(number__gt=0).exists()
+
+
 def seal_for(chain: UUID) -> None:
     """Before an export. It takes no lock and writes nothing if this chain is sealed to its end."""
     if (_site_has_grown() or not head_of(SITE)[0]) if chain == SITE else _moved(Anchor.objects.filter(chain=chain)):

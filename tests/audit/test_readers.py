@@ -2,6 +2,7 @@ import json
 
 import pytest
 from django.contrib.auth.models import AnonymousUser
+from django.http import Http404
 
 from apps.accounts.models import User
 from apps.audit.entries import SITE
@@ -10,7 +11,8 @@ from apps.audit.replays import replays_for
 from apps.cells.lifecycle import reopen
 from apps.dashboard.feed import LABELS
 from apps.evidence import exporting
-from apps.projects.changes import changing, delete_project
+from apps.projects.changes import changing, create_project, delete_project
+from apps.projects.models import Project
 from tests.audit.exporting import audit, export, note, records_in
 from tests.swarm.building import HIDDEN, client_of
 
@@ -85,3 +87,29 @@ def test_the_page_gives_the_fingerprint_and_a_download_within_a_limit(build, mon
     assert audit(public, key=keys["fingerprint"]).holds and keys["fingerprint"] in build.page(url).text
     refused = build.client.post(url)
     assert refused.status_code == 429 and "too many" in refused.text
+
+
+@pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")
+def test_strangers_can_neither_force_seal_after_seal_nor_have_many_exports_made_at_once(build, client, monkeypatch):
+    def unsealed(url=f"/api/v1/projects/{build.project.slug}/registry/export/"):
+        report = audit(b"".join(client.post(url, {}, "application/json")))
+        assert report.holds
+        return report.chains[0].entries - report.chains[0].sealed
+
+    build.make_public()
+    monkeypatch.setattr(exporting, "_SECONDS_BETWEEN_SEALS", 3600)
+    assert unsealed() == 0
+    note(build.project)
+    assert unsealed() == 1
+    create_project(goal="New", by=build.owner, slug="new")
+    Project.objects.update(listing="public")
+    assert unsealed("/api/v1/projects/new/registry/export/") == 0
+    monkeypatch.setattr(exporting, "_SECONDS_FOR_A_TURN", 0)
+    with exporting._TURNS, exporting._TURNS:
+        assert client.post("/api/v1/registry/export/").status_code == 429
+
+
+def test_a_project_deleted_while_its_export_waits_is_not_found(build):
+    delete_project(project=build.project, by=build.owner)
+    with pytest.raises(Http404):
+        export(build.project, build.owner)

@@ -148,7 +148,10 @@ def test_a_chain_removed_whole(project):
 def test_a_project_that_vanishes_unless_it_was_deleted(project, owner):
     earlier = export(project)
     delete_project(project=project, by=owner)
-    assert audit_stored().holds and codes(audit_stored(since=earlier)) == {"chain.missing"}
+    report = audit_stored(since=earlier)
+    assert report.holds and "was deleted" in report.whole.notes[0]
+    Body.objects.filter(entry__kind="project.deleted").delete()
+    assert "chain.missing" in codes(audit_stored(since=earlier))
     Entry.objects.exclude(chain=SITE).delete()
     Project.objects.all().delete()
     assert "chain.missing" in codes(audit_stored())
@@ -243,6 +246,12 @@ def test_an_anchor_moved_back_to_hide_a_cut_is_never_sealed_over(project, caplog
     with caplog.at_level(logging.ERROR, "apps.registry.sealing"):
         seal_site()
     assert named(project) == {("anchor.forged", None)} and Seal.objects.get().number == 2
+
+
+def test_a_cut_with_every_anchor_removed_to_hide_it(project):
+    entry(project, 7).delete()
+    Anchor.objects.all().delete()
+    assert codes(audit_stored()) == {"anchor.forged"} and faults_in([project])
 
 
 def test_an_anchor_left_out(project):

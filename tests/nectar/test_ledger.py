@@ -7,6 +7,7 @@ from django.db.models import F, Sum
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from apps.audit import exports
 from apps.merit.earning import Award
 from apps.merit.lines import lines_of
 from apps.nectar import ledger, sweeping
@@ -15,6 +16,7 @@ from apps.nectar.models import Account, Cursor, Deed, Posting, Repute, Transacti
 from apps.personal.deleting import delete_account
 from apps.projects.changes import changing, delete_project
 from apps.registry.models import Body, Entry
+from tests.audit.exporting import audit, codes, export, records_in
 from tests.nectar.books import findings, finish, held, note, person, project_of, sweep
 
 pytestmark = pytest.mark.django_db
@@ -53,9 +55,10 @@ def play(project, what, cell, who):
     elif what == "read":
         sweeping.catch_up(project)
     else:
-        note(project, what, actor=person(who), release=1, hash="")
+        note(project, what, actor=person(who), release=1, hash="", listed=project.is_listed)
 
 
+@pytest.mark.slow
 @settings(max_examples=10, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.tuples(st.integers(0, 2), STEPS), min_size=12, max_size=30))
 def test_the_books_balance_and_match_the_entries_in_any_order_of_sweeps(steps):
@@ -96,6 +99,17 @@ def test_a_sweep_that_crashes_leaves_nothing_and_holds_up_no_other_project(proje
     sweep()
     assert held("nectar", "bo") == 16_200
     assert_balanced()
+
+
+def test_a_project_that_is_deleted_during_a_sweep_is_no_error(project, monkeypatch, caplog):
+    def too_late(found, catch_up=sweeping.catch_up):
+        delete_project(project=project, by=person("ann"))
+        catch_up(found)
+
+    finish(project, "design", "bo")
+    monkeypatch.setattr(sweeping, "catch_up", too_late)
+    sweep()
+    assert not Cursor.objects.exists() and "could not be entered" not in caplog.text
 
 
 def test_a_sweep_with_nothing_to_read_is_one_query(project, django_assert_num_queries):
@@ -211,3 +225,12 @@ def test_the_audit_names_tampering(project, name):
 def test_work_that_the_sweep_has_not_reached_is_no_fault(project):
     finish(project, "design", "bo")
     assert findings() == set()
+
+
+def test_long_lists_of_balances_are_exported_in_pieces(project, monkeypatch):
+    monkeypatch.setattr(exports, "MOST_ROWS", 2)
+    content = export(None)
+    pieces = [len(each["rows"]) for each in records_in(content) if each["is"] == "rows"]
+    assert len(pieces) > 3 and max(pieces) == 2 and audit(content).holds and audit(export(project)).holds
+    account("nectar", "bo").update(balance=9999)
+    assert "nectar.minted" in codes(audit(export(None)))
