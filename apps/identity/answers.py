@@ -2,7 +2,6 @@
 
 import hashlib
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
@@ -10,7 +9,6 @@ from apps.cells.models import Answer, Card
 from apps.identity.devices import active_keys, note_use
 from apps.identity.models import Signature
 from apps.projects.changes import record
-from apps.projects.scope import in_projects
 from apps.signing import statements
 from apps.signing.statements import Signed, text_hash
 from apps.swarm.answers import submit_answer
@@ -40,9 +38,8 @@ def submit_signed(*, card: Card, by: User, text: str, model: str, signature: str
         message = _("The signature does not fit this answer. Sign exactly what is sent, for the site %(site)s.")
         raise BadSignature(message % {"site": site})
     digest = hashlib.sha256(signed.signature).hexdigest()
-    with transaction.atomic(), in_projects(card.project_id):
-        # The project's lock, which this takes, is held to the end of the transaction.
-        answer = submit_answer(card=card, by=by, text=text, model=model)
+
+    def keep_signature(answer: Answer) -> None:
         if not keys.select_for_update(no_key=True).values_list("id"):
             raise _no_such_key()
         if Signature.objects.filter(digest=digest).exists():
@@ -50,4 +47,5 @@ def submit_signed(*, card: Card, by: User, text: str, model: str, signature: str
         Signature.objects.create(project=card.project, answer=answer, key=key, digest=digest, value=signed.signature)
         record(card.project, "answer.signed", actor=by, key=key.id, site=site, signature=digest, **facts)
         note_use(key)
-    return answer
+
+    return submit_answer(card=card, by=by, text=text, model=model, along=keep_signature)

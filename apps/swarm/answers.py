@@ -3,6 +3,8 @@
 Whole files are kept as the cell's draft whatever else is wrong, so the next answer needs to bring only the rest.
 """
 
+from collections.abc import Callable
+
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
@@ -64,8 +66,13 @@ def _owns(cell: Cell, path: str) -> bool:
     return writes(cell, path) or path in (*statements(cell), SAME)
 
 
-def submit_answer(*, card: Card, by: User, text: str, model: str = "") -> Answer:
-    """Raises Refused, having changed nothing, for text that holds no work on this card."""
+def submit_answer(
+    *, card: Card, by: User, text: str, model: str = "", along: Callable[[Answer], None] | None = None
+) -> Answer:
+    """Raises Refused, having changed nothing, for text that holds no work on this card.
+
+    `along` is called last, under the project's lock. If it raises, nothing is kept.
+    """
     project = access_work(by, card.project.slug)
     if OPENING in text[:2000]:
         raise Refused(_("That is the card itself. Paste the card into an AI chat, and paste the chat's reply here."))
@@ -97,6 +104,8 @@ def submit_answer(*, card: Card, by: User, text: str, model: str = "") -> Answer
         hold(project, cells, by, model)
         queue_inspection(project, [_take(cell, reading, files) for cell in cells], answer=answer)
         record(project, "answer.submitted", actor=by, role=card.role, skill=card.skill, model=model)
+        if along:
+            along(answer)
     return answer
 
 
