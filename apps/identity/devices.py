@@ -48,7 +48,9 @@ def already_registered() -> Refused:
 def register_key(person: User, key: PublicKey, *, name: str) -> Key:
     """The caller makes sure of the key's proof, and that the person has just signed in. Theirs already, it is kept."""
     with transaction.atomic():
-        User.objects.select_for_update().get(pk=person.pk)
+        # A request that was under way during a reset must not add a key just after every other was revoked.
+        if not User.objects.select_for_update().filter(pk=person.pk, password=person.password).values("pk"):
+            raise Refused(_("Your password has just been changed. Sign in again, then add the device."))
         if theirs := active_keys(person).filter(id=key.id).first():
             return theirs
         if active_keys(person).count() >= MOST_KEYS:

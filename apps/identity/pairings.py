@@ -25,6 +25,8 @@ LIFETIME = timedelta(minutes=10)
 # A class behind one router shares an address.
 REQUESTS = Limit("pairing", 100, LIFETIME)
 GUESSES = Limit("pairing_code", 100, LIFETIME)
+# Nobody has signed in to ask, and one person can have many addresses. These take about 25 MB.
+MOST_WAITING = 10_000
 # No I, O, 0 or 1, which people mistake for each other. Eight of these are 40 bits.
 _ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
 
@@ -48,6 +50,8 @@ def offer_key(request: HttpRequest, *, name: str, public_key: str, proof: str) -
     key = proven_key(site_of(request), public_key, proof)
     if Key.objects.filter(id=key.id).exists():
         raise already_registered()
+    if waiting().count() >= MOST_WAITING:
+        raise TooOften(_("Too many devices are waiting to be added to this site. Try again in ten minutes."))
     code, now = "".join(secrets.choice(_ALPHABET) for _place in range(8)), timezone.now()
     fields = {"public": key.raw, "name": name, "code": code, "network": network_at(request)}
     return Pairing.objects.update_or_create(id=key.id, defaults=fields | {"created": now, "expires": now + LIFETIME})[0]

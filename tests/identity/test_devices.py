@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from allauth.account.internal.flows.login import record_authentication
 from allauth.account.signals import password_reset
+from django.urls import reverse
 from django.utils import timezone
 
 from apps.accounts.models import User
@@ -55,7 +56,7 @@ def browser(ann):
 
 def test_a_terminal_is_added_by_typing_its_code_and_confirming(ann, browser):
     asked = (device := Device()).ask_to_be_added("<b>box")
-    assert asked["link"] == f"http://testserver{ADD}"
+    assert asked["link"] == f"http://testserver{reverse('account_add_terminal')}"
     typed = {"code": f" {asked['code'].lower()} "}
     shown = browser.post(ADD, typed).text
     assert fingerprint(device.key.id) in shown and "&lt;b&gt;box" in shown and "the same network" in shown
@@ -90,6 +91,22 @@ def test_guessing_and_asking_are_limited(browser, monkeypatch):
     assert "Too many codes" in browser.post(ADD, {"code": code}).text
     with pytest.raises(Failure, match="Too many devices"):
         Device().ask_to_be_added("box")
+
+
+def test_only_so_many_wait_on_the_whole_site(db, monkeypatch):
+    monkeypatch.setattr(pairings, "MOST_WAITING", 1)
+    Device().ask_to_be_added("box")
+    with pytest.raises(Failure, match="are waiting"):
+        Device().ask_to_be_added("box")
+    Pairing.objects.update(expires=timezone.now())
+    assert Device().ask_to_be_added("box")["code"]
+
+
+def test_a_request_that_began_before_a_reset_adds_no_key(ann):
+    reset_password(User.objects.get(pk=ann.pk), "a long enough one")
+    with pytest.raises(Refused, match="Sign in again"):
+        Device(ann)
+    assert not Key.objects.exists()
 
 
 def test_adding_needs_a_recent_sign_in(ann, client):
