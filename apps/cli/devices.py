@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -23,11 +23,11 @@ _GONE = ("unknown_key", "revoked_key")
 
 def _printable(text: str) -> str:
     """What a site sends must not steer the terminal."""
-    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
+    return "".join(each if each.isprintable() else " " for each in text)
 
 
-def _say(text: str) -> None:
-    terminal.echo(_printable(text))
+def _say(*lines: str) -> None:
+    terminal.echo("\n".join(map(_printable, lines)))
 
 
 @contextmanager
@@ -56,24 +56,25 @@ def _chosen(site: str | None) -> "Kept":
     return found[0]
 
 
-def _standing(client: "Client") -> tuple[str, Any]:
-    """`added` and the device, or else the site's code and sentence."""
+def _standing(client: "Client") -> tuple[str, str]:
+    """`added`, or else the site's code, and a sentence that says so."""
     from apps.signing.client import Failure
 
     try:
-        return "added", client.call("GET", "me/device/")
+        return "added", _whose(client)
     except Failure as failure:
         if failure.code not in (*_GONE, "key_waiting"):
             raise
         return failure.code, str(failure)
 
 
-def _whose(device: Any, url: str) -> str:
-    words = {"device": device["name"], "person": device["person"]["name"], "site": url}
+def _whose(client: "Client") -> str:
+    device, person = client.whose()
+    words = {"device": device, "person": person, "site": client.url}
     return _("This device, “%(device)s”, signs as %(person)s at %(site)s.", **words)
 
 
-def _wait(client: "Client") -> tuple[str, Any]:
+def _wait(client: "Client") -> tuple[str, str]:
     """A short loss of the network does not end it."""
     from apps.signing.client import Failure
 
@@ -107,10 +108,10 @@ def show() -> None:
     if not found:
         _say(_("This device has no key. Make one with “waggle key add SITE”."))
     for each in found:
-        _say(f"{each.url}\n  {fingerprint(each.key.id)}  {Keyring().path_for(each.url)}")
+        _say(each.url, f"  {fingerprint(each.key.id)}  {Keyring().path_for(each.url)}")
         with Client(each.key, each.url, timeout=5) as client:
             try:
-                _say("  " + _whose(client.call("GET", "me/device/"), each.url))
+                _say(f"  {_whose(client)}")
             except Failure as failure:
                 _say(f"  {failure}")
 
@@ -127,22 +128,22 @@ def add(site: str, name: str | None) -> None:
     url = url_of(site)
     if kept := Keyring().find(url):
         with Client(kept.key, url) as client:
-            state, device = _standing(client)
+            state, said = _standing(client)
         if state == "added":
-            _say(_whose(device, url))
+            _say(said)
             return
     own = kept.key if kept and state != "revoked_key" else PrivateKey.generate()
     with Client(own, url) as client:
-        pairing = client.ask_to_be_added(name or platform.node()[:60] or "waggle")
+        pairing = client.ask_to_be_added(_printable(name or platform.node()[:60]).strip() or "waggle")
         # Kept before the wait, so that a code confirmed after Ctrl-C still leaves a working key.
         Keyring().keep(own, url)
         _say(_("Open %(link)s and type this code within ten minutes:", link=pairing["link"]))
-        _say(f"\n    {pairing['code']}\n")
+        _say("", f"    {pairing['code']}", "")
         _say(_("The page should show the fingerprint %(fingerprint)s. Waiting…", fingerprint=fingerprint(own.id)))
-        state, device = _wait(client)
+        state, said = _wait(client)
     if state != "added":
         raise click.ClickException(_("The code was declined, or ran out. Run the command again for a new one."))
-    _say(_whose(device, url))
+    _say(said)
     _say(_("If that is not you, run “waggle key remove”. To keep a copy of the key, run “waggle key backup FILE”."))
 
 

@@ -14,6 +14,7 @@ from apps.signing.statements import AUTHORIZATION, Credentials, Signed, site_at,
 from apps.wording import _, system_language
 
 _SERVERS_TIME = re.compile(AUTHORIZATION + r" time=([0-9]{1,14})")
+_CODE = re.compile(r"[A-Z2-9]{4}-[A-Z2-9]{4}")
 
 
 class Failure(Exception):
@@ -70,11 +71,24 @@ class Client:
         """The answer's JSON, or None if it has none. `path` follows /api/v1/. Raises Failure."""
         return self._send(method, path, body, self._signer)
 
-    def ask_to_be_added(self, name: str) -> Any:
-        """Gives the code that the person must type. Until they have, calls fail with `key_waiting`."""
+    def whose(self) -> tuple[str, str]:
+        """The names of this device and of its person."""
+        match self.call("GET", "me/device/"):
+            case {"name": str(device), "person": {"name": str(person)}}:
+                return device, person
+        raise self._not_waggle(200)
+
+    def ask_to_be_added(self, name: str) -> dict[str, str]:
+        """Gives the `code` that the person must type at `link`. Until they have, calls fail with `key_waiting`.
+
+        The site chooses neither the link nor any words, or it could pass off a code of its own for another site.
+        """
         proof = self.key.sign(statements.registration(self.site))
         offer = {"name": name, "public_key": to_text(self.key.public.raw), "proof": to_text(proof)}
-        return self._send("POST", "pairings/", offer, None)
+        match self._send("POST", "pairings/", offer, None):
+            case {"code": str(code)} if _CODE.fullmatch(code):
+                return {"code": code, "link": f"{self.url}/accounts/devices/add/"}
+        raise self._not_waggle(200)
 
     def hand_in(self, slug: str, card: Mapping[str, Any], text: str, model: str = "") -> Any:
         """Signs an answer to a card, as the API gave it, and sends it."""
@@ -96,10 +110,13 @@ class Client:
             if response.is_success:
                 return said
             raise Failure(said["code"], said["message"])
-        except (ValueError, TypeError, KeyError):
-            message = _(
-                "%(site)s did not answer as Waggle does (status %(status)s). Check the address, or try again later.",
-                site=self.url,
-                status=response.status_code,
-            )
-            raise Failure("not_waggle", message) from None
+        except (ValueError, TypeError, KeyError, RecursionError):
+            raise self._not_waggle(response.status_code) from None
+
+    def _not_waggle(self, status: int) -> Failure:
+        message = _(
+            "%(site)s did not answer as Waggle does (status %(status)s). Check the address, or try again later.",
+            site=self.url,
+            status=status,
+        )
+        return Failure("not_waggle", message)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
+import httpx2
 import platformdirs
 
 from apps.signing.keys import SEED_BYTES, PrivateKey, from_text, to_text
@@ -34,8 +35,10 @@ def url_of(typed: str) -> str:
         host = parts.netloc.encode("idna").decode()
         is_plain = host.isprintable() and not set(host) & set("@ \\")
         if scheme in ("http", "https") and parts.hostname and parts.port != 0 and is_plain:
-            return f"{scheme}://{site_at(f'{scheme}://{host}')}"
-    except ValueError:
+            url = f"{scheme}://{site_at(f'{scheme}://{host}')}"
+            if httpx2.URL(url).host:
+                return url
+    except (ValueError, httpx2.InvalidURL):
         pass
     raise Unusable(_("That is not a site's address. Give one such as https://waggle.example.org."))
 
@@ -71,6 +74,6 @@ def _read(path: Path) -> Kept:
         file = json.loads(path.read_bytes())
         if file["format"] == FORMAT:
             return Kept(PrivateKey(from_text(file["seed"], SEED_BYTES)), url_of(file["url"]))
-    except (ValueError, TypeError, KeyError):
+    except (ValueError, TypeError, KeyError, RecursionError):
         pass
     raise Unusable(_("%(path)s is damaged. Delete it, then restore a backup or add this device again.", path=path))

@@ -59,9 +59,10 @@ def test_a_key_file_is_private_and_one_that_is_not_is_refused(tmp_path):
     (path,) = ring.folder.iterdir()
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert (ring.find("http://[::1]:8000").key.id, ring.find("http://[::1]:8001")) == (KEY.id, None)
-    path.write_text("[]")
-    with pytest.raises(Unusable, match="damaged"):
-        ring.all()
+    for text in ("[]", "[" * 100_000):
+        path.write_text(text)
+        with pytest.raises(Unusable, match="damaged"):
+            ring.all()
     path.chmod(0o640)
     with pytest.raises(Unusable, match="chmod 600"):
         ring.all()
@@ -70,7 +71,7 @@ def test_a_key_file_is_private_and_one_that_is_not_is_refused(tmp_path):
 def test_a_site_is_read_from_whatever_people_paste():
     assert url_of("Waggle.Example") == url_of("https://waggle.example:443/p/x/?a#b") == "https://waggle.example"
     assert url_of("localhost:8000") == "http://localhost:8000"
-    for typed in ("", "ftp://a.example", "https://ann@a.example", "a.example:x", "http://[", "a b", "a\0"):
+    for typed in ("", "ftp://a.example", "https://ann@a.example", "a.example:x", "http://[", "a b", "a\0", "999.1.1.1"):
         with pytest.raises(Unusable):
             url_of(typed)
 
