@@ -14,7 +14,7 @@ async function prepare() {
   if (!place || !isSecureContext) return;
   let kept;
   try {
-    kept = await find(place.dataset.keys.split(" ").filter(Boolean));
+    kept = await find(place.dataset.keys.split(" "));
   } catch {
     return;
   }

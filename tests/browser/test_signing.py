@@ -71,9 +71,9 @@ def test_a_browser_signs_what_is_pasted_and_its_backup_works_in_a_terminal(own_s
     page.on("request", lambda request: asked.append(request.url))
     slug = start(page, own_server)
     assert paste(page, own_server, slug) is None
-    assert not any("noble" in url for url in asked)
+    assert not any("noble" in url or "/signing/" in url for url in asked)
 
-    page.get_by_role("link", name="Sign your answers in this browser").click()
+    page.goto(f"{own_server.url}/accounts/devices/browser/?next=/bee/{slug}/")
     expect(page.get_by_label("Name of the device")).to_be_visible()
     assert is_accessible(page)
     page.get_by_role("button", name="Add this browser").click()
@@ -119,7 +119,7 @@ def test_a_terminal_is_added_and_its_backup_works_in_a_browser(own_server, windo
     key = backups.restore(file.read_bytes(), PASSPHRASE)[0]
 
     page.get_by_role("link", name="Add this browser").click()
-    page.get_by_text("Use a backup").click()
+    page.get_by_text("Use a backup, and").click()
     page.get_by_label("The backup file").set_input_files(file)
     for passphrase, said in (("wrong", "The passphrase is wrong"), (PASSPHRASE, "This browser now signs")):
         page.get_by_label("Passphrase").fill(passphrase)

@@ -2,6 +2,7 @@ import hashlib
 import json
 
 import pytest
+from django.db import connection
 
 from apps.cells.models import Answer
 from apps.identity import answers
@@ -12,6 +13,7 @@ from apps.registry.models import Entry
 from apps.signing import statements
 from apps.signing.client import Failure
 from apps.signing.statements import Signed, text_hash
+from apps.swarm import answers as intake
 from apps.swarm import verdicts
 from tests.identity.signing import Device
 from tests.swarm.building import ANSWERS, reply
@@ -62,6 +64,21 @@ def test_a_key_that_is_revoked_meanwhile_leaves_nothing(ann, build, device, monk
     with pytest.raises(Failure, match="is revoked"):
         hand_in(device, build, signature_of(device, build))
     assert not build.rows(Answer) and not Entry.objects.filter(kind__startswith="answer.").exists()
+
+
+def test_a_signed_answer_is_read_before_any_lock_is_taken(build, device, monkeypatch):
+    read, depths, outside = intake.read_answer, [], len(connection.atomic_blocks)
+    monkeypatch.setattr(intake, "read_answer", lambda text: depths.append(len(connection.atomic_blocks)) or read(text))
+    hand_in(device, build, signature_of(device, build))
+    assert depths == [outside]
+
+
+def test_the_page_of_cards_offers_signing_only_to_someone_with_a_device(ann, build):
+    marks = ("signing/answers.js", 'name="signature"', "Sign your answers")
+    Device(type(ann).objects.create(username="bob"))
+    assert not any(mark in build.client.get(build.bee_url).text for mark in marks)
+    own, page = Device(ann), build.client.get(build.bee_url).text
+    assert all(mark in page for mark in marks) and f'data-keys="{own.key.id}"' in page
 
 
 def test_one_signature_serves_one_answer(build, device):
