@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import User
 from apps.accounts.names import folded
 from apps.hives.identities import give_up
+from apps.identity.devices import revoke_every_key
 from apps.projects.access import Role, owned_by
 from apps.projects.announcements import SITE_GROUP, announce
 from apps.projects.changes import Gone, Refused, changing, delete_project
@@ -55,6 +56,8 @@ def delete_account(person: User, *, typed_name: str) -> None:
         with suppress(Gone), changing(project):
             _require_free(person)
             delete_project(project=project, by=person)
+    # Revoking takes the lock of the site's chain, which must not be held while other projects' rows are changed.
+    revoke_every_key(person)
     with transaction.atomic(), across_projects():
         # On PostgreSQL, the lock keeps a new project or membership from slipping in.
         account = User.objects.select_for_update().filter(pk=person.pk).first()
