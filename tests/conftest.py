@@ -6,7 +6,7 @@ import pytest
 from django.conf import settings
 
 from tests.llm.service import Service
-from tests.server import Server
+from tests.server import Server, SharedServer
 from tests.services import Missing, Postgres, Redis
 
 
@@ -58,20 +58,20 @@ def service():
 
 
 @contextmanager
-def _installation(folder, request):
+def _installation(kind, folder, request):
     """Of the size that the suite is run at."""
     if not settings.LARGE:
-        with Server(folder) as small:
+        with kind(folder) as small:
             yield small
         return
     database = request.getfixturevalue("postgres").new_database()
-    with _running(Redis) as redis, Server(folder, DATABASE_URL=database, REDIS_URL=redis.url) as large:
+    with _running(Redis) as redis, kind(folder, DATABASE_URL=database, REDIS_URL=redis.url) as large:
         yield large
 
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory, request):
-    with _installation(tmp_path_factory.mktemp("server"), request) as running:
+    with _installation(SharedServer, tmp_path_factory.mktemp("server"), request) as running:
         yield running.start()
         assert "Traceback" not in running.log.read_text()
 
@@ -79,7 +79,7 @@ def server(tmp_path_factory, request):
 @pytest.fixture
 def own_server(tmp_path, request):
     """Not started, and not shared, so a test may kill it."""
-    with _installation(tmp_path, request) as idle:
+    with _installation(Server, tmp_path, request) as idle:
         yield idle
 
 

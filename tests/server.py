@@ -111,6 +111,25 @@ class Server:
         return slug
 
 
+class SharedServer(Server):
+    """For many tests that each publish an app."""
+
+    _importer = None
+
+    def try_import(self, folder, slug):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        line = [sys.executable, "-m", "tests.importer"]
+        self._importer = self._importer or subprocess.Popen(line, cwd=ROOT, env=self.environment, **pipes)
+        words = ["import", str(folder), "--slug", slug, "--data", str(self.data)]
+        print(json.dumps(words), file=self._importer.stdin, flush=True)
+        return subprocess.CompletedProcess(words, *json.loads(self._importer.stdout.readline()), "")
+
+    def __exit__(self, *error):
+        if self._importer:
+            self._importer.communicate()
+        super().__exit__(*error)
+
+
 class Worker(Server):
     words = ("worker",)
 

@@ -135,7 +135,8 @@ def _told(awards: list[Transaction], projects: QuerySet[Project]) -> list[Earned
 def all_of(person: User) -> Json:
     """For the download of their own data."""
     record = own_record(person)
-    awards, deeds = (model.objects.filter(person=person.pk).order_by("at", "id") for model in (Transaction, Deed))
+    awards = Transaction.objects.filter(person=person.pk).order_by("at", "id")
+    deeds = Deed.objects.filter(person=person.pk).order_by("at", "id")
     return {
         **{name: getattr(record, name) for name in ("nectar", "shares", "inside", "reputation")},
         "trophies": {trophy.code: trophy.count for trophy in record.trophies if trophy.count},

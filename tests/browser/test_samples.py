@@ -20,7 +20,7 @@ def playable(example):
 
 
 EXAMPLES = [
-    pytest.param(name, example, id=f"{name}-{path[9:-5]}", marks=[pytest.mark.slow] * (name == "chatroom"))
+    pytest.param(name, example, id=f"{name}-{path[9:-5]}", marks=[pytest.mark.slow] * (name != "tasks"))
     for name in ("tasks", "wall", "chatroom", "poll", "bookings", "game")
     for path, text in sample(name).items()
     if path.startswith("examples/") and playable(example := json.loads(text))

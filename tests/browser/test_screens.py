@@ -157,6 +157,7 @@ def test_an_app_reaches_no_network_and_leaves_only_when_the_person_agrees(server
     assert requests[0] == "/link"
 
 
+@pytest.mark.slow
 def test_a_notification_waits_for_a_closed_page_and_is_announced_once(server, visit):
     remind = dance(
         step("wait", "clock.wait", {"ms": 1000}), step("tell", "notify", {"to": "${user.id}", "message": "Tea"})

@@ -42,6 +42,7 @@ def say(app, words):
     expect(app.get_by_role("listitem").filter(has_text=words)).to_be_visible()
 
 
+@pytest.mark.slow
 def test_from_a_sentence_to_two_people_chatting(own_server, window):
     owner = window(own_server.start().sign_in_link, permissions=["clipboard-read", "clipboard-write"], **PHONE)
     owner.get_by_label("What should your app do?").fill(json.loads((CHAT / "recording.json").read_text())["goal"])

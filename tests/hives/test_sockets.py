@@ -155,6 +155,7 @@ def test_a_restart_loses_no_project_record_or_waiting_run(own_server):
     assert sorted(ann.texts()) == ["asked", "question answer", "woke"]
 
 
+@pytest.mark.slow
 def test_the_next_release_keeps_the_records_and_reloads_open_tabs(server, tmp_path):
     slug = server.publish(NOTES)
     ann = Tab(server, slug)

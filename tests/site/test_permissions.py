@@ -21,7 +21,6 @@ from tests.swarm.building import HIDDEN, Page
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _WRITE = re.compile(r'(INSERT|UPDATE|DELETE)(?!.{1,6}"django_session")')
-LISTINGS = [pytest.param(False, id="private"), pytest.param(True, id="public", marks=pytest.mark.slow)]
 # Without these the owner too would be told that there is no such thing.
 POSTED = {"beekeeping:autopilot_switch": {"act": "pause"}}
 
@@ -82,7 +81,8 @@ def faults_at(world, route, is_public, seen):
                 yield f"other_owner: {method} {route.name} answers {asked.status}"
 
 
-@pytest.mark.parametrize("is_public", LISTINGS)
+@pytest.mark.slow
+@pytest.mark.parametrize("is_public", [False, True], ids=["private", "public"])
 def test_each_person_gets_what_the_table_says_and_nothing_else(quick_gate, is_public):
     world, faults, seen = World(secret, is_public=is_public), [], set()
     catch_up(Project.objects.all(), 10)
