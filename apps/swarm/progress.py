@@ -30,12 +30,13 @@ class Progress:
         self.part = Membership.Role.OWNER if viewer is None else part_in(viewer, project)
         self.for_owner = self.part == Membership.Role.OWNER
         with in_projects(project.id):
+            # First, so that a verdict which lands between these reads cannot leave a page idle and no longer looking.
+            self.checking = Inspection.objects.filter(results__isnull=True).exists()
             needed = Cell.objects.exclude(status=Status.DROPPED)
             counts = list(needed.values_list("kind", "status").annotate(Count("id")).order_by())
             singled_out = list(needed.filter(Q(kind=Kind.PLAN) | Q(status=Status.STUCK)))
             self.plan = next((cell for cell in singled_out if cell.kind == Kind.PLAN), None)
             self.approved = self.plan is None or is_approved(self.plan, working_files())
-            self.checking = Inspection.objects.filter(results__isnull=True).exists()
             self.interrupted = interrupted_inspection() is not None
             self.disputes = pending_disputes()
             self.pastes = Answer.objects.count()

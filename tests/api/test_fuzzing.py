@@ -131,4 +131,6 @@ def test_no_request_causes_a_server_error_or_leaves_the_schema(quick_gate, servi
     totals = sum(found.values(), Counter())
     print(f"{totals.total()} requests to {len(found)} operations: {sorted(totals.items())}")
     unreached = [label for label, seen in found.items() if not {each for _who, each in seen} - {401, 404}]
-    assert unreached == [] and service.requests == []
+    # These need a signed request, or someone who has earned in public. tests/identity and tests/nectar reach them.
+    assert set(unreached) == {"GET /api/v1/me/device/", "DELETE /api/v1/me/device/", "GET /api/v1/contributors/{name}/"}
+    assert service.requests == []

@@ -72,7 +72,7 @@ def test_hidden_tests_go_only_to_those_who_could_copy_them_and_not_while_a_build
         reopen(build.cell("bee"))
     assert holders() == {"owner"}
     (part,) = audit(export(build.project, people["member"], files=True), reverify=True).chains
-    assert not part.reverified and "were not run again" in part.notes[0]
+    assert not part.reverified and "were not run again" in " ".join(part.notes)
 
 
 def test_the_page_gives_the_fingerprint_and_a_download_within_a_limit(build, monkeypatch):
