@@ -10,4 +10,4 @@ from apps.cli.main import main
 if __name__ == "__main__":
     for line in sys.stdin:
         result = CliRunner().invoke(main, json.loads(line))
-        print(json.dumps([result.exit_code, f"{result.output}{result.exception or ''}"]), flush=True)
+        print(json.dumps([result.exit_code, result.stdout, f"{result.stderr}{result.exception or ''}"]), flush=True)

@@ -122,7 +122,7 @@ class SharedServer(Server):
         self._importer = self._importer or subprocess.Popen(line, cwd=ROOT, env=self.environment, **pipes)
         words = ["import", str(folder), "--slug", slug, "--data", str(self.data)]
         print(json.dumps(words), file=self._importer.stdin, flush=True)
-        return subprocess.CompletedProcess(words, *json.loads(self._importer.stdout.readline()), "")
+        return subprocess.CompletedProcess(words, *json.loads(self._importer.stdout.readline()))
 
     def __exit__(self, *error):
         if self._importer:
