@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Exists, OuterRef, Q, Sum
 
+from apps.accounts.models import User
 from apps.cells.models import Answer
 from apps.dashboard.workers import held_cells
 from apps.projects.access import LISTED
@@ -34,7 +35,7 @@ def site_totals() -> Totals:
         answers=Sum("standing__answers", default=0),
     )
     with across_projects():
-        answers = Answer.objects.exclude(project__in=Project.objects.filter(is_taken_down=True))
-        contributors = answers.aggregate(people=Count("by", distinct=True))["people"]
+        theirs = Answer.objects.filter(by=OuterRef("id"), project__is_taken_down=False)
+        contributors = User.objects.filter(Exists(theirs)).count()
         at_work = held_cells().aggregate(people=Count("worker", distinct=True))["people"]
     return Totals(**counted, contributors=contributors, at_work=at_work)

@@ -82,6 +82,7 @@ def run(scratch):
     services = {name: os.environ.get(name, "") for name in ("DATABASE_URL", "REDIS_URL")}
     set_up(scratch / "data", "testserver")
     from apps.cells.models import Cell
+    from apps.nectar.tasks import sweep
     from apps.projects.models import Project
     from apps.projects.scope import across_projects
     from apps.swarm import verdicts
@@ -94,6 +95,8 @@ def run(scratch):
     requests, project, owner = requests_for(world), world.build.project, world.build.owner
     enlarge(project, 50)
     add_projects(FEW, owner)
+    # The server's sweep would do this later, and a list with something in it takes more queries than an empty one.
+    sweep()
     few = count_queries(world, {name: each for name, each in requests.items() if each not in ALSO})
     add_projects(MANY - FEW, owner)
     with across_projects():
