@@ -14,6 +14,8 @@ urlpatterns = [
     path("beekeeping/", beekeeping.urls),
     path("api/v1/", include("apps.api.urls")),
     path("", include("apps.hives.urls")),
+    path("", include("apps.lending.urls")),
+    path("", include("apps.guards.urls")),
     path("", include("apps.swarm.urls")),
     path("", include("apps.identity.urls")),
     path("", include("apps.teams.urls")),

@@ -11,7 +11,10 @@ from apps.api.resources import (
     data,
     devices,
     events,
+    features,
     governance,
+    guards,
+    guests,
     me,
     moderation,
     nectar,
@@ -19,6 +22,8 @@ from apps.api.resources import (
     projects,
     releases,
     site,
+    steering,
+    work,
 )
 from apps.api.schema import schema_view
 
@@ -27,8 +32,13 @@ _RESOURCES = (
     me,
     devices,
     projects,
+    guests,
+    work,
     cards,
+    guards,
     building,
+    features,
+    steering,
     acts,
     releases,
     events,

@@ -31,6 +31,12 @@ _KINDS = {
         "release.created",
         "release.live",
         *("plan.adopted", "owner.changed", "cells.inherited", "nectar.awarded", "nectar.entered"),
+        *("split.proposed", "split.adopted", "project.launched"),
+        *("draws.begun", "work.drawn", "lease.expired", "lease.returned", "cell.escalated"),
+        *("result.opened", "verdict.sealed", "result.settled", "seats.opened", "result.refuted"),
+        # Decisions that bear on other people's work. Their forms say that the reason is published.
+        *("split.approved", "split.refused", "split.undone", "project.paused", "project.resumed"),
+        *("branch.boosted", "beacon.set", "guarding.set", "result.arbitrated"),
     ],
     Readers.MEMBERS: [
         "member.joined",
@@ -42,7 +48,7 @@ _KINDS = {
         # The app's data, and what the owner spends.
         *("record.added", "record.corrected", "record.removed", "records.imported", "records.exported"),
         *("app.exported", "app.restored", "autopilot.called", "autopilot.stopped", "autopilot.resealed"),
-        # Decisions, since each holds a reason.
+        # Other decisions, since each holds a reason.
         *("plan.approved", "plan.corrected", "change.withdrawn", "cell.reopened", "dispute.ruled"),
         *("tests.accepted", "tests.returned", "examples.wanted", "example.written", "example.removed"),
         *("repair.wanted", "faults.dismissed", "independence.set", "inspection.retried"),

@@ -23,6 +23,8 @@ def move(cell: Cell, status: str) -> None:
         cell.opened, cell.worker, cell.model = timezone.now(), None, ""
     if status not in (Status.OPEN, Status.CHECKING):
         cell.held_until = None
+    if status != cell.status:
+        cell.is_unwatched = (cell.kind, status) == (Cell.Kind.BEE, Status.DONE)
     cell.finished = (cell.finished or timezone.now()) if status == Status.DONE else None
     cell.status = status
     cell.save()

@@ -42,12 +42,20 @@ class Cell(TenantModel):
         DONE = "done", _("Done")
         DROPPED = "dropped", _("No longer needed")
 
+    class Tier(models.IntegerChoices):
+        ECONOMY = 0, _("Any AI")
+        STANDARD = 1, _("A capable AI")
+        FRONTIER = 2, _("One of the strongest AIs")
+
     kind = models.CharField(max_length=10, choices=Kind)
     subject = models.CharField(max_length=80, blank=True, help_text="The Bee that it concerns.")
+    branch = models.CharField(max_length=10, blank=True, help_text="The top-level feature that it serves, if any.")
+    tier = models.PositiveSmallIntegerField(choices=Tier, default=Tier.ECONOMY)
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     basis = models.CharField(max_length=64, blank=True, help_text="A hash of its inputs. When they change, it reopens.")
     notes = JsonText(default=list, help_text="What people and other roles have said to it.")
     extra_tests = JsonText(default=list, help_text="The Reviewer's cases that its Bee failed.")
+    counterexamples = JsonText(default=list, help_text="Inputs on which a guard has shown its Bee to be wrong.")
     wanted = JsonText(default=list, help_text="Files that its reader has asked to see whole.")
     draft = JsonText(default=dict, help_text="The whole files of answers that have not passed yet.")
     feedback = JsonText(default=list, help_text="What was wrong with the draft.")
@@ -59,6 +67,7 @@ class Cell(TenantModel):
     held_until = models.DateTimeField(null=True, help_text="The end of the worker's lease.")
     opened = models.DateTimeField(null=True, help_text="When it was last ready for its first answer.")
     finished = models.DateTimeField(null=True)
+    is_unwatched = models.BooleanField(default=False, help_text="A finished Bee that the guards have yet to hear of.")
 
     class Meta:
         ordering = ["id"]
@@ -66,6 +75,8 @@ class Cell(TenantModel):
         indexes = [
             models.Index(fields=["held_until"], condition=models.Q(held_until__isnull=False), name="held_cells"),
             models.Index(fields=["finished"], name="cells_by_finish"),
+            models.Index(fields=["id"], condition=models.Q(is_unwatched=True), name="unwatched_cells"),
+            models.Index(fields=["project", "kind"], condition=models.Q(status="open"), name="open_cells"),
         ]
 
     def __str__(self) -> str:

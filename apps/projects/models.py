@@ -41,6 +41,7 @@ class Project(models.Model):
     independence = models.CharField(max_length=10, choices=Independence, default=Independence.CARDS)
     is_replay = models.BooleanField(_("built from recorded answers"), default=False)
     listing = models.CharField(_("who may see it"), max_length=10, choices=Listing, default=Listing.PRIVATE)
+    is_paused = models.BooleanField(default=False, help_text="It hands out no work. Its live app goes on.")
     is_taken_down = models.BooleanField(default=False)
     notice = models.TextField(blank=True, help_text="Why the operator refused to list it, or took it down.")
     created = models.DateTimeField(_("created"), auto_now_add=True)

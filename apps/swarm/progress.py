@@ -87,6 +87,8 @@ class Progress:
             return "dispute"
         if self.plan and self.plan.status == Status.DONE and not self.approved:
             return "approve"
+        if self.project.is_paused:
+            return "paused"
         if self.open.total():
             return "card"
         if self.interrupted:

@@ -18,6 +18,7 @@ _STEPS: dict[str, tuple[str, Any, Any, str]] = {
     "stuck": ("stuck", _("One part cannot get past its checks, and needs your say."), _("Decide"), "decide"),
     "dispute": ("dispute", _("The Builder says that a test is wrong."), _("Rule on it"), "decide"),
     "approve": ("approve", _("The plan is ready for you to read."), _("Read the plan"), "decide"),
+    "paused": ("paused", _("The project is paused, so it hands out no work."), "", ""),
     "card": ("card", _("A card is ready for an AI."), _("Get the card"), "bee_for"),
     "halted": ("card", _("Autopilot has stopped."), _("See why"), "autopilot"),
     "interrupted": (

@@ -1,38 +1,30 @@
-"""Runs queued inspections, and acts on what the gate found. Each kind of failure has one way forward."""
+"""Runs queued inspections, and records what the gate found."""
 
 import logging
-import re
 import time
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 
-from apps.beehub.artifacts import Provenance, digest
-from apps.cells.lifecycle import fail, finish, move, reopen
+from apps.beehub.artifacts import digest
+from apps.cells.lifecycle import move
 from apps.cells.models import Answer, Cell
-from apps.cells.parts import adopt, working_files, writes
-from apps.formats.app import App
+from apps.cells.parts import writes
 from apps.formats.files import Files, Json
-from apps.formats.stored import migration_problems
 from apps.llm.reader import read_answer
 from apps.projects.access import listed
 from apps.projects.changes import Gone, changing, record
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
-from apps.releases.history import live_hive, stored_by
-from apps.review.disputes import open_dispute, pending_disputes, settle
 from apps.review.memory import keep_verdicts, known_verdicts
-from apps.review.models import Inspection, Review
+from apps.review.models import Inspection
 from apps.review.queue import claim_next, has_platform_fault, platform_fault, run_gate
-from apps.review.suites import code_hash
-from apps.swarm.pipeline import advance, failures_to_repair
-from apps.swarm.ways import messages_for
+from apps.swarm.judging import judge_cell
+from apps.swarm.pipeline import advance
 from apps.wording import english, in_english
 
 logger = logging.getLogger(__name__)
 
-Kind, Status = Cell.Kind, Cell.Status
+Status = Cell.Status
 
 
 def inspect_all() -> None:
@@ -97,13 +89,14 @@ def _judge(answer: Answer, jobs: list[Json], results: list[list[Json]]) -> None:
     problems, setting = [], _setting(answer.project)
     for job, checks in zip(jobs, results, strict=True):
         cell = Cell.objects.get(id=job["cell"])
-        if (cell.status, cell.basis) != (Status.CHECKING, job["basis"]):
+        if (cell.status, cell.basis, digest(cell.draft)) != (Status.CHECKING, job["basis"], job["draft"]):
             problems.append(english("The project changed while this was being checked. Use the current card."))
             continue
         draft = cell.draft
-        found = _judge_cell(answer, cell, job, checks)
+        found = judge_cell(answer, cell, job, checks)
         credit = _credit(answer, cell, job, draft, is_wrong=bool(found))
-        record(answer.project, "cell.checked", cell=cell.label, status=str(cell.status), setting=setting, **credit)
+        facts = {"cell": cell.label, "status": str(cell.status), "branch": cell.branch, "setting": setting}
+        record(answer.project, "cell.checked", **facts, **credit)
         problems += found
     answer.problems = list(dict.fromkeys(problems))
     answer.status = Answer.Status.REJECTED if problems else Answer.Status.ACCEPTED
@@ -131,89 +124,3 @@ def _first_to_bring(cell: Cell, draft: Files, last: Answer) -> set[int | None]:
         brought = read_answer(answer.text).files
         first = {path: answer.by_id for path in draft if brought.get(path) == draft[path]} | first
     return {first.get(path, last.by_id) for path in draft}
-
-
-def _judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> list[str]:
-    """Returns what is wrong, to be pasted back."""
-    # Weak tests are no fault of a Builder's, and the questions about them are not for a Builder's eyes.
-    menders = [Kind.REPAIR, Kind.TESTS if cell.kind == Kind.TESTS else Kind.BEE]
-    failed = messages_for([check for check in checks if check["kind"] != "objection"], *menders)
-    if problems := [*job["problems"], *failed] or _stranded_records(cell, job):
-        played = any(check["kind"] == "example" for check in checks)
-        # The first line says what failed. The evidence under it varies from one try to the next.
-        fail(cell, problems if played else problems + _to_mend(cell), [re.sub(r"\n.*", "", each) for each in problems])
-        return problems
-    if "statement" in job:
-        _hear(cell, job["statement"]["kind"], job["statement"]["content"], checks)
-        return []
-    for source, files in _sources(answer, cell):
-        adopt(answer.project, files, Provenance(source.by, source.card.skill, source.model))
-        record(answer.project, "files.accepted", actor=source.by, paths=sorted(files), hash=digest(files))
-    finish(cell)
-    return []
-
-
-def _stranded_records(cell: Cell, job: Json) -> list[str]:
-    """The gate judges files alone, and knows nothing of the live app's types."""
-    if cell.kind not in (Kind.DESIGN, Kind.REPAIR) or "statement" in job:
-        return []
-    return [legible(str(each)) for each in migration_problems(stored_by(live_hive()), App.parse(job["files"]))]
-
-
-def _to_mend(cell: Cell) -> list[str]:
-    """Until a repair's own answer has been played, its card needs the trace and the page that opened it."""
-    return failures_to_repair() if cell.kind == Kind.REPAIR else []
-
-
-def _sources(last: Answer, cell: Cell) -> Iterator[tuple[Answer, Files]]:
-    """The answers that brought the draft's files, which may be several people's, or several models'."""
-    untraced = dict(cell.draft)
-    for answer in (
-        Answer.objects.filter(card__role=cell.role).select_related("card", "by").defer("text").order_by("-id")
-    ):
-        if untraced and str(cell.id) in answer.card.bases:
-            brought = read_answer(answer.text).files
-            if files := {path: untraced.pop(path) for path in brought if untraced.get(path) == brought[path]}:
-                yield answer, files
-    if untraced:
-        yield last, untraced
-
-
-def _hear(cell: Cell, kind: str, content: Json, checks: list[Json]) -> None:
-    if kind == "need":
-        cell.wanted = [*cell.wanted, *content["files"]]
-        fail(cell, cell.feedback, content)
-    elif kind == "objection":
-        cell.feedback = [content["reason"], *_to_mend(cell)]
-        move(cell, Status.STUCK)
-    elif kind == "return":
-        fail(cell, [content["reason"]], kind, then=Status.WAITING)
-        if cell.status == Status.WAITING:
-            cell.feedback = []
-            cell.save()
-            reopen(Cell.objects.get(kind=Kind.DESIGN), f"{cell.subject} was returned to you: {content['reason']}")
-    elif kind == "dispute":
-        fail(cell, [*cell.feedback], kind, then=Status.DISPUTED)
-        if cell.status == Status.DISPUTED:
-            open_dispute(cell, App.parse(working_files()), content)
-        else:
-            cell.feedback = [*cell.feedback, f"“{content['test']}”: {content['reason']}"]
-            cell.save()
-    elif kind == "ruling":
-        for dispute in (each for each in pending_disputes() if each.cell.subject == cell.subject):
-            settle(dispute, test_is_wrong=content["testIsWrong"], reason=content["reason"])
-        finish(cell)
-    else:
-        _hear_review(cell, content, checks)
-
-
-def _hear_review(cell: Cell, content: Json, objections: list[Json]) -> None:
-    """Only a case that failed when it was run reopens anything."""
-    said = {"summary": content["summary"], "remarks": content.get("remarks", [])}
-    Review.objects.create(project=cell.project, of_code=code_hash(working_files()), **said)
-    for objection in objections:
-        case = dict(content["cases"][int(objection["target"])])
-        bee = Cell.objects.get(kind=Kind.BEE, subject=case.pop("bee"))
-        bee.extra_tests, bee.feedback = [*bee.extra_tests, case], [*bee.feedback, objection["message"]]
-        reopen(bee)
-    finish(cell)

@@ -85,7 +85,7 @@ def _checks(job):
 
 def gate_in_process(jobs, known):
     """The gate is deterministic, so each distinct job runs once for all tests."""
-    bare = [{key: value for key, value in job.items() if key not in ("cell", "basis")} for job in jobs]
+    bare = [{key: value for key, value in job.items() if key not in ("cell", "basis", "draft")} for job in jobs]
     return [json.loads(_checks(json.dumps(job))) for job in bare], {}
 
 

@@ -8,7 +8,7 @@ from apps.projects.scope import in_projects
 from apps.skills import fitting
 from apps.skills.fitting import MOST_CARD_TOKENS, tokens_in
 from apps.skills.outlines import outline
-from apps.swarm.cards import write_card
+from apps.swarm.writing import write_card
 from tests.apps import sample
 from tests.swarm.building import BEE, FILES, HIDDEN, TESTS, edited
 

@@ -1,0 +1,3 @@
+from apps.beekeeping.acts.base import Act
+
+ACTS: dict[str, type[Act]] = {}

@@ -1,0 +1,1 @@
+"""The rules of a draw, which the site and its auditors share."""

@@ -1,0 +1,1 @@
+"""Finds work for whoever asks, or says why there is none."""

@@ -1,0 +1,1 @@
+"""Draws of work, and what steers them."""

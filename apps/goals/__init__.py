@@ -1,0 +1,1 @@
+"""Big goals: features, and the splits that make them."""

@@ -1,0 +1,1 @@
+"""Other people's checks of a finished Bee."""

@@ -1,0 +1,1 @@
+"""The way in for volunteers, with or without an account."""

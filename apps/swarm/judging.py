@@ -1,0 +1,109 @@
+"""Acts on what the gate found of one cell. Each kind of failure has one way forward."""
+
+import re
+from collections.abc import Iterator
+
+from apps.beehub.artifacts import Provenance, digest
+from apps.cells.lifecycle import fail, finish, move, reopen
+from apps.cells.models import Answer, Cell
+from apps.cells.parts import adopt, working_files
+from apps.formats.app import App
+from apps.formats.files import Files, Json
+from apps.formats.stored import migration_problems
+from apps.llm.reader import read_answer
+from apps.projects.changes import record
+from apps.projects.text import legible
+from apps.releases.history import live_hive, stored_by
+from apps.review.disputes import open_dispute, pending_disputes, settle
+from apps.review.models import Review
+from apps.review.suites import code_hash
+from apps.swarm.pipeline import failures_to_repair
+from apps.swarm.ways import messages_for
+
+Kind, Status = Cell.Kind, Cell.Status
+
+
+def judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> list[str]:
+    """Returns what is wrong, to be pasted back."""
+    # Weak tests are no fault of a Builder's, and the questions about them are not for a Builder's eyes.
+    menders = [Kind.REPAIR, Kind.TESTS if cell.kind == Kind.TESTS else Kind.BEE]
+    failed = messages_for([check for check in checks if check["kind"] != "objection"], *menders)
+    if problems := [*job["problems"], *failed] or _stranded_records(cell, job):
+        played = any(check["kind"] == "example" for check in checks)
+        # The first line says what failed. The evidence under it varies from one try to the next.
+        fail(cell, problems if played else problems + _to_mend(cell), [re.sub(r"\n.*", "", each) for each in problems])
+        return problems
+    if "statement" in job:
+        _hear(cell, job["statement"]["kind"], job["statement"]["content"], checks)
+        return []
+    for source, files in _sources(answer, cell):
+        adopt(answer.project, files, Provenance(source.by, source.card.skill, source.model))
+        record(answer.project, "files.accepted", actor=source.by, paths=sorted(files), hash=digest(files))
+    finish(cell)
+    return []
+
+
+def _stranded_records(cell: Cell, job: Json) -> list[str]:
+    """The gate judges files alone, and knows nothing of the live app's types."""
+    if cell.kind not in (Kind.DESIGN, Kind.REPAIR) or "statement" in job:
+        return []
+    return [legible(str(each)) for each in migration_problems(stored_by(live_hive()), App.parse(job["files"]))]
+
+
+def _to_mend(cell: Cell) -> list[str]:
+    """Until a repair's own answer has been played, its card needs the trace and the page that opened it."""
+    return failures_to_repair() if cell.kind == Kind.REPAIR else []
+
+
+def _sources(last: Answer, cell: Cell) -> Iterator[tuple[Answer, Files]]:
+    """The answers that brought the draft's files, which may be several people's, or several models'."""
+    untraced = dict(cell.draft)
+    for answer in (
+        Answer.objects.filter(card__role=cell.role).select_related("card", "by").defer("text").order_by("-id")
+    ):
+        if untraced and str(cell.id) in answer.card.bases:
+            brought = read_answer(answer.text).files
+            if files := {path: untraced.pop(path) for path in brought if untraced.get(path) == brought[path]}:
+                yield answer, files
+    if untraced:
+        yield last, untraced
+
+
+def _hear(cell: Cell, kind: str, content: Json, checks: list[Json]) -> None:
+    if kind == "need":
+        cell.wanted = [*cell.wanted, *content["files"]]
+        fail(cell, cell.feedback, content)
+    elif kind == "objection":
+        cell.feedback = [content["reason"], *_to_mend(cell)]
+        move(cell, Status.STUCK)
+    elif kind == "return":
+        fail(cell, [content["reason"]], kind, then=Status.WAITING)
+        if cell.status == Status.WAITING:
+            cell.feedback = []
+            cell.save()
+            reopen(Cell.objects.get(kind=Kind.DESIGN), f"{cell.subject} was returned to you: {content['reason']}")
+    elif kind == "dispute":
+        fail(cell, [*cell.feedback], kind, then=Status.DISPUTED)
+        if cell.status == Status.DISPUTED:
+            open_dispute(cell, App.parse(working_files()), content)
+        else:
+            cell.feedback = [*cell.feedback, f"“{content['test']}”: {content['reason']}"]
+            cell.save()
+    elif kind == "ruling":
+        for dispute in (each for each in pending_disputes() if each.cell.subject == cell.subject):
+            settle(dispute, test_is_wrong=content["testIsWrong"], reason=content["reason"])
+        finish(cell)
+    else:
+        _hear_review(cell, content, checks)
+
+
+def _hear_review(cell: Cell, content: Json, objections: list[Json]) -> None:
+    """Only a case that failed when it was run reopens anything."""
+    said = {"summary": content["summary"], "remarks": content.get("remarks", [])}
+    Review.objects.create(project=cell.project, of_code=code_hash(working_files()), **said)
+    for objection in objections:
+        case = dict(content["cases"][int(objection["target"])])
+        bee = Cell.objects.get(kind=Kind.BEE, subject=case.pop("bee"))
+        bee.extra_tests, bee.feedback = [*bee.extra_tests, case], [*bee.feedback, objection["message"]]
+        reopen(bee)
+    finish(cell)

@@ -1,0 +1,103 @@
+"""Writes a card's text for some cells."""
+
+from collections.abc import Iterator, Sequence
+
+from apps.cells.models import Cell, Role
+from apps.cells.parts import NEED, with_draft, writes
+from apps.formats.app import QUEEN, App
+from apps.formats.files import Files, of_kinds
+from apps.projects.models import Project
+from apps.review.plans import requests_in_hand
+from apps.skills.cards import lay_out, listing, quoted
+from apps.skills.fitting import Fitting, Form, fit
+from apps.skills.library import skill_for
+from apps.skills.outlines import outline
+from apps.swarm.briefs import brief_for, history_of
+from apps.swarm.economies import always_outlined, cuts_for
+from apps.wording import in_english
+
+Kind = Cell.Kind
+
+_HEAR_THE_OWNER = (Kind.PLAN, Kind.DESIGN, Kind.SCREEN, Kind.REPAIR, Kind.REVIEW)
+
+
+def _owners_words(project: Project) -> list[str]:
+    """Every request of the change in hand is whole. Earlier ones are in the plan by now, so a reminder will do."""
+    plan = Cell.objects.get(kind=Kind.PLAN)
+    start = requests_in_hand(plan)
+    earlier = [quoted("Later the owner said:", words[:300]) for words in plan.notes[:start][-3:]]
+    now = "\n\n".join(quoted("Now the owner says:", words) for words in plan.notes[start:])
+    return [quoted("The owner asked for:", project.goal), *earlier, *filter(None, [now])]
+
+
+def _called_for(app: App, cells: list[Cell]) -> Iterator[str]:
+    """The parts of the format that most apps do without."""
+    needs = {*app.plan.get("uses", []), *app.plan.get("permissions", [])}
+    if any(cell.kind in (Kind.DESIGN, Kind.REPAIR) for cell in cells):
+        yield from ("Long workflows", "Suspended Bees") if needs & {"workflows", QUEEN} else ()
+        yield from ("The QueenBee",) if QUEEN in needs else ()
+    if any("receives" in app.contracts.get(cell.subject, {}) for cell in cells):
+        yield "Suspended Bees"
+    if "languages" in needs and any(cell.role == Role.BUILDER for cell in cells):
+        yield "Languages"
+
+
+def _material(app: App, given: Files, own: Files, forms: dict[str, Form]) -> Iterator[str]:
+    short = [path for path in {**given, **own} if forms.get(path) == Form.OUTLINE]
+    outlines = {path: text for path in short if (text := outline(app, path))}
+    absent = [path for path in {**given, **own} if forms.get(path) == Form.ABSENT]
+    for title, files in (("Files to work from:", given), ("These files of yours exist already:", own)):
+        yield listing(
+            title, {path: text for path, text in files.items() if path not in outlines and path not in absent}
+        )
+    yield listing("These files exist too. To save room they are outlined, which is not how they are written:", outlines)
+    if absent:
+        yield f"These exist too, and are left out to save room: {', '.join(absent)}."
+    if absent or any(path.startswith(("dances/", "bees/")) for path in outlines):
+        yield f'If you cannot do without one of them whole, write only `{NEED}`: `{{"files": ["<path>"]}}`.'
+
+
+@in_english()
+def write_card(
+    cells: list[Cell], files: Files, owners_words: Sequence[str] = (), released: Files | None = None
+) -> Fitting:
+    app, skill = App.parse(files), skill_for(cells[0].role)
+    briefs = [brief_for(cell, app, files) for cell in cells]
+    drafted = with_draft(files, {path: text for cell in cells for path, text in cell.draft.items()})
+    owned = [{path: text for path, text in drafted.items() if writes(cell, path)} for cell in cells]
+    own = {path: text for each in owned for path, text in each.items()}
+    given = {path: text for each in briefs for path, text in each.given.items() if path not in own}
+    tasks = [
+        part
+        for cell, brief, its in zip(cells, briefs, owned, strict=True)
+        for part in (brief.task, *history_of(cell, its))
+    ]
+    sections = [*skill.sections, *(section for brief in briefs for section in brief.sections), *_called_for(app, cells)]
+    # A draft that cannot be parsed leaves the accepted file to stand for it.
+    as_drafted = App.parse(drafted)
+    as_drafted.parts = {kind: app.all(kind) | as_drafted.all(kind) for kind in {*app.parts, *as_drafted.parts}}
+
+    def write(forms: dict[str, Form]) -> str:
+        kept = [title for title in sections if f"## {title}" not in forms]
+        return lay_out(skill, kept, [*owners_words, *_material(as_drafted, given, own, forms)], dict.fromkeys(tasks))
+
+    # A draft that is wrong has to be seen as it is, and so do the form of a Bee and all that it is tested by.
+    whole = {
+        path
+        for cell in cells
+        for path in (*cell.wanted, *(path for path in cell.draft if path in " ".join(cell.feedback)))
+    }
+    for cell, brief in zip(cells, briefs, strict=True):
+        whole |= {*brief.given, "## Bees"} if cell.kind == Kind.BEE else set()
+    request = owners_words[-1] if owners_words else ""
+    always = [cut for cell in cells for cut in always_outlined(cell, drafted)]
+    cuts = [cut for cell in cells for cut in cuts_for(cell, as_drafted, drafted, released or {}, request)]
+    return fit(write, *([cut for cut in each if cut[0] not in whole] for each in (always, cuts)))
+
+
+def written(project: Project, cells: list[Cell], files: Files, released: Files) -> tuple[str, bool]:
+    """The card's text, and whether it fits a chat without leaving out an example that is new."""
+    words = _owners_words(project) if any(cell.kind in _HEAR_THE_OWNER for cell in cells) else []
+    card = write_card(cells, files, words, released)
+    new = [path for path, text in of_kinds(files, "example").items() if text != released.get(path)]
+    return card.text, card.fits and all(card.forms.get(path) != Form.ABSENT for path in new)

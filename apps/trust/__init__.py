@@ -1,0 +1,1 @@
+"""What guards' verdicts are worth, as the site and its auditors work it out."""
