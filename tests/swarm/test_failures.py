@@ -11,7 +11,7 @@ from apps.cells.models import Cell
 from apps.projects.scope import in_projects
 from apps.review import queue
 from apps.review.models import Dispute, Inspection
-from apps.swarm import verdicts
+from apps.swarm import judging, verdicts
 from tests.swarm.building import (
     ANSWERS,
     BEE,
@@ -200,7 +200,7 @@ def test_a_platform_fault_on_the_whole_app_opens_no_repair_and_can_be_retried(bu
 
 def test_a_crash_while_acting_on_a_verdict_holds_up_no_project(build, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(verdicts, "finish", lambda cell: 1 / 0)
+        patch.setattr(judging, "finish", lambda cell: 1 / 0)
         assert build.paste(ANSWERS["scout"]).status == "unchecked"
     assert build.files == {}
     assert build.paste(ANSWERS["scout"]).status == "accepted"
