@@ -1,21 +1,18 @@
 """The gate's queue. One child process runs at a time, at low priority, so the gate never starves a live app.
 
-A project has only one inspection waiting. Whoever has had the least of the gate goes first, and then the oldest.
+Whoever has had the least of the gate goes first, and then the oldest.
 """
 
-import json
 import logging
-import subprocess
-import sys
 from collections.abc import Mapping
 from datetime import timedelta
 
-from django.conf import settings
 from django.db.models import BigIntegerField, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from apps.formats.files import Json
+from apps.gate.process import GateProcess, GateStopped
 from apps.projects.models import Membership
 from apps.projects.scope import across_projects
 from apps.review.models import Inspection
@@ -26,6 +23,8 @@ logger = logging.getLogger(__name__)
 TIME_LIMIT = timedelta(minutes=2)
 # The kind of a check that could not be made. It is Waggle's fault, and counts against nobody.
 PLATFORM = "platform"
+
+_gate = GateProcess()
 
 
 def claim_next(spent: Mapping[int, float]) -> tuple[Inspection, int] | None:
@@ -71,17 +70,8 @@ def interrupted_inspection() -> Inspection | None:
 def run_gate(jobs: list[Json], known: dict[str, Json]) -> tuple[list[list[Json]], dict[str, Json]]:
     """The checks of each job, and the verdicts that were not among those known."""
     try:
-        child = subprocess.run(
-            [sys.executable, "-m", "apps.gate"],
-            input=json.dumps({"jobs": jobs, "known": known}).encode(),
-            capture_output=True,
-            check=True,
-            cwd=settings.BASE_DIR,
-            timeout=TIME_LIMIT.total_seconds(),
-        )
-        reply = json.loads(child.stdout)
-        return reply["results"], reply["learned"]
-    except (subprocess.SubprocessError, OSError, ValueError) as error:
-        said = (getattr(error, "stderr", None) or b"").decode(errors="replace")
-        logger.error("The gate did not finish: %s\n%s", error, said)
+        reply = _gate.ask({"jobs": jobs, "known": known}, TIME_LIMIT.total_seconds())
+    except (GateStopped, OSError) as error:
+        logger.error("The gate did not finish: %s", error)
         return [platform_fault() for _job in jobs], {}
+    return reply["results"], reply["learned"]
