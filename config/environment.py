@@ -114,7 +114,8 @@ def database(folder: Path) -> dict[str, Any]:
 
 def _sqlite(folder: Path) -> dict[str, Any]:
     return {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "config.sqlite",
+        "CONN_MAX_AGE": None,
         "NAME": folder / "waggle.sqlite3",
         "OPTIONS": {
             # A deferred transaction that reads and then writes fails at once under contention, instead of waiting.

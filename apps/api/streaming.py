@@ -5,9 +5,8 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from asgiref.sync import SyncToAsync, sync_to_async
 from channels.layers import get_channel_layer
-from django.db import Error, connections
+from django.db import Error
 from django.http import StreamingHttpResponse
 
 from apps.api.following import Follower
@@ -17,14 +16,6 @@ BEAT_SECONDS = 15.0
 """It looks this often even if nothing is announced, and says something so that proxies keep it open."""
 # Shorter than the day for which a channel layer remembers who is in a group. A reader then reconnects.
 LIFE_SECONDS = 12 * 3600
-
-
-async def _let_go_of_thread() -> None:
-    """Django keeps a thread, with its connection, for each request until it ends. asgiref makes another if needed."""
-    if (context := SyncToAsync.thread_sensitive_context.get(None)) is None:
-        return
-    await sync_to_async(connections.close_all)()
-    SyncToAsync.context_to_thread_executor.pop(context).shutdown(wait=False)
 
 
 @asynccontextmanager
@@ -49,7 +40,6 @@ async def _hearing(group: str) -> AsyncIterator[asyncio.Event]:
 
 async def _messages(follower: Follower, opening: str) -> AsyncIterator[str]:
     yield opening
-    await _let_go_of_thread()
     ends, spoke = time.monotonic() + LIFE_SECONDS, time.monotonic()
     async with _hearing(follower.group) as heard:
         while not follower.has_ended and time.monotonic() < ends:

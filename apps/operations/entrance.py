@@ -7,14 +7,13 @@ from contextlib import ExitStack
 from channels.auth import AuthMiddlewareStack
 from channels.routing import URLRouter
 from django.conf import settings
-from django.core.handlers.asgi import ASGIHandler, ASGIRequest
-from django.http import HttpResponseBase
 from django.urls import URLPattern
 
 from apps.operations.budgets import Budgets, cost_of, is_static
 from apps.operations.callers import Caller, as_sent_by, caller_of
 from apps.operations.metrics import SOCKETS
 from apps.operations.origins import is_own_socket
+from apps.operations.pages import Pages
 from apps.operations.protocol import Application, Message, Receive, Scope, Send
 from apps.operations.refusals import Refusal
 from apps.operations.traffic import Visit
@@ -26,19 +25,9 @@ _ABANDONED = 499
 _HANDSHAKE_STATUSES = {"websocket.accept": 101, "websocket.close": 403}
 
 
-class _Pages(ASGIHandler):
-    async def get_response_async(self, request: ASGIRequest) -> HttpResponseBase:  # type: ignore[override]
-        """Middleware could do this, but would cost each request two changes of thread."""
-        try:
-            return await super().get_response_async(request)
-        finally:
-            if request.resolver_match:
-                request.scope["visit"].route = request.resolver_match.view_name
-
-
 class Entrance:
     def __init__(self, sockets: list[URLPattern]) -> None:
-        self._pages: Application = _Pages()  # type: ignore[assignment]
+        self._pages: Application = Pages()
         self._sockets: Application = AuthMiddlewareStack(URLRouter(sockets))
         self._socket_routes = [each.pattern for each in sockets]
         self._budgets = Budgets()

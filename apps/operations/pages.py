@@ -1,0 +1,67 @@
+"""Django's ASGI handler, with one change of thread for each request.
+
+Stock, it starts a thread and opens the database for every request, and enters that thread twice for each middleware.
+That costs more than most views do. Here middleware and view run together on a thread that lasts.
+"""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from typing import Any
+
+from django.core import signals
+from django.core.exceptions import RequestAborted
+from django.core.handlers.asgi import ASGIHandler
+from django.db import close_old_connections
+from django.http import HttpRequest, HttpResponseBase
+from django.middleware.security import SecurityMiddleware
+from servestatic.middleware import ServeStaticMiddleware
+
+from apps.operations.budgets import is_static
+
+# Python runs one at a time, so this is room for those that wait: for a lock, a model service or an export.
+_threads = ThreadPoolExecutor(64, thread_name_prefix="page")
+
+
+class Pages(ASGIHandler):
+    def __init__(self) -> None:
+        self.load_middleware(is_async=False)
+        self._files: Any = SecurityMiddleware(ServeStaticMiddleware(self._in_thread))
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        try:
+            body = await self.read_body(receive)
+        except RequestAborted:
+            return
+        with body:
+            request, refusal = self.create_request(scope, body)
+            response = refusal or await (self._files if is_static(scope) else self._in_thread)(request)
+            try:
+                if response.streaming:
+                    await self._stream(response, receive, send)
+                else:
+                    await self.send_response(response, send)
+            finally:
+                response.close()
+
+    async def _in_thread(self, request: HttpRequest) -> HttpResponseBase:
+        return await asyncio.get_running_loop().run_in_executor(_threads, copy_context().run, self._respond, request)
+
+    def _respond(self, request: Any) -> HttpResponseBase:
+        signals.request_started.send(sender=type(self), scope=request.scope)
+        try:
+            return self.get_response(request)
+        finally:
+            close_old_connections()
+            if request.resolver_match:
+                request.scope["visit"].route = request.resolver_match.view_name
+
+    async def _stream(self, response: HttpResponseBase, receive: Any, send: Any) -> None:
+        """Until it ends, or its reader leaves."""
+        try:
+            async with asyncio.TaskGroup() as both:
+                leaving = both.create_task(self.listen_for_disconnect(receive))
+                await self.send_response(response, send)
+                leaving.cancel()
+        except* RequestAborted:
+            pass
