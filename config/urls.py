@@ -16,6 +16,7 @@ urlpatterns = [
     path("", include("apps.hives.urls")),
     path("", include("apps.lending.urls")),
     path("", include("apps.guards.urls")),
+    path("", include("apps.board.urls")),
     path("", include("apps.swarm.urls")),
     path("", include("apps.identity.urls")),
     path("", include("apps.teams.urls")),

@@ -45,6 +45,7 @@ _KINDS = {
     Readers.OWNER: [
         "project.copied",
         "files.accepted",
+        "note.removed",
         # The app's data, and what the owner spends.
         *("record.added", "record.corrected", "record.removed", "records.imported", "records.exported"),
         *("app.exported", "app.restored", "autopilot.called", "autopilot.stopped", "autopilot.resealed"),

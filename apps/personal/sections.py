@@ -27,6 +27,7 @@ SECTIONS = {
     "answers": Section("cells.Answer", "by", ("created", "card__role", "model", "status"), (OF_THE_PROJECT, "text")),
     "cells": Section("cells.Cell", "worker", ("kind", "status", "model", "finished"), (OF_THE_PROJECT, "subject")),
     "files": Section("beehub.Artifact", "contributor", ("created", "model"), (OF_THE_PROJECT, "path", "version")),
+    "notes": Section("board.Note", "by", ("at", "kind"), (OF_THE_PROJECT, "text")),
     "decisions": Section("governance.Decision", "by", ("at", "kind"), (OF_THE_PROJECT, "subject", "reason")),
     "decisions_about_you": Section("governance.Decision", "about", ("at", "kind"), (OF_THE_PROJECT, "subject")),
     "reports": Section("moderation.Report", "by", ("created", "kind", "text", "is_open"), (OF_THE_PROJECT,)),

@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 
-from apps.beekeeping.acts import building, governing, guarding, planning, publishing, splitting, steering
+from apps.beekeeping.acts import building, governing, guarding, planning, publishing, splitting, steering, tidying
 from apps.beekeeping.acts.base import Act
 from apps.projects.access import signed_in
 from apps.projects.changes import Refused
@@ -37,6 +37,7 @@ ACTS: dict[str, type[Act]] = {
     "make_public": governing.MakePublic,
     "make_private": governing.MakePrivate,
     "delete": governing.Delete,
+    "remove_note": tidying.RemoveNote,
     **splitting.ACTS,
     **steering.ACTS,
     **guarding.ACTS,
