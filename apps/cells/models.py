@@ -156,5 +156,47 @@ class Answer(TenantModel):
     ignored = JsonText(default=list, help_text="Its paths that belong to none of its cells.")
     created = models.DateTimeField(auto_now_add=True)
 
+    class Meta:
+        indexes = [models.Index(fields=["by", "project"], condition=models.Q(status="checking"), name="at_the_gate")]
+
     def __str__(self) -> str:
         return f"{self.card}: {self.get_status_display()}"
+
+
+class Deal(TenantModel):
+    """A person has been shown a cell's card. What they did with it counts only until the cell next opens."""
+
+    cell = models.ForeignKey(Cell, models.CASCADE, related_name="+")
+    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+    since = models.DateTimeField(help_text="When it was last dealt to them.")
+    tries = models.PositiveIntegerField(default=0, help_text="Their answers since then that did not finish it.")
+    failures = models.PositiveIntegerField(default=0, help_text="Their answers that the gate ran, and found wrong.")
+    has_objected = models.BooleanField(default=False, help_text="They said that it cannot be done as it stands.")
+    is_spent = models.BooleanField(default=False, help_text="They may not answer until it is dealt to them again.")
+    barred_until = models.DateTimeField(null=True, help_text="Until then it is dealt only to others.")
+    attempt = JsonText(default=dict, help_text="A volunteer's draft and its feedback, which nobody else is shown.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "project", "cell"], name="one_deal_each")]
+
+    def __str__(self) -> str:
+        return f"{self.cell}: {self.person}"
+
+
+class Allowance(models.Model):
+    """The strikes of a person, or with no person, those of a network's newcomers. allowance.py has the rules."""
+
+    person = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    network = models.CharField(max_length=16, blank=True, db_index=True, help_text="A keyed hash, for newcomers only.")
+    is_proven = models.BooleanField(default=False, help_text="Some work of theirs has been accepted.")
+    clear = models.DateTimeField(default=timezone.now, help_text="When the last strike will have worn off.")
+    resumes = models.DateTimeField(default=timezone.now, help_text="Nothing is dealt before this.")
+    turn = models.PositiveBigIntegerField(default=0, help_text="Counts what was dealt, so that claims cannot race.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["network"], condition=models.Q(person=None), name="one_per_network")
+        ]
+
+    def __str__(self) -> str:
+        return str(self.person or self.network)
