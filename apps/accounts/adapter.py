@@ -23,6 +23,7 @@ from django.utils.module_loading import import_string
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from apps.accounts.guests import keep_guest
 from apps.accounts.models import User
 from apps.accounts.names import checked_name
 from apps.accounts.unfinished import is_name_taken, is_unfinished
@@ -65,6 +66,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return [ours.get(stage, stage) for stage in super().get_login_stages()]
 
     def login(self, request: HttpRequest, user: User) -> None:
+        keep_guest(request, user)
         super().login(request, user)
         request.session[_SIGNED_IN_AT] = time.time()
 

@@ -18,6 +18,7 @@ class FoldedNameField(models.TextField):
 class User(AbstractUser):
     folded_name = FoldedNameField(unique=True, editable=False)
     runs_site = models.BooleanField(_("runs this site"), default=False, editable=False)
+    is_guest = models.BooleanField(_("is a guest"), default=False, editable=False)
     language = models.CharField(max_length=10, blank=True, help_text="For mail, which has no browser to ask.")
     wants_mail = models.BooleanField(_("Email me when a decision waits for me"), default=True)
 
@@ -27,6 +28,7 @@ class User(AbstractUser):
         constraints = [
             models.UniqueConstraint(fields=["runs_site"], condition=models.Q(runs_site=True), name="one_site_owner")
         ]
+        indexes = [models.Index(fields=["date_joined"], condition=models.Q(is_guest=True), name="guests_by_age")]
 
 
 class ApiToken(models.Model):

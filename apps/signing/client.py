@@ -15,6 +15,7 @@ from apps.wording import _, system_language
 
 _SERVERS_TIME = re.compile(AUTHORIZATION + r" time=([0-9]{1,14})")
 _CODE = re.compile(r"[A-Z2-9]{4}-[A-Z2-9]{4}")
+_GUEST_CODE = re.compile(r"[A-Z2-9]{4}-[A-Z2-9]{4}-[A-Z2-9]{4}")
 
 
 class Failure(Exception):
@@ -83,11 +84,23 @@ class Client:
 
         The site chooses neither the link nor any words, or it could pass off a code of its own for another site.
         """
-        proof = self.key.sign(statements.registration(self.site))
-        offer = {"name": name, "public_key": to_text(self.key.public.raw), "proof": to_text(proof)}
-        match self._send("POST", "pairings/", offer, None):
+        match self._send("POST", "pairings/", self._offer(name), None):
             case {"code": str(code)} if _CODE.fullmatch(code):
                 return {"code": code, "link": f"{self.url}/accounts/devices/add/"}
+        raise self._not_waggle(200)
+
+    def start_as_guest(self, name: str) -> str:
+        """Registers this key with no account, and gives the guest's made-up name. `name` is the device's."""
+        match self._send("POST", "guests/", self._offer(name), None):
+            case {"name": str(guest)}:
+                return guest
+        raise self._not_waggle(200)
+
+    def ask_for_account(self) -> dict[str, str]:
+        """For a guest. Whoever types the `code` at `link` goes on as this guest, and can sign up to keep their work."""
+        match self.call("POST", "me/guest/code/"):
+            case {"code": str(code)} if _GUEST_CODE.fullmatch(code):
+                return {"code": code, "link": f"{self.url}/guest/"}
         raise self._not_waggle(200)
 
     def hand_in(self, slug: str, card: Mapping[str, Any], text: str, model: str = "") -> Any:
@@ -96,6 +109,10 @@ class Client:
         signature = self.key.sign(statements.answer(self.site, project=card["project"], model=model, **hashes))
         body = {"card": card["id"], "text": text, "model": model, "signature": str(Signed(self.key.id, signature))}
         return self.call("POST", f"projects/{slug}/answers/", body)
+
+    def _offer(self, name: str) -> dict[str, str]:
+        proof = self.key.sign(statements.registration(self.site))
+        return {"name": name, "public_key": to_text(self.key.public.raw), "proof": to_text(proof)}
 
     def _send(self, method: str, path: str, body: Mapping[str, Any] | None, signer: Signer | None) -> Any:
         try:

@@ -5,11 +5,13 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from apps.accounts.guests import guest_of
 from apps.accounts.models import User
 from apps.accounts.second_factors import passkeys_work_at
 
 register = template.Library()
 register.filter("can_use_passkeys", passkeys_work_at)
+register.filter("guest", guest_of)
 
 
 @register.filter
