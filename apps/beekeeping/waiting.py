@@ -41,9 +41,13 @@ def operators_queue(user: Person) -> int:
     return requested().count() + open_reports(user).count() if getattr(user, "runs_site", False) else 0
 
 
-def index_context(user: Person, page: str) -> Json:
+def longest_waiting(user: Person) -> QuerySet[Project]:
     catch_up(owned_by(user), _MOST_CAUGHT_UP)
-    pages = Paginator(waiting_for(user).select_related("standing").order_by("standing__since", "id"), _A_PAGE)
+    return waiting_for(user).select_related("standing").order_by("standing__since", "id")
+
+
+def index_context(user: Person, page: str) -> Json:
+    pages = Paginator(longest_waiting(user), _A_PAGE)
     others = owned_by(user).exclude(standing__situation__in=FOR_THE_OWNER).select_related("standing")
     shown = pages.get_page(page)
     return {

@@ -9,14 +9,10 @@ from apps.accounts.models import User
 from apps.api.authentication import Signed, Token
 from apps.api.endpoints import Endpoint, Shape, operation
 from apps.api.shapes import Person, Project, as_seen_by
-from apps.beekeeping.waiting import waiting_for
-from apps.dashboard.standings import catch_up
+from apps.beekeeping.waiting import longest_waiting
 from apps.personal.exporting import download_account
 from apps.projects import models
-from apps.projects.access import owned_by
 from apps.swarm.steps import FOR_THE_OWNER
-
-_MOST_CAUGHT_UP = 5
 
 
 class Account(Person):
@@ -68,8 +64,7 @@ class Waiting(Endpoint):
     @operation(lists=WaitingProject)
     def get(self) -> list[models.Project]:
         """List the projects that wait for your decision, the longest wait first."""
-        catch_up(owned_by(self.person), _MOST_CAUGHT_UP)
-        waiting = waiting_for(self.person).select_related("standing").order_by("standing__since", "id")
+        waiting = longest_waiting(self.person)
         return [
             each for each in as_seen_by(self.person, self.page(waiting)) if each.standing.situation in FOR_THE_OWNER
         ]
