@@ -22,6 +22,7 @@ _SWEEPS = {
     "swarm.inspect": 2,
     "autopilot.sweep": 2,
     "identity.forget": 60,
+    "lending.forget": 3600,
     "personal.settle": 5,
     "personal.clear_sessions": 600,
     "dashboard.take_stock": 1,
