@@ -43,7 +43,10 @@ _LETTERS = "abcXYZ019 -_.,"
 _SPARSE_DEPTH = 3
 # Nested minimum sizes multiply, so one input stops growing at about this many values.
 _MOST_VALUES = 2000
-_LONGEST_TEXT = 20_000
+_LETTERS_FOR_A_VALUE = 10
+_WIDE = 16
+DAY = 86_400_000
+LATEST_DAYS = 2 * 366
 
 
 def leaves(value: Json) -> Iterator[Json]:
@@ -59,9 +62,17 @@ def field_of(form: Json, name: str) -> Json:
 
 
 class InputMaker:
-    def __init__(self, schemas: Mapping[str, Json], samples: list[Json], seed: str, hints: Sequence[Json] = ()) -> None:
+    def __init__(
+        self,
+        schemas: Mapping[str, Json],
+        samples: list[Json],
+        seed: str,
+        hints: Sequence[Json] = (),
+        most_values: int = _MOST_VALUES,
+    ) -> None:
         """`hints` are texts and numbers at which something may change, such as the limits that a contract names."""
-        self._schemas, self._samples = schemas, samples
+        self._schemas, self._samples, self._most_values = schemas, samples, most_values
+        self._forms: dict[str | int, tuple[Json, list[Json]]] = {}
         self._random = Random(seed)
         known = list(leaves(samples))
         self._texts = [leaf for leaf in known if isinstance(leaf, str)] or ["a"]
@@ -72,22 +83,25 @@ class InputMaker:
         self._made: list[Json] = []
         """The texts and numbers of this input so far. Using one again brings about ties, which chance rarely does."""
 
+    def reseed(self, seed: str) -> None:
+        self._random.seed(seed)
+
     def next(self, schema: Json) -> Json:
         if self._samples and self._random.random() < 0.5:
             return self.vary(self._random.choice(self._samples), schema)
-        self._room, self._made = _MOST_VALUES, []
+        self._room, self._made = self._most_values, []
         return self._make(schema, 0)
 
     def vary(self, value: Json, schema: Json) -> Json:
-        self._room, self._made = _MOST_VALUES, list(leaves(value))
+        self._room, self._made = self._most_values, list(leaves(value))
         for _change in range(self._random.choice([1, 1, 2, 3])):
             value = self._vary(value, schema)
         return value
 
     def time_near(self, now: int) -> int:
         """Often the same, and otherwise any hour of the next two years, or the last moment of one of their days."""
-        later = now + self._random.randrange(2 * 366 * 24) * 3_600_000
-        return self._random.choice([now, now, later, later - later % 86_400_000 - 1])
+        later = now + self._random.randrange(LATEST_DAYS * 24) * 3_600_000
+        return self._random.choice([now, now, later, later - later % DAY - 1])
 
     def planted(self, value: Json) -> Iterator[Json]:
         """The value with each hint in each place, in turn."""
@@ -99,8 +113,19 @@ class InputMaker:
         elif isinstance(value, str) or is_number(value):
             yield from self._text_hints if isinstance(value, str) else self._number_hints
 
+    def _form(self, schema: Json) -> Json:
+        """One of its alternatives. A wide type uses up room, so that no type makes an input slow to make."""
+        key = schema.get("$ref") or id(schema)
+        if key not in self._forms:
+            # Holding the schema keeps its id from being used again.
+            self._forms[key] = schema, forms(schema, self._schemas)
+            self._room -= len(self._forms[key][1]) // _WIDE
+        form = self._random.choice(self._forms[key][1])
+        self._room -= (len(form.get("properties", ())) + len(form.get("required", ()))) // _WIDE
+        return form
+
     def _vary(self, value: Json, schema: Json) -> Json:
-        form = self._random.choice(forms(schema, self._schemas))
+        form = self._form(schema)
         if isinstance(value, dict) and value:
             key = self._random.choice(list(value))
             if child := field_of(form, key):
@@ -142,9 +167,11 @@ class InputMaker:
         self._room -= 1
         if self._room < 0 or depth > MAX_HONEY_DEPTH:
             return None
-        pick, form = self._random.choice, self._random.choice(forms(schema, self._schemas))
+        pick, form = self._random.choice, self._form(schema)
         if "const" in form or "enum" in form:
-            return form["const"] if "const" in form else pick(form["enum"] or [None])
+            fixed = form["const"] if "const" in form else pick(form["enum"] or [None])
+            self._room -= len(repr(fixed)) // 32
+            return fixed
         kind = pick(types_of(form) or ["object"])
         if kind in ("string", "number", "integer"):
             self._made.append(self._text(form) if kind == "string" else self._number(form, whole=kind == "integer"))
@@ -181,7 +208,8 @@ class InputMaker:
 
     def _text(self, form: Json) -> str:
         pick, known = self._random.choice, self._random.choice(self._texts)
-        least, most = (min(int(form.get(key, 0)), _LONGEST_TEXT) for key in ("minLength", "maxLength"))
+        longest = _LETTERS_FOR_A_VALUE * self._most_values
+        least, most = (min(int(form.get(key, 0)), longest) for key in ("minLength", "maxLength"))
         match self._random.randrange(10 if "pattern" in form else 8):
             case 8 | 9:
                 text = pick(_FORMATTED)

@@ -92,3 +92,15 @@ class Guest:
 
     def call(self, op: str, *, now: int = 0, host: Host | None = None, **request: Any) -> Any:
         return _call(self._image, {"op": op, **request}, now, host)[0]
+
+
+class Dialogue:
+    """A guest with no app, which keeps its memory from one call to the next. It belongs to one caller."""
+
+    def __init__(self) -> None:
+        self._image = kernel_image()
+
+    def call(self, op: str, **request: Any) -> Any:
+        reply, after = _call(self._image, {"op": op, **request}, 0, None)
+        self._image = after.image()
+        return reply

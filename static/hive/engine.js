@@ -29,23 +29,33 @@ export class Guest {
     const ask = () => {
       throw new Error("Nothing in a browser asks its host");
     };
-    return new Guest(engine, await build(glueBytes, { host: { ask }, shim, engine }), image);
+    const glue = await build(glueBytes, { host: { ask }, shim, engine });
+    return new Guest(engine, glue, new DataView(image).getUint32(0, true), new Uint8Array(image, 4));
   }
 
-  constructor(engine, glue, image) {
+  constructor(engine, glue, entry, heap) {
     this.engine = engine;
     this.glue = glue;
     this.bytes = new Uint8Array(engine.memory.buffer);
     this.control = new DataView(engine.memory.buffer, CONTROL);
-    this.entry = new DataView(image).getUint32(0, true);
-    this.heap = new Uint8Array(image, 4);
+    this.entry = entry;
+    this.heap = heap;
   }
 
-  /** Later calls start from the memory as loading leaves it. */
+  /** Another guest, which starts as this one is now. They take turns on one engine, since a phone has room for few. */
+  fork() {
+    return new Guest(this.engine, this.glue, this.entry, this.heap);
+  }
+
   load(bundle) {
-    const { faults } = this.call({ op: "load", bundle, now: 0 });
+    return this.keep({ op: "load", bundle }).faults;
+  }
+
+  /** Later calls start from the memory as this one leaves it. */
+  keep(request) {
+    const reply = this.call({ ...request, now: 0 });
     this.heap = this.bytes.slice(STACK_TOP, this.control.getUint32(20, true) * PAGE);
-    return faults;
+    return reply;
   }
 
   /** A trap ends the whole call, so the request runs again with that task marked as stopped. */
@@ -66,6 +76,8 @@ export class Guest {
   run(text, now) {
     const { bytes, control } = this;
     bytes.set(this.heap, STACK_TOP);
+    // Whatever the last call left above the heap may belong to another guest.
+    bytes.fill(0, STACK_TOP + this.heap.length, Math.min(this.engine.pages.value, HEAP_PAGES) * PAGE);
     control.setBigInt64(8, BigInt(now) * 1000000n, true);
     control.setUint32(16, 0, true);
     control.setUint32(20, (STACK_TOP + this.heap.length) / PAGE, true);

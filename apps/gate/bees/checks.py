@@ -1,10 +1,11 @@
 """The order of a Bee's checks. Its tests are measured only once it passes them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from apps.formats.app import App
 from apps.formats.files import Json
 from apps.gate.bees.cases import check_tests
+from apps.gate.bees.counterexamples import check_counterexamples
 from apps.gate.bees.differential import check_against, check_reference
 from apps.gate.bees.examiner import Examiner
 from apps.gate.bees.mutation import Mutation
@@ -26,12 +27,16 @@ def _visible(tests: list[Json], hidden: Collection[int]) -> list[Json]:
     return [test for index, test in enumerate(tests) if index not in hidden]
 
 
-def bee_checks(app: App, name: str, hidden: Collection[int] = (), extra: Iterable[Json] = ()) -> list[Check]:
+def bee_checks(
+    app: App, name: str, hidden: Collection[int] = (), extra: Iterable[Json] = (), inputs: Sequence[Json] = ()
+) -> list[Check]:
+    """`inputs` are cases that showed an earlier version to be wrong."""
     subject, tests = Subject(app, name), [*app.all("tests")[name]["examples"], *extra]
     survey = Survey(subject, source_of(subject), _visible(tests, hidden))
     properties = Properties(survey, Examiner(app.all("properties").get(name)))
-    checks = [properties.check()]
-    if checks[0].passed and (reference := reference_of(app, name)):
+    reference = reference_of(app, name)
+    checks = check_counterexamples(subject, properties.examiner, reference, inputs) or [properties.check()]
+    if checks[0].passed and reference:
         checks.append(check_reference(survey, reference))
     # Last, so that what hidden tests cost can change nothing else that the Builder reads.
     checks.insert(0, check_tests(subject, tests, hidden))

@@ -35,6 +35,33 @@ def _shared(outcome: Outcome, other: Outcome) -> Outcome:
     return outcome
 
 
+def _matches_reference(ours: Outcome, theirs: Outcome) -> bool:
+    """A reference may be slow or partial, so where it gives no answer it has no opinion."""
+    return "fault" in theirs or _close(ours, theirs)
+
+
+def _steady_outcomes(subject: Subject, other: Subject, case: Case) -> tuple[Outcome, Outcome] | None:
+    """Of both, without what chance decides in either."""
+    ours, theirs = steady_outcome(subject, case), steady_outcome(other, case)
+    return None if ours is None or theirs is None else (cut_to(ours, theirs), cut_to(theirs, ours))
+
+
+def _disagreement(case: Case, ours: Outcome, theirs: Outcome) -> str:
+    return _(
+        "For %(input)s the Bee gives %(found)s, but the reference gives %(expected)s.",
+        input=case,
+        found=in_words(ours),
+        expected=in_words(theirs),
+    )
+
+
+def disagreement_on(subject: Subject, reference: Subject, case: Case) -> str | None:
+    both = _steady_outcomes(subject, reference, case)
+    if both is None or _matches_reference(*both):
+        return None
+    return _disagreement(case, subject.run(case), reference.run(case))
+
+
 class _Comparison:
     def __init__(self, survey: Survey, other: Subject, agree: Callable[[Outcome, Outcome], bool]) -> None:
         self._ours, self._theirs, self._agree = survey.subject, other, agree
@@ -48,11 +75,8 @@ class _Comparison:
         """Of the difference on this case, if there is one that is not down to chance."""
         if self._ours.spent + self._theirs.spent >= self._limit:
             return None
-        ours, theirs = steady_outcome(self._ours, case), steady_outcome(self._theirs, case)
-        if ours is None or theirs is None:
-            return None
-        ours, theirs = cut_to(ours, theirs), cut_to(theirs, ours)
-        return None if self._agree(ours, theirs) else _kinds(ours, theirs)
+        both = _steady_outcomes(self._ours, self._theirs, case)
+        return None if both is None or self._agree(*both) else _kinds(*both)
 
     def _smallest(self, case: Case, kind: tuple[str, ...]) -> Case:
         def still(payload: Json) -> bool:
@@ -77,20 +101,11 @@ def _kinds(*outcomes: Outcome) -> tuple[str, ...]:
 
 
 def check_reference(survey: Survey, reference: Subject) -> Check:
-    """A reference may be slow or partial, so where it gives no answer it has no opinion."""
     subject = survey.subject
-    comparison = _Comparison(survey, reference, lambda ours, theirs: "fault" in theirs or _close(ours, theirs))
+    comparison = _Comparison(survey, reference, _matches_reference)
     count, found = sum("fault" not in theirs.outcome for _ours, theirs in comparison.both), comparison.differences()
     gaps = [] if count else [_("The second version of the part %(bee)s never gave an answer.", bee=subject.title)]
-    messages = [
-        _(
-            "For %(input)s the Bee gives %(found)s, but the reference gives %(expected)s.",
-            input=case,
-            found=in_words(ours),
-            expected=in_words(theirs),
-        )
-        for case, ours, theirs in found
-    ]
+    messages = [_disagreement(*each) for each in found]
     findings = [
         _(
             "%(doing)s, but a second version that was written to check it %(other)s.",

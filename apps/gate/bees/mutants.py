@@ -165,14 +165,16 @@ _MISTAKES: dict[str, Callable[[Node], Iterator[Change]]] = {
 }
 
 
+def changes_to(node: Node) -> Iterator[Change]:
+    return _MISTAKES[node.type](node)
+
+
 def mutants_of(source: Source, most: int) -> tuple[list[Mutant], bool]:
     """At most this many, spread evenly through the code, and whether that is all of them."""
     places = [(node, probe) for node, probe in source.logic if node.type in _MISTAKES]
     chosen = places[:: len(places) // most + 1]
     found = [
-        Mutant(part.start_byte, part.end_byte, text, probe)
-        for node, probe in chosen
-        for part, text in _MISTAKES[node.type](node)
+        Mutant(part.start_byte, part.end_byte, text, probe) for node, probe in chosen for part, text in changes_to(node)
     ]
     count = min(most, len(found))
     return [found[index * len(found) // count] for index in range(count)], len(found) <= most > len(places)

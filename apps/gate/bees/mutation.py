@@ -27,7 +27,7 @@ _SHRINKING_TRIES = 60
 _MOST_INSTRUCTIONS = 5 * BUDGET
 
 
-def _allowance(cost: int) -> int:
+def allowance(cost: int) -> int:
     """A mutant that takes this much longer than the Bee has lost its way, which any test would notice."""
     return min(10 * cost + 20_000, TASK_INSTRUCTIONS)
 
@@ -61,7 +61,7 @@ class Mutation:
         """The mutant's outcomes on those of the known cases that reach it, a few at a time."""
         code = self._code(mutant)
         for places in _growing([at for at in order if mutant.probe is None or mutant.probe in known[at].hits], first):
-            cases, budgets = [known[at].case for at in places], [_allowance(known[at].cost) for at in places]
+            cases, budgets = [known[at].case for at in places], [allowance(known[at].cost) for at in places]
             outcomes = {}
             for at, trial in zip(places, self.subject.trials(cases, budgets, source=code), strict=False):
                 outcomes[at] = trial.outcome
@@ -101,7 +101,7 @@ class Mutation:
         if ours is None or not ours.keys() & {"output", "error"}:
             return False
         (run,) = self.subject.trials([case])
-        (theirs,) = self.subject.trials([case], [_allowance(run.cost)], source=self._code(mutant))
+        (theirs,) = self.subject.trials([case], [allowance(run.cost)], source=self._code(mutant))
         return not same(ours, cut_to(theirs.outcome, ours))
 
     def _question(self, mutant: Mutant, case: Case) -> Case:

@@ -12,7 +12,7 @@ from apps.formats.files import Json
 from apps.formats.sentences import spoken
 from apps.gate.bees.chance import may_use_chance
 from apps.gate.bees.examiner import Claim, Examiner, PropertyBroken
-from apps.gate.bees.subject import BUDGET, Case, Outcome, in_words
+from apps.gate.bees.subject import BUDGET, Case, Outcome, Subject, in_words
 from apps.gate.bees.survey import Survey
 from apps.gate.results import Check
 from apps.gate.shrinking import shrink, size_of
@@ -39,6 +39,47 @@ class Breach(NamedTuple):
 
 def _is_answer(outcome: Outcome) -> bool:
     return "output" in outcome or "error" in outcome
+
+
+def breach_on(subject: Subject, examiner: Examiner, case: Case) -> Breach | None:
+    """The first thing that this one case breaks, in words."""
+    outcome = subject.run(case)
+    said = _("For %(input)s the Bee gives %(found)s", input=case, found=in_words(outcome))
+    plain = subject.doing(case, outcome)
+    if "fault" in outcome:
+        message = _("%(said)s. It must answer every input that fits its type.", said=said.removesuffix("."))
+        return Breach(case, message, f"{plain}.")
+    for index in range(len(examiner.properties)) if _is_answer(outcome) else ():
+        try:
+            more = _against(subject, examiner, index, case, outcome)
+        except PropertyBroken as broken:
+            return Breach(
+                case, str(broken), _("One of the checks of the part %(bee)s is itself broken.", bee=subject.title)
+            )
+        if more is not None:
+            name = examiner.describe(index)
+            message = _("The property “%(property)s” is false. %(said)s.", property=name, said=said + more)
+            return Breach(case, message, _("%(plain)s, which breaks the rule “%(rule)s”.", plain=plain, rule=name))
+    return None
+
+
+def _against(subject: Subject, examiner: Examiner, index: int, case: Case, outcome: Outcome) -> str | None:
+    """None if the property is true of this case. Otherwise, anything more that must be said."""
+
+    def ask(method: str, *values: Json) -> Json:
+        answer = next(examiner.answers([Claim(index, method, values, case.now)]))
+        if isinstance(answer, PropertyBroken):
+            raise answer
+        return answer
+
+    if index in examiner.holds and not ask("holds", case.payload, outcome):
+        return ""
+    if index not in examiner.relations or subject.misfit("input", payload := ask("vary", case.payload)):
+        return None
+    second = subject.run(varied := replace(case, payload=payload))
+    if "suspended" in second or ("fault" not in second and ask("relates", outcome, second)):
+        return None
+    return _(", and for %(varied)s it gives %(second)s", varied=varied, second=in_words(second))
 
 
 class Properties:
@@ -137,57 +178,18 @@ class Properties:
 
     def _smallest(self, case: Case) -> Breach:
         limit = self.subject.spent + self.examiner.spent + BUDGET // 2
-        breach = self._breach(case) or self._unsteady(case)
+        breach = breach_on(self.subject, self.examiner, case) or self._unsteady(case)
 
         def still_fails(payload: Json) -> bool:
             nonlocal breach
             if self.subject.spent + self.examiner.spent >= limit or self.subject.misfit("input", payload):
                 return False
-            found = self._breach(replace(case, payload=payload))
+            found = breach_on(self.subject, self.examiner, replace(case, payload=payload))
             breach = found or breach
             return found is not None
 
         shrink(case.payload, still_fails)
         return breach
-
-    def _breach(self, case: Case) -> Breach | None:
-        """The first thing that this one case breaks, in words."""
-        subject, examiner, outcome = self.subject, self.examiner, self.subject.run(case)
-        said = _("For %(input)s the Bee gives %(found)s", input=case, found=in_words(outcome))
-        plain = subject.doing(case, outcome)
-        if "fault" in outcome:
-            message = _("%(said)s. It must answer every input that fits its type.", said=said.removesuffix("."))
-            return Breach(case, message, f"{plain}.")
-        for index in range(len(examiner.properties)) if _is_answer(outcome) else ():
-            try:
-                more = self._against(index, case, outcome)
-            except PropertyBroken as broken:
-                return Breach(
-                    case, str(broken), _("One of the checks of the part %(bee)s is itself broken.", bee=subject.title)
-                )
-            if more is not None:
-                name = examiner.describe(index)
-                message = _("The property “%(property)s” is false. %(said)s.", property=name, said=said + more)
-                return Breach(case, message, _("%(plain)s, which breaks the rule “%(rule)s”.", plain=plain, rule=name))
-        return None
-
-    def _against(self, index: int, case: Case, outcome: Outcome) -> str | None:
-        """None if the property is true of this case. Otherwise, anything more that must be said."""
-
-        def ask(method: str, *values: Json) -> Json:
-            answer = next(self.examiner.answers([Claim(index, method, values, case.now)]))
-            if isinstance(answer, PropertyBroken):
-                raise answer
-            return answer
-
-        if index in self.examiner.holds and not ask("holds", case.payload, outcome):
-            return ""
-        if index not in self.examiner.relations or self.subject.misfit("input", payload := ask("vary", case.payload)):
-            return None
-        second = self.subject.run(varied := replace(case, payload=payload))
-        if "suspended" in second or ("fault" not in second and ask("relates", outcome, second)):
-            return None
-        return _(", and for %(varied)s it gives %(second)s", varied=varied, second=in_words(second))
 
     def _unrepeatable(self) -> Breach | None:
         """Each case runs again in another order, so that anything kept from one task to the next would show."""

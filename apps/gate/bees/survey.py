@@ -26,7 +26,7 @@ _QUOTED = re.compile(r'["“`]([^"”`]{1,24})["”`]')
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,6})?")
 
 
-def _named_in(contract: Json) -> list[Json]:
+def named_in(contract: Json) -> list[Json]:
     words = " ".join([contract["description"], *contract.get("rules", []), *contract.get("errors", {}).values()])
     return [*_QUOTED.findall(words), *(float(each) if "." in each else int(each) for each in _NUMBER.findall(words))]
 
@@ -48,7 +48,7 @@ class Survey:
         hints = [
             *hints,
             *source.hints,
-            *_named_in(subject.contract),
+            *named_in(subject.contract),
             *(each["now"] for each in visible if "now" in each),
         ]
         maker = InputMaker(subject.schemas, [each.payload for each in samples], subject.name, hints)

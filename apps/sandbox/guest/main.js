@@ -5,6 +5,7 @@ import { describe, loadModule, runBee, SHARED_TOOLS } from "./bees.js";
 import { callProperties, listProperties } from "./examiner.js";
 import { harden } from "./harden.js";
 import { admit, loadType } from "./honey.js";
+import { judge } from "./judge.js";
 import { usePacks } from "./languages.js";
 import { ask } from "./native.js";
 import { installPlatform } from "./platform/install.js";
@@ -71,6 +72,7 @@ const OPERATIONS = {
   tab: (request) => runTab(app, request),
   listProperties,
   callProperties,
+  judge,
   load,
 };
 
