@@ -13,6 +13,7 @@ from apps.formats.files import Json, Problem
 from apps.gate import stages
 from apps.gate.bees.cases import case_failure, case_problems
 from apps.gate.bees.subject import Subject
+from apps.gate.jobs.stages import GUARDING, check_for_guards
 from apps.gate.memory import Memory
 from apps.gate.results import Check
 from apps.gate.whole import check_app
@@ -53,6 +54,8 @@ def _check_tests_of_built_bee(app: App, name: str, suite: Json, memory: Memory) 
 
 @in_english()
 def run_job(job: Json, memory: Memory) -> list[Check]:
+    if job["stage"] in GUARDING:
+        return [check_for_guards(job)]
     app, name = App.parse(job["files"]), job.get("subject", "")
     match job["stage"]:
         case "plan":

@@ -84,11 +84,16 @@ def check_screen(app: App) -> list[Check]:
 
 
 def check_bee(
-    app: App, name: str, hidden: Collection[int] = (), extra: Sequence[Json] = (), memory: Memory | None = None
+    app: App,
+    name: str,
+    hidden: Collection[int] = (),
+    extra: Sequence[Json] = (),
+    memory: Memory | None = None,
+    inputs: Sequence[Json] = (),
 ) -> list[Check]:
     return failed(app.problems) or (memory or Memory()).verdict(
-        ["bee", basis_of(app, name), list(hidden), extra],
-        lambda: failed(_syntax_problems(app, [name])) or bee_checks(app, name, hidden, extra),
+        ["bee", basis_of(app, name), list(hidden), extra, list(inputs)],
+        lambda: failed(_syntax_problems(app, [name])) or bee_checks(app, name, hidden, extra, inputs),
     )
 
 

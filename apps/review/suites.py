@@ -51,8 +51,9 @@ def is_accepted(files: Files, bee: str) -> bool:
 
 def suites_for(app: App) -> dict[str, Json]:
     """What the gate needs to know of each Bee's tests, beyond the files."""
-    extra = dict(Cell.objects.filter(kind=Cell.Kind.BEE).values_list("subject", "extra_tests"))
+    cells = Cell.objects.filter(kind=Cell.Kind.BEE).values_list("subject", "extra_tests", "counterexamples")
+    added = {name: {"extra": extra, "inputs": inputs} for name, extra, inputs in cells}
     return {
-        name: {"hidden": hidden_tests(suite["examples"]), "extra": extra.get(name, [])}
+        name: {"hidden": hidden_tests(suite["examples"]), "extra": [], "inputs": []} | added.get(name, {})
         for name, suite in app.all("tests").items()
     }
