@@ -1,0 +1,77 @@
+"""What a seed draws from the work on offer: a role, then a branch, then one of that branch's offers."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import NamedTuple
+
+from apps.chance.dice import Dice
+
+GUARD = "guard"
+BOOSTS = range(1, 4)
+BOOST_LASTS = timedelta(hours=72)
+MEMORY = 32
+"""The most outcomes that a branch's tally holds."""
+BLIND_PICKS = 10
+"""One pick in this many takes no notice of the tallies, so that no branch starves."""
+
+Offers = Mapping[str, Mapping[str, int]]
+"""For each role, how many pieces of work each branch has."""
+Tally = Sequence[int]
+"""Wins and losses."""
+UNTRIED: Tally = (0, 0)
+
+
+class Drawn(NamedTuple):
+    role: str
+    branch: str
+    index: int  # type: ignore[assignment]
+
+
+def after_outcome(tally: Tally, *, is_won: bool) -> list[int]:
+    """A full tally is halved first, so that old history fades."""
+    wins, losses = tally
+    if wins + losses >= MEMORY:
+        wins, losses = wins // 2, losses // 2
+    return [wins + is_won, losses + (not is_won)]
+
+
+def on_offer(offers: Offers) -> dict[str, dict[str, int]]:
+    """Without the branches and roles that have nothing."""
+    roles = {role: {branch: count for branch, count in each.items() if count > 0} for role, each in offers.items()}
+    return {role: branches for role, branches in roles.items() if branches}
+
+
+def pick(seed: bytes, offers: Offers, tallies: Mapping[str, Tally], boosts: Mapping[str, int]) -> Drawn:
+    """Raises ValueError if nothing is on offer."""
+    if not (offers := on_offer(offers)):
+        raise ValueError("Nothing is on offer.")
+    dice, others = Dice(seed), sorted(offers.keys() - {GUARD})
+    if GUARD in offers and (not others or dice.below(2)):
+        return _any_result(dice, offers[GUARD])
+    role = dice.one_of(others)
+    branch = _branch(dice, sorted(offers[role]), tallies, boosts)
+    return Drawn(role, branch, dice.below(offers[role][branch]))
+
+
+def _any_result(dice: Dice, counts: Mapping[str, int]) -> Drawn:
+    """Each is as likely as any other. A branch that often fails needs its guards no less."""
+    index = dice.below(sum(counts.values()))
+    for branch in sorted(counts):
+        if index < counts[branch]:
+            break
+        index -= counts[branch]
+    return Drawn(GUARD, branch, index)
+
+
+def _branch(dice: Dice, branches: list[str], tallies: Mapping[str, Tally], boosts: Mapping[str, int]) -> str:
+    """Keeping a pick in proportion to its boost multiplies the branch's odds by exactly that boost."""
+
+    def promise(branch: str) -> int:
+        wins, losses = tallies.get(branch, UNTRIED)
+        return dice.beta(1 + wins, 1 + losses)
+
+    highest = max(boosts.get(branch, 1) for branch in branches)
+    while True:
+        branch = max(branches, key=promise) if dice.below(BLIND_PICKS) else dice.one_of(branches)
+        if dice.below(highest) < boosts.get(branch, 1):
+            return branch
