@@ -25,6 +25,7 @@ class Cell(TenantModel):
 
     class Kind(models.TextChoices):
         PLAN = "plan", _("The plan and examples")
+        SPLIT = "split", _("The split into features")
         DESIGN = "design", _("The design")
         TESTS = "tests", _("Tests")
         BEE = "bee", _("Logic")
@@ -48,7 +49,10 @@ class Cell(TenantModel):
         FRONTIER = 2, _("One of the strongest AIs")
 
     kind = models.CharField(max_length=10, choices=Kind)
-    subject = models.CharField(max_length=80, blank=True, help_text="The Bee that it concerns.")
+    subject = models.CharField(max_length=80, blank=True, help_text="The Bee or the feature that it concerns.")
+    feature = models.CharField(max_length=24, blank=True, help_text="For a split, or in a library, its feature's path.")
+    reads = JsonText(null=True, help_text="The files that it needs, beside its own Bee's. If null, all of them.")
+    heeded = models.CharField(max_length=10, blank=True, help_text="Its status when a library's pipeline last looked.")
     branch = models.CharField(max_length=10, blank=True, help_text="The top-level feature that it serves, if any.")
     tier = models.PositiveSmallIntegerField(choices=Tier, default=Tier.ECONOMY)
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
@@ -77,9 +81,17 @@ class Cell(TenantModel):
             models.Index(fields=["finished"], name="cells_by_finish"),
             models.Index(fields=["id"], condition=models.Q(is_unwatched=True), name="unwatched_cells"),
             models.Index(fields=["project", "kind"], condition=models.Q(status="open"), name="open_cells"),
+            models.Index(fields=["project", "feature"], name="cells_by_feature"),
+            models.Index(
+                fields=["project", "status", "feature"],
+                condition=~models.Q(status=models.F("heeded")),
+                name="unheeded_cells",
+            ),
         ]
 
     def __str__(self) -> str:
+        if self.subject and self.kind in (self.Kind.SPLIT, self.Kind.DESIGN, self.Kind.REVIEW):
+            return gettext("%(kind)s (feature %(path)s)") % {"kind": self.get_kind_display(), "path": self.subject}
         if self.kind not in (self.Kind.TESTS, self.Kind.BEE, self.Kind.RULING):
             return self.get_kind_display()
         name = spoken(self.subject.removesuffix("Bee"))
@@ -102,6 +114,7 @@ class Cell(TenantModel):
 
 ROLES: dict[str, Role] = {
     Cell.Kind.PLAN: Role.SCOUT,
+    Cell.Kind.SPLIT: Role.SCOUT,
     Cell.Kind.DESIGN: Role.ARCHITECT,
     Cell.Kind.TESTS: Role.TESTER,
     Cell.Kind.BEE: Role.BUILDER,

@@ -1,6 +1,7 @@
 """A project's working files, and which cell may write which."""
 
 import json
+from collections.abc import Collection, Iterable
 
 from apps.beehub.artifacts import Provenance, store_artifacts
 from apps.cells.models import Cell, Part
@@ -14,7 +15,8 @@ NEED, SAME = "need.json", "same.json"
 
 # The kinds of file that a cell writes anywhere, and those that it writes only for its own Bee.
 _WRITES: dict[str, tuple[set[str], set[str]]] = {
-    Kind.PLAN: ({"plan", "example"}, set()),
+    Kind.PLAN: ({"plan", "example", "split"}, set()),
+    Kind.SPLIT: ({"split", "example", "call"}, set()),
     Kind.DESIGN: ({"app", "honey", "dance", "contract"}, set()),
     Kind.TESTS: (set(), {"tests", "properties", "reference"}),
     Kind.BEE: (set(), {"bee"}),
@@ -23,6 +25,7 @@ _WRITES: dict[str, tuple[set[str], set[str]]] = {
 }
 # What a cell may say instead of, or as, its work. These never become part of the app.
 _SAYS: dict[str, dict[str, str]] = {
+    Kind.SPLIT: {"dispute.json": "objection"},
     Kind.DESIGN: {"dispute.json": "objection"},
     Kind.TESTS: {"bees/{}/return.json": "return"},
     Kind.BEE: {"bees/{}/return.json": "return", "bees/{}/dispute.json": "dispute"},
@@ -36,6 +39,8 @@ _SAYS: dict[str, dict[str, str]] = {
 def writes(cell: Cell, path: str) -> bool:
     anywhere, own = _WRITES.get(cell.kind, (set(), set()))
     kind, name = classify(path) or ("", "")
+    if cell.reads is not None and kind in ("app", "dance"):
+        return False
     return kind in anywhere or (kind in own and name == cell.subject)
 
 
@@ -46,6 +51,34 @@ def statements(cell: Cell) -> dict[str, str]:
 
 def working_files() -> dict[str, str]:
     return dict(Part.objects.order_by("path").values_list("path", "artifact__text"))
+
+
+def files_at(paths: Collection[str]) -> dict[str, str]:
+    return dict(sorted(Part.objects.filter(path__in=paths).values_list("path", "artifact__text")))
+
+
+def paths_of_bee(name: str) -> list[str]:
+    return [
+        f"bees/{name}/{leaf}" for leaf in ("contract.json", "tests.json", "properties.js", "reference.js", "bee.js")
+    ]
+
+
+def paths_read_by(cell: Cell) -> list[str]:
+    """For a cell of a library."""
+    return [
+        *(cell.reads or []),
+        *(paths_of_bee(cell.subject) if cell.kind in (Kind.TESTS, Kind.BEE, Kind.RULING) else []),
+    ]
+
+
+def files_for(cells: Iterable[Cell]) -> dict[str, str]:
+    """The working files that these cells need. In a library they are few, however large it is."""
+    paths: list[str] = []
+    for cell in (cell for cell in cells if cell.kind != Kind.SPLIT):
+        if cell.reads is None:
+            return working_files()
+        paths += paths_read_by(cell)
+    return files_at(paths)
 
 
 def _is_removal(text: str) -> bool:

@@ -11,7 +11,18 @@ from apps.wording import _
 Step = dict[str, Json]
 
 QUEEN = "queen-bee"
-_LIBRARY_KINDS = {"honey", "contract", "tests", "properties", "reference", "bee", "language", "dance", "scenarios"}
+_LIBRARY_KINDS = {
+    "honey",
+    "contract",
+    "tests",
+    "properties",
+    "reference",
+    "bee",
+    "language",
+    "dance",
+    "scenarios",
+    "call",
+}
 
 
 @dataclass
@@ -103,6 +114,12 @@ class App:
     def contracts(self) -> dict[str, Json]:
         """The screen has no contract, even if a file gives it one."""
         return {name: each for name, each in self.all("contract").items() if name != self.config.get("screen")}
+
+    def calls_to(self, bee: str) -> list[Json]:
+        """A library's examples of this Bee, as tests."""
+        calls = (call for call in self.all("call").values() if call["bee"] == bee)
+        tests = [{key: value for key, value in call.items() if key != "bee"} for call in calls]
+        return [with_whole_honey(test, self.all("contract").get(bee, {})) for test in tests]
 
     def received_by(self, step: Step) -> list[str]:
         """Every type that a step may wait for, itself or inside its Bee."""

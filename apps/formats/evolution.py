@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from apps.formats.app import App
 from apps.formats.files import Json
 from apps.formats.flow import reach
 from apps.formats.honey import forms, types_of
@@ -28,6 +29,14 @@ def _subschemas(schema: Json) -> Iterator[Json]:
 def _references(schema: Json) -> list[str]:
     own = [schema["$ref"]] if "$ref" in schema else []
     return own + [name for child in _subschemas(schema) for name in _references(child)]
+
+
+def types_named(app: App) -> set[str]:
+    """All that its contracts and types refer to, whether or not it has them."""
+    named = {
+        name for each in app.contracts.values() for name in (each["input"], each["output"], *each.get("receives", []))
+    }
+    return named | {name for honey in app.all("honey").values() for name in _references(honey["schema"])}
 
 
 def types_within(schemas: Mapping[str, Json], names: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ _DANCE_NAME = r"[A-Za-z][A-Za-z0-9_-]{0,79}"
 _KINDS = {
     "plan": r"plan\.json",
     "example": r"examples/(?P<name>[^/\\\x00-\x1f\ud800-\udfff]{1,100})\.json",
+    "call": r"calls/(?P<name>[A-Za-z0-9][A-Za-z0-9_-]{0,99})\.json",
+    "split": r"split\.json",
     "app": r"app\.json",
     "honey": rf"honey/(?P<name>{_NAME})\.json",
     "dance": rf"dances/(?P<name>{_DANCE_NAME})\.dance\.json",
@@ -39,7 +42,7 @@ _KINDS = {
     "seed": r"seed/(?P<name>[A-Za-z][\w-]{0,79})\.json",
     "language": r"languages/(?P<name>[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3})\.json",
 }
-_FOLDERS = ("examples", "honey", "dances", "bees", "seed", "languages", "golden")
+_FOLDERS = ("examples", "calls", "honey", "dances", "bees", "seed", "languages", "golden")
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class Unusable(Exception):
     """The input is not an app at all."""
 
 
+@lru_cache(maxsize=4096)
 def classify(path: str) -> tuple[str, str] | None:
     """A path's kind and the name of its artifact, or None if the format has no such file."""
     for kind, pattern in _KINDS.items():

@@ -14,6 +14,7 @@ from apps.wording import _
 ROLES = ["visitor", "signedIn", "member", "owner"]
 JSON_TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"]
 MAX_FEED_LIMIT = 5000
+MOST_PARTS = 12
 
 TEXT: Json = {"type": "string"}
 WORDS: Json = {"type": "string", "pattern": r"\S"}
@@ -171,6 +172,14 @@ TEST = group(
         "then": list_of({}, 0, 101),
     },
 )
+CALL = TEST | {
+    "required": [*TEST["required"], "bee"],
+    "properties": TEST["properties"] | {"bee": {"type": "string", "pattern": BEE_NAME}},
+}
+_FEATURE = group(
+    {"title": {**WORDS, "maxLength": 100}, "goal": {**WORDS, "maxLength": 2000}, "examples": list_of(WORDS, 1, 50)},
+    {"small": FLAG},
+)
 _EXAMPLE_TEXTS = "who on fill press choose in sees doesNotSee neverReceives near remembers isNotified isNotNotified"
 _EXAMPLE_STEP = group(
     {},
@@ -206,6 +215,11 @@ SHAPES: dict[str, Json] = {
     "example": group(
         {"title": WORDS, "steps": list_of(_EXAMPLE_STEP, 1)},
         {"now": TEXT, "people": map_of({"enum": ROLES}), **_STAMP},
+    ),
+    "call": CALL,
+    "split": group(
+        {"features": list_of(_FEATURE, 0, MOST_PARTS)},
+        {"name": {**WORDS, "maxLength": 100}, "summary": {**WORDS, "maxLength": 2000}},
     ),
     "app": group(
         {"screen": {"type": "string", "pattern": BEE_NAME}},

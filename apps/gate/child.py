@@ -10,6 +10,7 @@ from dataclasses import asdict
 
 from apps.formats.app import App
 from apps.formats.files import Json, Problem
+from apps.formats.splits import Parent
 from apps.gate import stages
 from apps.gate.bees.cases import case_failure, case_problems
 from apps.gate.bees.subject import Subject
@@ -60,6 +61,8 @@ def run_job(job: Json, memory: Memory) -> list[Check]:
     match job["stage"]:
         case "plan":
             return stages.check_plan(app)
+        case "split":
+            return stages.check_split(app, Parent(**job["parent"]))
         case "design":
             return stages.check_design(app)
         case "tests":

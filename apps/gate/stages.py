@@ -8,7 +8,8 @@ from apps.formats.check_dances import dance_problems
 from apps.formats.compiler import types_bundle
 from apps.formats.examples import checks_something
 from apps.formats.files import Json, Problem
-from apps.gate.bees.cases import check_tests
+from apps.formats.splits import Parent, split_problems
+from apps.gate.bees.cases import case_problems, check_tests
 from apps.gate.bees.checks import basis_of, bee_checks
 from apps.gate.bees.subject import Subject
 from apps.gate.bees.suites import suite_problems, weak_suite_problems
@@ -70,9 +71,24 @@ def check_plan(app: App) -> list[Check]:
     return failed(app.problems, static.plan_problems(app), _weak_example_problems(app))
 
 
+def check_split(app: App, parent: Parent) -> list[Check]:
+    return failed(app.problems, split_problems(app, parent))
+
+
+def _call_problems(app: App) -> Iterator[Problem]:
+    """Examples that no Bee of this design could make true."""
+    for bee in dict.fromkeys(call["bee"] for call in app.all("call").values()):
+        path = f"bees/{bee}/contract.json"
+        if bee in app.contracts:
+            yield from case_problems(Subject(app, bee), app.calls_to(bee), path)
+        else:
+            yield Problem(path, _("An example calls this Bee, and it has no contract. Write this file."))
+
+
 def check_design(app: App) -> list[Check]:
     design = dance_problems(app) if app.is_library else static.design_problems(app)
-    return failed(app.problems, static.honey_problems(app), static.contract_problems(app), design, _value_problems(app))
+    types = static.honey_problems(app), static.contract_problems(app)
+    return failed(app.problems, *types, design, _value_problems(app), _call_problems(app))
 
 
 def check_suite(app: App, name: str) -> list[Check]:
@@ -91,6 +107,7 @@ def check_bee(
     memory: Memory | None = None,
     inputs: Sequence[Json] = (),
 ) -> list[Check]:
+    extra = [*extra, *app.calls_to(name)]
     return failed(app.problems) or (memory or Memory()).verdict(
         ["bee", basis_of(app, name), list(hidden), extra, list(inputs)],
         lambda: failed(_syntax_problems(app, [name])) or bee_checks(app, name, hidden, extra, inputs),
@@ -98,7 +115,7 @@ def check_bee(
 
 
 def check_tests_of(app: App, name: str) -> Check:
-    return check_tests(Subject(app, name), app.all("tests")[name]["examples"])
+    return check_tests(Subject(app, name), [*app.all("tests")[name]["examples"], *app.calls_to(name)])
 
 
 def check_format(app: App) -> list[Check]:

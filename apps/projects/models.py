@@ -39,6 +39,8 @@ class Project(models.Model):
     goal = models.TextField(_("goal"), max_length=MAX_GOAL_LENGTH)
     audience = models.CharField(_("who may open the app"), max_length=10, choices=Audience, default=Audience.MEMBER)
     independence = models.CharField(max_length=10, choices=Independence, default=Independence.CARDS)
+    is_library = models.BooleanField(_("a library of Bees, with no screen"), default=False)
+    published = models.PositiveIntegerField(null=True, help_text="In a library, the number of the published release.")
     is_replay = models.BooleanField(_("built from recorded answers"), default=False)
     listing = models.CharField(_("who may see it"), max_length=10, choices=Listing, default=Listing.PRIVATE)
     is_paused = models.BooleanField(default=False, help_text="It hands out no work. Its live app goes on.")

@@ -8,9 +8,9 @@ from apps.accounts.models import User
 from apps.beehub.artifacts import BY_HAND, Provenance
 from apps.cells.lifecycle import finish, reopen
 from apps.cells.models import Cell
-from apps.cells.parts import REMOVAL, adopt, working_files
+from apps.cells.parts import REMOVAL, adopt, files_for, working_files
 from apps.formats.app import App
-from apps.formats.files import Json, of_kinds
+from apps.formats.files import Files, Json, of_kinds
 from apps.gate.results import asking
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
@@ -56,6 +56,13 @@ def correct_plan(*, project: Project, by: User, words: str) -> None:
         reopen(cell, words)
 
 
+def restore_plan(project: Project, earlier: Files, provenance: Provenance) -> None:
+    """These files take the place of the plan and its examples. Call it inside `changing`."""
+    files = of_kinds(working_files(), "plan", "example")
+    restored = {**dict.fromkeys(files, json.dumps(REMOVAL)), **earlier}
+    adopt(project, {path: text for path, text in restored.items() if text != files.get(path)}, provenance)
+
+
 def withdraw_change(*, project: Project, by: User, reason: str = "") -> None:
     """Go back to the plan and examples that were last approved."""
     require_owner(by, project)
@@ -64,9 +71,7 @@ def withdraw_change(*, project: Project, by: User, reason: str = "") -> None:
         if cell is None or approved is None or is_approved(cell, files) or cell.status == Cell.Status.CHECKING:
             raise already_moved_on()
         decide(project, Decision.Kind.CHANGE_WITHDRAWN, approved.hash, by=by, reason=reason)
-        removed = dict.fromkeys(of_kinds(files, "plan", "example"), json.dumps(REMOVAL))
-        restored = {path: text for path, text in (removed | approved.files).items() if text != files.get(path)}
-        adopt(project, restored, Provenance(by, BY_HAND))
+        restore_plan(project, approved.files, Provenance(by, BY_HAND))
         cell.notes = cell.notes[: approved.requests]
         finish(cell)
 
@@ -105,7 +110,7 @@ def accept_tests(*, project: Project, by: User, cell_id: int, reason: str = "") 
         cell = Cell.objects.filter(id=cell_id, status=Cell.Status.STUCK).first()
         if cell is None or not has_built_bee(cell):
             raise already_moved_on()
-        decide(project, Decision.Kind.TESTS_ACCEPTED, suite_hash(working_files(), cell.subject), by=by, reason=reason)
+        decide(project, Decision.Kind.TESTS_ACCEPTED, suite_hash(files_for([cell]), cell.subject), by=by, reason=reason)
         finish(cell)
 
 
@@ -120,10 +125,10 @@ def send_back(*, project: Project, by: User, cell_id: int, to: str, advice: str)
         if to == cell.kind:
             reopen(cell, advice)
             return
-        earlier = Cell.objects.get(kind=to, subject=cell.subject if to == Cell.Kind.TESTS else "")
+        earlier = Cell.objects.get(kind=to, subject=cell.subject if to == Cell.Kind.TESTS else cell.feature)
         found = [*(cell.notes if cell.kind == Cell.Kind.REPAIR else []), *cell.feedback]
         if to == Cell.Kind.TESTS:
-            found = named_in("\n".join(cell.feedback), working_files(), cell.subject)
+            found = named_in("\n".join(cell.feedback), files_for([cell]), cell.subject)
         reopen(earlier, "\n".join([f"Later work on {cell.subject or 'the app'} keeps failing. {advice}", *found]))
         cell.feedback = [] if to == Cell.Kind.TESTS else cell.feedback
         reopen(cell)

@@ -2,7 +2,7 @@
 
 from apps.cells.lifecycle import reopen
 from apps.cells.models import Cell
-from apps.cells.parts import working_files
+from apps.cells.parts import files_for
 from apps.formats.app import App
 from apps.formats.files import Json
 from apps.formats.sentences import case_sentence
@@ -43,7 +43,7 @@ def settle(dispute: Dispute, *, test_is_wrong: bool, reason: str) -> None:
     others = [test for test in cell.extra_tests if legible(test["description"]) != dispute.test]
     if len(others) == len(cell.extra_tests):
         tests = Cell.objects.get(kind=Cell.Kind.TESTS, subject=cell.subject)
-        named = named_in(f"“{dispute.test}”", working_files(), cell.subject) or ["A property, or the reference,"]
+        named = named_in(f"“{dispute.test}”", files_for([cell]), cell.subject) or ["A property, or the reference,"]
         reopen(tests, f"{named[0]} was disputed, and ruled wrong. Correct or remove it. {reason}")
     cell.extra_tests, cell.feedback = others, []
     reopen(cell)

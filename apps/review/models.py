@@ -74,6 +74,7 @@ class Dispute(TenantModel):
 class Review(TenantModel):
     """What the Reviewer had to say to the owner."""
 
+    feature = models.CharField(max_length=24, blank=True, help_text="In a library, the path of what it read.")
     summary = JsonText()
     remarks = JsonText()
     of_code = models.CharField(max_length=64, blank=True, help_text="A hash of the design and code that it read.")

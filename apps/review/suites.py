@@ -21,7 +21,11 @@ def hidden_tests(tests: list[Json]) -> list[int]:
 def visible_tests(app: App, cell: Cell) -> list[Json]:
     tests = app.all("tests")[cell.subject]["examples"]
     hidden = hidden_tests(tests)
-    return [test for index, test in enumerate(tests) if index not in hidden] + list(cell.extra_tests)
+    return (
+        [test for index, test in enumerate(tests) if index not in hidden]
+        + list(cell.extra_tests)
+        + app.calls_to(cell.subject)
+    )
 
 
 def named_in(words: str, files: Files, bee: str) -> list[str]:
@@ -51,7 +55,8 @@ def is_accepted(files: Files, bee: str) -> bool:
 
 def suites_for(app: App) -> dict[str, Json]:
     """What the gate needs to know of each Bee's tests, beyond the files."""
-    cells = Cell.objects.filter(kind=Cell.Kind.BEE).values_list("subject", "extra_tests", "counterexamples")
+    bees = Cell.objects.filter(kind=Cell.Kind.BEE, subject__in=app.all("tests")).order_by()
+    cells = bees.values_list("subject", "extra_tests", "counterexamples")
     added = {name: {"extra": extra, "inputs": inputs} for name, extra, inputs in cells}
     return {
         name: {"hidden": hidden_tests(suite["examples"]), "extra": [], "inputs": []} | added.get(name, {})

@@ -9,12 +9,17 @@ from apps.formats.app import App
 from apps.formats.evolution import types_within
 from apps.formats.files import Files, Json, of_kinds
 from apps.gate.results import shown
+from apps.goals.models import Feature
+from apps.goals.sequence import may_split_instead
 from apps.releases.history import live_hive, stored_by
 from apps.review.disputes import pending_disputes
 from apps.review.suites import visible_tests
 from apps.skills.cards import listing, quoted
 from apps.skills.library import UI_DESIGN
-from apps.swarm.pipeline import honey_of, whole_results
+from apps.swarm import bearings
+from apps.swarm.libraries import feature_results
+from apps.swarm.needs import honey_of
+from apps.swarm.pipeline import whole_results
 
 Kind = Cell.Kind
 
@@ -23,6 +28,10 @@ _NO_PAGE = "This app has no page state, so `set` cannot be used."
 _DOUBTFUL = ("suite", "intruder")
 _RETURN = 'write only `bees/{bee}/return.json`: `{{"reason": "…"}}`, and the Architect will correct it.'
 _OBJECT = 'write only `dispute.json`: `{"reason": "…"}`, in plain words, and the owner will decide.'
+_OR_SPLIT = (
+    "But if all that the owner has asked for would take more than about ten actions, write `split.json` and its "
+    "examples in place of `plan.json`."
+)
 _EXISTING = (
     "Some of your files exist already. Send only those that are new or must change, each whole, and change nothing "
     "else: all that works now must go on working. To remove a JSON file, send it holding just `{removal}`. If nothing "
@@ -51,6 +60,10 @@ def _contract(app: App, files: Files, bee: str) -> dict[str, str]:
     return {path: files[path] for path in paths}
 
 
+def _calls(app: App, files: Files, bee: str) -> dict[str, str]:
+    return {(path := f"calls/{name}.json"): files[path] for name, call in app.all("call").items() if call["bee"] == bee}
+
+
 def _suite(app: App, files: Files, cell: Cell) -> dict[str, str]:
     shown = {f"bees/{cell.subject}/tests.json": json.dumps({"examples": visible_tests(app, cell)})}
     return shown | {path: files[path] for path in [f"bees/{cell.subject}/properties.js"] if path in files}
@@ -66,9 +79,8 @@ def _suites(app: App, files: Files) -> dict[str, str]:
     return {path: text for cell in bees for path, text in _suite(app, files, cell).items()}
 
 
-def _leads(files: Files) -> str:
+def _leads(checks: list[Json]) -> str:
     """Where the gate could not decide, and a reader can."""
-    checks = whole_results(files)
     leads = [f"{each['target']}: {said}" for each in checks if each["kind"] in _DOUBTFUL for said in each["findings"]]
     leads += [
         f"{each['target']}: no test settles {shown(question)}. Give a case for it."
@@ -100,7 +112,16 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
     design = of_kinds(files, "app", "honey", "dance", "contract")
     match cell.kind:
         case Kind.PLAN:
-            return Brief("Write `plan.json`, and each example as `examples/<short-name>.json`.")
+            task = "Write `plan.json`, and each example as `examples/<short-name>.json`."
+            if may_split_instead():
+                return Brief(f"{task} {_OR_SPLIT}", sections=("Splits",))
+            return Brief(task + bearings.for_plan())
+        case Kind.SPLIT:
+            feature = Feature.objects.get(path=cell.subject)
+            return Brief(bearings.for_split(feature, cell.project), feature.examples)
+        case Kind.DESIGN if cell.reads is not None:
+            feature = Feature.objects.get(path=cell.subject)
+            return Brief(bearings.for_design(feature), of_kinds(files, "call") | bearings.lent_to(feature, cell.wanted))
         case Kind.DESIGN:
             return Brief(
                 "Write `app.json`, each `honey/<Name>Honey.json`, each `dances/<Name>Dance.dance.json` and each "
@@ -114,7 +135,7 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
             return Brief(
                 f"Write `bees/{bee}/tests.json` and `bees/{bee}/properties.js`, and if it calculates, "
                 f"`bees/{bee}/reference.js`. If the contract contradicts itself, " + _RETURN.format(bee=bee),
-                _contract(app, files, bee),
+                _contract(app, files, bee) | _calls(app, files, bee),
             )
         case Kind.BEE:
             return Brief(
@@ -151,11 +172,14 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
                 | _reference(files, bee, dispute.test + dispute.reason),
                 ("Tests",),
             )
+    is_of_library = cell.reads is not None
+    checks = feature_results(cell.feature) if is_of_library else whole_results(files)
     return Brief(
-        "The app has passed its tests and examples. Write `review.json`: "
+        (bearings.for_review(Feature.objects.get(path=cell.feature)) if is_of_library else "The app")
+        + " has passed its tests and examples. Write `review.json`: "
         '`{"summary": "one plain sentence for the owner", "remarks": ["…"], "cases": [{"bee": "<Name>Bee", '
         '"description": "…", "input": {…}, "output": {…}}]}`. A case has `"error": "code"` in place of `output` when '
-        f"the Bee should refuse. Either list may be empty.{_leads(files)}",
+        f"the Bee should refuse. Either list may be empty.{_leads(checks)}",
         of_kinds(files, "plan") | design | of_kinds(files, "bee") | _suites(app, files),
     )
 

@@ -6,11 +6,10 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 
 from apps.accounts.models import User
-from apps.beehub.artifacts import Provenance
+from apps.beehub.artifacts import Provenance, digest
 from apps.cells.lifecycle import finish
 from apps.cells.models import Cell
 from apps.cells.parts import adopt, working_files
-from apps.formats.files import Json
 from apps.hives.models import Hive
 from apps.projects.access import listed
 from apps.projects.changes import changing, create_project, record
@@ -23,8 +22,8 @@ from apps.swarm.pipeline import Pipeline
 class _Inheritance(Pipeline):
     """Makes the cells that the files would have come from, already finished."""
 
-    def need(self, kind: str, subject: str, basis: Json) -> Cell:
-        cell = self.cells[kind, subject] = super().need(kind, subject, basis)
+    def need(self, kind: str, subject: str, basis: str) -> Cell:
+        cell = super().need(kind, subject, basis)
         if cell.status != Cell.Status.DONE:
             finish(cell)
         return cell
@@ -48,7 +47,7 @@ def copy_app(*, source: Project, by: User) -> Project:
             adopt(project, files, Provenance(None, skill, model))
         record(project, "project.copied", actor=by, source=source.slug, hash=release.content_hash)
         pipeline = _Inheritance(project)
-        keep_approved(pipeline.need(Cell.Kind.PLAN, "", project.goal), working_files())
+        keep_approved(pipeline.need(Cell.Kind.PLAN, "", digest(project.goal)), working_files())
         pipeline.advance()
         pipeline.need(Cell.Kind.REVIEW, "", pipeline.approved)
         record(project, "cells.inherited", cells=[cell.label for cell in pipeline.cells.values()])

@@ -53,11 +53,13 @@ def _hidden_from_screen(app: App) -> Iterator[str]:
 
 def always_outlined(cell: Cell, files: Files) -> list[Cut]:
     """Only a Scout writes examples, so nobody else needs their JSON."""
-    return [] if cell.kind == Kind.PLAN else _outlined(of_kinds(files, "example"))
+    return [] if cell.kind in (Kind.PLAN, Kind.SPLIT) else _outlined(of_kinds(files, "example"))
 
 
 def cuts_for(cell: Cell, app: App, files: Files, released: Files, request: str) -> list[Cut]:
     """`released` is the version that is being changed, if any, and `request` what the owner last said of it."""
+    if cell.kind in (Kind.TESTS, Kind.BEE, Kind.RULING):
+        return []
     examples, honey = of_kinds(files, "example"), of_kinds(files, "honey")
     unchanged = {path: text for path, text in files.items() if released.get(path) == text}
     news = [text for path, text in examples.items() if path not in unchanged]
@@ -73,6 +75,11 @@ def cuts_for(cell: Cell, app: App, files: Files, released: Files, request: str) 
     match cell.kind:
         case Kind.PLAN:
             return _outlined(ranked("example")) + _absent(ranked("example"))
+        case Kind.SPLIT:
+            return _outlined(ranked("example"))
+        case Kind.DESIGN if cell.reads is not None:
+            lent = [path for path in ranked("honey", "contract") if path not in (*cell.reads, *cell.draft)]
+            return _outlined(path for path in lent if path in honey) + _absent(lent) + _outlined(ranked("honey"))
         case Kind.DESIGN:
             # An Architect who is changing a design has its own files as samples.
             samples = ["## How an app works", "## The plan", "## Contracts"] if honey else []

@@ -14,6 +14,7 @@ class GoalForm(forms.Form):
             "max_length": _("That is longer than 2,000 characters. Say the main idea now; you can add to it later."),
         },
     )
+    is_library = forms.BooleanField(required=False)
     is_public = forms.BooleanField(required=False)
 
 

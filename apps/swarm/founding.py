@@ -1,9 +1,10 @@
-"""The two ways in which a project begins: from a sentence, or from a folder."""
+"""The ways in which a project begins: from a sentence, from a folder, or as a prepared library."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict
 from datetime import timedelta
+from itertools import islice
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -11,14 +12,17 @@ from django.utils.translation import gettext_lazy
 
 from apps.accounts.attempts import Limit
 from apps.accounts.models import User
-from apps.beehub.artifacts import Provenance, store_artifacts
+from apps.beehub.artifacts import Provenance, digest, store_artifacts
+from apps.cells.parts import adopt
 from apps.formats.app import App
-from apps.formats.files import Files, of_kinds
+from apps.formats.files import Files, Json, of_kinds
 from apps.gate.results import Check
+from apps.goals.splits import ask_scout
+from apps.goals.tree import root_of
 from apps.hives.models import Release
 from apps.hives.releases import create_release
 from apps.projects.access import owned_by
-from apps.projects.changes import Refused, changing, create_project
+from apps.projects.changes import Refused, changing, create_project, record
 from apps.projects.models import Project
 from apps.projects.text import legible
 from apps.releases.forecast import forecast
@@ -26,6 +30,7 @@ from apps.releases.history import live_hive
 from apps.releases.publishing import publish_release
 from apps.review.models import Golden
 from apps.swarm.pipeline import advance
+from apps.swarm.planting import faults_in, plant
 
 STARTS = Limit("start", 100, timedelta(hours=1))
 TOO_MANY_STARTS = gettext_lazy("Too many projects have been started from here within the hour. Try again later.")
@@ -33,10 +38,57 @@ TOO_MANY_STARTS = gettext_lazy("Too many projects have been started from here wi
 
 @transaction.atomic
 def start_project(
-    *, goal: str, by: User, slug: str | None = None, is_replay: bool = False, is_public: bool = False
+    *,
+    goal: str,
+    by: User,
+    slug: str | None = None,
+    is_replay: bool = False,
+    is_public: bool = False,
+    is_library: bool = False,
 ) -> Project:
     project = create_project(goal=goal, by=by, slug=slug, is_replay=is_replay, is_public=is_public)
-    advance(project)
+    with changing(project):
+        if is_library:
+            project.is_library = True
+            project.save(update_fields=["is_library"])
+            ask_scout(root_of(project))
+        advance(project)
+    return project
+
+
+@transaction.atomic
+def launch_library(
+    *,
+    name: str,
+    goal: str,
+    by: User,
+    slug: str | None = None,
+    is_public: bool = False,
+    is_replay: bool = False,
+    files: Files,
+    features: Sequence[Json] = (),
+) -> Project:
+    """A library whose first split is in place, with what `files` hold: Honey, contracts, calls, and perhaps tests.
+
+    A feature is `{title, goal}` with one of: `bees`, the names of its contracts; `features`, its own split; or
+    `examples`, the names of its calls, if it is left to a Scout (or with `small`, to an Architect). With no features,
+    the library is one. Raises Refused, having changed nothing, if these do not fit together.
+    """
+    whole = {"title": name, "goal": goal} | (
+        {"features": features} if features else {"bees": list(App.parse(files).contracts)}
+    )
+    if faults := list(islice(faults_in(whole, files), 5)):
+        raise Refused("\n".join(faults))
+    if slug and Project.objects.filter(slug=slug).exists():
+        raise Refused(_("A project has the address “%(slug)s” already. Choose another.") % {"slug": slug})
+    project = create_project(goal=goal, by=by, slug=slug, is_replay=is_replay, is_public=is_public)
+    project.name, project.is_library = name, True
+    project.save(update_fields=["name", "is_library"])
+    with changing(project):
+        adopt(project, files, Provenance(by))
+        record(project, "project.launched", actor=by, hash=digest(files))
+        record(project, "cells.inherited", cells=[cell.label for cell in plant(project, whole, files)])
+        advance(project)
     return project
 
 
@@ -61,6 +113,8 @@ def import_app(
     project = Project.objects.filter(slug=slug).first() or create_project(goal=plan["summary"][:2000], by=by, slug=slug)
     if not owned_by(by).filter(id=project.id).exists():
         raise Refused(_("Someone else's project has the address “%(slug)s”. Choose another.") % {"slug": slug})
+    if project.is_library:
+        raise Refused(_("A library has the address “%(slug)s”. Choose another.") % {"slug": slug})
     golden = of_kinds(files, "golden")
     with changing(project):
         artifacts = store_artifacts(

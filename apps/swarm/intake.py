@@ -1,12 +1,18 @@
 """Gives each file of an answer to the cell that may write it, and makes that cell's job for the gate."""
 
+from dataclasses import asdict
+
 from apps.beehub.artifacts import digest
 from apps.cells.lifecycle import move
 from apps.cells.models import Cell
-from apps.cells.parts import NEED, SAME, statements, with_draft, writes
+from apps.cells.parts import NEED, SAME, paths_read_by, statements, with_draft, writes
 from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds, parse_json
-from apps.formats.shapes import TEST, TEXT, WORDS, group, list_of, misfits, validator
+from apps.formats.shapes import CALL, WORDS, group, list_of, misfits, validator
+from apps.formats.splits import SPLIT
+from apps.goals.designs import drafted_design, trespasses
+from apps.goals.sequence import lost_examples, may_split_instead
+from apps.goals.splits import parent_of
 from apps.llm.reader import Reading
 from apps.projects.text import legible
 from apps.review.suites import has_built_bee, suites_for
@@ -16,16 +22,13 @@ from apps.wording import english, in_english
 Kind = Cell.Kind
 
 _SHORT = {**WORDS, "maxLength": 2000}
-_CASE = TEST | {"required": [*TEST["required"], "bee"], "properties": TEST["properties"] | {"bee": TEXT}}
 _STATEMENTS = {
     "objection": validator(group({"reason": _SHORT})),
     "need": validator(group({"files": list_of(_SHORT, 1, 20)})),
     "return": validator(group({"reason": _SHORT})),
     "dispute": validator(group({"test": _SHORT, "reason": _SHORT})),
     "ruling": validator(group({"testIsWrong": {"type": "boolean"}, "reason": _SHORT})),
-    "review": validator(
-        group({"summary": _SHORT}, {"remarks": list_of(_SHORT, 0, 20), "cases": list_of(_CASE, 0, 20)})
-    ),
+    "review": validator(group({"summary": _SHORT}, {"remarks": list_of(_SHORT, 0, 20), "cases": list_of(CALL, 0, 20)})),
 }
 # The files that each stage reads. Later ones may be out of date, and are no fault of an earlier cell.
 _STAGE_READS: dict[str, tuple[str, ...]] = {
@@ -34,6 +37,7 @@ _STAGE_READS: dict[str, tuple[str, ...]] = {
 }
 _NEEDS: dict[str, str] = {
     Kind.PLAN: "plan.json",
+    Kind.SPLIT: SPLIT,
     Kind.DESIGN: "app.json",
     Kind.TESTS: "bees/{}/tests.json",
     Kind.BEE: "bees/{}/bee.js",
@@ -49,6 +53,8 @@ def owns(cell: Cell, path: str) -> bool:
 
 
 def main_path(cell: Cell) -> str:
+    if cell.kind == Kind.DESIGN and cell.reads is not None:
+        return "bees/<Name>Bee/contract.json"
     return _NEEDS[cell.kind].format(cell.subject)
 
 
@@ -63,13 +69,53 @@ def _read_statement(kind: str, text: str) -> tuple[Json, list[str]]:
     return {key: value if key == "cases" else legible(value) for key, value in content.items()}, []
 
 
+def _own_share(cell: Cell, files: Files) -> Files:
+    """A card may be for several cells, and each one's job holds only what that one needs."""
+    return {path: files[path] for path in sorted(paths_read_by(cell)) if path in files}
+
+
+def _overreach(cell: Cell, files: Files) -> list[str]:
+    """What the draft may not do, whatever the gate would say of it. The files at fault are taken out of it."""
+    if cell.kind == Kind.DESIGN and cell.reads is not None:
+        return list(trespasses(cell))
+    if cell.kind != Kind.PLAN:
+        return []
+    if SPLIT in cell.draft and ("plan.json" in cell.draft or not may_split_instead()):
+        del cell.draft[SPLIT]
+        return [english("split.json is not wanted beside a plan, or once building has begun. Write the plan.")]
+    lost = lost_examples(files, with_draft(files, cell.draft))
+    cell.draft = {path: text for path, text in cell.draft.items() if path not in lost}
+    return [
+        english(
+            "%(path)s: This example comes with the feature, so it stays as it was. Plan to make it true.", path=path
+        )
+        for path in lost
+    ]
+
+
+def _split_job(cell: Cell, job: Json) -> Json:
+    draft = with_draft({}, cell.draft)
+    if not job["problems"] and SPLIT not in draft:
+        job["problems"].append(english("%(path)s is missing. Write it, under exactly that path.", path=SPLIT))
+    return job if job["problems"] else job | {"stage": "split", "files": draft, "parent": asdict(parent_of(cell))}
+
+
 @in_english()
 def take(cell: Cell, reading: Reading, files: Files) -> Json:
     """The cell's job for the gate. One with no `stage` is settled already, by its `problems` or its `statement`."""
+    files = files if cell.reads is None else _own_share(cell, files)
     problems = [each.message for each in reading.problems if each.path is None or owns(cell, each.path)]
     job: Json = {"cell": cell.id, "basis": cell.basis, "problems": problems}
     brought = {path: text for path, text in reading.files.items() if writes(cell, path)}
+    if (
+        cell.kind == Kind.PLAN
+        and (SPLIT in brought or "plan.json" in brought)
+        and (SPLIT in brought) != (SPLIT in cell.draft)
+    ):
+        # The Scout has changed its mind about whether to split.
+        cell.draft = {}
     cell.draft = cell.draft | brought
+    problems += _overreach(cell, files)
     job["draft"] = digest(cell.draft)
     move(cell, Cell.Status.CHECKING)
     for path, kind in statements(cell).items():
@@ -81,6 +127,10 @@ def take(cell: Cell, reading: Reading, files: Files) -> Json:
             if kind == "review" and not problems:
                 job |= {"stage": "review", "files": files, "cases": content.get("cases", [])}
             return job
+    if cell.kind == Kind.SPLIT or SPLIT in cell.draft:
+        return _split_job(cell, job)
+    if cell.kind == Kind.DESIGN and cell.reads is not None:
+        return job if problems else job | {"stage": "design", "files": drafted_design(cell)}
     candidate, needed = with_draft(files, cell.draft), main_path(cell)
     # A cell that has its files already, and is sent none, is checked on those.
     if not problems and needed not in candidate:

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from apps.beehub.artifacts import Provenance, digest
 from apps.cells.lifecycle import fail, finish, move, reopen
 from apps.cells.models import Answer, Cell
-from apps.cells.parts import adopt, working_files
+from apps.cells.parts import adopt, files_for
 from apps.formats.app import App
-from apps.formats.files import Files, Json
+from apps.formats.files import Files, Json, of_kinds
 from apps.formats.stored import migration_problems
+from apps.goals.designs import drafted_design, settle_design, trespasses
+from apps.goals.splits import clashes, propose
 from apps.llm.reader import read_answer
 from apps.projects.changes import record
 from apps.projects.text import legible
@@ -19,6 +21,7 @@ from apps.review.models import Review
 from apps.review.suites import code_hash
 from apps.swarm.pipeline import failures_to_repair
 from apps.swarm.ways import messages_for
+from apps.wording import english
 
 Kind, Status = Cell.Kind, Cell.Status
 
@@ -28,7 +31,7 @@ def judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> lis
     # Weak tests are no fault of a Builder's, and the questions about them are not for a Builder's eyes.
     menders = [Kind.REPAIR, Kind.TESTS if cell.kind == Kind.TESTS else Kind.BEE]
     failed = messages_for([check for check in checks if check["kind"] != "objection"], *menders)
-    if problems := [*job["problems"], *failed] or _stranded_records(cell, job):
+    if problems := [*job["problems"], *failed] or _beyond_the_gate(cell, job):
         played = any(check["kind"] == "example" for check in checks)
         # The first line says what failed. The evidence under it varies from one try to the next.
         fail(cell, problems if played else problems + _to_mend(cell), [re.sub(r"\n.*", "", each) for each in problems])
@@ -36,6 +39,12 @@ def judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> lis
     if "statement" in job:
         _hear(cell, job["statement"]["kind"], job["statement"]["content"], checks)
         return []
+    if job["stage"] == "split":
+        propose(cell, Provenance(answer.by, answer.card.skill, answer.model))
+        finish(cell)
+        return []
+    if cell.kind == Kind.DESIGN and cell.reads is not None:
+        settle_design(cell)
     for source, files in _sources(answer, cell):
         adopt(answer.project, files, Provenance(source.by, source.card.skill, source.model))
         record(answer.project, "files.accepted", actor=source.by, paths=sorted(files), hash=digest(files))
@@ -43,10 +52,18 @@ def judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> lis
     return []
 
 
-def _stranded_records(cell: Cell, job: Json) -> list[str]:
-    """The gate judges files alone, and knows nothing of the live app's types."""
-    if cell.kind not in (Kind.DESIGN, Kind.REPAIR) or "statement" in job:
+def _beyond_the_gate(cell: Cell, job: Json) -> list[str]:
+    """The gate judges files alone. It knows nothing of the live app's types, or of what was accepted meanwhile."""
+    if "statement" in job:
         return []
+    if job["stage"] == "split":
+        return list(clashes(cell))
+    if cell.kind not in (Kind.DESIGN, Kind.REPAIR):
+        return []
+    if cell.reads is not None:
+        is_as_checked = drafted_design(cell) == job["files"]
+        changed = english("A type that this design uses changed while it was being checked. Hand it in again.")
+        return list(trespasses(cell)) or ([] if is_as_checked else [changed])
     return [legible(str(each)) for each in migration_problems(stored_by(live_hive()), App.parse(job["files"]))]
 
 
@@ -81,11 +98,18 @@ def _hear(cell: Cell, kind: str, content: Json, checks: list[Json]) -> None:
         if cell.status == Status.WAITING:
             cell.feedback = []
             cell.save()
-            reopen(Cell.objects.get(kind=Kind.DESIGN), f"{cell.subject} was returned to you: {content['reason']}")
+            reopen(
+                Cell.objects.get(kind=Kind.DESIGN, subject=cell.feature),
+                f"{cell.subject} was returned to you: {content['reason']}",
+            )
+    elif kind == "dispute" and _is_an_example(cell, content["test"]):
+        # No Reviewer may overrule an example.
+        cell.feedback = [f"“{content['test']}”: {content['reason']}"]
+        move(cell, Status.STUCK)
     elif kind == "dispute":
         fail(cell, [*cell.feedback], kind, then=Status.DISPUTED)
         if cell.status == Status.DISPUTED:
-            open_dispute(cell, App.parse(working_files()), content)
+            open_dispute(cell, App.parse(files_for([cell])), content)
         else:
             cell.feedback = [*cell.feedback, f"“{content['test']}”: {content['reason']}"]
             cell.save()
@@ -97,10 +121,15 @@ def _hear(cell: Cell, kind: str, content: Json, checks: list[Json]) -> None:
         _hear_review(cell, content, checks)
 
 
+def _is_an_example(cell: Cell, description: str) -> bool:
+    calls = App.parse(of_kinds(files_for([cell]), "call")).calls_to(cell.subject)
+    return any(legible(call["description"]) == description for call in calls)
+
+
 def _hear_review(cell: Cell, content: Json, objections: list[Json]) -> None:
     """Only a case that failed when it was run reopens anything."""
     said = {"summary": content["summary"], "remarks": content.get("remarks", [])}
-    Review.objects.create(project=cell.project, of_code=code_hash(working_files()), **said)
+    Review.objects.create(project=cell.project, feature=cell.feature, of_code=code_hash(files_for([cell])), **said)
     for objection in objections:
         case = dict(content["cases"][int(objection["target"])])
         bee = Cell.objects.get(kind=Kind.BEE, subject=case.pop("bee"))

@@ -2,22 +2,22 @@
 
     plan → approval → design → tests → Bees and screen → the whole gate → (mending) → review → release and preview
 
-`advance` is idempotent: call it after anything has happened. A cell reopens only when its basis changes.
+`advance` is idempotent: call it after anything has happened. A cell reopens only when its basis changes. A big app
+goes round once for each of its features. libraries.py has the pipeline of a library.
 """
 
-from celery import current_app
-from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.beehub.artifacts import digest
 from apps.cells.leases import end_leases_of_outsiders
-from apps.cells.lifecycle import move, rebase, reopen
+from apps.cells.lifecycle import move, reopen
 from apps.cells.models import Cell, Part
 from apps.cells.parts import working_files
 from apps.formats.app import App
-from apps.formats.evolution import types_within
 from apps.formats.files import Files, Json, classify, of_kinds
 from apps.gate.memory import gate_hash
+from apps.goals.models import Feature
+from apps.goals.sequence import begin_next, in_hand
 from apps.hives.models import Hive, Release
 from apps.hives.releases import create_release, start_hive
 from apps.projects.changes import changing, touch
@@ -25,27 +25,17 @@ from apps.projects.models import Project
 from apps.review.disputes import pending_disputes
 from apps.review.golden import golden_files
 from apps.review.models import Inspection
-from apps.review.plans import is_approved, requested_examples
+from apps.review.plans import is_approved, last_approved, requested_examples
 from apps.review.queue import interrupted_inspection
-from apps.review.suites import is_accepted, suites_for
-from apps.swarm.ways import mender_of, messages_for
+from apps.review.suites import suites_for
+from apps.swarm.libraries import advance_library
+from apps.swarm.needs import Needs, promise_of, unexcused, was_asked_for
+from apps.swarm.needs import queue_inspection as queue_inspection
+from apps.swarm.ways import messages_for
 
 Kind, Status = Cell.Kind, Cell.Status
 
 _NOT_THE_ARCHITECTS = ("name", "summary", "questions", "look", "version")
-
-
-def queue_inspection(project: Project, jobs: list[Json], **fields: Json) -> None:
-    Inspection.objects.create(project=project, jobs=jobs, **fields)
-    transaction.on_commit(lambda: current_app.send_task("swarm.inspect", ignore_result=True), robust=True)
-
-
-def honey_of(app: App, bee: str) -> list[str]:
-    """The app's types that a contract uses, directly or not."""
-    contract = app.contracts[bee]
-    return [
-        name for name in types_within(app.schemas, [contract["input"], contract["output"]]) if name in app.all("honey")
-    ]
 
 
 def whole_job(files: Files) -> Json:
@@ -85,122 +75,92 @@ def _release_of(kind: str) -> QuerySet[Hive, Json]:
     return Hive.objects.filter(kind=kind).values("release")
 
 
-def _is_excused(check: Json, files: Files) -> bool:
-    return mender_of(check) == Kind.TESTS and is_accepted(files, check["target"])
-
-
-def _was_asked_for(repair: Cell) -> bool:
-    """A repair has notes only while something that the owner has said to it is still to be done."""
-    return bool(repair.notes) and repair.status != Status.DROPPED
-
-
 def advance(project: Project) -> None:
     with changing(project):
         end_leases_of_outsiders(project)
         touch(project.id)
+        if project.is_library:
+            advance_library(project)
+            return
         pipeline = Pipeline(project)
         # An imported app has a release and no cells.
         if pipeline.cells or not Release.objects.exists():
             pipeline.advance()
 
 
-class Pipeline:
+class Pipeline(Needs):
     def __init__(self, project: Project) -> None:
-        self.project = project
-        self.cells = {(cell.kind, cell.subject): cell for cell in Cell.objects.all()}
-        self.ready: set[int] = set()
-        self.approved: Json = None
-
-    def need(self, kind: str, subject: str, basis: Json) -> Cell:
-        """The cell, whose inputs are ready."""
-        cell = self.cells.get((kind, subject)) or Cell(project=self.project, kind=kind, subject=subject)
-        if cell.basis != digest(basis) or cell.status == Status.DROPPED:
-            rebase(cell, digest(basis))
-        if cell.status == Status.WAITING:
-            move(cell, Status.OPEN)
-        self.ready.add(cell.id)
-        return cell
+        super().__init__(project, Cell.objects.all())
+        self.approved = ""
 
     def advance(self) -> None:
-        self.work_forward()
-        for cell in self.cells.values():
-            if cell.id in self.ready or cell.status in (Status.DONE, Status.DROPPED):
-                continue
-            # What was being done or asked rests on inputs that are now being changed.
-            passing = cell.kind == Kind.RULING or (cell.kind == Kind.REPAIR and not _was_asked_for(cell))
-            status = Status.DROPPED if passing else Status.WAITING
-            if cell.status != status:
-                move(cell, status)
+        self.need_scouts()
+        if self.has_something_to_plan():
+            self.work_forward()
+        self.set_the_rest_aside()
+
+    def has_something_to_plan(self) -> bool:
+        """Once a goal is split, its plan waits for the first feature."""
+        if not Feature.objects.exists():
+            return True
+        plan, live = self.cells[Kind.PLAN, ""], _release_of(Hive.Kind.LIVE)
+        if _release_of(Hive.Kind.PREVIEW).filter(release__in=live).exists():
+            Feature.objects.filter(state=Feature.State.OFFERED).update(state=Feature.State.DONE)
+        if feature := in_hand() or begin_next(plan):
+            self.branch = feature.branch
+        elif not last_approved():
+            reopen(plan)
+            return False
+        return True
 
     def work_forward(self) -> None:
         files = working_files()
-        plan = self.need(Kind.PLAN, "", self.project.goal)
+        plan = self.need(Kind.PLAN, "", digest(self.project.goal))
         if not is_approved(plan, files):
             return
         app, examples = App.parse(files), requested_examples()
         structure = {key: value for key, value in app.plan.items() if key not in _NOT_THE_ARCHITECTS}
-        if self.need(Kind.DESIGN, "", [structure, examples]).status != Status.DONE:
+        if self.need(Kind.DESIGN, "", digest([structure, examples])).status != Status.DONE:
             return
         # The owner's words reach the screen even when the plan stays the same: they may be about how it looks.
-        self.approved = [app.plan, examples, plan.notes]
+        self.approved = digest([app.plan, examples, plan.notes])
         self.drop_leftovers(app)
-        built = [self.build_bee(app, name) for name in app.contracts]
+        built = [self.build_bee(name, promise_of(app, name)) for name in app.contracts]
         built.append(self.need(Kind.SCREEN, app.config["screen"], self.approved).status == Status.DONE)
         for dispute in pending_disputes():
-            self.need(Kind.RULING, dispute.cell.subject, dispute.id)
+            self.need(Kind.RULING, dispute.cell.subject, digest(dispute.id))
         if not all(built):
             return
         files = working_files()
         if not (checks := whole_results(files)):
             self.inspect(files)
             return
-        unexcused = [check for check in checks if not _is_excused(check, files)]
-        if self.send_back(Kind.BEE, checks) or self.repair(files, checks) or self.send_back(Kind.TESTS, unexcused):
+        weak = unexcused(checks, files)
+        if self.send_back(Kind.BEE, checks) or self.repair(files, checks) or self.send_back(Kind.TESTS, weak):
             return
         if self.need(Kind.REVIEW, "", self.approved).status == Status.DONE:
             self.release(files, checks)
 
-    def send_back(self, kind: str, checks: list[Json]) -> bool:
-        """Opens again each finished cell of this kind that the whole gate has found wanting."""
-        bees = dict.fromkeys(check["target"] for check in checks if mender_of(check) == kind)
-        for cell in (self.cells[kind, bee] for bee in bees):
-            cell.feedback = messages_for([check for check in checks if check["target"] == cell.subject], kind)
-            reopen(cell)
-            move(cell, Status.OPEN)
-        return bool(bees)
-
     def repair(self, files: Files, checks: list[Json]) -> bool:
         """Whether one is needed: for what the gate found, or because the owner has asked for it."""
         failures, earlier = messages_for(checks, Kind.REPAIR), self.cells.get((Kind.REPAIR, ""))
-        if not failures and not (earlier and _was_asked_for(earlier)):
+        if not failures and not (earlier and was_asked_for(earlier)):
             return False
         # A later change can bring back the very files that an earlier repair mended.
         if earlier and earlier.status == Status.DONE:
             reopen(earlier)
-        repair = self.need(Kind.REPAIR, "", files)
+        repair = self.need(Kind.REPAIR, "", digest(files))
         if not repair.feedback:
             repair.feedback = failures
             repair.save()
         return True
-
-    def build_bee(self, app: App, name: str) -> bool:
-        promised = [app.contracts[name], {honey: app.schemas[honey] for honey in honey_of(app, name)}]
-        bee = self.cells.get((Kind.BEE, name))
-        if bee and bee.extra_tests and self.cells[Kind.TESTS, name].basis != digest(promised):
-            # The Reviewer's cases were written for another contract.
-            bee.extra_tests = []
-            bee.save()
-        if self.need(Kind.TESTS, name, promised).status != Status.DONE:
-            return False
-        # New tests leave a finished Bee alone, until the whole gate finds that it fails them.
-        return self.need(Kind.BEE, name, promised).status == Status.DONE
 
     def drop_leftovers(self, app: App) -> None:
         """Cells and files of Bees and collections that the design no longer has."""
         screen = app.config["screen"]
         for (kind, subject), cell in self.cells.items():
             gone = subject != screen if kind == Kind.SCREEN else subject and subject not in app.contracts
-            if gone and cell.status != Status.DROPPED:
+            if gone and kind != Kind.SPLIT and cell.status != Status.DROPPED:
                 move(cell, Status.DROPPED)
         wanted = {
             "bee": {*app.contracts, screen},
@@ -222,3 +182,4 @@ class Pipeline:
         if not Release.objects.filter(id__in=_release_of(Hive.Kind.PREVIEW), content_hash=digest(files)).exists():
             artifacts = [part.artifact for part in Part.objects.select_related("artifact")]
             start_hive(create_release(self.project, artifacts, checks), Hive.Kind.PREVIEW)
+        Feature.objects.filter(state=Feature.State.BUILDING).update(state=Feature.State.OFFERED)

@@ -3,24 +3,28 @@
 from collections import Counter
 from functools import cached_property
 
-from django.db.models import Count, Q
+from django.db.models import Count
 
 from apps.cells.models import Answer, Cell
 from apps.cells.parts import working_files
+from apps.goals.models import Feature
+from apps.goals.publishing import published_release
 from apps.hives.models import Hive, Incident, Release
 from apps.projects.access import Person, part_in
 from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
-from apps.releases.history import history
+from apps.releases.history import History, history
 from apps.review.disputes import pending_disputes
 from apps.review.models import Inspection
 from apps.review.plans import is_approved
 from apps.review.queue import interrupted_inspection
-from apps.swarm.milestones import Milestone, milestones
+from apps.swarm.milestones import Milestone, library_milestones, milestones
 from apps.swarm.repairs import open_faults
 from apps.swarm.steps import Next, next_step
 
 Kind, Status = Cell.Kind, Cell.Status
+
+_MOST_SHOWN = 20
 
 
 class Progress:
@@ -34,18 +38,26 @@ class Progress:
             self.checking = Inspection.objects.filter(results__isnull=True).exists()
             needed = Cell.objects.exclude(status=Status.DROPPED)
             counts = list(needed.values_list("kind", "status").annotate(Count("id")).order_by())
-            singled_out = list(needed.filter(Q(kind=Kind.PLAN) | Q(status=Status.STUCK)))
-            self.plan = next((cell for cell in singled_out if cell.kind == Kind.PLAN), None)
+            self.plan = None if project.is_library else needed.filter(kind=Kind.PLAN).first()
+            is_stuck = any(status == Status.STUCK for _kind, status, _count in counts)
+            self.stuck = list(needed.filter(status=Status.STUCK)[:_MOST_SHOWN]) if is_stuck else []
+            self.features = Counter(dict(Feature.objects.values_list("state").annotate(Count("id")).order_by()))
             self.approved = self.plan is None or is_approved(self.plan, working_files())
-            self.interrupted = interrupted_inspection() is not None
             self.disputes = pending_disputes()
             self.pastes = Answer.objects.count()
-            self.history = history()
-            hives = Hive.objects.select_related("release").defer("release__checks")
-            releases = {hive.kind: hive.release for hive in hives}
-        self.live: Release | None = releases.get(Hive.Kind.LIVE)
-        self.preview: Release | None = releases.get(Hive.Kind.PREVIEW)
-        self.stuck = [cell for cell in singled_out if cell.status == Status.STUCK]
+            self.live: Release | None = None
+            self.preview: Release | None = None
+            # A library has no Hive, so nothing of it is live or previewed.
+            self.published = published_release() if project.is_library else None
+            if project.is_library:
+                self.interrupted, self.history = bool(self.features[Feature.State.INTERRUPTED]), History()
+                self.newest = Release.objects.defer("checks").order_by("number").last()
+            else:
+                self.interrupted, self.history = interrupted_inspection() is not None, history()
+                hives = Hive.objects.select_related("release").defer("release__checks")
+                releases = {hive.kind: hive.release for hive in hives}
+                self.live, self.preview = releases.get(Hive.Kind.LIVE), releases.get(Hive.Kind.PREVIEW)
+                self.newest = self.preview
         # How many cells there are of each kind: in all, finished, and waiting for an answer.
         self.cells, self.done, self.open = Counter[str](), Counter[str](), Counter[str]()
         for kind, status, count in counts:
@@ -60,11 +72,14 @@ class Progress:
 
     @property
     def unpublished(self) -> Release | None:
-        checked = not self.checking and not self.interrupted
-        finished = self.approved and checked and self.done == self.cells
-        newer = self.preview and (self.live is None or self.preview.number > self.live.number)
-        undone = any(switch.after == self.preview for switch in self.history.ahead)
-        return self.preview if finished and newer and not undone else None
+        # An app may be published while its later features are still being split.
+        is_built = (self.cells - self.done).keys() <= (set() if self.project.is_library else {Kind.SPLIT})
+        is_whole = not (self.project.is_library and self.features[Feature.State.PROPOSED])
+        finished = self.approved and not self.checking and not self.interrupted and is_built and is_whole
+        current = self.live or self.published
+        newer = self.newest and (current is None or self.newest.number > current.number)
+        undone = any(switch.after == self.newest for switch in self.history.ahead)
+        return self.newest if finished and newer and not undone else None
 
     @property
     def on_offer(self) -> Release | None:
@@ -79,26 +94,41 @@ class Progress:
     def situation(self) -> str:
         if self.project.is_taken_down:
             return "closed"
-        if self.checking:
+        # In a tree of features, the work goes on around whatever waits for the owner or the gate.
+        is_busy = bool(self.features and self.open.total()) and not self.project.is_paused
+        is_planned = bool(self.plan and self.plan.status == Status.DONE and not self.approved)
+        waits = self.stuck or self.features[Feature.State.PROPOSED] or self.interrupted
+        if self.features and waits and not (is_planned or self.unpublished):
+            if is_busy or self.checking:
+                return "meanwhile"
+            if not self.stuck and not self.interrupted:
+                return "split"
+        if self.checking and not (is_busy and self.project.is_library):
             return "checking"
         if self.stuck:
             return "stuck"
         if self.disputes:
             return "dispute"
-        if self.plan and self.plan.status == Status.DONE and not self.approved:
+        if is_planned:
             return "approve"
         if self.project.is_paused:
             return "paused"
+        if self.features and self.unpublished:
+            return "releasable" if self.project.is_library else "publish"
         if self.open.total():
             return "card"
         if self.interrupted:
             return "interrupted"
         if self.unpublished:
             return "publish"
+        if self.published:
+            return "published"
         if self.live:
             return "faulty" if self.faults else "earlier" if self.history.ahead else "live"
         return "idle"
 
     @property
     def stages(self) -> list[Milestone]:
+        if self.project.is_library:
+            return library_milestones(self.cells, self.done, self.features, self.next.code)
         return milestones(self.cells, self.done, self.next.code, fits_together=Kind.REVIEW in self.cells)

@@ -18,6 +18,8 @@ _STEPS: dict[str, tuple[str, Any, Any, str]] = {
     "stuck": ("stuck", _("One part cannot get past its checks, and needs your say."), _("Decide"), "decide"),
     "dispute": ("dispute", _("The Builder says that a test is wrong."), _("Rule on it"), "decide"),
     "approve": ("approve", _("The plan is ready for you to read."), _("Read the plan"), "decide"),
+    "split": ("split", _("A split into features is ready for you to read."), _("Read the split"), "decide"),
+    "meanwhile": ("card", _("Something needs your say, while the rest of the work goes on."), _("Decide"), "decide"),
     "paused": ("paused", _("The project is paused, so it hands out no work."), "", ""),
     "card": ("card", _("A card is ready for an AI."), _("Get the card"), "bee_for"),
     "halted": ("card", _("Autopilot has stopped."), _("See why"), "autopilot"),
@@ -28,13 +30,20 @@ _STEPS: dict[str, tuple[str, Any, Any, str]] = {
         "decide",
     ),
     "publish": ("publish", _("Your app has been checked, and is ready to try."), _("Try it and publish"), "decide"),
+    "releasable": (
+        "publish",
+        _("Your library has been checked, and is ready to publish."),
+        _("Read and publish"),
+        "decide",
+    ),
+    "published": ("live", _("The library is published."), _("Download it"), "library"),
     "faulty": ("live", _("Your app is live, but something went wrong in it."), _("Have a look"), "decide"),
     "earlier": ("live", _("Your app is live, on an earlier version."), _("Open the app"), "live"),
     "live": ("live", _("Your app is live."), _("Open the app"), "live"),
     "idle": ("idle", _("Nothing is being built, and nothing is published."), "", ""),
 }
-_BLOCKING = ("approve", "stuck", "dispute", "interrupted", "publish")
-FOR_THE_OWNER = (*_BLOCKING, "halted", "faulty")
+_BLOCKING = ("approve", "split", "stuck", "dispute", "interrupted", "publish")
+FOR_THE_OWNER = (*_BLOCKING, "releasable", "meanwhile", "halted", "faulty")
 """The situations in which a decision waits."""
 
 
@@ -58,7 +67,7 @@ def _url(page: str, project: Project) -> str:
 def next_step(situation: str, project: Project, part: str) -> Next:
     """`part` is the reader's role in the project, or nothing. It offers no link that they could not follow."""
     code, text, button, page = _STEPS[situation]
-    if part != Role.OWNER:
+    if part != Role.OWNER and situation != "published":
         code, text, button, page = _STEPS[code]
         if code in _BLOCKING:
             return Next(code, gettext("The project is waiting for its owner to decide something."))

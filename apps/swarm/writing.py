@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from apps.cells.models import Cell, Role
-from apps.cells.parts import NEED, with_draft, writes
+from apps.cells.parts import NEED, paths_read_by, with_draft, writes
 from apps.formats.app import QUEEN, App
 from apps.formats.files import Files, of_kinds
 from apps.projects.models import Project
 from apps.review.plans import requests_in_hand
 from apps.skills.cards import lay_out, listing, quoted
 from apps.skills.fitting import Fitting, Form, fit
-from apps.skills.library import skill_for
+from apps.skills.library import Skill, skill_for
 from apps.skills.outlines import outline
 from apps.swarm.briefs import brief_for, history_of
 from apps.swarm.economies import always_outlined, cuts_for
@@ -18,11 +18,20 @@ from apps.wording import in_english
 
 Kind = Cell.Kind
 
-_HEAR_THE_OWNER = (Kind.PLAN, Kind.DESIGN, Kind.SCREEN, Kind.REPAIR, Kind.REVIEW)
+_HEAR_THE_OWNER = (Kind.PLAN, Kind.SPLIT, Kind.DESIGN, Kind.SCREEN, Kind.REPAIR, Kind.REVIEW)
+
+
+def skill_of(cell: Cell) -> Skill:
+    """Splitting a goal, and designing a library, are crafts of their own."""
+    if cell.kind == Kind.SPLIT:
+        return skill_for("library-scout" if cell.project.is_library else "feature-scout")
+    return skill_for("library-architect" if cell.kind == Kind.DESIGN and cell.reads is not None else cell.role)
 
 
 def _owners_words(project: Project) -> list[str]:
     """Every request of the change in hand is whole. Earlier ones are in the plan by now, so a reminder will do."""
+    if project.is_library:
+        return [quoted("The owner asked for a library:", project.goal)]
     plan = Cell.objects.get(kind=Kind.PLAN)
     start = requests_in_hand(plan)
     earlier = [quoted("Later the owner said:", words[:300]) for words in plan.notes[:start][-3:]]
@@ -61,7 +70,7 @@ def _material(app: App, given: Files, own: Files, forms: dict[str, Form]) -> Ite
 def write_card(
     cells: list[Cell], files: Files, owners_words: Sequence[str] = (), released: Files | None = None
 ) -> Fitting:
-    app, skill = App.parse(files), skill_for(cells[0].role)
+    app, skill = App.parse(files), skill_of(cells[0])
     briefs = [brief_for(cell, app, files) for cell in cells]
     drafted = with_draft(files, {path: text for cell in cells for path, text in cell.draft.items()})
     owned = [{path: text for path, text in drafted.items() if writes(cell, path)} for cell in cells]
@@ -72,9 +81,10 @@ def write_card(
         for cell, brief, its in zip(cells, briefs, owned, strict=True)
         for part in (brief.task, *history_of(cell, its))
     ]
+    drafted = {path: text for path, text in given.items() if path not in files} | drafted
     sections = [*skill.sections, *(section for brief in briefs for section in brief.sections), *_called_for(app, cells)]
     # A draft that cannot be parsed leaves the accepted file to stand for it.
-    as_drafted = App.parse(drafted)
+    as_drafted = app if drafted == files else App.parse(drafted)
     as_drafted.parts = {kind: app.all(kind) | as_drafted.all(kind) for kind in {*app.parts, *as_drafted.parts}}
 
     def write(forms: dict[str, Form]) -> str:
@@ -98,6 +108,11 @@ def write_card(
 def written(project: Project, cells: list[Cell], files: Files, released: Files) -> tuple[str, bool]:
     """The card's text, and whether it fits a chat without leaving out an example that is new."""
     words = _owners_words(project) if any(cell.kind in _HEAR_THE_OWNER for cell in cells) else []
+    if project.is_library:
+        read = {path for cell in cells for path in paths_read_by(cell)}
+        files = {path: text for path, text in files.items() if path in read}
+    elif cells[0].kind == Kind.SPLIT:
+        files = {}
     card = write_card(cells, files, words, released)
     new = [path for path, text in of_kinds(files, "example").items() if text != released.get(path)]
     return card.text, card.fits and all(card.forms.get(path) != Form.ABSENT for path in new)
