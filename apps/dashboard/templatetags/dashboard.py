@@ -18,6 +18,7 @@ _MOST_LABELLED, _LABEL_LENGTH = 45, 14
 _HUES = 6
 _SHORT_NAMES: dict[str, Any] = {
     Cell.Kind.PLAN: _("Plan"),
+    Cell.Kind.SPLIT: _("Split"),
     Cell.Kind.DESIGN: _("Design"),
     Cell.Kind.TESTS: _("Tests"),
     Cell.Kind.BEE: _("Logic"),
