@@ -39,6 +39,11 @@ def answer(site: str, *, project: str, card: str, text: str, model: str) -> Stat
     return Statement("answer", site, {"project": project, "card": card, "text": text, "model": model})
 
 
+def verdict(site: str, *, project: str, seat: str, commitment: str) -> Statement:
+    """`seat` is its token. The commitment binds the verdict, so one signature serves for the reveal too."""
+    return Statement("verdict", site, {"project": project, "seat": seat, "commitment": commitment})
+
+
 class Signed(NamedTuple):
     """A signature and its key's id, as one field of a form or a body."""
 

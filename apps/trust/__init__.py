@@ -1,1 +1,1 @@
-"""What guards' verdicts are worth, as the site and its auditors work it out."""
+"""What a guard's word is worth, in whole numbers, so that the server and every auditor get the same."""
