@@ -11,7 +11,7 @@ from apps.cli.accounts import password, rescue
 from apps.cli.auditing import audit
 from apps.cli.devices import key
 from apps.cli.keys import rotate_keys
-from apps.cli.options import data_option, json_option, server_options, set_up
+from apps.cli.options import checked_slug, data_option, json_option, server_options, set_up
 from apps.cli.reading import read
 from apps.wording import _
 
@@ -82,15 +82,13 @@ def check(path: Path, against: Path | None, record: bool, fresh: bool, as_json: 
 
 @main.command("import")
 @click.argument("path", type=click.Path(path_type=Path))
-@click.option("--slug", required=True, help=_("The app's address: /a/SLUG/."))
+@click.option("--slug", required=True, callback=checked_slug, help=_("The app's address: /a/SLUG/."))
 @data_option
 def import_(path: Path, slug: str, data: Path | None) -> None:
     """Publish an app folder whose tests and examples pass, with its data if it is an export.
 
     With the same slug again, it is the next release, and the live app keeps its own data.
     """
-    if not (0 < len(slug) <= 60 and slug.isascii() and slug.replace("-", "a").replace("_", "a").isalnum()):
-        raise click.BadParameter(_("Use up to 60 letters, digits, - and _."), param_hint="--slug")
     from apps.cli.checking import check_folder
 
     files, checks = check_folder(path)

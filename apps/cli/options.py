@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,6 +19,12 @@ data_option = click.option(
     help=_("The folder that holds the database and keys. By default, your account's data folder."),
 )
 json_option = click.option("--json", "as_json", is_flag=True, help=_("Print JSON."))
+
+
+def checked_slug(_context: click.Context, _option: click.Parameter, slug: str | None) -> str | None:
+    if slug is not None and not re.fullmatch(r"[A-Za-z0-9_-]{1,60}", slug):
+        raise click.BadParameter(_("Use up to 60 letters, digits, - and _."))
+    return slug
 
 
 def server_options(command: F) -> F:

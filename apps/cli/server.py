@@ -4,6 +4,7 @@ import gc
 import ipaddress
 import os
 import socket
+import threading
 from collections.abc import Callable
 from typing import cast
 
@@ -20,6 +21,8 @@ from apps.cli.startup import check_exposure
 from apps.cli.worker import start_worker
 from apps.sandbox.guest import kernel_image
 from config.asgi import application
+
+_LOOPBACK = "127.0.0.1"
 
 
 def _try_address(host: str, port: int) -> tuple[str, int]:
@@ -44,8 +47,18 @@ def _greeting(own_address: str, paths: list[str]) -> str:
     return "\n".join(lines)
 
 
-def run_server(host: str, port: int, prepare: Callable[[], list[str]] = list, *, with_worker: bool = True) -> None:
-    """`prepare` runs before any request is answered, and returns the paths of apps to point out."""
+def run_server(
+    host: str,
+    port: int,
+    prepare: Callable[[], list[str]] = list,
+    *,
+    with_worker: bool = True,
+    companion: Callable[[str, str], None] | None = None,
+) -> None:
+    """`prepare` runs before any request is answered, and returns the paths of apps to point out.
+
+    `companion` runs on a thread after the greeting. It is given an address on loopback, and the one for people.
+    """
     bound, port = _try_address(host, port)
     check_exposure(bound)
     kernel_image()
@@ -59,7 +72,17 @@ def run_server(host: str, port: int, prepare: Callable[[], list[str]] = list, *,
     gc.freeze()
     if with_worker:
         start_worker()
-    endpoint = f"tcp:port={port}:interface={bound}:backlog=1024"
-    Listener(application, [endpoint], verbosity=0, ready_callable=lambda: click.echo(greeting)).run()
+    places = [(bound, port)]
+    if companion and bound not in (_LOOPBACK, "0.0.0.0"):
+        places.append(_try_address(_LOOPBACK, 0))
+
+    def greet() -> None:
+        click.echo(greeting)
+        if companion:
+            addresses = (f"http://{_LOOPBACK}:{places[-1][1]}", settings.PUBLIC_URL or own_address)
+            threading.Thread(target=companion, args=addresses, name="companion", daemon=True).start()
+
+    endpoints = [f"tcp:port={number}:interface={interface}:backlog=1024" for interface, number in places]
+    Listener(application, endpoints, verbosity=0, ready_callable=greet).run()
     # All work is in the database and is found again, so there is nothing to wait for in the worker's threads.
     os._exit(0)

@@ -114,7 +114,7 @@ def parse_json(text: str | bytes) -> Json:
     raise ValueError(_("it is nested more than %(limit)s levels deep", limit=MAX_DEPTH))
 
 
-def _read(folder: Path, name: str) -> str:
+def read_file(folder: Path, name: str) -> str:
     path = folder / name
     if not path.resolve().is_relative_to(folder.resolve()):
         raise Unusable(_("%(path)s is a link to a file outside the app. Copy the file in instead.", path=name))
@@ -148,4 +148,4 @@ def read_folder(folder: Path) -> dict[str, str]:
         raise Unusable(_("%(path)s holds no app. Give the folder that holds plan.json or bees/.", path=folder))
     if len(paths) > MAX_FILES:
         raise Unusable(_("%(path)s holds more than %(limit)s files. Split the app.", path=folder, limit=MAX_FILES))
-    return {name: _read(folder, name) for name in paths}
+    return {name: read_file(folder, name) for name in paths}
