@@ -27,6 +27,9 @@ _SWEEPS = {
     "personal.clear_sessions": 600,
     "dashboard.take_stock": 1,
     "nectar.sweep": 3,
+    "guards.keep_time": 2,
+    "guards.run_checks": 2,
+    "guards.look_for_changes": 10,
     "evidence.seal": 60,
     "beekeeping.send_notices": 60,
 }

@@ -33,7 +33,7 @@ _KINDS = {
         *("plan.adopted", "owner.changed", "cells.inherited", "nectar.awarded", "nectar.entered"),
         *("split.proposed", "split.adopted", "project.launched"),
         *("draws.begun", "work.drawn", "lease.expired", "lease.returned", "cell.escalated"),
-        *("result.opened", "verdict.sealed", "result.settled", "seats.opened", "result.refuted"),
+        *("result.opened", "verdict.sealed", "result.settled", "seats.opened", "result.refuted", "guards.marked"),
         # Decisions that bear on other people's work. Their forms say that the reason is published.
         *("split.approved", "split.refused", "split.undone", "project.paused", "project.resumed"),
         *("branch.boosted", "beacon.set", "guarding.set", "result.arbitrated"),
