@@ -5,9 +5,7 @@ from contextlib import ExitStack
 from functools import wraps
 from typing import Any, ClassVar
 
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import ValidationError
@@ -19,7 +17,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from apps.accounts.models import User
-from apps.projects.access import Person, owned_by, require_operator, signed_in, visible_to, worked_on_by
+from apps.projects.access import Circle, access_within, owned_by, require_operator, signed_in, visible_to, worked_on_by
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 
@@ -126,7 +124,7 @@ class ProjectEndpoint(Endpoint):
     """It answers with its project, and no other, in scope."""
 
     who = "Anyone signed in who may see the project."
-    within: ClassVar[Callable[[Person], QuerySet[Project]]] = visible_to
+    within: ClassVar[Circle] = visible_to
     project: Project
 
     def dispatch(self, request: HttpRequest, *args: Any, **path: Any) -> HttpResponseBase:
@@ -139,7 +137,7 @@ class ProjectEndpoint(Endpoint):
         self._scope.enter_context(in_projects(self.project.id))
 
     def find(self, slug: str) -> Project:
-        return get_object_or_404(type(self).within(self.request.user).select_related("standing"), slug=slug)
+        return access_within(type(self).within, self.request.user, slug)
 
 
 class ReadersEndpoint(ProjectEndpoint):

@@ -22,7 +22,7 @@ _USE_NOTED_EVERY = timedelta(minutes=10)
 
 
 def keys_of(person: User) -> QuerySet[Key]:
-    return Key.objects.filter(user=person)
+    return Key.objects.filter(user=person.pk)
 
 
 def active_keys(person: User) -> QuerySet[Key]:

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
@@ -13,6 +13,7 @@ from apps.identity.pairings import waiting
 from apps.identity.site import site_of
 from apps.signing import statements
 from apps.signing.statements import AUTHORIZATION, Credentials
+from config.prepared import prepared
 
 # Their nonces are kept until their time comes, which may be never.
 MOST_EARLY_REQUESTS = 10_000
@@ -47,6 +48,11 @@ class WrongClock(NotSigned):
         self.challenge = f"{AUTHORIZATION} time={now}"
 
 
+@prepared
+def _keys_named(key_id: str) -> QuerySet[Key]:
+    return Key.objects.select_related("user").filter(id=key_id)
+
+
 def signer_of(request: HttpRequest, credentials: str) -> Key:
     """An active key of an active person. Raises NotSigned."""
     try:
@@ -54,7 +60,7 @@ def signer_of(request: HttpRequest, credentials: str) -> Key:
     except ValueError:
         message = _("The Authorization header needs a key, a time, a nonce and a signature, in that order.")
         raise NotSigned(message) from None
-    key = Key.objects.select_related("user").filter(id=sent.key).first()
+    key = next(iter(_keys_named(sent.key)), None)
     offered = key or waiting().filter(id=sent.key).first()
     if offered is None:
         raise UnknownKey(_("This site does not know that key. Add the device with “waggle key add”."))

@@ -1,16 +1,20 @@
 """Who may see, work on and govern a project. Missing and forbidden look the same."""
 
+from collections.abc import Callable
+from functools import cache
+
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
-from django.shortcuts import get_object_or_404
 
 from apps.accounts.models import User
 from apps.projects.models import Membership, Project
-from apps.projects.scope import across_projects, in_projects
+from apps.projects.scope import across_projects, in_projects, prepared
 
 Person = User | AnonymousUser
 Role = Membership.Role
+Circle = Callable[[Person], QuerySet[Project]]
+"""One of the functions below that give a person's projects."""
 
 LISTED = Q(listing=Project.Listing.PUBLIC, is_taken_down=False)
 TEAM = (Role.OWNER, Role.MEMBER, Role.OBSERVER)
@@ -47,12 +51,32 @@ def owned_by(user: Person) -> QuerySet[Project]:
     return Project.objects.filter(_with_role(user, Role.OWNER))
 
 
+@cache
+def _finder(within: Circle) -> Callable[[int | None, str], list[Project]]:
+    @prepared
+    def find(person: int | None, slug: str) -> QuerySet[Project]:
+        return within(AnonymousUser() if person is None else User(pk=person)).filter(slug=slug).order_by()
+
+    return find
+
+
+def access_within(within: Circle, user: Person, slug: str) -> Project:
+    for project in _finder(within)(user.pk, slug):
+        return project
+    raise Http404
+
+
 def access_project(user: Person, slug: str) -> Project:
-    return get_object_or_404(visible_to(user), slug=slug)
+    return access_within(visible_to, user, slug)
 
 
 def access_work(user: Person, slug: str) -> Project:
-    return get_object_or_404(worked_on_by(user), slug=slug)
+    return access_within(worked_on_by, user, slug)
+
+
+@prepared
+def _roles(person: int) -> QuerySet[Membership, str]:
+    return Membership.objects.filter(user=person).values_list("role", flat=True)
 
 
 def part_in(user: Person, project: Project) -> str:
@@ -60,7 +84,7 @@ def part_in(user: Person, project: Project) -> str:
     if not user.is_authenticated:
         return ""
     with in_projects(project.id):
-        return Membership.objects.filter(user=user.pk).values_list("role", flat=True).first() or ""
+        return next(iter(_roles(user.pk)), "")
 
 
 def app_role(part: str) -> str:

@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from datetime import datetime
 from uuid import UUID
 
 from django.apps import apps
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
 from django.utils.text import Truncator, slugify
@@ -21,6 +23,7 @@ from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
 from apps.registry.chain import append, append_to_site
 from apps.registry.models import Entry
+from config.prepared import Update, prepared, prepared_update
 
 _Move = tuple[str, str]
 _moves: ContextVar[dict[UUID, list[_Move]]] = ContextVar("moves")
@@ -38,10 +41,16 @@ class Gone(Http404):
     """The project was deleted while this was waiting to change it."""
 
 
+@prepared
+def _lock(project_id: UUID) -> QuerySet[Project, bool]:
+    locked = Project.objects.select_for_update(no_key=True).filter(id=project_id)
+    return locked.order_by().values_list("is_stale", flat=True)
+
+
 @contextmanager
 def changing(project: Project) -> Iterator[None]:
     with transaction.atomic(), in_projects(project.id):
-        if not Project.objects.select_for_update(no_key=True).filter(id=project.id).values("id"):
+        if not _lock(project.id):
             raise Gone
         around, moves = _moves.get({}), list[_Move]()
         token = _moves.set(around | {project.id: moves})
@@ -68,9 +77,14 @@ def record_move(project_id: UUID, cell: str, state: str) -> None:
     _moves.get()[project_id].append((cell, state))
 
 
+@prepared_update
+def _mark_changed(project_id: UUID, now: datetime) -> Update:
+    return Project.objects.filter(id=project_id), {"changed": now, "is_stale": True}
+
+
 def touch(project_id: UUID) -> None:
     """Says that what the project's pages show may have changed."""
-    Project.objects.filter(id=project_id).update(changed=timezone.now(), is_stale=True)
+    _mark_changed(project_id, timezone.now())
     announce(project_group(project_id))
 
 

@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from apps.projects.scope import TenantManager, require_in_scope
+from config.saving import QuickModel
 
 MAX_GOAL_LENGTH = 2000
 
@@ -67,7 +68,7 @@ class Project(models.Model):
         return self.listing == self.Listing.PUBLIC and not self.is_taken_down
 
 
-class TenantModel(models.Model):
+class TenantModel(QuickModel):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", verbose_name=_("project"))
 
     objects: ClassVar[TenantManager[Self]] = TenantManager()

@@ -1,12 +1,16 @@
 """Tenant scoping. A query on a project's data fails unless some project is in scope, and sees only those that are."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from functools import wraps
 from typing import Any, Literal, TypeVar
 from uuid import UUID
 
 from django.db import models
+
+from config import prepared as unscoped
+from config.prepared import Arguments, Row, Update
 
 Scope = tuple[UUID, ...] | Literal["all"]
 M = TypeVar("M", bound=models.Model)
@@ -40,6 +44,33 @@ def require_in_scope(project_id: UUID) -> None:
     scope = _scope.get()
     if scope is None or (scope != "all" and project_id not in scope):
         raise OutOfScope(project_id)
+
+
+def _in_scope(build: Callable[..., Any], prepare: Callable[..., Any], run: Callable[[Any], Any]) -> Callable[..., Any]:
+    @prepare
+    def run_in(is_across: bool, project_id: UUID, *arguments: Any) -> Any:
+        with across_projects() if is_across else in_projects(project_id):
+            return build(*arguments)
+
+    @wraps(build)
+    def run_here(*arguments: Any) -> Any:
+        match _scope.get():
+            case "all":
+                return run_in(True, None, *arguments)
+            case (project_id,):
+                return run_in(False, project_id, *arguments)
+        return run(build(*arguments))
+
+    return run_here
+
+
+def prepared(build: Callable[[*Arguments], models.QuerySet[Any, Row]]) -> Callable[[*Arguments], list[Row]]:
+    """As in `config.prepared`, in the caller's scope. Unless that is one project or all, it is an ordinary query."""
+    return _in_scope(build, unscoped.prepared, list)
+
+
+def prepared_update(build: Callable[[*Arguments], Update]) -> Callable[[*Arguments], int]:
+    return _in_scope(build, unscoped.prepared_update, lambda update: update[0].update(**update[1]))
 
 
 class TenantManager(models.Manager[M]):

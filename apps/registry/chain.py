@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from nacl.hashlib import blake2b
 from nacl.secret import SecretBox
@@ -18,6 +19,7 @@ from apps.audit.entries import SITE
 from apps.audit.readers import readers_of
 from apps.formats.files import Json
 from apps.registry.models import Anchor, Body, Entry, Seal
+from config.prepared import prepared
 
 _SITE_LOCK = int.from_bytes(b"registry")
 
@@ -33,10 +35,14 @@ def key_box() -> SecretBox:
     return SecretBox(blake2b(b"sealing key", key=bytes(signing_key())).digest())
 
 
+@prepared
+def _heads(chain: UUID) -> QuerySet[Entry, tuple[int, str]]:
+    return Entry.objects.filter(chain=chain).order_by("-number").values_list("number", "hash")[:1]
+
+
 def head_of(chain: UUID) -> tuple[int, str]:
     """The number and hash of its last entry."""
-    last = Entry.objects.filter(chain=chain).order_by("-number").values_list("number", "hash").first()
-    return last or (0, links.START)
+    return next(iter(_heads(chain)), (0, links.START))
 
 
 def append(chain: UUID, kind: str, body: Json) -> Entry:

@@ -1,8 +1,10 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from config.saving import QuickModel
 
-class Entry(models.Model):
+
+class Entry(QuickModel):
     """One link of a chain. It signs only a salted hash of its kind and body, so they can be withheld or erased."""
 
     chain = models.UUIDField()
@@ -24,7 +26,7 @@ class Entry(models.Model):
         return f"{self.number}: {self.kind}"
 
 
-class Body(models.Model):
+class Body(QuickModel):
     entry = models.OneToOneField(Entry, models.CASCADE, primary_key=True, related_name="body")
     salt = models.CharField(max_length=32)
     text = models.TextField()

@@ -25,6 +25,8 @@ UNSCOPED = {
 }
 # The ledger, like the registry, is kept by chain and outlives a project.
 UNSCOPED |= {"Account", "Cursor", "Deed", "Posting", "Repute", "Transaction"}
+# A guard's record and a volunteer's strikes follow the person from project to project.
+UNSCOPED |= {"Allowance", "Marking", "Tally"}
 
 
 def test_only_these_models_belong_to_no_project():
