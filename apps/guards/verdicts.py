@@ -39,8 +39,14 @@ SENTENCES = {
     "missed": gettext_lazy("That job fails, and your verdict did not show it. Your record as a guard starts again."),
     "overturned": gettext_lazy("That job passes, and you rejected it. Your record as a guard starts again."),
     "silent": gettext_lazy("That verdict was not revealed within an hour. Your record as a guard starts again."),
+    "unknown": gettext_lazy("You have sealed no verdict for that seat."),
+    "mismatch": gettext_lazy("That is not the verdict that you sealed. Send the same salt and the same case."),
 }
 _CODES: dict[str, str] = {Mark.PRACTISED: "caught", Mark.UPHELD: "approved", Mark.UNPROVEN: "approved"}
+
+
+class Mismatch(Refused):
+    """The verdict stays sealed."""
 
 
 @dataclass(frozen=True)
@@ -80,8 +86,8 @@ def seat_of(person: User, token: str) -> Seat:
     raise Http404
 
 
-def commit(*, by: User, token: str, commitment: str, signature: str = "", site: str = "") -> Outcome:
-    """With an empty signature it is unsigned. Raises Http404, Refused or BadSignature."""
+def commit(*, by: User, token: str, commitment: str, signature: str, site: str) -> Outcome:
+    """Raises Http404, Refused or BadSignature."""
     if not COMMITMENT.fullmatch(commitment):
         raise Refused(_("A commitment is a SHA-256 hash, as 64 hex digits in lower case."))
     found = seat_of(by, token)
@@ -97,7 +103,7 @@ def commit(*, by: User, token: str, commitment: str, signature: str = "", site: 
         if not seat or seat.state != State.HELD or seat.until <= now or not place_in(panel.project, by.pk):
             raise Refused(_("That seat is no longer yours. Ask for other work."))
         seat.state, seat.commitment, seat.sealed, seat.until = State.SEALED, commitment, now, now + SEAT
-        signed = _keep_signature(seat, by, signature, site) if signature else {}
+        signed = _keep_signature(seat, by, signature, site)
         seat.save(update_fields=["state", "commitment", "sealed", "until"])
         facts = {"seat": token, "commitment": commitment, "record": seat.record, "sitewide": seat.is_sitewide}
         record(panel.project, "verdict.sealed", actor=by, result=panel.result.number, **facts, **signed)
@@ -118,7 +124,7 @@ def reveal(*, by: User, token: str, verdict: Verdict | Mapping[str, str]) -> Out
     if not found.commitment:
         raise Refused(_("Commit to your verdict before you reveal it."))
     if commitment_of(token, said) != found.commitment or not SALT.fullmatch(said.salt):
-        raise Refused(_("That is not the verdict that you sealed. Send the same salt and the same case."))
+        raise Mismatch(SENTENCES["mismatch"])
     if found.state != State.SEALED or _seconds_to_wait(found, found.result):
         return outcome_of(found, found.result)
     with changing(found.project):
@@ -129,6 +135,16 @@ def reveal(*, by: User, token: str, verdict: Verdict | Mapping[str, str]) -> Out
             _hear(panel, seat, said)
             panel.recount()
         return outcome_of(seat, panel.result)
+
+
+def try_reveal(*, by: User, token: str, verdict: Verdict | Mapping[str, str]) -> Outcome:
+    """For one of several, which must not stop the others."""
+    try:
+        return reveal(by=by, token=token, verdict=verdict)
+    except Mismatch:
+        return Outcome(token, "mismatch")
+    except (Http404, Refused):
+        return Outcome(token, "unknown")
 
 
 def _hear(panel: Panel, seat: Seat, said: Verdict) -> None:

@@ -31,7 +31,8 @@ class Verdict(NamedTuple):
     @classmethod
     def on(cls, failure: Json, salt: str) -> "Verdict":
         """`failure` is what `run_job` gave."""
-        return cls(salt, json.dumps(failure["case"]) if failure else "")
+        case = json.dumps(failure["case"]) if failure else ""
+        return cls(salt, case if len(case) <= LONGEST_CASE else "null")
 
     @property
     def case_hash(self) -> str:

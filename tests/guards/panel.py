@@ -13,16 +13,20 @@ from apps.cells.parts import adopt
 from apps.gate.jobs import run_job
 from apps.guards import seats, sweeping, verdicts
 from apps.guards.models import Result, Seat, Tally
+from apps.identity.devices import register_key
+from apps.identity.models import Key
 from apps.projects.changes import changing, record
 from apps.projects.models import Membership
 from apps.projects.scope import in_projects
 from apps.registry.models import Entry
+from apps.signing.keys import SEED_BYTES, PrivateKey
 from apps.trust.lots import Lot
 from apps.trust.records import NEWCOMER, Record
+from apps.trust.sealing import signature_of
 from apps.trust.verdicts import Verdict, commitment_of
 from tests.nectar.books import person, project_of
 
-SALT = "5a" * 16
+SALT, HOST = "5a" * 16, "testserver"
 PROVEN = Record(caught=100, upheld=200)
 FINE, FLAW = '{"input": {"n": 3}}', '{"input": {"n": 77777}}'
 SOUND = "payload.n + 1"
@@ -79,6 +83,14 @@ def guard_of(seat):
     return User.objects.get(id=seat.person)
 
 
+def key_of(who):
+    """It is registered when it is first wanted."""
+    key = PrivateKey(who.pk.to_bytes(SEED_BYTES))
+    if not Key.objects.filter(id=key.id).exists():
+        register_key(who, key.public, name="A device")
+    return key
+
+
 class Bench:
     def __init__(self, clock, *, is_listed=True, project=None):
         self.clock, self.project = clock, project or project_of("ann", is_listed=is_listed)
@@ -132,9 +144,13 @@ class Bench:
         with changing(self.project):
             return seats.take_seat(self.result, who, network)
 
-    def commit(self, seat, case="", **signed):
-        commitment = commitment_of(seat.token, Verdict(SALT, case))
-        return verdicts.commit(by=guard_of(seat), token=seat.token, commitment=commitment, **signed)
+    def commit(self, seat, case=""):
+        guard, sealed = (
+            guard_of(seat),
+            {"token": seat.token, "commitment": commitment_of(seat.token, Verdict(SALT, case))},
+        )
+        signature = signature_of(key_of(guard), HOST, project=str(seat.project_id), **sealed)
+        return verdicts.commit(by=guard, **sealed, signature=signature, site=HOST)
 
     def reveal(self, seat, case=""):
         return verdicts.reveal(by=guard_of(seat), token=seat.token, verdict=Verdict(SALT, case)).code

@@ -10,7 +10,7 @@ from apps.projects.models import Project
 from apps.teams import members
 from apps.trust.records import Record
 from config.addresses import network_of
-from tests.guards.panel import FINE, PROVEN, SALT, Bench, give_record, guard_of, honest, record_of
+from tests.guards.panel import FINE, PROVEN, SALT, Bench, give_record, guard_of, honest, key_of, record_of
 from tests.nectar.books import person
 
 
@@ -252,7 +252,8 @@ def test_the_hot_calls_take_a_fixed_number_of_queries(bench, django_assert_max_n
     with django_assert_max_num_queries(14):
         seat = bench.take(guard)
     # Each count has the helper's own look-up, and two savepoints that are a transaction's ends on a server.
-    with django_assert_max_num_queries(15):
+    key_of(guard)
+    with django_assert_max_num_queries(19):
         bench.commit(seat)
     bench.clock.skip(seconds=60)
     with django_assert_max_num_queries(10):
