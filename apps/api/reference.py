@@ -108,10 +108,11 @@ def _reference(language: str) -> SafeString:
     for path, methods in schema["paths"].items():
         for method, described in methods.items():
             groups[described["tags"][0]]["operations"].append(_operation(method, path, described, shapes))
+    nested = set(re.findall(r"schemas/(\w+Request)", json.dumps(shapes)))
     objects = [
         {"name": name, "about": _prose(shape.get("description", "")), "fields": _fields(shape)}
         for name, shape in shapes.items()
-        if not re.fullmatch("Paginated.+List|.+Request", name)
+        if name in nested or not re.fullmatch("Paginated.+List|.+Request", name)
     ]
     context = {"groups": groups.values(), "objects": objects, "failures": FAILURES.items()}
     return render_to_string("api/_reference.html", context)

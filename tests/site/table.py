@@ -110,6 +110,10 @@ API = {
     **_rows("POST", ANYONE, "api_site_export"),
     **_rows("POST", SIGNED_IN_IF_PUBLIC, "api_copy api_join"),
     **_rows("POST", ITS_PEOPLE, "api_leave"),
+    **_rows("PUT", SIGNED_IN, "api_seat"),
+    # Only one's own. tests/guards has that case.
+    **_rows("DELETE", NOBODY, "api_seat"),
+    **_rows("POST", SIGNED_IN, "api_reveals"),
     **_rows("GET", WORKERS, "api_card"),
     **_rows("PUT DELETE", WORKERS, "api_lease"),
     **_rows("GET POST", WORKERS, "api_answers"),
@@ -138,6 +142,8 @@ FOR_KEYS = {
     *_rows("PUT DELETE", None, "api_lease"),
     *_rows("POST", None, "api_answers"),
     *_rows("GET DELETE", None, "api_device"),
+    *_rows("PUT DELETE", None, "api_seat"),
+    *_rows("POST", None, "api_reveals"),
 }
 
 SOCKETS = {
