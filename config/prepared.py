@@ -12,7 +12,7 @@ from datetime import datetime
 from functools import lru_cache, wraps
 from itertools import count, islice
 from types import SimpleNamespace
-from typing import Any, NoReturn, TypeVar, TypeVarTuple
+from typing import Any, NoReturn, TypeVar, TypeVarTuple, cast
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -33,7 +33,7 @@ class _StandIn(Expression):
         super().__init__(output_field=Field())
         self.place = place
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
         return "%s", [self]
 
     def __str__(self) -> NoReturn:
@@ -72,7 +72,7 @@ def _bound(params: Sequence[Any], arguments: Sequence[Any], connection: Any) -> 
     return [values[each.place] if isinstance(each, _StandIn) else each for each in params]
 
 
-def _compiled_once(build: Callable[..., Any], compile_: Callable[[Any], Callable[..., Any]]) -> Callable[..., Any]:
+def _compiled_once(build: Any, compile_: Callable[[Any], Callable[..., Any]]) -> Any:
     @lru_cache(_MOST_SHAPES)
     def runner(*shapes: str | int) -> Callable[..., Any]:
         # In an empty context, so that the caller's scope cannot be compiled into everybody's query.
@@ -115,9 +115,9 @@ def _writer(update: Update) -> Callable[[Sequence[Any]], int]:
 
 def prepared(build: Callable[[*Arguments], QuerySet[Any, Row]]) -> Callable[[*Arguments], list[Row]]:
     """Arguments are numbers, strings, UUIDs and times, given by position. Calling it gives the rows."""
-    return _compiled_once(build, _reader)
+    return cast("Callable[[*Arguments], list[Row]]", _compiled_once(build, _reader))
 
 
 def prepared_update(build: Callable[[*Arguments], Update]) -> Callable[[*Arguments], int]:
     """Calling it gives the number of rows that matched."""
-    return _compiled_once(build, _writer)
+    return cast("Callable[[*Arguments], int]", _compiled_once(build, _writer))

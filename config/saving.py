@@ -48,7 +48,7 @@ class QuickModel(models.Model):
     def _do_update(self, base_qs: Any, using: Any, pk_val: Any, values: Any, *rest: Any) -> bool:  # type: ignore[override]
         fields, new, key = tuple(each[0] for each in values), [each[2] for each in values], self._meta.pk
         if not _are_plain(new):
-            return super()._do_update(base_qs, using, pk_val, values, *rest)
+            return bool(super()._do_update(base_qs, using, pk_val, values, *rest))
         with connections[using].cursor() as cursor:
             statement = _update(self._meta.db_table, fields, key.column)
             cursor.execute(statement, _for_saving((*fields, key), [*new, pk_val], cursor.db))

@@ -11,7 +11,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet
-from django.utils.translation import gettext
+from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
@@ -21,6 +21,7 @@ from apps.governance.models import Decision
 from apps.projects.access import TEAM, listed
 from apps.projects.models import Membership, Project
 from apps.registry.models import Entry
+from apps.trust.records import Mark
 
 _FOR_EVERYONE = {
     "project.created": _("%(who)s started the project."),
@@ -46,6 +47,19 @@ _FOR_EVERYONE = {
     "release.undone": _("%(who)s went back to an earlier version."),
     "ownership.transferred": _("%(who)s handed the project on to %(whom)s."),
     "listing.approved": _("The project became public."),
+    "project.launched": _("%(who)s launched the project, with its first split prepared."),
+    "split.proposed": _("%(who)s proposed a split into features."),
+    "split.approved": _("%(who)s approved a split."),
+    "split.refused": _("%(who)s sent a split back."),
+    "split.undone": _("%(who)s undid a split."),
+    "cell.escalated": _("A cell now asks for a stronger AI."),
+    "result.refuted": _("A Bee was shown to be wrong, and goes back to be corrected."),
+    "result.arbitrated": _("%(who)s ruled where the guards could not."),
+    "guarding.set": _("%(who)s chose how sure the guards must be."),
+    "project.paused": _("%(who)s paused the project."),
+    "project.resumed": _("%(who)s let the project go on."),
+    "branch.boosted": _("%(who)s boosted a feature."),
+    "beacon.set": _("%(who)s chose where draws come from."),
 }
 _FOR_THE_TEAM = {
     "member.joined": _("%(who)s joined the project."),
@@ -73,6 +87,7 @@ _FOR_THE_OWNER = {
     "records.exported": _("%(who)s exported records."),
     "app.exported": _("%(who)s exported the app and its data."),
     "app.restored": _("%(who)s restored the app and its data."),
+    "note.removed": _("%(who)s removed a note from the board."),
     "autopilot.set_up": _("%(who)s set up Autopilot."),
     "autopilot.stopped": _("Autopilot stopped."),
     "autopilot.paused": _("%(who)s paused Autopilot."),
@@ -82,8 +97,9 @@ _FOR_THE_OWNER = {
 SENTENCES = _FOR_EVERYONE | _FOR_THE_TEAM | _FOR_THE_OWNER
 UNTOLD = {"cells.moved", "release.live", "files.accepted", "autopilot.called", "autopilot.resealed"}
 UNTOLD |= {"plan.adopted", "owner.changed", "cells.inherited", "nectar.awarded"}
-UNTOLD |= {"answer.signed"}
-"""Bookkeeping, or what the entry next to it says better."""
+UNTOLD |= {"answer.signed", "split.adopted", "draws.begun", "work.drawn", "lease.expired", "lease.returned"}
+UNTOLD |= {"result.opened", "verdict.sealed", "result.settled", "seats.opened"}
+"""Bookkeeping, or what the entry next to it says better. Of the last two, a verified Bee and a caught trap are told."""
 
 LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
     "project.created": _("Started the project"),
@@ -101,6 +117,20 @@ LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
     "release.created": _("Made a release"),
     "release.live": _("Changed the live release"),
     "cells.moved": _("Moved parts along"),
+    "project.launched": _("Launched the project"),
+    "split.proposed": _("Proposed a split"),
+    "split.adopted": _("Adopted a split"),
+    "draws.begun": _("Committed to the draws"),
+    "work.drawn": _("Drew work"),
+    "lease.expired": _("Let a card run out"),
+    "lease.returned": _("Gave a card back"),
+    "cell.escalated": _("Asked for a stronger AI"),
+    "result.opened": _("Put a Bee before the guards"),
+    "verdict.sealed": _("Sealed a verdict"),
+    "result.settled": _("Counted the guards' verdicts"),
+    "seats.opened": _("Published the guards' verdicts"),
+    "result.refuted": _("Showed a Bee to be wrong"),
+    "note.removed": _("Removed a note from the board"),
     "member.joined": _("Joined the project"),
     "member.left": _("Left the project"),
     "record.added": _("Added a record"),
@@ -118,6 +148,8 @@ LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
 
 # Bodies are canonical JSON, so the text can be searched.
 _VOLUNTEERED = Q(kind="member.joined", body__text__contains='"role":"volunteer"')
+_VERIFIED = Q(kind="result.settled", body__text__contains='"standing":"verified"')
+_TRAP_CAUGHT = Q(kind="seats.opened", body__text__contains=f'"{Mark.CAUGHT}"')
 _VERDICTS = {
     Cell.Status.DONE: _("%(cell)s: checked and done."),
     Cell.Status.OPEN: _("%(cell)s: needs another answer."),
@@ -125,7 +157,7 @@ _VERDICTS = {
     Cell.Status.DISPUTED: _("%(cell)s: waits for a ruling."),
     Cell.Status.WAITING: _("%(cell)s: waits for earlier work to be done again."),
 }
-_GOOD = ("plan.approved", "release.created", "release.published")
+_GOOD = ("plan.approved", "split.approved", "result.settled", "seats.opened", "release.created", "release.published")
 
 
 @dataclass(frozen=True)
@@ -146,7 +178,8 @@ class Event:
 
 def _heard_by(part: str) -> QuerySet[Entry]:
     kinds = SENTENCES if part == Membership.Role.OWNER else _FOR_EVERYONE | (_FOR_THE_TEAM if part in TEAM else {})
-    return Entry.objects.filter(Q(kind__in=list(kinds)) | _VOLUNTEERED).select_related("body")
+    heard = Q(kind__in=list(kinds)) | _VOLUNTEERED | _VERIFIED | _TRAP_CAUGHT
+    return Entry.objects.filter(heard).select_related("body")
 
 
 def _window(entries: QuerySet[Entry], order: str, after: int | None, before: int | None, most: int) -> list[Entry]:
@@ -201,9 +234,15 @@ def _event(project: Project, entry: Entry, facts: Json, names: Mapping[int | Non
     who = actor if "%(who)s" in wording else ""
     words |= {"who": who or gettext("Someone"), "whom": about or gettext("someone")}
     status = facts.get("status") if entry.kind == "cell.checked" else None
-    is_good, is_bad = entry.kind in _GOOD or status == Cell.Status.DONE, status in ("open", "stuck", "disputed")
+    is_good = entry.kind in _GOOD or status == Cell.Status.DONE
+    is_bad = entry.kind == "result.refuted" or status in ("open", "stuck", "disputed")
     tone = "good" if is_good else "bad" if is_bad else "plain"
     return Event(project, entry.number, entry.id, entry.at, entry.kind, who, wording % words, tone)
+
+
+def _cell(label: str) -> Cell:
+    kind, _space, subject = label.partition(" ")
+    return Cell(kind=kind, subject=subject)
 
 
 def _wording(kind: str, facts: Json) -> tuple[str, dict[str, object]]:
@@ -214,10 +253,17 @@ def _wording(kind: str, facts: Json) -> tuple[str, dict[str, object]]:
             unnamed = gettext("%(who)s handed in the %(role)s's answer.")
             return named if model else unnamed, {"role": Role(role).label, "model": model}
         case "cell.checked", {"cell": label, "status": status} if status in _VERDICTS:
-            cell_kind, _space, subject = label.partition(" ")
-            return str(_VERDICTS[status]), {"cell": Cell(kind=cell_kind, subject=subject)}
+            return str(_VERDICTS[status]), {"cell": _cell(label)}
+        case "result.settled", {"cell": label, "approvals": list(approvals)}:
+            count = len(approvals)
+            said = ngettext("%(cell)s: verified by %(count)s guard.", "%(cell)s: verified by %(count)s guards.", count)
+            return said, {"cell": _cell(label), "count": count}
+        case "result.refuted", {"cell": label}:
+            return gettext("%(cell)s: shown to be wrong, so it goes back to be corrected."), {"cell": _cell(label)}
+        case "seats.opened", {"cell": label}:
+            return gettext("%(cell)s: a guard caught a trap."), {"cell": _cell(label)}
         case "release.created", {"release": number}:
             return gettext("Version %(number)s passed its checks."), {"number": number}
         case "member.joined", {"role": Membership.Role.VOLUNTEER}:
             return gettext("%(who)s came to help."), {}
-    return str(SENTENCES[kind]), {}
+    return str(SENTENCES.get(kind, LABELS[kind])), {}

@@ -35,7 +35,8 @@ class Pages(ASGIHandler):
             return
         with body:
             request, refusal = self.create_request(scope, body)
-            response = refusal or await (self._files if is_static(scope) else self._in_thread)(request)
+            respond: Any = self._files if is_static(scope) else self._in_thread
+            response = refusal or await respond(request)
             try:
                 if response.streaming:
                     await self._stream(response, receive, send)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import wraps
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 from uuid import UUID
 
 from django.db import models
@@ -46,11 +46,12 @@ def require_in_scope(project_id: UUID) -> None:
         raise OutOfScope(project_id)
 
 
-def _in_scope(build: Callable[..., Any], prepare: Callable[..., Any], run: Callable[[Any], Any]) -> Callable[..., Any]:
-    @prepare
-    def run_in(is_across: bool, project_id: UUID, *arguments: Any) -> Any:
+def _in_scope(build: Any, prepare: Any, run: Callable[[Any], Any]) -> Any:
+    def within(is_across: bool, project_id: UUID, *arguments: Any) -> Any:
         with across_projects() if is_across else in_projects(project_id):
             return build(*arguments)
+
+    run_in = prepare(within)
 
     @wraps(build)
     def run_here(*arguments: Any) -> Any:
@@ -66,11 +67,12 @@ def _in_scope(build: Callable[..., Any], prepare: Callable[..., Any], run: Calla
 
 def prepared(build: Callable[[*Arguments], models.QuerySet[Any, Row]]) -> Callable[[*Arguments], list[Row]]:
     """As in `config.prepared`, in the caller's scope. Unless that is one project or all, it is an ordinary query."""
-    return _in_scope(build, unscoped.prepared, list)
+    return cast("Callable[[*Arguments], list[Row]]", _in_scope(build, unscoped.prepared, list))
 
 
 def prepared_update(build: Callable[[*Arguments], Update]) -> Callable[[*Arguments], int]:
-    return _in_scope(build, unscoped.prepared_update, lambda update: update[0].update(**update[1]))
+    run = _in_scope(build, unscoped.prepared_update, lambda update: update[0].update(**update[1]))
+    return cast("Callable[[*Arguments], int]", run)
 
 
 class TenantManager(models.Manager[M]):

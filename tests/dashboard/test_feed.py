@@ -30,7 +30,7 @@ def recorded_kinds():
         each.value for call in calls for arg in call.args for each in ast.walk(arg) if isinstance(each, ast.Constant)
     }
     return {
-        "cells.moved",
+        *("cells.moved", "lease.expired", "lease.returned", "cell.escalated", "draws.begun", "work.drawn"),
         *Decision.Kind.values,
         *(word for word in words if re.fullmatch(r"[a-z_]+\.[a-z_]+", str(word))),
     }
