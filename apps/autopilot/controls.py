@@ -5,6 +5,7 @@ from django.utils import timezone
 from apps.accounts.models import User
 from apps.autopilot.models import Autopilot
 from apps.autopilot.vault import seal
+from apps.cells.leases import end_leases_of_volunteers
 from apps.formats.files import Json
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
@@ -27,6 +28,7 @@ def set_up(*, project: Project, by: User, address: str, key: str, reason: str = 
         Autopilot.objects.exclude(address=address).update(sealed_key="")
         fields = {"address": address, **chosen, **_afresh(by)}
         pilot, _created = Autopilot.objects.update_or_create(project=project, defaults=fields)
+        end_leases_of_volunteers()
         if key:
             Autopilot.objects.update(sealed_key=seal(pilot, key))
         budget = {"tokens": pilot.token_budget, "money": str(pilot.money_budget) if pilot.prices else None}
@@ -39,6 +41,7 @@ def go_on(*, project: Project, by: User, reason: str = "") -> None:
     require_owner(by, project)
     with changing(project):
         if Autopilot.objects.update(**_afresh(by)):
+            end_leases_of_volunteers()
             decide(project, Kind.AUTOPILOT_RESUMED, "", by=by, reason=reason)
 
 

@@ -32,6 +32,7 @@ def _candidates() -> QuerySet[Autopilot]:
         ~Exists(cells.filter(status__in=[Cell.Status.CHECKING, Cell.Status.STUCK])),
         ~Exists(calls.filter(outcome=RUNNING, heard__gte=now - LEASE)),
         project__is_taken_down=False,
+        project__is_paused=False,
         is_on=True,
         stop="",
         due__lte=now,

@@ -1,37 +1,105 @@
-"""Who has a cell's card just now. A lease steers others to other cells; whoever answers first is still heard.
+"""Who has a cell's card just now.
 
-Call these inside `changing`.
+For a project's chosen people a lease only steers others to other cells. A volunteer's is bounded, and costs a strike
+if it lapses or is given back. Call these inside `changing`.
 """
 
-from collections.abc import Iterable
-from datetime import timedelta
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import datetime, timedelta
 
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from apps.accounts.models import User
-from apps.cells.models import Cell
-from apps.projects.access import worked_on_by
-from apps.projects.changes import touch
-from apps.projects.models import Project
+from apps.cells.allowance import Strike, strike
+from apps.cells.models import Cell, Deal
+from apps.projects.access import listed, part_in
+from apps.projects.changes import record, touch
+from apps.projects.models import Membership, Project
+
+Part = Membership.Role
 
 LEASE = timedelta(minutes=30)
+LONGEST = timedelta(hours=2)
+"""How long after the deal a volunteer's renewals stop."""
+TO_CORRECT = timedelta(minutes=10)
+"""The least that is left of a lease when a verdict comes, however long the gate took."""
+# The sweep comes every few seconds. If it is this late Waggle was down, and nobody could have handed anything in.
+_OUTAGE = timedelta(minutes=2)
+_A_GLANCE = timedelta(minutes=5)
 
 
-def hold(project: Project, cells: Iterable[Cell], by: User, model: str) -> None:
-    """In place of whatever else they held here."""
-    let_go(project, by)
+def _leased() -> QuerySet[Cell]:
+    return Cell.objects.filter(status=Cell.Status.OPEN, held_until__isnull=False)
+
+
+def overdue() -> QuerySet[Cell]:
+    return _leased().filter(held_until__lte=timezone.now())
+
+
+def renewed_until(deals: Iterable[Deal]) -> datetime:
+    return min(timezone.now() + LEASE, *(deal.since + LONGEST for deal in deals))
+
+
+def lease(project: Project, cells: Collection[Cell], by: User, model: str, until: datetime) -> None:
+    """The caller records or touches. A lease that ran out before the sweep came still counts as lapsed."""
+    expire(project, [cell for cell in cells if cell.held_until and cell.held_until <= timezone.now()])
     for cell in cells:
-        cell.worker, cell.model, cell.held_until = by, model, timezone.now() + LEASE
-        cell.save(update_fields=["worker", "model", "held_until"])
+        cell.worker, cell.model, cell.held_until = by, model, until
+    Cell.objects.filter(id__in=[cell.id for cell in cells]).update(worker=by, model=model, held_until=until)
+
+
+def hold(project: Project, cells: Collection[Cell], by: User, model: str) -> None:
+    """For a chosen person, in place of whatever else they held here."""
+    lease(project, cells, by, model, timezone.now() + LEASE)
+    _leased().filter(worker=by).exclude(id__in=[cell.id for cell in cells]).update(held_until=None)
     touch(project.id)
 
 
 def let_go(project: Project, by: User) -> None:
-    if Cell.objects.filter(worker=by, status=Cell.Status.OPEN, held_until__isnull=False).update(held_until=None):
+    """It counts against nobody."""
+    if _leased().filter(worker=by).update(held_until=None):
         touch(project.id)
 
 
+def hand_back(project: Project, by: User) -> None:
+    cells = list(_leased().filter(worker=by))
+    expire(project, [cell for cell in cells if cell.holder_id is None])
+    if held := [cell for cell in cells if cell.holder_id]:
+        _end(project, held, by, "lease.returned", Strike.RETURNED)
+
+
+def expire(project: Project, cells: Iterable[Cell]) -> None:
+    """One entry, and one strike, for each person's card."""
+    cards: dict[User | None, list[Cell]] = defaultdict(list)
+    for cell in cells:
+        cards[cell.worker].append(cell)
+    for holder, its in cards.items():
+        was_heard = any(cell.held_until and cell.held_until > timezone.now() - _OUTAGE for cell in its)
+        _end(project, its, holder if was_heard else None, "lease.expired", Strike.LAPSED)
+
+
+def _end(project: Project, cells: list[Cell], holder: User | None, kind: str, cost: Strike) -> None:
+    """With no holder, it is nobody's fault."""
+    Cell.objects.filter(id__in=[cell.id for cell in cells]).update(held_until=None)
+    record(project, kind, actor=holder, cells=[cell.label for cell in cells])
+    if holder and part_in(holder, project) == Part.VOLUNTEER:
+        strike(holder.pk, cost)
+        now = timezone.now()
+        # Others have it for as long as they did, so that nobody can sit on a cell by claiming it again.
+        for deal in Deal.objects.filter(person=holder, cell__in=cells, since__lt=now - _A_GLANCE):
+            deal.barred_until = now + min(now - deal.since, LONGEST)
+            deal.save(update_fields=["barred_until"])
+
+
 def end_leases_of_outsiders(project: Project) -> None:
-    for holder in User.objects.filter(id__in=Cell.objects.filter(held_until__gt=timezone.now()).values("worker")):
-        if not worked_on_by(holder).filter(id=project.id).exists():
-            Cell.objects.filter(worker=holder).update(held_until=None)
+    chosen = Q(role__in=[Part.OWNER, Part.MEMBER], project__is_taken_down=False)
+    workers = Membership.objects.filter(chosen | Q(role=Part.VOLUNTEER, project__in=listed().filter(id=project.id)))
+    Cell.objects.filter(held_until__isnull=False).exclude(worker__in=workers.values("user")).update(held_until=None)
+
+
+def end_leases_of_volunteers() -> None:
+    """When their answers would no longer be heard, which is no fault of theirs."""
+    volunteers = Membership.objects.filter(role=Part.VOLUNTEER).values("user")
+    Cell.objects.filter(held_until__isnull=False, worker__in=volunteers).update(held_until=None)

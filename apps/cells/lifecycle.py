@@ -5,6 +5,7 @@ from django.utils import timezone
 from apps.audit.cells import may_move
 from apps.beehub.artifacts import digest
 from apps.cells.models import Cell
+from apps.cells.tiers import first_tier
 from apps.formats.files import Json
 from apps.projects.changes import record_move
 
@@ -21,6 +22,7 @@ def move(cell: Cell, status: str) -> None:
         record_move(cell.project_id, cell.label, str(status))
     if (cell.status, status) == (Status.WAITING, Status.OPEN):
         cell.opened, cell.worker, cell.model = timezone.now(), None, ""
+        cell.tier = max(cell.tier, first_tier(cell))
     if status not in (Status.OPEN, Status.CHECKING):
         cell.held_until = None
     if status != cell.status:
@@ -40,6 +42,8 @@ def reopen(cell: Cell, note: str = "") -> None:
 
 def rebase(cell: Cell, basis: str) -> None:
     """Its inputs changed, so what was tried before no longer applies."""
+    if cell.basis:
+        cell.tier = first_tier(cell)
     cell.basis, cell.draft, cell.feedback, cell.wanted = basis, {}, [], []
     reopen(cell)
 

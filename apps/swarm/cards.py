@@ -1,45 +1,149 @@
-"""Hands out the next card: every ready cell of one role that fits."""
+"""Hands out cards. Chosen people get every ready cell of one role that fits; a volunteer, what they hold."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
 
+from django.db.models import Min
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.beehub.artifacts import digest
-from apps.cells.leases import hold, let_go
-from apps.cells.models import Card, Cell, Role
-from apps.cells.parts import working_files
+from apps.cells.deals import current_deals, note_shown
+from apps.cells.leases import hand_back, hold, lease, renewed_until
+from apps.cells.models import ROLES, Answer, Card, Cell, Deal, Role
+from apps.cells.parts import files_for
+from apps.formats.files import Files
 from apps.hives.models import Hive
 from apps.projects.access import access_work, part_in
-from apps.projects.changes import Refused, changing
+from apps.projects.changes import Refused, changing, touch
 from apps.projects.models import Membership, Project
-from apps.skills.library import skill_for
+from apps.projects.scope import in_projects
+from apps.review.independence import independent_among, seen_by
+from apps.swarm.attempts import resume
 from apps.swarm.pipeline import files_of
-from apps.swarm.volunteers import must_stand_by
-from apps.swarm.writing import written
+from apps.swarm.volunteers import dealt_among
+from apps.swarm.writing import skill_of, written
 
-Kind = Cell.Kind
+Kind, Part = Cell.Kind, Membership.Role
 
 # What one chat reply can hold, in shares. A ruling is alone on its card because it has only one path to write.
 _CAPACITY = 6
 _SHARES: dict[str, int] = {Kind.TESTS: 1, Kind.BEE: 1, Kind.SCREEN: 3}
 
 
+class Opening(NamedTuple):
+    """Enough of an open cell to choose among thousands."""
+
+    id: int
+    kind: str
+    subject: str
+    branch: str
+    tier: int
+    project_id: UUID
+    holder_id: int | None
+
+    @property
+    def role(self) -> Role:
+        return ROLES[self.kind]
+
+
+def openings() -> list[Opening]:
+    now, cells = timezone.now(), Cell.objects.filter(status=Cell.Status.OPEN)
+    rows = cells.values_list("id", "kind", "subject", "branch", "tier", "project", "worker", "held_until")
+    return [Opening._make([*row, worker if until and until > now else None]) for *row, worker, until in rows]
+
+
+def cardful(ready: Sequence[Opening]) -> list[int]:
+    """The first cell's id, and those of as many more of its role as a chat can answer with it."""
+    ids, room = [], _CAPACITY
+    for each in ready:
+        if each.role == ready[0].role and (share := _SHARES.get(each.kind, _CAPACITY)) <= room:
+            ids.append(each.id)
+            room -= share
+    return ids
+
+
 def _kept(project: Project, cells: list[Cell], text: str) -> Card:
     bases, role = {str(cell.id): cell.basis for cell in cells}, cells[0].role
-    fields = {"project": project, "role": role, "skill": str(skill_for(role)), "bases": bases, "text": text}
-    return Card.objects.get_or_create(digest=digest([text, bases]), defaults=fields)[0]
+    fields = {"role": role, "skill": str(skill_of(cells[0])), "bases": bases, "text": text}
+    name = digest([text, bases])
+    card = Card.objects.filter(digest=name).first() or Card.objects.create(project=project, digest=name, **fields)
+    card.project = project
+    return card
 
 
-def _ready_for(project: Project, person: User | None) -> list[Cell]:
+def _material(project: Project, cells: list[Cell]) -> tuple[Files, Files]:
+    """The working files that the cells need, and those of the app's last release."""
+    for cell in cells:
+        cell.project = project
+    return files_for(cells), {} if project.is_library else files_of(Hive.Kind.PREVIEW)
+
+
+def card_for(project: Project, cells: list[Cell], deals: Mapping[int, Deal]) -> Card:
+    """Drops cells from the end of the list until the card fits a chat. `deals` are its reader's, with their drafts.
+
+    Call it inside `changing`, and do not save the cells afterwards.
+    """
+    for cell in cells:
+        resume(cell, deals[cell.id].attempt if cell.id in deals else {})
+    files, released = _material(project, cells)
+    while True:
+        text, is_roomy = written(project, cells, files, released)
+        if is_roomy or len(cells) == 1:
+            return _kept(project, cells, text)
+        cells.pop()
+
+
+def is_being_checked(person: User) -> bool:
+    """Whether an answer of theirs to the project in scope is at the gate."""
+    return Answer.objects.filter(by=person, status=Answer.Status.CHECKING).exists()
+
+
+def _ready_for(project: Project, person: User | None, part: str) -> list[Opening]:
     """Those that they hold, or else those that nobody does. Nobody can keep an owner from their own project's work."""
-    ready = sorted(Cell.objects.filter(status=Cell.Status.OPEN), key=lambda cell: list(Role).index(cell.role))
+    project = Project.objects.get(id=project.id)
+    ready = sorted(openings(), key=lambda each: Role.values.index(each.role))
     if person is None:
-        return ready
-    if must_stand_by(project, person):
+        return [] if project.is_paused else ready
+    if is_being_checked(person):
         return []
-    theirs, free = ([cell for cell in ready if cell.holder_id == holder] for holder in (person.pk, None))
-    return theirs or free or (ready if part_in(person, project) == Membership.Role.OWNER else [])
+    theirs = [each for each in ready if each.holder_id == person.pk]
+    if theirs or project.is_paused or part not in (Part.OWNER, Part.MEMBER):
+        return theirs
+    free = [each for each in ready if each.holder_id is None]
+    if part == Part.OWNER:
+        return free or ready
+    if project.is_listed:
+        seen = seen_by(person)
+        return [each for each in free if not seen.other_roles(each.kind, each.subject)]
+    return free
+
+
+def next_card(project: Project, person: User | None = None) -> Card | None:
+    """It is the same until something changes. A volunteer has none but the one that `claim` has dealt them."""
+    with changing(project):
+        part = part_in(person, project) if person else ""
+        if not (cells := list(Cell.objects.filter(id__in=cardful(_ready_for(project, person, part))))):
+            return None
+        if person and part == Part.VOLUNTEER:
+            return card_for(project, cells, current_deals(cells, person.pk))
+        card = card_for(project, cells, {})
+        if person:
+            note_shown(cells, person)
+        return card
+
+
+def card_holding(project: Project, labels: Collection[str]) -> Card | None:
+    """For a recorded answer, which is to certain cells however many of them would fit on a card today."""
+    with changing(project):
+        cells = [cell for cell in Cell.objects.filter(status=Cell.Status.OPEN) if cell.label in labels]
+        if not cells:
+            return None
+        text, _is_roomy = written(project, cells, *_material(project, cells))
+        return _kept(project, cells, text)
 
 
 def open_cells_of(card: Card) -> list[Cell]:
@@ -49,45 +153,50 @@ def open_cells_of(card: Card) -> list[Cell]:
     raise Refused(_("That card has been answered or is out of date. Copy the current card, shown here."))
 
 
+def cells_left_to(person: User, part: str, project: Project, card: Card) -> list[Cell]:
+    """The card's open cells, less those on whose Bee they have had another role, where that is not allowed."""
+    cells = open_cells_of(card)
+    if project.is_listed and part != Part.OWNER and not (cells := independent_among(cells, person)):
+        raise Refused(
+            _(
+                "In a public project, different people test, build and review each part. You have had another of "
+                "those roles here, so leave this card to someone else."
+            )
+        )
+    return cells
+
+
 def take_card(*, card: Card, by: User, model: str = "") -> None:
-    """Lease its cells, so that others are given other work and the dashboard shows who has it."""
+    """Lease its cells, so that others are given other work. A volunteer can only renew a lease that is running."""
     with changing(card.project):
         project = access_work(by, card.project.slug)
-        cells = open_cells_of(card)
-        if any(cell.holder_id not in (None, by.pk) for cell in cells) and part_in(by, project) != Membership.Role.OWNER:
+        cells = cells_left_to(by, part := part_in(by, project), project, card)
+        if part == Part.VOLUNTEER:
+            _renew(project, dealt_among(cells, by), by, model)
+            return
+        if project.is_paused and not any(cell.holder_id == by.pk for cell in cells):
+            raise Refused(_("The project is paused, so it hands out no work. You can still answer this card."))
+        if any(cell.holder_id not in (None, by.pk) for cell in cells) and part != Part.OWNER:
             raise Refused(_("Someone else has just taken that card. You can still answer it, or wait for the next."))
         hold(project, cells, by, model)
+        note_shown(cells, by)
+
+
+def _renew(project: Project, deals: dict[Cell, Deal], by: User, model: str) -> None:
+    if not (ends := {cell: cell.held_until for cell in deals if cell.held_until and cell.holder_id}):
+        raise Refused(_("That card is no longer kept for you. You can still answer it, until someone else takes it."))
+    lease(project, ends, by, model or next(iter(ends)).model, max(renewed_until(deals.values()), *ends.values()))
+    touch(project.id)
 
 
 def give_back(*, project: Project, by: User) -> None:
     with changing(project):
-        let_go(project, by)
+        hand_back(project, by)
 
 
-def next_card(project: Project, person: User | None = None) -> Card | None:
-    """As many ready cells of one role as a chat can take in, and answer. It is the same until something changes."""
-    with changing(project):
-        ready = _ready_for(project, person)
-        cells, room = [], _CAPACITY
-        for cell in ready:
-            if cell.role == ready[0].role and (share := _SHARES.get(cell.kind, _CAPACITY)) <= room:
-                cells.append(cell)
-                room -= share
-        if not cells:
-            return None
-        files, released = working_files(), files_of(Hive.Kind.PREVIEW)
-        while True:
-            text, is_roomy = written(project, cells, files, released)
-            if is_roomy or len(cells) == 1:
-                return _kept(project, cells, text)
-            cells.pop()
-
-
-def card_holding(project: Project, labels: Collection[str]) -> Card | None:
-    """For a recorded answer, which is to certain cells however many of them would fit on a card today."""
-    with changing(project):
-        cells = [cell for cell in Cell.objects.filter(status=Cell.Status.OPEN) if cell.label in labels]
-        if not cells:
-            return None
-        text, _is_roomy = written(project, cells, working_files(), files_of(Hive.Kind.PREVIEW))
-        return _kept(project, cells, text)
+def deadline_of(card: Card, holder: User) -> datetime | None:
+    """When their lease on it ends, if they have one."""
+    with in_projects(card.project_id):
+        held = Cell.objects.filter(id__in=card.bases, worker=holder, status=Cell.Status.OPEN)
+        until: datetime | None = held.aggregate(until=Min("held_until"))["until"]
+    return until

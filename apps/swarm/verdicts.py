@@ -3,21 +3,23 @@
 import logging
 import time
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from apps.beehub.artifacts import digest
+from apps.cells.allowance import commend, strike
 from apps.cells.lifecycle import move
 from apps.cells.models import Answer, Cell
 from apps.cells.parts import writes
+from apps.draws.branches import note_outcome
 from apps.formats.files import Files, Json
 from apps.llm.reader import read_answer
-from apps.projects.access import listed
 from apps.projects.changes import Gone, changing, record
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.review.memory import keep_verdicts, known_verdicts
 from apps.review.models import Inspection
 from apps.review.queue import claim_next, has_platform_fault, platform_fault, run_gate
+from apps.swarm.attempts import count_setback, is_objection, is_seconded, kept_apart, leave_time_to_correct
 from apps.swarm.judging import judge_cell
 from apps.swarm.pipeline import advance
 from apps.wording import english, in_english
@@ -38,80 +40,105 @@ def inspect_all() -> None:
 
 
 def _inspect(inspection: Inspection) -> None:
-    staged = [job for job in inspection.jobs if "stage" in job]
-    found = iter(_run(inspection.project, staged) if staged else [])
+    staged = [{key: job[key] for key in job if key != "attempt"} for job in inspection.jobs if "stage" in job]
+    with in_projects(inspection.project_id):
+        checks, learned = run_gate(staged, known_verdicts()) if staged else ([], {})
+    found = iter(checks)
     results = [next(found) if "stage" in job else [] for job in inspection.jobs]
     try:
-        _conclude(inspection, results)
+        _conclude(inspection, results, learned)
     except Gone:
         raise
     except Exception:
-        # Left in the queue, it would fail again for ever, and its project would take no other answer.
+        # Left in the queue, it would fail again for ever, and its cells would take no other answer.
         logger.exception("Inspection %s could not be acted on", inspection.id)
-        _conclude(inspection, [platform_fault() for _job in inspection.jobs])
-
-
-def _run(project: Project, jobs: list[Json]) -> list[list[Json]]:
-    with in_projects(project.id):
-        known = known_verdicts()
-    results, learned = run_gate(jobs, known)
-    with changing(project):
-        keep_verdicts(project, learned)
-    return results
+        _conclude(inspection, [platform_fault() for _job in inspection.jobs], {})
 
 
 @in_english()
-def _conclude(inspection: Inspection, results: list[list[Json]]) -> None:
+def _conclude(inspection: Inspection, results: list[list[Json]], learned: dict[str, Json]) -> None:
     faulted = has_platform_fault(results)
     with changing(inspection.project):
+        if learned:
+            keep_verdicts(inspection.project, learned)
         waiting = Inspection.objects.filter(id=inspection.id, results__isnull=True)
         # With no subject, a fault is never taken for the verdict on those files.
         if (
             waiting.update(results=results, jobs=[], subject="" if faulted else inspection.subject)
-            and inspection.answer
+            and inspection.answer_id
         ):
+            answer = Answer.objects.select_related("project").get(id=inspection.answer_id)
             if faulted:
-                _hand_back(inspection.answer, inspection.jobs)
+                _hand_back(answer, inspection.jobs)
             else:
-                _judge(inspection.answer, inspection.jobs, results)
+                _judge(answer, inspection.jobs, results)
         advance(inspection.project)
+
+
+def _awaiting(answer: Answer, job: Json) -> Cell | None:
+    """The job's cell, unless it has moved on: it may by now be waiting for the verdict on someone else's answer."""
+    cell = Cell.objects.get(id=job["cell"])
+    draft = job["attempt"]["draft"] if "attempt" in job else cell.draft
+    expected = (Status.CHECKING, job["basis"], job["draft"], answer.by_id)
+    cell.project = answer.project
+    return cell if (cell.status, cell.basis, digest(draft), cell.worker_id) == expected else None
 
 
 def _hand_back(answer: Answer, jobs: list[Json]) -> None:
     """Waggle's own fault counts against nobody."""
-    for cell in Cell.objects.filter(id__in=[job["cell"] for job in jobs], status=Status.CHECKING):
+    for cell in filter(None, (_awaiting(answer, job) for job in jobs)):
         move(cell, Status.OPEN)
+        leave_time_to_correct(cell)
     answer.status, answer.problems = Answer.Status.UNCHECKED, [check["message"] for check in platform_fault()]
-    answer.save()
+    answer.save(update_fields=["status", "problems"])
 
 
 def _judge(answer: Answer, jobs: list[Json], results: list[list[Json]]) -> None:
-    problems, setting = [], _setting(answer.project)
+    problems, costs, has_worked = [], [], False
     for job, checks in zip(jobs, results, strict=True):
-        cell = Cell.objects.get(id=job["cell"])
-        if (cell.status, cell.basis, digest(cell.draft)) != (Status.CHECKING, job["basis"], job["draft"]):
+        if (cell := _awaiting(answer, job)) is None:
             problems.append(english("The project changed while this was being checked. Use the current card."))
             continue
-        draft = cell.draft
-        found = judge_cell(answer, cell, job, checks)
-        credit = _credit(answer, cell, job, draft, is_wrong=bool(found))
-        facts = {"cell": cell.label, "status": str(cell.status), "branch": cell.branch, "setting": setting}
-        record(answer.project, "cell.checked", **facts, **credit)
+        is_all_theirs = "attempt" in job and not cell.draft
+        with kept_apart(cell, job["attempt"]) if "attempt" in job else nullcontext():
+            draft, found = cell.draft, _hear(answer, cell, job, checks)
+            credit = _credit(answer, cell, job, None if is_all_theirs else draft, is_wrong=bool(found))
+            facts = {"cell": cell.label, "status": str(cell.status), "branch": cell.branch}
+            record(answer.project, "cell.checked", **facts, setting=_setting(answer.project), **credit)
+            note_outcome(answer.project, cell.branch, is_won="authors" in credit)
+            if cell.status != Status.DONE:
+                costs.append(count_setback(answer, cell, job, is_confirmed="failed" in credit))
+        has_worked |= cell.status == Status.DONE and "attempt" in job
         problems += found
+    # One answer is one strike at most, however many cells its card has.
+    if cost := next(filter(None, costs), None):
+        strike(answer.by_id, cost)
+    elif has_worked:
+        commend(answer.by_id)
     answer.problems = list(dict.fromkeys(problems))
     answer.status = Answer.Status.REJECTED if problems else Answer.Status.ACCEPTED
-    answer.save()
+    answer.save(update_fields=["status", "problems"])
+
+
+def _hear(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> list[str]:
+    """What is wrong. One volunteer's word alone does not halt a project."""
+    if "attempt" in job and is_objection(job) and not is_seconded(cell, answer.by_id):
+        move(cell, Status.OPEN)
+        return [english("The card now goes to someone else. If they object to it too, the objection is acted on.")]
+    return judge_cell(answer, cell, job, checks)
 
 
 def _setting(project: Project) -> str:
-    """As it is now, which may not be as it was when the gate began."""
-    return "replay" if project.is_replay else "public" if listed().filter(id=project.id).exists() else "private"
+    return "replay" if project.is_replay else "public" if project.is_listed else "private"
 
 
-def _credit(answer: Answer, cell: Cell, job: Json, draft: Files, *, is_wrong: bool) -> dict[str, Json]:
-    """Who finished the cell, or whose work on it failed. A reply that was cut off, or left it out, is no failure."""
+def _credit(answer: Answer, cell: Cell, job: Json, draft: Files | None, *, is_wrong: bool) -> dict[str, Json]:
+    """Who finished the cell, or whose work on it failed. A reply that was cut off, or left it out, is no failure.
+
+    `draft` is None if nobody else can have had a hand in it.
+    """
     if cell.status == Status.DONE:
-        authors = {answer.by_id} if "statement" in job else _first_to_bring(cell, draft, answer)
+        authors = {answer.by_id} if "statement" in job or draft is None else _first_to_bring(cell, draft, answer)
         return {"authors": sorted(filter(None, authors))}
     was_tried = is_wrong and "stage" in job and any(writes(cell, path) for path in read_answer(answer.text).files)
     return {"failed": answer.by_id} if was_tried else {}

@@ -1,30 +1,45 @@
-"""A volunteer comes unasked, so there are bounds on what their answers can cost the owner and the site."""
+"""A volunteer comes unasked. They work only on what was dealt to them, and within bounds on what that can cost."""
 
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
-from apps.cells.models import Answer
-from apps.projects.access import part_in
+from apps.cells.deals import current_deals
+from apps.cells.models import Answer, Cell, Deal
 from apps.projects.changes import Refused, TooOften
-from apps.projects.models import Membership, Project
+from apps.projects.models import Project
 
 _MOST_UNCHECKED, _SPAN = 3, timedelta(hours=1)
 
 
-def must_stand_by(project: Project, person: User) -> bool:
-    """While Autopilot works, their answer could waste a reply that the owner has paid for, or call for more."""
-    is_working = Project.objects.filter(id=project.id, autopilots__is_on=True, autopilots__stop="")
-    return part_in(person, project) == Membership.Role.VOLUNTEER and is_working.exists()
+def piloted() -> QuerySet[Project]:
+    """While Autopilot works, a volunteer's answer could waste a reply that the owner has paid for, or call for more."""
+    return Project.objects.filter(autopilots__is_on=True, autopilots__stop="")
 
 
-def require_hearing(project: Project, person: User) -> None:
+def require_hearing(project: Project, volunteer: User) -> None:
     """Call it inside `changing`."""
-    if must_stand_by(project, person):
+    if piloted().filter(id=project.id).exists():
         raise Refused(_("Autopilot is answering this project's cards. Hand this in again if its owner pauses it."))
     # An answer that the gate cannot finish holds it for minutes, and counts as no failure of its cell.
-    unchecked = Answer.objects.filter(by=person, status=Answer.Status.UNCHECKED, created__gt=timezone.now() - _SPAN)
-    if part_in(person, project) == Membership.Role.VOLUNTEER and unchecked.count() >= _MOST_UNCHECKED:
+    since = timezone.now() - _SPAN
+    if (
+        Answer.objects.filter(by=volunteer, status=Answer.Status.UNCHECKED, created__gt=since).count()
+        >= _MOST_UNCHECKED
+    ):
         raise TooOften(_("Waggle could not finish checking three of your answers. Try a simpler one in an hour."))
+
+
+def dealt_among(cells: list[Cell], volunteer: User) -> dict[Cell, Deal]:
+    """Those that they may answer: dealt to them, however long ago, and in nobody else's hands."""
+    deals = current_deals(cells, volunteer.pk)
+    if not (dealt := {cell: deals[cell.id] for cell in cells if cell.id in deals}):
+        raise Refused(_("That card was not dealt to you. Ask for a card, and answer that one."))
+    if not (unspent := {cell: deal for cell, deal in dealt.items() if not deal.is_spent}):
+        raise Refused(_("You have had your tries at that card, and it now goes to someone else. Ask for another."))
+    if not (free := {cell: deal for cell, deal in unspent.items() if cell.holder_id in (None, volunteer.pk)}):
+        raise Refused(_("Someone else has that card now. Ask for another."))
+    return free

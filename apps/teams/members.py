@@ -1,5 +1,6 @@
 """Joining, leaving and changing role. Whoever loses a right loses the leases and sockets that rested on it."""
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
@@ -27,12 +28,21 @@ def volunteer(*, project: Project, by: User) -> None:
     """Join a public project to answer its cards. Someone who has a part in it already keeps that."""
     with changing(project):
         get_object_or_404(listed(), id=project.id)
-        if part_in(by, project):
-            return
-        if Decision.objects.filter(kind=Decision.Kind.MEMBER_REMOVED, about=by).exists():
-            raise Refused(_("The owner removed you from this project. Only a new invitation lets you back in."))
-        Membership.objects.create(project=project, user=by, role=Role.VOLUNTEER)
-        record(project, "member.joined", actor=by, role=Role.VOLUNTEER.value)
+        enlist(project, by)
+
+
+def removals_of(person: User) -> QuerySet[Decision]:
+    return Decision.objects.filter(kind=Decision.Kind.MEMBER_REMOVED, about=person)
+
+
+def enlist(project: Project, person: User) -> None:
+    """Call it inside `changing`, for a project that is listed."""
+    if part_in(person, project):
+        return
+    if removals_of(person).exists():
+        raise Refused(_("The owner removed you from this project. Only a new invitation lets you back in."))
+    Membership.objects.create(project=project, user=person, role=Role.VOLUNTEER)
+    record(project, "member.joined", actor=person, role=Role.VOLUNTEER.value)
 
 
 def leave(*, project: Project, by: User) -> None:

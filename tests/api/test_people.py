@@ -36,7 +36,7 @@ def test_a_project_is_listed_joined_reported_and_taken_down(quick_gate):
     boss.post("operator/rulings/", project=ann.slug, act="agree")
     assert [len(visitor.rows(f"directory/?{asked}")) for asked in ("q=ROTA", "q=chess", "stage=published")] == [1, 0, 0]
     assert visitor.get("site/")["public"] == 1 and visitor.get("{}")["next"]["url"] == ""
-    assert bob.post("{}join/")["role"] == "volunteer" and bob.get("{}card/")["role"] == "scout"
+    assert bob.post("{}join/")["role"] == "volunteer" and bob.post("work/")["card"]["role"] == "scout"
 
     for text in ("It asks for passwords", "It still does"):
         visitor.post("{}report/", 204, kind="deceiving", text=text)

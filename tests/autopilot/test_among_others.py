@@ -2,28 +2,35 @@
 
 import pytest
 
-from apps.accounts.models import User
 from apps.accounts.owner import site_owner
 from apps.autopilot import calls
 from apps.autopilot.answering import answer_next_card
 from apps.llm.providers import asking
 from apps.llm.providers.exchange import Reply
 from apps.moderation.listings import take_down
-from apps.projects.changes import delete_project
+from apps.projects.changes import Refused, delete_project
+from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.swarm.cards import next_card
 from tests.autopilot.test_sweep import swept
+from tests.dispatch.asking import Helper
 from tests.swarm.building import ANSWERS, reply
 
 
 def test_a_volunteer_gets_no_card_and_is_not_heard_while_autopilot_works(grounded):
-    bob, volunteer = grounded.make_public().add("bob", "volunteer"), User.objects.get(username="bob")
-    answer = {"card": grounded.card.id, "answer": reply(ANSWERS["scout"])}
+    bob = Helper("bob").take(grounded.make_public())
     grounded.save()
-    assert next_card(grounded.project, volunteer) is None
-    assert "Autopilot is answering" in bob.post(grounded.bee_url, answer).text
+    assert next_card(grounded.project, bob.person) is None and bob.why() == bob.why(grounded) == "autopilot"
+    with pytest.raises(Refused, match="Autopilot is answering"):
+        bob.hand_in()
     grounded.switch("pause")
-    assert next_card(grounded.project, volunteer) and bob.post(grounded.bee_url, answer).status_code == 302
+    assert bob.strikes == 0 and bob.answer().status == "accepted"
+
+
+def test_a_paused_project_deals_nothing_to_autopilot(grounded, monkeypatch):
+    grounded.save()
+    Project.objects.update(is_paused=True)
+    assert swept(monkeypatch) == [] and calls.begin(grounded.project) is None
 
 
 def test_a_takedown_ends_a_call_and_no_other_begins(grounded, monkeypatch):

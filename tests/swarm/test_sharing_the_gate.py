@@ -9,14 +9,16 @@ from apps.projects.changes import delete_project
 from apps.projects.scope import in_projects
 from apps.review.queue import platform_fault
 from apps.swarm import verdicts
+from apps.swarm.cards import give_back
+from tests.dispatch.asking import Helper
 from tests.swarm.building import ANSWERS, Build, gate_in_process, reply
 
 
 def test_someone_with_many_projects_waits_behind_whoever_has_had_less_of_the_gate(build, monkeypatch):
-    builds, served = [build, Build("ann"), Build("ann"), Build("bob")], []
+    builds, served, inspect = [build, Build("ann"), Build("ann"), Build("bob")], [], verdicts._inspect
     for each in builds:
         each.hand_in(ANSWERS["scout"])
-    monkeypatch.setattr(verdicts, "_run", lambda project, jobs: served.append(project) or gate_in_process(jobs, {})[0])
+    monkeypatch.setattr(verdicts, "_inspect", lambda inspection: served.append(inspection.project) or inspect(inspection))
     verdicts.inspect_all()
     assert served == [builds[place].project for place in (0, 3, 1, 2)]
 
@@ -43,8 +45,10 @@ def test_a_volunteer_cannot_keep_handing_in_what_the_gate_cannot_finish(build, m
 
     monkeypatch.setattr(verdicts, "run_gate", lambda jobs, _known: ([platform_fault() for _job in jobs], {}))
     bob, cy = build.make_public().add("bob", "volunteer"), build.add("cy")
+    Helper("bob").take()
     assert [hand_in(bob) for _try in range(4)] == [302, 302, 302, 400]
     assert [hand_in(cy) for _try in range(4)] == [302] * 4
     with in_projects(build.project.id):
         Answer.objects.update(created=timezone.now() - timedelta(hours=2))
+    give_back(project=build.project, by=Helper("cy").person)
     assert hand_in(bob) == 302

@@ -16,6 +16,7 @@ from apps.swarm.cards import next_card
 from apps.teams.invitations import invite
 from apps.teams.members import remove_member, volunteer
 from apps.teams.models import Invitation
+from tests.dispatch.asking import Helper
 from tests.swarm.building import ANSWERS, HIDDEN, TESTS, Page, client_of, reply
 
 
@@ -102,7 +103,7 @@ def test_a_volunteer_answers_cards_while_the_project_is_listed_and_gains_nothing
     with pytest.raises(Http404):
         volunteer(project=build.project, by=person("bob"))
     volunteer(project=build.make_public().project, by=person("bob"))
-    take(build, bob)
+    Helper("bob").take(build)
     assert (holders(build), role_in(person("bob"), build.project)) == ([person("bob").id], "signedIn")
     build.act("make_private")
     assert holders(build) == [None]

@@ -7,17 +7,17 @@ from django.shortcuts import get_object_or_404
 from django.urls import path
 from rest_framework import serializers as s
 
+from apps.accounts.models import User
 from apps.api.endpoints import Shape, WorkersEndpoint, operation
 from apps.api.media import LARGEST
 from apps.api.shapes import Stored, sentences
 from apps.cells import models
 from apps.identity.answers import BadSignature, submit_signed
 from apps.identity.site import site_of
-from apps.projects.changes import Refused, changing
-from apps.review.models import Inspection
-from apps.swarm.answers import correction_for
-from apps.swarm.cards import give_back, next_card, open_cells_of, take_card
-from apps.swarm.volunteers import must_stand_by
+from apps.projects.access import part_in
+from apps.projects.changes import Refused
+from apps.swarm.answers import answerable, correction_for
+from apps.swarm.cards import deadline_of, give_back, next_card, take_card
 
 
 class Card(Shape):
@@ -73,10 +73,11 @@ class NextCard(WorkersEndpoint):
     def get(self) -> models.Card | None:
         """See the next card.
 
-        It is the one that you hold, or else one that nobody does. There is none while the project waits for its owner
-        or for the gate. Give each card to a new chat, so that a Builder never sees what a Tester wrote.
+        It is the one that you hold, or else, for the owner and members, one that nobody does. A volunteer gets a card
+        only by asking for work. There is none while your own answer is being checked. Give each card to a new chat, so
+        that a Builder never sees what a Tester wrote.
         """
-        return None if _is_checking() else next_card(self.project, self.person)
+        return next_card(self.project, self.person)
 
 
 class Leases(WorkersEndpoint):
@@ -85,26 +86,24 @@ class Leases(WorkersEndpoint):
         """Take a card, or keep it for longer.
 
         Others are given other work until the lease ends. It replaces any that you held in this project. You can answer
-        a card without one.
+        a card without one. A volunteer can only renew, for up to two hours from when the card was dealt.
         """
-        with changing(self.project):
-            take_card(card=(taken := get_object_or_404(models.Card.objects, id=card)), by=self.person, model=model)
-            cells = open_cells_of(taken)
-        return {"cells": [cell.id for cell in cells], "until": cells[0].held_until}
+        take_card(card=(taken := get_object_or_404(models.Card.objects, id=card)), by=self.person, model=model)
+        held = models.Cell.objects.filter(id__in=taken.bases, worker=self.person, held_until__isnull=False)
+        return {"cells": list(held.values_list("id", flat=True)), "until": deadline_of(taken, self.person)}
 
     @operation(keys=True)
     def delete(self) -> None:
-        """Give your card back."""
+        """Give your card back.
+
+        A volunteer who does so often is dealt fewer cards for a while.
+        """
         give_back(project=self.project, by=self.person)
 
 
-def _is_checking() -> bool:
-    return Inspection.objects.filter(results__isnull=True).exists()
-
-
-def _can_be_answered(card: models.Card) -> bool:
+def _can_be_answered(card: models.Card, by: User) -> bool:
     with suppress(Refused):
-        return bool(open_cells_of(card)) and not _is_checking()
+        return bool(answerable(card, by, part_in(by, card.project), card.project))
     return False
 
 
@@ -126,17 +125,18 @@ class Answers(OwnAnswers):
         """Hand in an answer.
 
         The gate checks it within seconds: read it again until its `status` is no longer `checking`. A 400 means that
-        the text is no answer to this card. A 409 means that the card is out of date, that another answer is being
-        checked, or that you are a volunteer and Autopilot is at work.
+        the text is no answer to this card. A 409 means that the card is out of date or not yours to answer, that your
+        last answer is being checked, or that you are a volunteer and Autopilot is at work.
         """
         answered = get_object_or_404(models.Card.objects, id=card)
+        answered.project = self.project
         try:
             site = site_of(self.request)
             return submit_signed(card=answered, by=self.person, text=text, model=model, signature=signature, site=site)
         except BadSignature as fault:
             raise s.ValidationError({"signature": [str(fault)]}) from None
         except Refused as refusal:
-            if type(refusal) is Refused and _can_be_answered(answered) and not must_stand_by(self.project, self.person):
+            if type(refusal) is Refused and _can_be_answered(answered, self.person):
                 raise s.ValidationError({"text": [str(refusal)]}) from None
             raise
 

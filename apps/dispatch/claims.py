@@ -1,0 +1,130 @@
+"""The one way to ask for work.
+
+What is on offer is read with no lock. The draw and the lease are then one transaction, which is undone if what was
+drawn has gone meanwhile, so the registry holds only draws that were dealt.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+
+from django.utils import timezone
+
+from apps.accounts.models import User
+from apps.cells.allowance import take_turn
+from apps.cells.deals import current_deals, note_dealt, note_shown
+from apps.cells.leases import LEASE, lease
+from apps.cells.models import Card, Cell
+from apps.chance.rules import GUARD
+from apps.dispatch.askers import ALL, Asker
+from apps.dispatch.offers import Offer, free_cells, offers_for
+from apps.dispatch.reasons import NoWork, no_work, why_not
+from apps.draws.drawing import draw
+from apps.guards.models import Seat
+from apps.guards.seats import take_seat
+from apps.projects.access import access_project, worked_on_by
+from apps.projects.changes import Gone, Refused, changing
+from apps.projects.models import Project
+from apps.projects.scope import across_projects
+from apps.swarm.cards import Opening, card_for, cardful, next_card
+from apps.swarm.volunteers import piloted
+from apps.teams.members import enlist
+
+__all__ = ["ALL", "NoWork", "claim"]
+
+_ROUNDS = 6
+
+
+class _Lost(Exception):
+    """What was drawn has gone, or another claim by the same person was dealt something first."""
+
+
+def claim(
+    *,
+    by: User,
+    network: str,
+    project: Project | None = None,
+    roles: Collection[str] = ALL,
+    tier: int | None = None,
+    model: str = "",
+) -> Card | Seat | NoWork:
+    """What they hold already, or else what is drawn for them. `tier` is their best; None is eligible for all."""
+    if project:
+        project = access_project(by, project.slug)
+    with across_projects():
+        for _round in range(_ROUNDS):
+            asker = Asker(by, network, project, roles, tier)
+            if work := _held(asker) or _new(asker, model):
+                return work
+    return no_work("taken", retry_after=1)
+
+
+def _held(asker: Asker) -> Card | Seat | None:
+    """A seat comes first, because it runs out sooner."""
+    if asker.seat and GUARD in asker.roles and asker.project in (None, asker.seat.project):
+        return asker.seat
+    ids = {each.project_id for each in asker.holdings if each.status == Cell.Status.OPEN and each.kind in asker.kinds}
+    if asker.project:
+        ids &= {asker.project.id}
+    if not ids:
+        return None
+    projects = worked_on_by(asker.person).filter(id__in=ids)
+    # Autopilot's leases are in its owner's name.
+    for project in projects if asker.project else projects.exclude(id__in=piloted()):
+        if card := next_card(project, asker.person):
+            return card
+    return None
+
+
+def _new(asker: Asker, model: str) -> Card | Seat | NoWork | None:
+    """None if they lost a race, and should look again."""
+    obstacles: set[str] = set()
+    for offer in offers_for(asker):
+        obstacles |= offer.obstacles
+        try:
+            if offer:
+                return _deal(asker, offer, model)
+        except (_Lost, Gone, Refused):
+            return None
+    return why_not(asker, obstacles)
+
+
+def _deal(asker: Asker, offer: Offer, model: str) -> Card | Seat:
+    offers: dict[str, dict[str, int]] = defaultdict(Counter)
+    for cell in offer.cells:
+        offers[cell.role.value][cell.branch] += 1
+    offers[GUARD] = Counter(result.branch for result in offer.results)
+    with changing(offer.project):
+        # The lock has been waited for, and it may have been paused or closed meanwhile.
+        if not (project := asker.projects().filter(id=offer.project.id, is_paused=False).first()):
+            raise _Lost
+        drawn = draw(project, asker.person.pk, offers)
+        work: Card | Seat | None
+        if drawn.role == GUARD:
+            results = [result for result in offer.results if result.branch == drawn.branch]
+            work = take_seat(results[drawn.index], asker.person, asker.network)
+        else:
+            alike = [cell for cell in offer.cells if (cell.role, cell.branch) == (drawn.role, drawn.branch)]
+            work = _card(asker, project, [alike.pop(drawn.index), *alike], model)
+        if not (work and take_turn(asker.leeway)):
+            raise _Lost
+        return work
+
+
+def _card(asker: Asker, project: Project, drawn: list[Opening], model: str) -> Card:
+    """For the first cell, and as many of the others as fit with it."""
+    person, is_volunteer = asker.person, project.id not in asker.own
+    ids = cardful(drawn[:1] if project.is_library else drawn)
+    there = Cell.objects.filter(status=Cell.Status.OPEN) if asker.may_overtake else free_cells()
+    cells = sorted(there.filter(id__in=ids), key=lambda cell: ids.index(cell.id))
+    if not cells or cells[0].id != ids[0]:
+        raise _Lost
+    if is_volunteer:
+        enlist(project, person)
+    earlier = current_deals(cells, person.pk) if is_volunteer else {}
+    card = card_for(project, cells, earlier)
+    lease(project, cells, person, model, timezone.now() + LEASE)
+    if is_volunteer:
+        note_dealt(cells, person, earlier)
+    else:
+        note_shown(cells, person)
+    return card

@@ -1,0 +1,88 @@
+from collections import Counter
+
+import pytest
+from django.http import Http404
+
+from apps.cells.models import Answer, Cell
+from apps.dispatch import claims, offers
+from apps.projects.access import part_in
+from apps.projects.models import Project
+from apps.swarm import verdicts
+from tests.dispatch.asking import Helper, entries, public
+from tests.swarm.building import FILES, SCREEN, Build
+
+
+def test_a_card_is_drawn_leased_and_given_again_and_makes_a_volunteer(listed, vic):
+    card = vic.take(model="Tiny").card
+    assert card.project == listed.project and vic.ask() == vic.ask(listed) == card
+    assert part_in(vic.person, listed.project) == "volunteer"
+    assert (listed.cell("plan").holder_id, listed.cell("plan").model) == (vic.person.pk, "Tiny")
+    assert [each["actor"] for each in entries(listed.project, "work.drawn")] == [vic.person.pk]
+
+
+def test_a_private_project_deals_only_to_its_own_people(build, vic):
+    with pytest.raises(Http404):
+        vic.ask(build)
+    build.add("vic")
+    assert vic.take().card.project == build.project
+
+
+def test_projects_are_picked_evenly_however_many_cells_they_have(quick_gate):
+    small, large = Build(), Build().until("tester")
+    with claims.across_projects():
+        asker = claims.Asker(small.owner, "", None, claims.ALL, None)
+        picks = Counter(next(offers.offers_for(asker)).project for _each in range(120))
+    # Six standard deviations.
+    assert 27 < picks[small.project] < 93 and picks[small.project] + picks[large.project] == 120
+
+
+def test_the_one_project_with_something_for_them_is_found_among_many(quick_gate, vic, monkeypatch):
+    monkeypatch.setattr(offers, "_FEW", 2)
+    *others, wanted = [public() for _each in range(5)]
+    for each in others:
+        each.add("vic", "observer")
+    assert vic.take().card.project == wanted.project
+
+
+@pytest.mark.parametrize("rival", ["someone else", "themselves", "the owner"])
+def test_a_claim_that_loses_a_race_leaves_no_draw_and_looks_again(quick_gate, vic, wes, monkeypatch, rival):
+    builds, deal = {each.project: each for each in (public(), public())}, claims._deal
+
+    def beaten(asker, offer, model):
+        monkeypatch.setattr(claims, "_deal", deal)
+        lost = builds.pop(offer.project)
+        if rival == "the owner":
+            Project.objects.filter(id=lost.project.id).update(is_paused=True)
+        elif rival == "themselves":
+            vic.take(*builds.values())
+        else:
+            wes.take(lost)
+        return deal(asker, offer, model)
+
+    projects = list(builds)
+    monkeypatch.setattr(claims, "_deal", beaten)
+    assert [vic.take().card.project] == list(builds)
+    assert [each["actor"] for project in projects for each in entries(project, "work.drawn")].count(vic.person.pk) == 1
+
+
+def test_answers_to_different_cells_are_checked_side_by_side(listed, vic, wes):
+    listed.until("tester")
+    vic.take(roles=["tester"]).hand_in()
+    assert vic.why() == "checking_yours"
+    wes.take().hand_in({SCREEN: FILES[SCREEN]})
+    assert len(listed.rows(Cell, status="checking")) == 2
+    verdicts.inspect_all()
+    assert {each.status for each in listed.rows(Answer)} == {"accepted"}
+    assert [each["authors"] for each in entries(listed.project, "cell.checked")[-2:]] == [
+        [vic.person.pk],
+        [wes.person.pk],
+    ]
+
+
+def test_a_verdict_is_never_taken_for_that_on_a_later_answer(listed, vic, wes):
+    first = vic.take().hand_in()
+    listed.act("correct", words="Add due dates")
+    second = wes.take().answer()
+    assert second.status == "accepted" and listed.rows(Answer, id=first.id)[0].status == "rejected"
+    assert [each["authors"] for each in entries(listed.project, "cell.checked")] == [[wes.person.pk]]
+    assert Helper("vic").strikes == 0

@@ -1,0 +1,61 @@
+import pytest
+
+from apps.beekeeping.checked import _independence
+from apps.hives.models import Release
+from apps.projects.changes import Refused
+from apps.projects.scope import in_projects
+from apps.review.independence import Seen
+from apps.swarm.cards import next_card
+from tests.dispatch.asking import Helper, entries
+from tests.swarm.building import ANSWERS, BEE, DISPUTE, FILES, SCREEN
+
+
+@pytest.mark.parametrize(
+    ("shown", "wanted", "clash"),
+    [
+        (("tests", "ABee"), ("bee", "ABee"), {"tester"}),
+        (("tests", "ABee"), ("bee", "BBee"), set()),
+        (("bee", "ABee"), ("bee", "ABee"), set()),
+        (("bee", "ABee"), ("ruling", "ABee"), {"builder"}),
+        (("ruling", "ABee"), ("tests", "ABee"), {"reviewer"}),
+        (("screen", "PageBee"), ("review", ""), {"builder"}),
+        (("repair", ""), ("tests", "ABee"), {"builder"}),
+        (("design", ""), ("review", ""), set()),
+        (("review", ""), ("design", ""), set()),
+    ],
+)
+def test_which_roles_clash(shown, wanted, clash):
+    assert Seen([shown]).other_roles(*wanted) == clash
+
+
+def test_being_shown_the_tests_rules_out_building_and_ruling(listed, vic, wes):
+    listed.until("tester")
+    Helper("sam").take(roles=["builder"]).answer({SCREEN: FILES[SCREEN]})
+    vic.take().give_back()
+    wes.take().answer()
+    assert vic.why() == wes.why() == "other_role"
+    builder = Helper("bea").take()
+    builder.answer(DISPUTE)
+    assert vic.why() == builder.why() == "other_role" and Helper("rex").take().card.role == "reviewer"
+
+
+def test_a_member_is_held_to_it_by_page_and_when_answering_but_only_in_public(build):
+    build.until("tester").add("max")
+    member = Helper("max")
+    member.card = next_card(build.project, member.person)
+    member.answer()
+    member.card = build.card
+    build.make_public()
+    assert "CleanTitleBee/bee.js" not in next_card(build.project, member.person).text
+    with pytest.raises(Refused, match="the card asks for bees/TasksScreenBee"):
+        member.hand_in({BEE: FILES[BEE]})
+    build.act("make_private")
+    assert member.answer(ANSWERS["builder"]).status == "accepted"
+
+
+def test_an_owner_alone_in_public_finishes_and_both_registry_and_report_say_how(listed):
+    listed.until("publish")
+    doubled = [each.get("also") for each in entries(listed.project, "answer.submitted")]
+    assert doubled == [None, None, None, ["tester"], ["builder", "tester"]]
+    with in_projects(listed.project.id):
+        assert _independence(Release.objects.get()).startswith("One person handed in")

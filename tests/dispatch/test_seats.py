@@ -1,0 +1,63 @@
+from functools import partial
+
+from apps.cells.lifecycle import move
+from apps.cells.models import Card, Cell
+from apps.guards import seats
+from apps.guards.models import Seat
+from apps.projects.changes import changing
+from apps.projects.models import Project
+from tests.api.calling import Caller
+from tests.dispatch.asking import Helper, entries, public
+from tests.guards.conftest import bench, clock
+from tests.guards.panel import SALT, Bench, honest
+
+__all__ = ["bench", "clock"]
+
+
+def test_a_seat_is_drawn_and_given_again_and_nobody_gets_two_on_one_bee(bench, vic):
+    seat = vic.ask()
+    assert isinstance(seat, Seat) and vic.ask(bench) == seat
+    assert [each["drawn"][0] for each in entries(bench.project, "work.drawn")] == ["guard"]
+    bench.commit(seat)
+    assert vic.why() == Helper("bob").why() == "guarded"
+
+
+def test_guards_have_true_reasons_too(bench, vic, wes):
+    other = Bench(bench.clock).finish()
+    assert vic.why(roles=["builder"]) == "other_roles"
+    seat = vic.ask(bench)
+    assert vic.why(other) == "holding"
+    bench.commit(seat)
+    bench.clock.skip(minutes=6)
+    assert vic.why() == "unrevealed"
+    Project.objects.update(is_paused=True)
+    assert wes.why() == "paused"
+
+
+def test_a_seat_counts_towards_the_cap_and_giving_it_up_is_a_strike(bench, quick_gate, vic):
+    first, second, third = public(), public(), public()
+    seat = vic.ask(bench)
+    assert vic.take(first).take(second).why(third) == "cap"
+    seats.give_up(seat)
+    assert (vic.strikes, vic.why(third), vic.why(Bench(bench.clock).finish())) == (1, "cap", "cap")
+
+
+def test_the_role_is_the_draws_choice(bench):
+    with changing(bench.project):
+        move(Cell(project=bench.project, kind="plan"), "open")
+    work = Helper("vic").ask()
+    (draw,) = entries(bench.project, "work.drawn")
+    assert draw["offers"] == {"guard": {"": 1}, "scout": {"": 1}}
+    assert isinstance(work, Seat if draw["drawn"][0] == "guard" else Card)
+
+
+def test_the_api_deals_a_seat_and_takes_its_reveal_with_the_next_claim(bench):
+    ask = partial(Caller("vic").post, "work/")
+    work, (seat,) = ask(roles=["guard"]), bench.rows(Seat, state="held")
+    assert (work["card"], work["reason"], work["outcomes"]) == (None, None, [])
+    assert (work["seat"]["token"], work["seat"]["job"]) == (seat.token, seats.job_of(seat))
+    bench.commit(seat, case := honest(seat))
+    bench.clock.skip(seconds=61)
+    work = ask(reveals=[{"seat": seat.token, "salt": SALT, "case": case}])
+    assert [each["code"] for each in work["outcomes"]] == ["caught" if case else "approved"]
+    assert work["reason"]["code"] == "guarded"
