@@ -37,6 +37,10 @@ _A_YEAR = 365 * 24 * 3600
 _ROLE_NAMES = {"visitor": _("Visitor"), "signedIn": _("Signed in"), "member": _("Member"), "owner": _("Owner")}
 
 
+def engine_urls() -> dict[str, str]:
+    return {part: reverse("engine", args=[engine_hash()[:16], part]) for part in (*engine().binaries, "image")}
+
+
 def _shell(admission: Admission) -> dict[str, Json]:
     """What the page around an app needs."""
     hive, slug = admission.hive, admission.project.slug
@@ -49,7 +53,7 @@ def _shell(admission: Admission) -> dict[str, Json]:
         "version": hive.version,
         "socket": f"{reverse(hive.kind, args=[slug])}socket/",
         "bundle": reverse(f"{hive.kind}_bundle", args=[slug, hive.release_id]),
-        "engine": {part: reverse("engine", args=[engine_hash()[:16], part]) for part in (*engine().binaries, "image")},
+        "engine": engine_urls(),
         "signIn": reverse("account_login"),
     }
     return {"project": admission.project, "name": legible(plan["name"]), "kind": hive.kind, "setup": setup}

@@ -1,3 +1,5 @@
+from functools import partial
+
 from allauth.account.decorators import reauthentication_required
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -104,17 +106,17 @@ def revoke(request: HttpRequest, key_id: str) -> HttpResponse:
     return redirect("account_devices")
 
 
+def hand_in(request: HttpRequest, *, card: Card, by: User, text: str, model: str) -> Answer:
+    """From a page, whose form may also hold a signature. No paste is refused for the sake of one."""
+    signature = request.POST.get("signature", "")
+    try:
+        return submit_signed(card=card, by=by, text=text, model=model, signature=signature, site=site_of(request))
+    except BadSignature:
+        answer = submit_answer(card=card, by=by, text=text, model=model)
+        messages.warning(request, _("This browser could not sign your answer, so it was handed in unsigned."))
+        return answer
+
+
 @allows_import_map
 def bee(request: HttpRequest, slug: str) -> HttpResponse:
-    """The page of cards, which also takes a signature. No paste is refused for the sake of one."""
-
-    def submit(*, card: Card, by: User, text: str, model: str) -> Answer:
-        signature = request.POST.get("signature", "")
-        try:
-            return submit_signed(card=card, by=by, text=text, model=model, signature=signature, site=site_of(request))
-        except BadSignature:
-            answer = submit_answer(card=card, by=by, text=text, model=model)
-            messages.warning(request, _("This browser could not sign your answer, so it was handed in unsigned."))
-            return answer
-
-    return swarm.bee(request, slug, submit)
+    return swarm.bee(request, slug, partial(hand_in, request))
