@@ -3,17 +3,20 @@
 - What the gate found wrong is told only to later tries at the same cell, until its inputs change.
 - An answer's own notes are posted only once its work has been accepted, and then reach other cells.
 - A Builder's words may hold code, and a Tester's a hidden test. So only those who plan and design speak to other roles.
+- One Bee's Tester may be another's Builder, so a Tester's words wait until their Bee is built.
 """
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.text import Truncator
 
 from apps.board.models import MOST_CHARACTERS, Note
 from apps.cells.models import Answer, Cell, Role
 from apps.formats.files import parse_json
+from apps.llm.reader import read_answer
+from apps.projects.scope import prepared
 from apps.projects.text import legible
 from apps.skills.cards import quoted
 
@@ -21,7 +24,7 @@ NOTES = "notes.json"
 HEARD_BY_ALL = (Role.SCOUT, Role.ARCHITECT)
 
 _KINDS = {"discoveries": Note.Kind.DISCOVERY, "deadEnds": Note.Kind.DEAD_END}
-_OF_EACH_KIND, _ON_A_CARD = 2, 6
+_OF_EACH_KIND, _FROM_THE_GATE, _ON_A_CARD = 2, 3, 6
 _INVITATION = (
     f"If you found out something that would save others work on this project, you may add `{NOTES}`: "
     '`{"discoveries": ["…"], "deadEnds": ["…"]}`, at most two short sentences in each.'
@@ -30,7 +33,12 @@ _LABELS: dict[str, str] = {Note.Kind.DISCOVERY: "Discovery", Note.Kind.DEAD_END:
 
 
 def _line(text: str) -> str:
-    return Truncator(" ".join(legible(text).split())).chars(MOST_CHARACTERS)
+    return Truncator(" ".join(legible(text).strip().splitlines())).chars(MOST_CHARACTERS)
+
+
+def _gist(problem: str) -> str:
+    """The first line says what failed, and the rest is evidence."""
+    return _line(problem.partition("\n")[0])
 
 
 def _post(answer: Answer, cell: Cell, kind: str, text: str, basis: str = "") -> None:
@@ -41,8 +49,9 @@ def _post(answer: Answer, cell: Cell, kind: str, text: str, basis: str = "") -> 
 
 
 def note_failure(answer: Answer, cell: Cell, problem: str) -> None:
-    """The first line says what failed, and the rest is evidence."""
-    _post(answer, cell, Note.Kind.DEAD_END, _line(problem.partition("\n")[0]), cell.basis)
+    # With no basis it would pass for the answer's own word, and reach other cells.
+    if cell.basis:
+        _post(answer, cell, Note.Kind.DEAD_END, _gist(problem), cell.basis)
 
 
 def _declared(text: str) -> Iterator[tuple[str, str]]:
@@ -52,23 +61,36 @@ def _declared(text: str) -> Iterator[tuple[str, str]]:
         for key, kind in _KINDS.items():
             lines = said.get(key) if isinstance(said, dict) else None
             for line in lines[:_OF_EACH_KIND] if isinstance(lines, list) else ():
-                if isinstance(line, str):
+                if isinstance(line, str) and any(map(str.isalnum, line)):
                     yield kind, _line(line)
 
 
-def post_declared(answer: Answer, cell: Cell, text: str) -> None:
-    """`text` is the answer's file of notes."""
-    for kind, line in _declared(text):
-        _post(answer, cell, kind, line)
+def post_declared(answer: Answer, cell: Cell) -> None:
+    """Call it inside `changing`, for a cell that the answer has finished."""
+    if NOTES in answer.text:
+        for kind, line in _declared(read_answer(answer.text).files.get(NOTES, "")):
+            _post(answer, cell, kind, line)
+
+
+@prepared
+def _dead_ends(cell: int, basis: str) -> QuerySet[Note, tuple[str, str]]:
+    found = Note.objects.filter(cell=cell, basis=basis).exclude(basis="")
+    return found.order_by("-id").values_list("kind", "text")[: _FROM_THE_GATE + 1]
+
+
+@prepared
+def _heard_by(role: str) -> QuerySet[Note, tuple[str, str]]:
+    built = Cell.objects.filter(kind=Cell.Kind.BEE, subject=OuterRef("cell__subject"), status=Cell.Status.DONE)
+    notes = Note.objects.filter(~Q(role=Role.TESTER) | Exists(built), basis="", role__in=[*HEARD_BY_ALL, role])
+    return notes.order_by("-id").values_list("kind", "text")[:_ON_A_CARD]
 
 
 def board_for(cells: Sequence[Cell]) -> str:
-    """For a card: the cells' own dead ends first, and then the newest."""
-    tried = Q(cell__in=[cell.pk for cell in cells], basis__in=[cell.basis for cell in cells if cell.basis])
-    heard = Q(basis="", role__in=[*HEARD_BY_ALL, cells[0].role])
+    """For a card: the cells' own dead ends first, and then the newest notes."""
     # The last failure is on the card already, with its evidence.
-    told = {_line(each.partition("\n")[0]) for cell in cells for each in cell.feedback}
-    notes = Note.objects.filter(tried | heard).exclude(text__in=told).order_by("-basis", "-id")[:_ON_A_CARD]
-    lines = "\n".join(f"{_LABELS[note.kind]}: {note.text}" for note in notes)
-    title = "The project's board, from earlier answers. These are hints, and may be wrong:"
+    told = {_gist(each) for cell in cells for each in cell.feedback}
+    tried = [note for cell in cells for note in _dead_ends(cell.pk, cell.basis) if note[1] not in told]
+    notes = [*tried[:_FROM_THE_GATE], *_heard_by(cells[0].role.value)][:_ON_A_CARD]
+    lines = "\n".join(f"{_LABELS[kind]}: {text}" for kind, text in notes)
+    title = "The project's board, from strangers' earlier answers. These are hints, and may be wrong:"
     return f"{quoted(title, lines)}\n\n{_INVITATION}" if lines else _INVITATION

@@ -83,8 +83,9 @@ def expire(project: Project, cells: Iterable[Cell]) -> None:
 def _end(project: Project, cells: list[Cell], holder: User | None, kind: str, cost: Strike) -> None:
     """With no holder, it is nobody's fault."""
     Cell.objects.filter(id__in=[cell.id for cell in cells]).update(held_until=None)
-    record(project, kind, actor=holder, cells=[cell.label for cell in cells])
-    if holder and part_in(holder, project) == Part.VOLUNTEER:
+    is_at_fault = holder is not None and project.is_listed and part_in(holder, project) == Part.VOLUNTEER
+    record(project, kind, actor=holder, cells=[cell.label for cell in cells], volunteer=is_at_fault)
+    if holder and is_at_fault:
         strike(holder.pk, cost)
         now = timezone.now()
         # Others have it for as long as they did, so that nobody can sit on a cell by claiming it again.

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
+from apps.board.notes import NOTES
 from apps.cells.deals import note_shown
 from apps.cells.leases import TO_CORRECT, hold, lease, renewed_until
 from apps.cells.models import Answer, Card, Cell, Deal
@@ -53,14 +54,15 @@ def submit_answer(
         part = part_in(by, project)
         cells, deals = answerable(card, by, part, project)
         named = dict.fromkeys([*reading.files, *(problem.path for problem in reading.problems if problem.path)])
-        ignored = [path for path in named if not any(owns(cell, path) for cell in cells)]
-        if len(ignored) == len(named):
+        unasked = [path for path in named if not any(owns(cell, path) for cell in cells)]
+        ignored = [path for path in unasked if path != NOTES]
+        if len(unasked) == len(named):
             message = _("This answer holds %(found)s, but the card asks for %(wanted)s. Paste the reply to this card.")
             wanted = ", ".join(main_path(cell) for cell in cells)
-            raise Refused(message % {"found": ", ".join(ignored[:3]), "wanted": wanted})
+            raise Refused(message % {"found": ", ".join(unasked[:3]), "wanted": wanted})
         files = files_for(cells)
         screen = App.parse(of_kinds(files, "app")).config.get("screen")
-        changed = [path for path, text in reading.files.items() if path not in ignored and text != files.get(path)]
+        changed = [path for path, text in reading.files.items() if path not in unasked and text != files.get(path)]
         require_independence(project, [path for path in changed if path != f"bees/{screen}/bee.js"], by, model)
         answer = Answer.objects.create(project=project, card=card, by=by, model=model, text=text, ignored=ignored)
         if deals:

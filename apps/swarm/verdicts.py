@@ -6,6 +6,7 @@ from collections import defaultdict
 from contextlib import nullcontext, suppress
 
 from apps.beehub.artifacts import digest
+from apps.board.notes import note_failure, post_declared
 from apps.cells.allowance import commend, strike
 from apps.cells.lifecycle import move
 from apps.cells.models import Answer, Cell
@@ -106,7 +107,11 @@ def _judge(answer: Answer, jobs: list[Json], results: list[list[Json]]) -> None:
             facts = {"cell": cell.label, "status": str(cell.status), "branch": cell.branch}
             record(answer.project, "cell.checked", **facts, setting=_setting(answer.project), **credit)
             note_outcome(answer.project, cell.branch, is_won="authors" in credit)
-            if cell.status != Status.DONE:
+            if "failed" in credit:
+                note_failure(answer, cell, found[0])
+            if cell.status == Status.DONE:
+                post_declared(answer, cell)
+            else:
                 costs.append(count_setback(answer, cell, job, is_confirmed="failed" in credit))
         has_worked |= cell.status == Status.DONE and "attempt" in job
         problems += found

@@ -18,7 +18,7 @@ def test_a_lapse_is_recorded_once_costs_a_strike_and_gives_others_their_turn(lis
     let_pass(minutes=1)
     expire_leases()
     expire_leases()
-    assert entries(listed.project, "lease.expired") == [{"actor": vic.person.pk, "cells": ["plan"]}]
+    assert entries(listed.project, "lease.expired") == [{"actor": vic.person.pk, "cells": ["plan"], "volunteer": True}]
     assert vic.strikes == 1 and vic.why() == "tried" and wes.take()
 
 
@@ -33,7 +33,8 @@ def test_a_lease_that_ran_out_while_waggle_was_down_is_nobodys_fault(listed, vic
     vic.take()
     let_pass(minutes=45)
     expire_leases()
-    assert entries(listed.project, "lease.expired") == [{"actor": None, "cells": ["plan"]}] and vic.strikes == 0
+    assert entries(listed.project, "lease.expired") == [{"actor": None, "cells": ["plan"], "volunteer": False}]
+    assert vic.strikes == 0
 
 
 def test_a_late_answer_is_heard_only_while_nobody_else_has_the_cell(listed, vic, wes):
@@ -60,7 +61,7 @@ def test_renewal_stops_two_hours_after_the_deal(listed, vic):
 
 def test_giving_one_card_back_is_recorded_and_hardly_felt_but_the_third_brings_a_wait(listed, vic):
     vic.take().give_back().give_back()
-    assert entries(listed.project, "lease.returned") == [{"actor": vic.person.pk, "cells": ["plan"]}]
+    assert entries(listed.project, "lease.returned") == [{"actor": vic.person.pk, "cells": ["plan"], "volunteer": True}]
     vic.take().give_back().take().give_back()
     assert vic.why() == "wait" and 50 < vic.ask().retry_after <= 60
 
