@@ -74,6 +74,15 @@ def public_url() -> str:
     raise ImproperlyConfigured(_("WAGGLE_URL must look like https://waggle.example, with no path, or be unset."))
 
 
+def relays() -> list[str]:
+    given = os.environ.get("WAGGLE_BEACON_RELAYS", "").lower().replace(",", " ").split()
+    if not all((match := _ORIGIN.fullmatch(each)) and 0 < int(match[3] or 1) < 65536 for each in given):
+        raise ImproperlyConfigured(
+            _("WAGGLE_BEACON_RELAYS must list addresses like https://relay.example, or be unset.")
+        )
+    return [each.rstrip("/") for each in given]
+
+
 def proxies() -> list[IPv4Network | IPv6Network]:
     given = os.environ.get("WAGGLE_PROXIES", "").replace(",", " ").split() or ["127.0.0.1", "::1"]
     with suppress(ValueError):

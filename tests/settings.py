@@ -14,7 +14,7 @@ LARGE = os.environ.get("WAGGLE_TEST_SIZE") == "large"
 _services = {"DATABASE_URL": Postgres, "REDIS_URL": Redis}
 for _name, _service in _services.items():
     os.environ[_name] = _started.enter_context(_service()).start().url if LARGE else ""
-for _name in ("WAGGLE_URL", "WAGGLE_PROXIES", "WAGGLE_METRICS_TOKEN", "WAGGLE_EMAIL_URL"):
+for _name in ("WAGGLE_URL", "WAGGLE_PROXIES", "WAGGLE_METRICS_TOKEN", "WAGGLE_EMAIL_URL", "WAGGLE_BEACON_RELAYS"):
     os.environ.pop(_name, None)
 os.environ["WAGGLE_DATA"] = _started.enter_context(tempfile.TemporaryDirectory(prefix="waggle-tests-"))
 

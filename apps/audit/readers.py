@@ -34,13 +34,15 @@ _KINDS = {
         *("split.proposed", "split.adopted", "project.launched"),
         *("draws.begun", "work.drawn", "lease.expired", "lease.returned", "cell.escalated"),
         *("result.opened", "verdict.sealed", "result.settled", "seats.opened", "result.refuted", "guards.marked"),
-        # Decisions that bear on other people's work. Their forms say that the reason is published.
+        # Decisions that bear on other people's work. One made in private has its reason in `reason.kept`.
         *("split.approved", "split.refused", "split.undone", "project.paused", "project.resumed"),
         *("branch.boosted", "beacon.set", "guarding.set", "result.arbitrated"),
+        *("beacon.heard", "reason.published"),
     ],
     Readers.MEMBERS: [
         "member.joined",
         "member.left",
+        "reason.kept",
     ],
     Readers.OWNER: [
         "project.copied",

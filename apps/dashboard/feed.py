@@ -98,6 +98,7 @@ SENTENCES = _FOR_EVERYONE | _FOR_THE_TEAM | _FOR_THE_OWNER
 UNTOLD = {"cells.moved", "release.live", "files.accepted", "autopilot.called", "autopilot.resealed"}
 UNTOLD |= {"plan.adopted", "owner.changed", "cells.inherited", "nectar.awarded"}
 UNTOLD |= {"answer.signed", "split.adopted", "draws.begun", "work.drawn", "lease.expired", "lease.returned"}
+UNTOLD |= {"beacon.heard", "reason.kept", "reason.published"}
 UNTOLD |= {"result.opened", "verdict.sealed", "result.settled", "seats.opened"}
 """Bookkeeping, or what the entry next to it says better. Of the last two, a verified Bee and a caught trap are told."""
 
@@ -131,6 +132,9 @@ LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
     "seats.opened": _("Published the guards' verdicts"),
     "result.refuted": _("Showed a Bee to be wrong"),
     "note.removed": _("Removed a note from the board"),
+    "beacon.heard": _("Took a round from the beacon"),
+    "reason.kept": _("Gave a reason in private"),
+    "reason.published": _("Gave a reason in public"),
     "member.joined": _("Joined the project"),
     "member.left": _("Left the project"),
     "record.added": _("Added a record"),

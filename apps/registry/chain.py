@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from functools import lru_cache
 from uuid import UUID
 
@@ -45,12 +46,15 @@ def head_of(chain: UUID) -> tuple[int, str]:
     return next(iter(_heads(chain)), (0, links.START))
 
 
-def append(chain: UUID, kind: str, body: Json) -> Entry:
-    """Call it in the transaction that makes the change, holding a lock that all writers of this chain take."""
+def append(chain: UUID, kind: str, body: Json, at: datetime | None = None) -> Entry:
+    """Call it in the transaction that makes the change, holding a lock that all writers of this chain take.
+
+    `at` is for a body that was worked out from the time, which an audit must then get to the microsecond.
+    """
     assert connection.in_atomic_block
     last, previous = head_of(chain)
     salt, text = secrets.token_hex(16), links.canonical(body)
-    entry = Entry(chain=chain, number=last + 1, kind=kind, at=timezone.now(), previous=previous)
+    entry = Entry(chain=chain, number=last + 1, kind=kind, at=at or timezone.now(), previous=previous)
     entry.readers, entry.body_hash = readers_of(kind).value, links.body_hash(salt, kind, text)
     entry.hash = links.entry_hash(chain, entry.number, entry.at.isoformat(), entry.readers, entry.body_hash, previous)
     entry.signature = links.sign(signing_key(), entry.hash)

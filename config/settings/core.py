@@ -17,6 +17,7 @@ REGISTRY_SIGNING_KEY = environment.key("WAGGLE_REGISTRY_KEY", DATA_DIR / "regist
 VAULT_KEYS = environment.keys("WAGGLE_VAULT_KEY")
 VAULT_FILE = DATA_DIR / "vault.key"
 MODEL_HOSTS = environment.allowance("WAGGLE_MODEL_HOSTS")
+BEACON_RELAYS = environment.relays()
 
 INSTALLED_APPS = [
     "django.contrib.admin.apps.SimpleAdminConfig",
