@@ -30,6 +30,7 @@ COUNTERPARTS = {
     "bee": "api_projects",
     "bee_for": "api_card api_answers api_answer",
     "lease": "api_lease",
+    "board": "api_board",
     "project": "api_project api_dashboard api_cells api_project_feed",
     "audit": "api_registry_export api_site_export api_site_keys",
     "invitation": "api_look_up",

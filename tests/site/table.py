@@ -41,7 +41,7 @@ PAGES = {
     **_rows("GET", SIGNED_IN, "my_nectar"),
     # Only of someone who has earned nectar in a listed project. tests/nectar has that case.
     **_rows("GET", NOBODY, "contributor"),
-    **_rows("GET", READERS, "project project_now"),
+    **_rows("GET", READERS, "board project project_now"),
     **_rows("GET POST", READERS, "report audit"),
     **_rows("POST", ITS_PEOPLE, "leave"),
     **_rows("GET", ANYONE_IF_PUBLIC, "join copy"),
@@ -104,7 +104,7 @@ API = {
     # It takes a signed request.
     **_rows("GET DELETE", NOBODY, "api_device"),
     **_rows("POST", ANYONE, "api_look_up api_pairings"),
-    **_rows("GET", READERS, "api_project api_dashboard api_cells api_project_feed api_project_events"),
+    **_rows("GET", READERS, "api_project api_dashboard api_cells api_project_feed api_project_events api_board"),
     **_rows("POST", READERS, "api_report api_registry_export"),
     **_rows("GET", ANYONE, "api_site_keys"),
     **_rows("POST", ANYONE, "api_site_export"),
@@ -113,7 +113,7 @@ API = {
     **_rows("PUT", SIGNED_IN, "api_seat"),
     # Only one's own. tests/guards has that case.
     **_rows("DELETE", NOBODY, "api_seat"),
-    **_rows("POST", SIGNED_IN, "api_reveals"),
+    **_rows("POST", SIGNED_IN, "api_work api_reveals"),
     **_rows("GET", WORKERS, "api_card"),
     **_rows("PUT DELETE", WORKERS, "api_lease"),
     **_rows("GET POST", WORKERS, "api_answers"),
@@ -143,7 +143,8 @@ FOR_KEYS = {
     *_rows("POST", None, "api_answers"),
     *_rows("GET DELETE", None, "api_device"),
     *_rows("PUT DELETE", None, "api_seat"),
-    *_rows("POST", None, "api_reveals"),
+    *_rows("POST", None, "api_work api_reveals"),
+    *_rows("GET", None, "api_board"),
 }
 
 SOCKETS = {
