@@ -50,7 +50,7 @@ def send_back(panel: Panel, feedback: str, case: Json = None) -> None:
         cell.counterexamples = [*cell.counterexamples, case][-_MOST_KEPT:]
     cell.feedback = [feedback]
     reopen(cell)
-    advance(panel.project)
+    advance(Project.objects.get(id=panel.project.id))
 
 
 def refute(panel: Panel, case: Json, message: str, *, finder: int | None) -> None:

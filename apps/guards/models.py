@@ -10,6 +10,7 @@ from apps.identity.models import Key
 from apps.projects.fields import JsonText
 from apps.projects.models import Project, TenantModel
 from apps.trust import records, wald
+from config.saving import QuickModel
 
 
 class Watch(TenantModel):
@@ -51,11 +52,13 @@ class Result(TenantModel):
     may_reveal = models.BooleanField(default=False, help_text="No seat is free, and none is still to be committed.")
     approvals = models.PositiveSmallIntegerField(default=0, help_text="Those counted, once it is verified.")
     one_in = models.PositiveIntegerField(null=True, help_text="The published probability, once it is verified.")
+    opened = models.DateTimeField()
     stalls = models.DateTimeField(help_text="From when the owner may arbitrate.")
     due = models.DateTimeField(null=True, help_text="When time alone may next change it.")
     is_closed = models.BooleanField(default=False, help_text="Its secret and all of its verdicts are published.")
     trap_count = models.PositiveSmallIntegerField()
     secret = models.CharField(max_length=64)
+    digest = models.CharField(max_length=64, help_text="Of its traps and material.")
     traps = JsonText()
     material = JsonText()
 
@@ -80,6 +83,10 @@ class Result(TenantModel):
     @property
     def is_stalled(self) -> bool:
         return self.standing == self.Standing.WAITING and self.stalls <= timezone.now()
+
+    @property
+    def has_changed_cell(self) -> bool:
+        return self.cell.finished != self.finished
 
 
 STANDING = (Result.Standing.WAITING, Result.Standing.VERIFIED, Result.Standing.ARBITRATED)
@@ -193,7 +200,7 @@ class Tally(models.Model):
         return str(self.record)
 
 
-class Marking(models.Model):
+class Marking(QuickModel):
     """A mark on its way into a tally."""
 
     chain = models.UUIDField()

@@ -12,35 +12,48 @@ from datetime import timedelta
 from functools import cached_property
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from apps.audit.entries import SITE
 from apps.cells import allowance
 from apps.cells.models import Cell, Part
+from apps.cells.parts import paths_of_bee
 from apps.formats.files import Json
 from apps.guards import tallies
 from apps.guards.models import Result, Seat, Watch
 from apps.projects.changes import record
 from apps.projects.models import Project
+from apps.projects.scope import prepared
 from apps.trust import wald
 from apps.trust.lots import Lot
 from apps.trust.records import NEWCOMER, Mark, Record, enough_verdicts
 
 Standing, State = Result.Standing, Seat.State
 
-SEAT = timedelta(minutes=5)
-"""To commit, and then again to reveal before the place is offered to someone else."""
-LAST_CALL = timedelta(hours=1)
-"""From a commitment until it counts as never revealed."""
-
-LEAVES = ("bee.js", "contract.json", "tests.json", "properties.js", "reference.js")
+_DOWNTIME = timedelta(minutes=2)
+"""A deadline that is found this long overdue passed while Waggle was down, and counts against nobody."""
 
 _BUSY = (State.HELD, State.SEALED, State.REJECTING, State.REPLAYING)
 _CHANGING = ("standing", "wants_seats", "may_reveal", "approvals", "one_in", "stalls", "due", "is_closed")
 
 
-def paths_of(bee: str) -> list[str]:
-    return [f"bees/{bee}/{leaf}" for leaf in LEAVES]
+@prepared
+def _result(result_id: int) -> QuerySet[Result]:
+    own = [field.name for field in Result._meta.concrete_fields if field.name not in ("traps", "material")]
+    watch = [f"project__watch__{name}" for name in ("one_in", "floor", "was_public")]
+    project = [f"project__{name}" for name in ("listing", "is_taken_down", "is_paused", "is_replay")]
+    found = Result.objects.select_related("project__watch", "cell").filter(id=result_id)
+    return found.only(*own, *watch, *project, "cell__kind", "cell__subject", "cell__finished")
+
+
+@prepared
+def _seats(result_id: int) -> QuerySet[Seat]:
+    return Seat.objects.filter(result=result_id).order_by("id")
+
+
+@prepared
+def newer_parts(paths: list[str], last_part: int) -> QuerySet[Part, int]:
+    return Part.objects.filter(path__in=paths, id__gt=last_part).values_list("id", flat=True)
 
 
 def terms_of(project: Project) -> wald.Terms:
@@ -57,10 +70,8 @@ def lot_of(seat: Seat, result: Result) -> Lot:
 class Panel:
     def __init__(self, result_id: int, *, joining: int | None = None) -> None:
         """`joining` is someone whose record will be wanted, although they have no seat yet."""
-        found = Result.objects.select_related("project__watch", "cell")
-        self.result = found.defer("project__goal", "project__notice", *_BULK_OF_A_CELL).get(id=result_id)
+        (self.result,), self.seats = _result(result_id), _seats(result_id)
         self.project = self.result.project
-        self.seats = list(Seat.objects.filter(result=result_id).order_by("id"))
         self._joining, self._saved = joining, self._state()
 
     def _state(self) -> dict[str, Json]:
@@ -74,8 +85,10 @@ class Panel:
 
     @cached_property
     def _records(self) -> dict[tuple[UUID, int], Record]:
-        people = [seat.person for seat in self.seats] + ([self._joining] if self._joining else [])
-        return tallies.records_of(people, [SITE, self.project.id])
+        people = [seat.person for seat in self.seats if seat.state != State.AUTHOR] + (
+            [self._joining] if self._joining else []
+        )
+        return tallies.records_of(people, self.project.id)
 
     def record_of(self, seat: Seat) -> Record:
         return self._records.get((tallies.chain_of(seat), seat.person), NEWCOMER)
@@ -89,26 +102,25 @@ class Panel:
     def judge(self, seats: list[Seat], mark: Mark) -> None:
         for seat in seats:
             seat.state, seat.mark, seat.case = State.JUDGED, mark.value, None
+            seat.save(update_fields=["state", "mark", "case"])
         if seats:
-            Seat.objects.filter(id__in=[seat.id for seat in seats]).update(state=State.JUDGED, mark=mark, case=None)
             tallies.note(seats)
             self.__dict__.pop("_records", None)
 
-    def drop(self, seat: Seat, strike: allowance.Strike) -> None:
-        if seat.is_team and strike == allowance.Strike.LAPSED:
+    def drop(self, seat: Seat, strike: allowance.Strike | None) -> None:
+        if seat.is_team and strike != allowance.Strike.RETURNED:
             # A small team may have nobody else. They will be given the very same job, so they have redrawn nothing.
             self.seats.remove(seat)
             seat.delete()
             return
         seat.state = State.DROPPED
         seat.save(update_fields=["state"])
-        if not seat.is_team:
+        if strike and not seat.is_team:
             allowance.strike(seat.person, strike)
 
     def void_if_changed(self) -> None:
         result, cell = self.result, self.result.cell
-        newer = Part.objects.filter(path__in=paths_of(cell.subject), id__gt=result.last_part)
-        if result.stands and (cell.finished != result.finished or newer.exists()):
+        if result.stands and (result.has_changed_cell or newer_parts(paths_of_bee(cell.subject), result.last_part)):
             self.settle(Standing.VOID)
             Cell.objects.filter(id=cell.id, status=Cell.Status.DONE).update(is_unwatched=True)
 
@@ -120,10 +132,10 @@ class Panel:
         result, now = self.result, timezone.now()
         for seat in self._in(State.HELD):
             if seat.until <= now:
-                self.drop(seat, allowance.Strike.LAPSED)
-        self.judge(
-            [seat for seat in self._in(State.SEALED) if seat.sealed and seat.sealed + LAST_CALL <= now], Mark.SILENT
-        )
+                self.drop(seat, allowance.Strike.LAPSED if now - seat.until < _DOWNTIME else None)
+        for seat in self._in(State.SEALED):
+            if seat.sealed and (last_call := seat.sealed + wald.LAST_CALL) <= now:
+                self.judge([seat], Mark.SILENT if now - last_call < _DOWNTIME else Mark.UNHEARD)
         if result.standing == Standing.WAITING:
             self._weigh()
         if result.standing != Standing.WAITING:
@@ -134,7 +146,7 @@ class Panel:
             result.standing == Standing.WAITING and self._in(State.HELD)
         )
         times = [seat.until for seat in self._in(State.HELD, State.SEALED) if seat.until > now]
-        times += [seat.sealed + LAST_CALL for seat in self._in(State.SEALED) if seat.sealed]
+        times += [seat.sealed + wald.LAST_CALL for seat in self._in(State.SEALED) if seat.sealed]
         # Looking too early is harmless, and saves a write for most seats.
         result.due = min([*times, result.due] if times and result.due and result.due > now else times, default=None)
         if changed := [name for name, value in self._state().items() if value != self._saved[name]]:
@@ -155,8 +167,8 @@ class Panel:
         sealed = [seat for seat in self._in(State.SEALED) if seat.trap is None and seat.until > now]
         hoped = [self.record_of(seat).weight for seat in self._in(State.HELD) + sealed]
         result.wants_seats = not terms.are_met(weights + hoped)
-        if sum(bool(seat.salt) and seat.trap is None for seat in self.seats) >= enough_verdicts(terms):
-            result.stalls = min(result.stalls, now)
+        has_heard_enough = sum(bool(seat.salt) and seat.trap is None for seat in self.seats) >= enough_verdicts(terms)
+        result.stalls = min(result.stalls, now) if has_heard_enough else result.opened + wald.PATIENCE
 
     def _close(self) -> None:
         """Publishes the secret and the verdicts. It closes again if a later counterexample blames an approval."""
@@ -165,13 +177,9 @@ class Panel:
         self.judge(unmarked, Mark.UPHELD if result.standing == Standing.VERIFIED else Mark.UNPROVEN)
         judged = self._in(State.JUDGED)
         rows = [[seat.person, seat.token, seat.salt, seat.case_hash, seat.trap, seat.mark] for seat in judged]
-        record(self.project, "seats.opened", **self.facts, round=result.round, secret=result.secret, seats=rows)
-        for seat in judged:
-            seat.state = State.OPENED
-        Seat.objects.filter(result=result, state=State.JUDGED).update(state=State.OPENED, network="")
-        if self._in(State.DROPPED):
-            Seat.objects.filter(result=result).update(network="")
+        promised = {"secret": result.secret, "traps": result.trap_count, "digest": result.digest}
+        record(self.project, "seats.opened", **self.facts, round=result.round, **promised, seats=rows)
+        for seat in judged + self._in(State.DROPPED):
+            seat.state, seat.network = State.OPENED if seat.state == State.JUDGED else seat.state, ""
+            seat.save(update_fields=["state", "network"])
         result.is_closed = True
-
-
-_BULK_OF_A_CELL = [f"cell__{name}" for name in ("notes", "extra_tests", "counterexamples", "draft", "feedback")]

@@ -43,6 +43,7 @@ def arbitrate(*, project: Project, by: User, result: int, accept: bool, reason: 
         found = Result.objects.filter(number=result).values_list("id", flat=True).first()
         if panel := Panel(found) if found else None:
             panel.void_if_changed()
+            panel.recount()
         if not panel or panel.result.standing != Result.Standing.WAITING:
             raise Refused(_("That Bee no longer waits for a ruling. Look at the list again."))
         if not panel.result.is_stalled:

@@ -1,5 +1,6 @@
 """Who may guard which result, and taking a seat. `network` is `config.addresses.network_of` the caller's address."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 from django.db import IntegrityError, transaction
@@ -15,10 +16,12 @@ from apps.governance.models import Decision
 from apps.guards import randomness
 from apps.guards.models import Result, Seat, Tally
 from apps.guards.networks import neighbourhood_of
-from apps.guards.panels import SEAT, Panel, lot_of
-from apps.projects.changes import changing
+from apps.guards.panels import Panel, lot_of
+from apps.projects.access import part_in
+from apps.projects.changes import Gone, changing
 from apps.projects.models import Membership, Project
-from apps.projects.scope import across_projects, in_projects
+from apps.projects.scope import across_projects, in_projects, prepared
+from apps.trust.wald import SEAT
 
 Role, State = Membership.Role, Seat.State
 
@@ -26,44 +29,59 @@ MOST_SEALED = 20
 _TEAM = (Role.OWNER, Role.MEMBER)
 
 
+@prepared
+def _deadlines(person: int) -> QuerySet[Seat, datetime]:
+    return Seat.objects.filter(person=person, state=State.SEALED).values_list("until", flat=True)
+
+
 def owes_reveals(person: User) -> bool:
     """Then they get no seat. Otherwise a guard could put off the traps that they missed, and go on approving."""
     with across_projects():
-        times = list(Seat.objects.filter(person=person.pk, state=State.SEALED).values_list("until", flat=True))
+        times = _deadlines(person.pk)
     return len(times) >= MOST_SEALED or any(until <= timezone.now() for until in times)
+
+
+def results_open_to(person: int, neighbourhood: str) -> QuerySet[Result]:
+    """Unless they owe reveals. It only passes its arguments on, so it can be part of a prepared query."""
+    here = {"project": OuterRef("project")}
+    parts, seats = Membership.objects.filter(user=person, **here), Seat.objects.filter(result=OuterRef("id"))
+    is_public = Q(project__listing=Project.Listing.PUBLIC)
+    as_volunteer = (
+        is_public
+        & ~Exists(Decision.objects.filter(about=person, kind=Decision.Kind.MEMBER_REMOVED, **here))
+        & ~Exists(parts.filter(role=Role.OBSERVER))
+        & ~Exists(seats.filter(network=neighbourhood).exclude(network=""))
+    )
+    benched = Tally.objects.filter(person=person, is_benched=True)
+    is_benched = Exists(benched.filter(chain=OuterRef("project"))) | (
+        is_public & Q(project__is_replay=False) & Exists(benched.filter(chain=SITE))
+    )
+    return Result.objects.filter(
+        ~Exists(seats.filter(person=person, may_return=False)),
+        as_volunteer | Exists(parts.filter(role__in=_TEAM)),
+        Q(trap_count__gt=0) | ~is_benched,
+        wants_seats=True,
+        project__is_paused=False,
+        project__is_taken_down=False,
+    )
 
 
 def open_results(person: User, network: str) -> QuerySet[Result]:
     """Across projects, those on which this person could take a seat now."""
     with across_projects():
-        if owes_reveals(person):
-            return Result.objects.none()
-        parts = Membership.objects.filter(user=person.pk)
-        in_team = Q(project__in=parts.filter(role__in=_TEAM).values("project"))
-        removed = Decision.objects.filter(about=person.pk, kind=Decision.Kind.MEMBER_REMOVED).values("project")
-        seats = Seat.objects.filter(result=OuterRef("id"))
-        as_volunteer = Q(project__listing=Project.Listing.PUBLIC) & ~Q(project__in=removed)
-        as_volunteer &= ~Q(project__in=parts.filter(role=Role.OBSERVER).values("project"))
-        if neighbourhood := neighbourhood_of(network):
-            as_volunteer &= ~Exists(seats.filter(network=neighbourhood))
-        found = Result.objects.filter(
-            ~Exists(seats.filter(person=person.pk, may_return=False)),
-            as_volunteer | in_team,
-            wants_seats=True,
-            project__is_paused=False,
-            project__is_taken_down=False,
-        )
-    if benched := list(Tally.objects.filter(person=person.pk, is_benched=True).values_list("chain", flat=True)):
-        sitewide = Q(project__listing=Project.Listing.PUBLIC) if SITE in benched else Q(pk__in=[])
-        found = found.exclude(sitewide | Q(project__in=benched), trap_count=0)
-    return found.defer("traps", "material")
+        found = results_open_to(person.pk, neighbourhood_of(network)).defer("traps", "material")
+    return found.none() if owes_reveals(person) else found
+
+
+@prepared
+def _held(person: int) -> QuerySet[Seat]:
+    return Seat.objects.select_related("project").filter(person=person, state=State.HELD)
 
 
 def held_seat(person: User) -> Seat | None:
     """The one that they have taken, and not yet committed. Call it outside any `changing`."""
     with across_projects():
-        held = Seat.objects.select_related("project", "result").filter(person=person.pk, state=State.HELD)
-        seat = next(iter(held), None)
+        seat = next(iter(_held(person.pk)), None)
     if seat is None:
         return None
     if seat.until > timezone.now() and _may_go_on(seat):
@@ -72,8 +90,7 @@ def held_seat(person: User) -> Seat | None:
         panel = Panel(seat.result_id)
         if (still := panel.seat(seat.id)) and still.state == State.HELD and still.until > timezone.now():
             # They have lost the right to it, which is no fault of theirs.
-            still.state = State.DROPPED
-            still.save(update_fields=["state"])
+            panel.drop(still, None)
         panel.recount()
     return None
 
@@ -86,22 +103,28 @@ def _may_go_on(seat: Seat) -> bool:
 class Place(NamedTuple):
     is_team: bool
     is_sitewide: bool
-    """An owner could farm a record in their own project, and a team in a private one."""
+    """An owner could farm a record in their own project, a team in a private one, and anyone in a replay."""
+
+
+@prepared
+def _past(person: int) -> QuerySet[Decision, str]:
+    removed, handed_on = Q(kind=Decision.Kind.MEMBER_REMOVED), Q(kind=Decision.Kind.OWNERSHIP_TRANSFERRED)
+    found = Decision.objects.filter(removed & Q(about=person) | handed_on & Q(by=person))
+    return found.order_by().values_list("kind", flat=True)
 
 
 def place_in(project: Project, person: int) -> Place | None:
     """None if they may not guard in it. The project must be in scope."""
-    role = next(iter(Membership.objects.filter(user=person).values_list("role", flat=True)), "")
+    role = part_in(User(pk=person), project)
     if project.is_taken_down or role == Role.OBSERVER or not (role in _TEAM or project.is_listed):
         return None
     if not project.is_listed or role == Role.OWNER:
         return Place(is_team=True, is_sitewide=False)
-    removed, handed_on = Decision.Kind.MEMBER_REMOVED, Decision.Kind.OWNERSHIP_TRANSFERRED
-    past = Decision.objects.filter(Q(about=person, kind=removed) | Q(by=person, kind=handed_on))
-    kinds = set(past.values_list("kind", flat=True))
-    if removed in kinds and role not in _TEAM:
+    past = _past(person)
+    if Decision.Kind.MEMBER_REMOVED in past and role not in _TEAM:
         return None
-    return Place(is_team=role in _TEAM, is_sitewide=handed_on not in kinds)
+    was_owner = Decision.Kind.OWNERSHIP_TRANSFERRED in past
+    return Place(is_team=role in _TEAM, is_sitewide=not (was_owner or project.is_replay))
 
 
 def take_seat(result: Result, by: User, network: str) -> Seat | None:
@@ -134,9 +157,16 @@ def take_seat(result: Result, by: User, network: str) -> Seat | None:
     return seat
 
 
+@prepared
+def _makings(result_id: int) -> QuerySet[Result]:
+    return Result.objects.filter(id=result_id).only("secret", "traps", "material")
+
+
 def job_of(seat: Seat) -> Json:
     """The same every time. Write it outside the transaction that took the seat."""
-    result = seat.result
+    with in_projects(seat.project_id):
+        if not (result := next(iter(_makings(seat.result_id)), None)):
+            raise Gone
     trap = None if seat.trap is None else result.traps[seat.trap]
     return write_job(result.material, lot_of(seat, result).seed, trap)
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,14 +15,16 @@ from django.utils.translation import gettext_lazy
 from apps.accounts.models import User
 from apps.formats.files import Json
 from apps.guards.models import Result, Seat, Signature
-from apps.guards.panels import SEAT, Panel, lot_of
+from apps.guards.panels import Panel, lot_of
 from apps.guards.seats import place_in
 from apps.identity.signatures import key_that_signed
-from apps.projects.changes import Refused, changing, record
-from apps.projects.scope import across_projects
+from apps.projects.changes import Refused, changing
+from apps.projects.scope import across_projects, prepared
+from apps.registry.chain import append
 from apps.signing import statements
 from apps.trust.records import Mark, Record
 from apps.trust.verdicts import COMMITMENT, LONGEST_CASE, SALT, Verdict, case_in, commitment_of
+from apps.trust.wald import SEAT
 
 State = Seat.State
 
@@ -35,7 +38,7 @@ SENTENCES = {
     "checking": gettext_lazy("Waggle is running the case that you found."),
     "caught": gettext_lazy("That was a trap with a planted mistake, and you caught it."),
     "found": gettext_lazy("You found a real mistake. The Bee goes back to be corrected."),
-    "unheard": gettext_lazy("Waggle could not run the case that you found. That counts against nobody."),
+    "unheard": gettext_lazy("Waggle could not hear or check that verdict. That counts against nobody."),
     "missed": gettext_lazy("That job fails, and your verdict did not show it. Your record as a guard starts again."),
     "overturned": gettext_lazy("That job passes, and you rejected it. Your record as a guard starts again."),
     "silent": gettext_lazy("That verdict was not revealed within an hour. Your record as a guard starts again."),
@@ -77,11 +80,17 @@ def outcome_of(seat: Seat, result: Result) -> Outcome:
     return Outcome(seat.token, _CODES.get(seat.mark, seat.mark) or "approved")
 
 
+@prepared
+def _seats_named(person: int, token: str) -> QuerySet[Seat]:
+    own = ("person", "token", "state", "commitment", "sealed", "mark")
+    found = Seat.objects.filter(person=person, token=token).select_related("project", "result")
+    return found.only(*own, "project__id", "result__may_reveal")
+
+
 def seat_of(person: User, token: str) -> Seat:
     """Their own. Raises Http404."""
     with across_projects():
-        found = Seat.objects.select_related("project", "result").defer("result__material", "result__traps")
-        for seat in found.filter(person=person.pk, token=token) if SALT.fullmatch(token) else ():
+        for seat in _seats_named(person.pk, token) if SALT.fullmatch(token) else ():
             return seat
     raise Http404
 
@@ -106,7 +115,8 @@ def commit(*, by: User, token: str, commitment: str, signature: str, site: str) 
         signed = _keep_signature(seat, by, signature, site)
         seat.save(update_fields=["state", "commitment", "sealed", "until"])
         facts = {"seat": token, "commitment": commitment, "record": seat.record, "sitewide": seat.is_sitewide}
-        record(panel.project, "verdict.sealed", actor=by, result=panel.result.number, **facts, **signed)
+        # Not `record`, since no live page shows it.
+        append(seat.project_id, "verdict.sealed", {"actor": by.pk, "result": panel.result.number, **facts, **signed})
         panel.recount()
         return outcome_of(seat, panel.result)
 

@@ -5,16 +5,24 @@ A lot depends on the person, and not on the order of asking, so asking again dra
 
 import hashlib
 import hmac
+import json
 from typing import NamedTuple
 
+from apps.formats.files import Json
 from apps.trust.numbers import UNIT
 from apps.trust.records import Record
 
 _REPLAY_RATE = UNIT // 10
 
 
-def promise_of(secret: str) -> str:
-    return hashlib.sha256(f"waggle result 1\n{secret}".encode()).hexdigest()
+def digest_of(material: Json, traps: Json) -> str:
+    """Of all that a result's jobs are written from."""
+    return hashlib.sha256(json.dumps([material, traps], sort_keys=True).encode()).hexdigest()
+
+
+def promise_of(secret: str, traps: int, digest: str) -> str:
+    """It hides the number of traps too, since a guard who knew that there were none would have nothing to fear."""
+    return hashlib.sha256(f"waggle result 1\n{secret}\n{traps}\n{digest}".encode()).hexdigest()
 
 
 def _derived(secret: str, purpose: str) -> str:

@@ -35,7 +35,7 @@ class Mark(StrEnum):
     UNPROVEN = "unproven"
     """An approval of one that was not."""
     UNHEARD = "unheard"
-    """A rejection that the gate could not check."""
+    """A rejection that the gate could not check, or a verdict whose time ran out while Waggle was down."""
     MISSED = "missed"
     """An approval of a job that fails."""
     OVERTURNED = "overturned"
@@ -44,7 +44,9 @@ class Mark(StrEnum):
     """A commitment that was never revealed."""
 
 
-FAULTS = (Mark.MISSED, Mark.OVERTURNED, Mark.SILENT)
+_COSTS = {Mark.MISSED: (FAULT, 0), Mark.OVERTURNED: (0, FAULT), Mark.SILENT: (FAULT, FAULT // 8)}
+"""In each window. Silence costs the most, or a guard who feared that they were wrong would choose it."""
+FAULTS = tuple(_COSTS)
 IDLE = (Mark.UNPROVEN, Mark.UNHEARD)
 """They leave a record as it is."""
 
@@ -67,9 +69,11 @@ class Record(NamedTuple):
             return Record(self.caught, self.missed, *_one_more(self.upheld, self.overturned))
         if Mark(mark) in IDLE:
             return self
-        missed = self.missed + FAULT * (mark != Mark.OVERTURNED)
-        overturned = self.overturned + FAULT * (mark != Mark.MISSED)
-        return Record(0, min(WINDOW, missed), 0, min(WINDOW, overturned))
+        missed, overturned = _COSTS[Mark(mark)]
+        if self.caught or self.upheld:
+            return Record(0, min(WINDOW, self.missed + missed), 0, min(WINDOW, self.overturned + overturned))
+        # One closed tab can leave many verdicts unrevealed, so faults with no success between them do not add up.
+        return Record(0, max(self.missed, missed), 0, max(self.overturned, overturned))
 
     @property
     def is_possible(self) -> bool:

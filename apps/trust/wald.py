@@ -10,7 +10,11 @@ START = ln_below(9)
 """Nine in ten of the Bees that pass the gate are assumed to be right."""
 
 PATIENCE = timedelta(hours=2)
-"""After it, the owner may arbitrate."""
+"""From when a Bee comes before the guards until its owner may arbitrate."""
+SEAT = timedelta(minutes=5)
+"""To commit, and then again to reveal before the place is offered to someone else."""
+LAST_CALL = timedelta(hours=1)
+"""From a commitment until it counts as never revealed."""
 
 RISKS = (20, 100, 1000, 10_000, 100_000, 1_000_000)
 MOST_FLOOR = 9

@@ -178,7 +178,7 @@ def test_a_late_reveal_is_judged_and_a_missing_one_costs_more_than_a_wrong_one(b
     assert (bench.result.standing, bench.result.is_closed) == ("verified", False)
     assert seats.owes_reveals(guard_of(silent))
     assert bench.reveal(late, FINE) == "caught"
-    bench.clock.skip(hours=1)
+    bench.clock.skip(minutes=53)
     sweeping.keep_time()
     assert bench.reveal(silent) == "silent"
     assert record_of(silent.person).weight < min(PROVEN.after(mark).weight for mark in ("missed", "overturned"))
@@ -238,10 +238,23 @@ def test_an_owner_past_or_present_earns_no_site_record(bench):
     assert [bench.take(who).is_sitewide for who in (bench.owner, heir, member)] == [False, False, True]
 
 
-def test_a_replay_needs_no_guards(clock):
+def test_a_listed_replay_is_guarded_and_earns_no_site_record(clock):
     bench = Bench(clock)
     Project.objects.update(is_replay=True)
-    assert not bench.finish().rows(Result)
+    seat, *_others = bench.finish().approve(7)
+    sweeping.sweep()
+    assert (bench.result.standing, bench.result.one_in) == ("verified", 20466)
+    assert (record_of(seat.person), record_of(seat.person, bench.project.id)) == (Record(), Record(upheld=1))
+
+
+def test_deadlines_that_pass_while_waggle_is_down_count_against_nobody(bench):
+    held, sealed = bench.take(record=PROVEN), bench.take(record=PROVEN)
+    bench.commit(sealed)
+    bench.clock.skip(hours=3)
+    sweeping.keep_time()
+    assert (bench.reveal(sealed), record_of(sealed.person)) == ("unheard", PROVEN)
+    assert seats.held_seat(guard_of(held)) is None
+    assert not Allowance.objects.exists()
 
 
 def test_the_hot_calls_take_a_fixed_number_of_queries(bench, django_assert_max_num_queries):
