@@ -1,8 +1,9 @@
 """How soon the cells that are left would be done by so many contributors, at the pace measured in this project.
 
-    plan → design → (tests → their Bees, beside the screen and rulings) → repair → review
+    plan → split → design → (tests → their Bees, beside the screen and rulings) → repair → review
 
-It counts neither the owner's decisions nor cells that the design has yet to call for.
+In a library a card holds one cell, and its features go side by side. It counts neither the owner's decisions nor
+cells that a split or a design has yet to call for.
 """
 
 import heapq
@@ -24,7 +25,7 @@ _LEAST_OF_A_KIND = 3
 # One answer finishes its cells in one transaction.
 _SAME_ANSWER_SECONDS = 0.5
 _FEW, _MANY = (1, 2, 3, 4, 5, 6, 7, 8), (1, 2, 3, 5, 10, 20, 50, 100)
-_IN_TURN = (Kind.PLAN, Kind.DESIGN, Kind.REPAIR, Kind.REVIEW)
+_IN_TURN = (Kind.PLAN, Kind.SPLIT, Kind.DESIGN, Kind.REPAIR, Kind.REVIEW)
 
 
 class Finished(NamedTuple):
@@ -71,10 +72,6 @@ def _cards(finished: Iterable[Finished]) -> Iterator[tuple[list[str], float]]:
             yield [cell.kind for cell in card], max(0, (card[-1].at - began).total_seconds())
 
 
-def _dealt(cells: int) -> list[int]:
-    return [min(CELLS_A_CARD, cells - start) for start in range(0, cells, CELLS_A_CARD)]
-
-
 def _side_by_side(jobs: list[tuple[float, float]], people: int) -> float:
     """Each job is a card's time, and that of the card which it makes ready. Whoever is free takes what is ready."""
     free = [0.0] * min(people, len(jobs))
@@ -89,17 +86,22 @@ def _side_by_side(jobs: list[tuple[float, float]], people: int) -> float:
     return max(free, default=0)
 
 
-def _jobs(left: Collection[tuple[str, str]], pace: Mapping[str, float]) -> list[tuple[float, float]]:
+def _jobs(left: Collection[tuple[str, str]], pace: Mapping[str, float], a_card: int) -> list[tuple[float, float]]:
+    def dealt(subjects: set[str]) -> list[int]:
+        return [min(a_card, len(subjects) - start) for start in range(0, len(subjects), a_card)]
+
     tests, bees = ({subject for kind, subject in left if kind == wanted} for wanted in (Kind.TESTS, Kind.BEE))
     return [
-        *((cells * pace[Kind.TESTS], cells * pace[Kind.BEE]) for cells in _dealt(len(tests & bees))),
-        *((cells * pace[Kind.TESTS], 0) for cells in _dealt(len(tests - bees))),
-        *((cells * pace[Kind.BEE], 0) for cells in _dealt(len(bees - tests))),
+        *((cells * pace[Kind.TESTS], cells * pace[Kind.BEE]) for cells in dealt(tests & bees)),
+        *((cells * pace[Kind.TESTS], 0) for cells in dealt(tests - bees)),
+        *((cells * pace[Kind.BEE], 0) for cells in dealt(bees - tests)),
         *((pace[kind], 0) for kind, _subject in left if kind in (Kind.SCREEN, Kind.RULING)),
     ]
 
 
-def estimate(finished: Collection[Finished], left: Collection[tuple[str, str]]) -> Estimate:
+def estimate(
+    finished: Collection[Finished], left: Collection[tuple[str, str]], *, is_library: bool = False
+) -> Estimate:
     """`left` has the kind and subject of each cell that is still to do."""
     cards = list(_cards(finished))
     if len(cards) < LEAST_CARDS:
@@ -112,7 +114,10 @@ def estimate(finished: Collection[Finished], left: Collection[tuple[str, str]]) 
     if not left:
         return Estimate(0, len(finished), round(usual))
     pace = {kind: median(times[kind]) if len(times[kind]) >= _LEAST_OF_A_KIND else usual for kind in Kind.values}
-    counts, jobs = Counter(kind for kind, _subject in left), _jobs(left, pace)
+    counts, jobs = Counter(kind for kind, _subject in left), _jobs(left, pace, 1 if is_library else CELLS_A_CARD)
+    if is_library:
+        jobs += [(pace[kind], 0) for kind in _IN_TURN for _other in range(counts[kind] - 1)]
+        counts = Counter(set(counts))
     in_turn = sum(counts[kind] * pace[kind] for kind in _IN_TURN)
     crowds = _FEW if len(jobs) <= _FEW[-1] else _MANY
     # A larger crowd can always leave someone idle, so it is never slower.

@@ -13,19 +13,21 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from apps.cells.models import ROLES, Answer, Cell, Role
+from apps.dashboard.branches import Branch, branches_of, features_by_state
 from apps.dashboard.estimate import Estimate, Finished, estimate
 from apps.dashboard.feed import Event, names_of, project_feed
 from apps.dashboard.standings import with_standings
-from apps.dashboard.states import ALWAYS_TO_COME, State, Tally, state_of
+from apps.dashboard.states import ALWAYS_TO_COME, FOLLOWS, State, Tally, state_of
 from apps.dashboard.workers import Worker, held_cells, workers_on
 from apps.formats.sentences import spoken
+from apps.goals.models import Feature
 from apps.hives import access
 from apps.hives.models import Hive
 from apps.nectar.access import nectar_in
 from apps.projects.access import Person, app_role, part_in
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.swarm.milestones import Milestone, milestones
+from apps.swarm.milestones import Milestone, library_milestones, milestones
 from apps.swarm.steps import Next, next_step
 
 Kind = Cell.Kind
@@ -35,8 +37,8 @@ MOST_HEXAGONS = 240
 MOST_WORKERS = 5
 _MOST_CREDITS, _MOST_NAMED_WAITS = 6, 2
 _EVENTS = 15
-_PLACES: dict[str, int] = {Kind.PLAN: 0, Kind.DESIGN: 1, Kind.SCREEN: 2, Kind.RULING: 4, Kind.REPAIR: 5, Kind.REVIEW: 6}
-_OF_A_BEE = 3
+_ORDER = (Kind.PLAN, Kind.SPLIT, Kind.DESIGN, Kind.SCREEN, Kind.BEE, Kind.RULING, Kind.REPAIR, Kind.REVIEW)
+_PLACES: dict[str, int] = {kind: place for place, kind in enumerate(_ORDER)} | {Kind.TESTS: _ORDER.index(Kind.BEE)}
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,7 @@ class Overview:
     """Until then, nobody knows how many cells there will be."""
     comb: list[Hexagon]
     milestones: list[Milestone]
+    branches: list[Branch]
     workers: list[Worker]
     worker_count: int
     waits: list[Wait]
@@ -107,6 +110,7 @@ class _Row(NamedTuple):
     kind: str
     subject: str
     status: str
+    branch: str
     worker: int | None
     model: str
     opened: datetime | None
@@ -135,6 +139,7 @@ def overview(project: Project, viewer: Person) -> Overview:
         cells = _rows()
         workers = workers_on(held_cells(), MOST_WORKERS)
         people, models = _credits(cells)
+        features, branches = features_by_state(), branches_of((cell.branch, cell.status) for cell in cells)
         has_preview = Hive.objects.filter(kind=Hive.Kind.PREVIEW).exists()
     spots = _spots(cells)
     tally = Tally(**Counter(spot.state for spot in spots))
@@ -154,17 +159,18 @@ def overview(project: Project, viewer: Person) -> Overview:
         has_preview=has_preview,
         may_open=is_open,
         tally=tally,
-        is_designed=all(kind != Kind.DESIGN for kind, _subject in left),
+        is_designed=all(kind not in (Kind.SPLIT, Kind.DESIGN) for kind, _subject in left),
         comb=_comb(spots),
-        milestones=_milestones(spots, step) if spots else [],
+        milestones=_milestones(spots, step, features if project.is_library else None) if spots else [],
+        branches=branches,
         workers=workers,
         worker_count=len({cell.worker for cell in cells if cell.is_held}),
-        waits=[] if project.is_taken_down else _waits(step, spots),
+        waits=[] if project.is_taken_down else _waits(step, spots, features),
         answers=standing.answers,
         contributors=_contributors(project, people[:_MOST_CREDITS]),
         contributor_count=len(people),
         models=[Credit(*each) for each in models[:_MOST_CREDITS]],
-        estimate=estimate(finished, left),
+        estimate=estimate(finished, left, is_library=project.is_library),
         feed=project_feed(project, part, most=_EVENTS),
     )
 
@@ -187,13 +193,16 @@ def _step(project: Project, part: str, tally: Tally, is_open: bool) -> Next:
 def _spots(cells: list[_Row]) -> list[_Spot]:
     """With the cells that are sure to come, in an order that keeps one in its place when its turn arrives."""
     spots = [_Spot(cell.kind, cell.subject, state_of(cell.status, cell.is_held)) for cell in cells]
-    kinds, bees = {spot.kind for spot in spots}, {spot.subject for spot in spots if spot.kind == Kind.BEE}
-    if Kind.PLAN in kinds:
-        coming = [(kind, "") for kind in ALWAYS_TO_COME if kind not in kinds]
-        coming += [(Kind.BEE, spot.subject) for spot in spots if spot.kind == Kind.TESTS and spot.subject not in bees]
-        spots += [_Spot(kind.value, subject, State.WAITING.value) for kind, subject in coming]
+    kinds, made = {spot.kind for spot in spots}, {spot[:2] for spot in spots}
+    coming: list[tuple[str, str]] = [(kind, "") for kind in ALWAYS_TO_COME if Kind.PLAN in kinds and kind not in kinds]
+    coming += [(FOLLOWS[spot.kind], spot.subject) for spot in spots if spot.kind in FOLLOWS]
+    spots += [
+        _Spot(str(kind), subject, State.WAITING.value)
+        for kind, subject in dict.fromkeys(coming)
+        if (kind, subject) not in made
+    ]
     first = {spot.subject: index for index, spot in reversed(list(enumerate(spots)))}
-    return sorted(spots, key=lambda spot: (_PLACES.get(spot.kind, _OF_A_BEE), first[spot.subject]))
+    return sorted(spots, key=lambda spot: (_PLACES[spot.kind], first[spot.subject]))
 
 
 def _comb(spots: list[_Spot]) -> list[Hexagon]:
@@ -225,13 +234,17 @@ def _name(spot: _Spot) -> str:
     return str(Cell(kind=spot.kind, subject=spot.subject))
 
 
-def _milestones(spots: list[_Spot], step: Next) -> list[Milestone]:
+def _milestones(spots: list[_Spot], step: Next, features: Counter[str] | None) -> list[Milestone]:
+    """`features` are a library's, by state."""
     cells = Counter(spot.kind for spot in spots)
     done = Counter(spot.kind for spot in spots if spot.state == State.DONE)
+    if features is not None:
+        cells[Kind.REVIEW] -= sum(spot.kind == Kind.REVIEW and spot.state == State.WAITING for spot in spots)
+        return library_milestones(cells, done, features, step.code)
     return milestones(cells, done, step.code, fits_together=_Spot(Kind.REVIEW, "", State.WAITING) not in spots)
 
 
-def _waits(step: Next, spots: list[_Spot]) -> list[Wait]:
+def _waits(step: Next, spots: list[_Spot], features: Counter[str]) -> list[Wait]:
     stuck = [spot for spot in spots if spot.state == State.STUCK]
     waits = [
         Wait("owner", _("%(cell)s: needs a decision.") % {"cell": _name(spot)}) for spot in stuck[:_MOST_NAMED_WAITS]
@@ -242,10 +255,19 @@ def _waits(step: Next, spots: list[_Spot]) -> list[Wait]:
     decisions = {
         "approve": _("The plan waits for the owner to approve it."),
         "publish": _("A checked version waits for the owner to publish it."),
-        "interrupted": _("The app waits for the owner to have it checked again."),
+        "interrupted": _("The work waits for the owner to have it checked again."),
     }
     if step.code in decisions:
         waits.append(Wait("owner", decisions[step.code]))
+    if count := features[Feature.State.PROPOSED]:
+        wording = ngettext(
+            "%(count)s split waits for the owner to approve it.",
+            "%(count)s splits wait for the owner to approve them.",
+            count,
+        )
+        waits.append(Wait("owner", wording % {"count": count}))
+    if step.code == "paused":
+        return waits
     wanted = Counter(ROLES[spot.kind] for spot in spots if spot.state == State.OPEN)
     for role in Role:
         if count := wanted[role]:

@@ -1,5 +1,7 @@
 """Keeps each project's Standing in step. A change marks its project stale, and a sweep or a reader catches up."""
 
+import math
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -53,10 +55,13 @@ def take_stock(project: Project) -> None:
         announce(SITE_GROUP)
 
 
-def catch_up(projects: QuerySet[Project], most: int) -> None:
+def catch_up(projects: QuerySet[Project], most: int, seconds: float = math.inf) -> None:
     """For a query that will filter or count by standing."""
+    deadline = time.monotonic() + seconds
     for project in projects.filter(is_stale=True).order_by("changed")[:most]:
         take_stock(project)
+        if time.monotonic() > deadline:
+            return
 
 
 def with_standings(projects: Iterable[Project]) -> list[Project]:

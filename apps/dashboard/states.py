@@ -16,7 +16,9 @@ from apps.projects.scope import in_projects
 Kind, Status = Cell.Kind, Cell.Status
 
 ALWAYS_TO_COME = (Kind.DESIGN, Kind.SCREEN, Kind.REVIEW)
-"""The pipeline makes a cell only when its turn has come. These, and a Bee for each suite of tests, are sure to."""
+"""The pipeline makes a cell only when its turn has come. In an app, these are sure to."""
+FOLLOWS: dict[str, str] = {Kind.TESTS: Kind.BEE, Kind.DESIGN: Kind.REVIEW}
+"""In a library too, each cell of the first kind will have one of the second."""
 
 
 class State(models.TextChoices):
@@ -60,7 +62,7 @@ class Tally:
 
 def _to_come(kinds: Mapping[str, int]) -> int:
     if not kinds[Kind.PLAN]:
-        return 0
+        return sum(max(0, kinds[first] - kinds[then]) for first, then in FOLLOWS.items())
     return sum(not kinds[kind] for kind in ALWAYS_TO_COME) + max(0, kinds[Kind.TESTS] - kinds[Kind.BEE])
 
 

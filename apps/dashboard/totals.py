@@ -26,7 +26,7 @@ class Totals:
 
 
 def site_totals() -> Totals:
-    """From the standings, which follow a change within a second or two."""
+    """From the standings, which follow a change within a second or two unless the site is very busy."""
     counted = Project.objects.filter(is_taken_down=False).aggregate(
         projects=Count("id"),
         public=Count("id", filter=LISTED),

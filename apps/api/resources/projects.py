@@ -26,7 +26,7 @@ class Cell(Shape):
     id = s.IntegerField()
     name = s.CharField(source="__str__")
     kind = s.ChoiceField(cells.Cell.Kind.choices)
-    subject = s.CharField(help_text="The Bee that it concerns, if any.")
+    subject = s.CharField(help_text="The Bee or the feature that it concerns, if any.")
     role = s.ChoiceField(cells.Role.choices)
     status = s.ChoiceField(cells.Cell.Status.choices)
     worker = s.CharField(source="worker.username", allow_null=True, help_text="Who last took it, or finished it.")
@@ -58,6 +58,15 @@ class Hexagon(Shape):
 class Milestone(Shape):
     name = s.CharField()
     state = s.ChoiceField(["done", "current", "ahead"])
+    done = s.IntegerField()
+    cells = s.IntegerField()
+
+
+class Branch(Shape):
+    """A top-level feature, and its cells so far."""
+
+    path = s.CharField()
+    title = s.CharField()
     done = s.IntegerField()
     cells = s.IntegerField()
 
@@ -103,6 +112,7 @@ class Dashboard(Shape):
     tally = Tally()
     comb = Hexagon(many=True)
     milestones = Milestone(many=True)
+    branches = Branch(many=True)
     workers = Worker(many=True)
     worker_count = s.IntegerField()
     waits = Wait(many=True)
