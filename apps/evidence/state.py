@@ -4,6 +4,7 @@ from uuid import UUID
 
 from apps.cells.models import Cell
 from apps.formats.files import Json, digest
+from apps.goals.publishing import published_release
 from apps.hives.models import Hive, Release
 
 
@@ -12,8 +13,9 @@ def cells(_chain: UUID) -> Json:
 
 
 def live_release() -> Release | None:
+    """Or a library's published one."""
     live = Hive.objects.filter(kind=Hive.Kind.LIVE).values("release")
-    return Release.objects.filter(id__in=live).defer("checks").first()
+    return Release.objects.filter(id__in=live).defer("checks").first() or published_release()
 
 
 def releases(_chain: UUID) -> Json:

@@ -1,0 +1,16 @@
+from apps.goals.publishing import publish_library
+from apps.projects.models import Project
+from apps.swarm.progress import Progress
+from tests.audit.exporting import audit, codes, export
+from tests.goals.growing import Tree
+
+
+def test_a_published_library_is_audited_and_run_again(db, quick_gate):
+    tree = Tree.launched([1, 2]).finish()
+    release = Progress(tree.project).unpublished
+    publish_library(release=release, by=tree.owner, approved_hash=release.content_hash)
+    report = audit(export(tree.project, tree.owner, files=True), reverify=True)
+    assert not report.findings and report.chains[0].reverified == [release.number]
+
+    Project.objects.update(published=None)
+    assert "release.live" in codes(audit(export(tree.project, tree.owner)))
