@@ -195,9 +195,11 @@ def given_in(test: Json) -> str:
 
 
 def case_sentence(contract: Json, test: Json) -> str:
+    """A library's call is read before its Bee has a contract, and then a refusal has only its code."""
     given = given_in(test)
     if "error" in test:
-        return _("Given %(given)s, it refuses: %(why)s", given=given, why=contract["errors"][test["error"]])
+        why = contract.get("errors", {}).get(test["error"]) or spoken(test["error"]) + full_stop()
+        return _("Given %(given)s, it refuses: %(why)s", given=given, why=why)
     if test.get("like") == {}:
         return _("Given %(given)s, it does not refuse.", given=given)
     return _(

@@ -216,7 +216,7 @@ SHAPES: dict[str, Json] = {
         {"title": WORDS, "steps": list_of(_EXAMPLE_STEP, 1)},
         {"now": TEXT, "people": map_of({"enum": ROLES}), **_STAMP},
     ),
-    "call": CALL,
+    "call": CALL | {"properties": {key: each for key, each in CALL["properties"].items() if key != "then"}},
     "split": group(
         {"features": list_of(_FEATURE, 0, MOST_PARTS)},
         {"name": {**WORDS, "maxLength": 100}, "summary": {**WORDS, "maxLength": 2000}},

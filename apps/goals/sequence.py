@@ -8,6 +8,8 @@ from apps.cells.parts import adopt
 from apps.formats.app import App
 from apps.formats.files import Files
 from apps.goals.models import Feature
+from apps.governance.decisions import decide
+from apps.governance.models import Decision
 from apps.projects.access import require_owner
 from apps.projects.models import Project
 from apps.review.approvals import already_moved_on, restore_plan
@@ -32,7 +34,16 @@ def begin_next(plan: Cell) -> Feature | None:
     coming = still_to_come()
     if not coming or coming[0].state != State.READY or Feature.objects.filter(state=State.OFFERED).exists():
         return None
-    feature = coming[0]
+    return _begin(coming[0], plan)
+
+
+def resume(plan: Cell) -> Feature | None:
+    """The feature in hand. If the owner has withdrawn its plan, its examples have gone too, so it begins again."""
+    feature = in_hand()
+    return _begin(feature, plan) if feature and feature.path and len(plan.notes) <= feature.request else feature
+
+
+def _begin(feature: Feature, plan: Cell) -> Feature:
     feature.state, feature.request = State.BUILDING, len(plan.notes)
     feature.save()
     adopt(plan.project, feature.examples, Provenance(None, BY_HAND))
@@ -40,11 +51,12 @@ def begin_next(plan: Cell) -> Feature | None:
     return feature
 
 
-def go_on(*, project: Project, by: User) -> None:
+def go_on(*, project: Project, by: User, path: str, reason: str = "") -> None:
     """To the next feature, without publishing the one that is on offer."""
     require_owner(by, project)
-    if not (still_to_come() and Feature.objects.filter(state=State.OFFERED).update(state=State.DONE)):
+    if not (still_to_come() and Feature.objects.filter(path=path, state=State.OFFERED).update(state=State.DONE)):
         raise already_moved_on()
+    decide(project, Decision.Kind.FEATURE_ACCEPTED, path, by=by, reason=reason)
 
 
 def abandon(feature: Feature, by: User) -> None:

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
@@ -17,7 +18,7 @@ from apps.formats.splits import SPLIT, Parent
 from apps.goals.holdings import contracts_called_by, held_by_others, hold, set_aside
 from apps.goals.models import Feature
 from apps.goals.sequence import abandon
-from apps.goals.tree import APPROVED_LEVELS, MOST_DEPTH, below, child_path, room_in, root_of
+from apps.goals.tree import APPROVED_LEVELS, MOST_DEPTH, below, child_path, feature_at, room_in, root_of
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
 from apps.projects.access import listed, require_owner
@@ -151,7 +152,7 @@ def add_feature(project: Project, path: str, part: Json) -> Feature:
 
 def _as_seen(project: Project, by: User, path: str, seen_hash: str) -> Feature:
     require_owner(by, project)
-    feature = Feature.objects.filter(path=path).first()
+    feature = feature_at(path)
     if feature is None or split_hash(feature) != seen_hash:
         raise already_moved_on()
     return feature
@@ -183,21 +184,34 @@ def can_undo(feature: Feature, project: Project) -> bool:
     return (feature.state == State.SPLIT or feature.is_leaf) and feature.depth < MOST_DEPTH and not is_in_the_app
 
 
+def _cells_undone(path: str, project: Project) -> QuerySet[Cell]:
+    cells = Cell.objects.filter(below(path, "feature"))
+    return cells | Cell.objects.filter(feature=path).exclude(kind=Kind.SPLIT) if project.is_library else cells
+
+
+def cost_of_undoing(feature: Feature, project: Project) -> dict[str, int]:
+    """How many features would go, how many cells someone is working on, and how many finished Bees are set aside."""
+    cells = _cells_undone(feature.path, project)
+    return {
+        "features": Feature.objects.filter(below(feature.path)).count(),
+        "in_hand": cells.filter(Q(held_until__gt=timezone.now()) | Q(status=Cell.Status.CHECKING)).count(),
+        "bees": cells.filter(kind=Kind.BEE, status=Cell.Status.DONE).count(),
+    }
+
+
 def undo_split(*, project: Project, by: User, path: str, seen_hash: str, reason: str) -> None:
     """The feature goes back to a Scout. For a leaf, what is undone is the word that it was small enough."""
     feature = _as_seen(project, by, path, seen_hash)
     if not can_undo(feature, project):
         raise already_moved_on()
     decide(project, Decision.Kind.SPLIT_UNDONE, seen_hash, by=by, reason=reason, feature=path)
-    cells = Cell.objects.filter(below(path, "feature"))
     if project.is_library:
-        cells |= Cell.objects.filter(feature=path).exclude(kind=Kind.SPLIT)
         set_aside(feature)
         hold(feature, contracts_called_by(feature.examples))
     else:
         for begun in Feature.objects.filter(Q(path=path) | below(path), state=State.BUILDING):
             abandon(begun, by)
-    for cell in cells:
+    for cell in _cells_undone(path, project):
         shelve(cell)
     Feature.objects.filter(below(path)).delete()
     said = (

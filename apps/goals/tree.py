@@ -1,5 +1,7 @@
 """Finds features, and the cells that belong to them. The project must be in scope."""
 
+import re
+
 from django.db.models import Q, QuerySet
 
 from apps.formats.shapes import MOST_PARTS
@@ -27,6 +29,11 @@ def lineage(path: str) -> list[str]:
     """From the root down to this path."""
     numbers = path.split(".") if path else []
     return [".".join(numbers[:depth]) for depth in range(len(numbers) + 1)]
+
+
+def feature_at(path: str) -> Feature | None:
+    """`path` may be anything that a person has typed."""
+    return Feature.objects.filter(path=path).first() if re.fullmatch(r"[0-9.]*", path) else None
 
 
 def ancestors(feature: Feature) -> QuerySet[Feature]:

@@ -17,7 +17,7 @@ from apps.formats.app import App
 from apps.formats.files import Files, Json, classify, of_kinds
 from apps.gate.memory import gate_hash
 from apps.goals.models import Feature
-from apps.goals.sequence import begin_next, in_hand
+from apps.goals.sequence import begin_next, resume
 from apps.hives.models import Hive, Release
 from apps.hives.releases import create_release, start_hive
 from apps.projects.changes import changing, touch
@@ -106,7 +106,7 @@ class Pipeline(Needs):
         plan, live = self.cells[Kind.PLAN, ""], _release_of(Hive.Kind.LIVE)
         if _release_of(Hive.Kind.PREVIEW).filter(release__in=live).exists():
             Feature.objects.filter(state=Feature.State.OFFERED).update(state=Feature.State.DONE)
-        if feature := in_hand() or begin_next(plan):
+        if feature := resume(plan) or begin_next(plan):
             self.branch = feature.branch
         elif not last_approved():
             reopen(plan)

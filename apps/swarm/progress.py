@@ -97,11 +97,12 @@ class Progress:
         # In a tree of features, the work goes on around whatever waits for the owner or the gate.
         is_busy = bool(self.features and self.open.total()) and not self.project.is_paused
         is_planned = bool(self.plan and self.plan.status == Status.DONE and not self.approved)
-        waits = self.stuck or self.features[Feature.State.PROPOSED] or self.interrupted
+        is_proposed = self.features[Feature.State.PROPOSED]
+        waits = self.stuck or self.disputes or is_proposed or self.interrupted
         if self.features and waits and not (is_planned or self.unpublished):
             if is_busy or self.checking:
                 return "meanwhile"
-            if not self.stuck and not self.interrupted:
+            if is_proposed and not self.stuck:
                 return "split"
         if self.checking and not (is_busy and self.project.is_library):
             return "checking"
