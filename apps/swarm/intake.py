@@ -100,9 +100,18 @@ def _split_job(cell: Cell, job: Json) -> Json:
     return job if job["problems"] else job | {"stage": "split", "files": draft, "parent": asdict(parent_of(cell))}
 
 
-@in_english()
 def take(cell: Cell, reading: Reading, files: Files) -> Json:
-    """The cell's job for the gate. One with no `stage` is settled already, by its `problems` or its `statement`."""
+    job = job_for(cell, reading, files)
+    move(cell, Cell.Status.CHECKING)
+    return job
+
+
+@in_english()
+def job_for(cell: Cell, reading: Reading, files: Files) -> Json:
+    """The cell's job for the gate. One with no `stage` is settled already, by its `problems` or its `statement`.
+
+    It changes the cell's draft, in memory only.
+    """
     files = files if cell.reads is None else _own_share(cell, files)
     problems = [each.message for each in reading.problems if each.path is None or owns(cell, each.path)]
     job: Json = {"cell": cell.id, "basis": cell.basis, "problems": problems}
@@ -117,7 +126,6 @@ def take(cell: Cell, reading: Reading, files: Files) -> Json:
     cell.draft = cell.draft | brought
     problems += _overreach(cell, files)
     job["draft"] = digest(cell.draft)
-    move(cell, Cell.Status.CHECKING)
     for path, kind in statements(cell).items():
         # On a card for several cells, one that has been answered is not the one that needs more.
         if path in reading.files and not (path == NEED and brought):

@@ -75,7 +75,7 @@ class FeaturePipeline(Needs):
 
     def cell(self, kind: str, subject: str) -> Cell:
         cell = super().cell(kind, subject)
-        if cell.pk is None:
+        if cell.reads is None:
             cell.feature = self.feature.path
             cell.reads = self.cells[Kind.TESTS, subject].reads if kind in (Kind.BEE, Kind.RULING) else []
         return cell

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from apps.board.notes import board_for
 from apps.cells.models import Cell, Role
 from apps.cells.parts import NEED, paths_read_by, with_draft, writes
 from apps.formats.app import QUEEN, App
@@ -18,6 +19,7 @@ from apps.wording import in_english
 
 Kind = Cell.Kind
 
+_BOARD = "The board"
 _HEAR_THE_OWNER = (Kind.PLAN, Kind.SPLIT, Kind.DESIGN, Kind.SCREEN, Kind.REPAIR, Kind.REVIEW)
 
 
@@ -68,7 +70,7 @@ def _material(app: App, given: Files, own: Files, forms: dict[str, Form]) -> Ite
 
 @in_english()
 def write_card(
-    cells: list[Cell], files: Files, owners_words: Sequence[str] = (), released: Files | None = None
+    cells: list[Cell], files: Files, owners_words: Sequence[str] = (), released: Files | None = None, board: str = ""
 ) -> Fitting:
     app, skill = App.parse(files), skill_of(cells[0])
     briefs = [brief_for(cell, app, files) for cell in cells]
@@ -89,7 +91,8 @@ def write_card(
 
     def write(forms: dict[str, Form]) -> str:
         kept = [title for title in sections if f"## {title}" not in forms]
-        return lay_out(skill, kept, [*owners_words, *_material(as_drafted, given, own, forms)], dict.fromkeys(tasks))
+        material = [*owners_words, *_material(as_drafted, given, own, forms), "" if _BOARD in forms else board]
+        return lay_out(skill, kept, material, dict.fromkeys(tasks))
 
     # A draft that is wrong has to be seen as it is, and so do the form of a Bee and all that it is tested by.
     whole = {
@@ -101,7 +104,8 @@ def write_card(
         whole |= {*brief.given, "## Bees"} if cell.kind == Kind.BEE else set()
     request = owners_words[-1] if owners_words else ""
     always = [cut for cell in cells for cut in always_outlined(cell, drafted)]
-    cuts = [cut for cell in cells for cut in cuts_for(cell, as_drafted, drafted, released or {}, request)]
+    cuts = [(_BOARD, Form.ABSENT)] if board else []
+    cuts += [cut for cell in cells for cut in cuts_for(cell, as_drafted, drafted, released or {}, request)]
     return fit(write, *([cut for cut in each if cut[0] not in whole] for each in (always, cuts)))
 
 
@@ -113,6 +117,6 @@ def written(project: Project, cells: list[Cell], files: Files, released: Files) 
         files = {path: text for path, text in files.items() if path in read}
     elif cells[0].kind == Kind.SPLIT:
         files = {}
-    card = write_card(cells, files, words, released)
+    card = write_card(cells, files, words, released, board_for(cells))
     new = [path for path, text in of_kinds(files, "example").items() if text != released.get(path)]
     return card.text, card.fits and all(card.forms.get(path) != Form.ABSENT for path in new)
