@@ -57,11 +57,13 @@ class Step(Shape):
             ("card", "A card waits for an answer"),
             ("checking", "The gate is at work"),
             ("approve", "The owner must approve the plan"),
+            ("split", "The owner must approve a split"),
             ("stuck", "The owner must free a cell"),
             ("dispute", "A test is disputed"),
             ("interrupted", "The owner must have the app checked again"),
             ("publish", "The owner may publish"),
-            ("live", "The app is live"),
+            ("live", "The app is live, or the library published"),
+            ("paused", "The owner has paused it"),
             ("idle", "Nothing is built or being built"),
             ("closed", "It has been taken down"),
         ]
@@ -86,6 +88,8 @@ class Project(ProjectName):
     role = s.ChoiceField(Role.choices, source="part", allow_null=True, help_text="Yours, if you have one.")
     next = s.SerializerMethodField()
     app = s.SerializerMethodField(help_text="The address of its app, once that is published.")
+    is_library = s.BooleanField()
+    library = s.SerializerMethodField(help_text="The address of a library's page, once it is published.")
     cells = s.IntegerField(source="standing.cells")
     cells_done = s.IntegerField(source="standing.done")
     answers = s.IntegerField(source="standing.answers")
@@ -103,6 +107,9 @@ class Project(ProjectName):
 
     def get_app(self, project: models.Project) -> str | None:
         return self._link(reverse("live", args=[project.slug])) if project.standing.is_live else None
+
+    def get_library(self, project: models.Project) -> str | None:
+        return self._link(reverse("library", args=[project.slug])) if project.published else None
 
     def _link(self, path: str) -> str:
         return str(path and self.context["request"].build_absolute_uri(path))

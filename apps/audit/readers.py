@@ -54,7 +54,7 @@ _KINDS = {
         # Other decisions, since each holds a reason.
         *("plan.approved", "plan.corrected", "change.withdrawn", "cell.reopened", "dispute.ruled"),
         *("tests.accepted", "tests.returned", "examples.wanted", "example.written", "example.removed"),
-        *("repair.wanted", "faults.dismissed", "independence.set", "inspection.retried"),
+        *("repair.wanted", "faults.dismissed", "independence.set", "inspection.retried", "feature.accepted"),
         *("golden.kept", "golden.changed", "golden.upheld", "release.published", "release.undone"),
         *("autopilot.set_up", "autopilot.paused", "autopilot.resumed", "autopilot.removed"),
         *("invitation.made", "invitation.revoked", "role.set", "member.removed", "ownership.transferred"),

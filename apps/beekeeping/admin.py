@@ -73,7 +73,7 @@ class ProjectAdmin(OwnersAdmin):
             raise Http404
         if request.method == "POST" and (response := respond_to_act(request, project)):
             return response
-        page = project_context(project, request.GET.get("consider", ""))
+        page = project_context(project, request.GET.get("consider", ""), request.GET.get("page"))
         context = {**self.admin_site.each_context(request), "title": project.name, **page}
         asked = context.get("plan", {}).get("questions", [])
         context["questions"] = list(zip_longest(asked, request.POST.getlist("reply")[: len(asked)], fillvalue=""))

@@ -4,6 +4,7 @@ from django.utils.translation import gettext as _
 
 from apps.beekeeping.checked import checks_context
 from apps.beekeeping.plan_diagram import plan_diagram
+from apps.beekeeping.splitting import splitting_context
 from apps.cells.models import Cell
 from apps.cells.parts import working_files
 from apps.formats import sentences
@@ -75,14 +76,14 @@ def _move(progress: Progress, act: str) -> Json:
     return {"act": act, "switch": switch.id, "target": target, "forecast": forecast(target, undone)}
 
 
-def project_context(project: Project, considering: str = "") -> dict[str, Json]:
-    """`considering` is "undo" or "redo" when the owner has asked what that would do."""
+def project_context(project: Project, considering: str = "", page: str | None = None) -> dict[str, Json]:
+    """`considering` is "undo" or "redo" when the owner has asked what that would do. `page` is of a library's Bees."""
     progress = Progress(project)
     labels = {
         Cell.Kind.TESTS.value: _("Have its tests written again"),
         Cell.Kind.DESIGN.value: _("Have the design looked at again"),
     }
-    context: dict[str, Json] = {"project": project, "progress": progress}
+    context: dict[str, Json] = {"project": project, "progress": progress, **splitting_context(progress, page)}
     with in_projects(project.id):
         context["stuck"] = [
             (
@@ -92,7 +93,7 @@ def project_context(project: Project, considering: str = "") -> dict[str, Json]:
             )
             for cell in progress.stuck
         ]
-        files = working_files()
+        files = {} if project.is_library else working_files()
         app = App.parse(files)
         context["faults"] = [fault_sentence(each) for each in progress.faults]
         earlier = last_approved()

@@ -183,7 +183,7 @@ def _rows() -> list[_Row]:
 
 def _step(project: Project, part: str, tally: Tally, is_open: bool) -> Next:
     step = next_step(project.standing.situation, project, part)
-    if step.code == "live" and not is_open:
+    if step.code == "live" and not is_open and not project.is_library:
         return replace(step, button="", url="")
     if step == next_step("card", project, part) and tally.working and not tally.open:
         return replace(step, text=_("Every card that is ready is being answered."), button=_("See the cards"))

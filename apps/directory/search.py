@@ -26,8 +26,8 @@ class Stage(models.TextChoices):
 
 
 _STAGES: dict[str, Q] = {
-    Stage.BUILDING: ~Q(standing__situation__in=("live", "faulty", "earlier")),
-    Stage.PUBLISHED: Q(standing__is_live=True),
+    Stage.BUILDING: ~Q(standing__situation__in=("live", "faulty", "earlier", "published")),
+    Stage.PUBLISHED: Q(standing__is_live=True) | Q(published__isnull=False),
 }
 
 

@@ -90,8 +90,8 @@ def _write_project(archive: zipfile.ZipFile, project: Project, owner: User) -> N
         plan, is_live = of_kinds(working_files(), "plan", "example"), live_hive() is not None
     for path, text in plan.items():
         archive.writestr(f"{folder}/{path}", legible(text))
-    if is_live:
-        export_into(archive, f"{folder}/app", project, by=owner)
+    if is_live or project.published:
+        export_into(archive, f"{folder}/{'library' if project.is_library else 'app'}", project, by=owner)
 
 
 def _apps_used(person: User) -> dict[Hive, set[str]]:

@@ -13,6 +13,8 @@ from apps.accounts.models import User
 from apps.beehub.artifacts import digest
 from apps.formats.files import MAX_FILE_BYTES, Files, Json, of_kinds
 from apps.gate.golden import check_golden
+from apps.goals.folders import folder_of
+from apps.goals.publishing import published_release
 from apps.hives.identities import id_of
 from apps.hives.models import Record
 from apps.hives.programs import Compiled, compiled
@@ -71,9 +73,22 @@ def _golden_texts(release: Compiled, approved: list[Json]) -> Iterator[str]:
             yield text
 
 
+def _export_library(project: Project, create: Create) -> list[str]:
+    with in_projects(project.id):
+        if (release := published_release()) is None:
+            raise Refused(_("This library has not been published, so there is nothing to export. Publish it first."))
+        files = folder_of(release, project.slug)
+    for path, text in files.items():
+        with _text(create(path)) as file:
+            file.write(text)
+    return [_("Exported release %(number)s of the library.") % {"number": release.number}]
+
+
 def _export(project: Project, create: Create, by: User) -> list[str]:
     """Returns sentences on what it holds."""
     require_owner(by, project)
+    if project.is_library:
+        return _export_library(project, create)
     with in_projects(project.id), snapshot():
         if (hive := live_hive()) is None:
             raise Refused(_("This app has not been published, so there is nothing to export. Publish it first."))

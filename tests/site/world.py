@@ -98,6 +98,7 @@ class World:
             "release": hive.release_id,
             "number": 1,
             "example": "blank",
+            "feature": "1",
             "answer": build.rows(Answer)[2].id,
             "report": report.id,
             "key_id": device.id,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from rest_framework import serializers as s
@@ -90,7 +90,8 @@ class Releases(OwnersEndpoint):
     def get(self) -> list[Any]:
         """List the releases, the newest first."""
         live = models.Hive.objects.filter(kind=models.Hive.Kind.LIVE, release=OuterRef("id"))
-        return self.page(models.Release.objects.defer("checks").annotate(is_live=Exists(live)).order_by("-number"))
+        is_live = Q(number=self.project.published or 0) if self.project.is_library else Exists(live)
+        return self.page(models.Release.objects.defer("checks").annotate(is_live=is_live).order_by("-number"))
 
 
 class Report(OwnersEndpoint):

@@ -13,10 +13,13 @@ from apps.projects.changes import Refused
 from apps.projects.models import Project
 from apps.releases.publishing import publish_release, undo_release
 from apps.review import golden
+from apps.swarm.pipeline import advance
 from apps.swarm.progress import Progress
 
 
 def on_offer(progress: Progress, wanted: int | None = None) -> Release:
+    if progress.project.is_library:
+        raise Refused(gettext("That is for an app, and this is a library."))
     release = progress.on_offer
     if release is None or wanted not in (None, release.number):
         raise Refused(gettext("The app has changed since you opened this page. Look at it again."))
@@ -57,6 +60,9 @@ class Publish(Reasoned):
             publish_release(**approval)
         else:
             golden.publish_preview(**approval, approved_takes=given["takes"] or 0, changes_are_meant=given["meant"])
+        if progress.features:
+            # Publishing one feature begins the next.
+            advance(project)
 
 
 class Undo(Reasoned):
