@@ -1,14 +1,11 @@
 """What a seed draws from the work on offer: a role, then a branch, then one of that branch's offers."""
 
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 from typing import NamedTuple
 
 from apps.chance.dice import Dice
 
 GUARD = "guard"
-BOOSTS = range(1, 4)
-BOOST_LASTS = timedelta(hours=72)
 MEMORY = 32
 """The most outcomes that a branch's tally holds."""
 BLIND_PICKS = 10

@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from apps.projects.fields import JsonText
 from apps.projects.models import TenantModel
 
 
@@ -54,6 +55,8 @@ class Decision(TenantModel):
     kind = models.CharField(_("decision"), max_length=30, choices=Kind)
     subject = models.CharField(max_length=120, help_text=_("The hash or name of what was decided on."))
     reason = models.TextField(_("reason"), blank=True)
+    is_reason_public = models.BooleanField(default=False, help_text="Whoever may see the project may read the reason.")
+    facts = JsonText(default=dict, help_text="What else its registry entry says.")
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", verbose_name=_("by"))
     about = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", verbose_name=_("about")
