@@ -31,6 +31,7 @@ _SWEEPS = {
     "guards.keep_time": 2,
     "guards.run_checks": 2,
     "guards.look_for_changes": 10,
+    "draws.listen": 5,
     "evidence.seal": 60,
     "beekeeping.send_notices": 60,
 }

@@ -43,6 +43,7 @@ OF_A_PROJECT: list[Section] = [
     Section("cells", "apps.audit.cells:Cells", "apps.evidence.state:cells"),
     Section("releases", "apps.audit.releases:Releases", "apps.evidence.state:releases"),
     Section("nectar", "apps.merit.replays:ProjectBooks", "apps.nectar.statements:of_project"),
+    Section("draws", "apps.chance.replays:Draws", "apps.draws.evidence:draws"),
     Section("signatures", "apps.identity.replays:Signatures", "apps.identity.evidence:signatures"),
 ]
 OF_THE_SITE: list[Section] = [

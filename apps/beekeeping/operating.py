@@ -14,6 +14,7 @@ from django.views.decorators.http import require_http_methods
 from apps.accounts.models import User
 from apps.beekeeping.acts import require_valid
 from apps.beekeeping.acts.base import words
+from apps.governance.decisions import with_turns
 from apps.moderation import listings
 from apps.moderation.reports import dismiss_report, open_reports
 from apps.projects.access import require_operator, signed_in
@@ -35,6 +36,7 @@ class Ruling(forms.Form):
     act = forms.ChoiceField(choices=[(name, name) for name in _DONE])
     project = forms.CharField(max_length=500, required=False)
     report = forms.IntegerField(min_value=1, max_value=2**62, required=False)
+    turn = forms.IntegerField(min_value=0, required=False)
     reason = words()
 
     def _project(self) -> Project:
@@ -52,7 +54,8 @@ class Ruling(forms.Form):
         reason = self.cleaned_data["reason"]
         match act := self.cleaned_data["act"]:
             case "agree" | "refuse":
-                listings.answer_request(project=self._project(), by=by, agreed=act == "agree", reason=reason)
+                project, turn = self._project(), self.cleaned_data["turn"]
+                listings.answer_request(project=project, by=by, agreed=act == "agree", reason=reason, turn=turn)
             case "take_down":
                 listings.take_down(project=self._project(), by=by, reason=reason)
             case "put_back":
@@ -82,7 +85,7 @@ def operators_page(request: HttpRequest) -> HttpResponse:
     context = {
         "title": _("This site"),
         "reports": open_reports(request.user)[:_SHOWN],
-        "requests": with_owners(listings.requested()).order_by("created")[:_SHOWN],
+        "requests": with_turns(with_owners(listings.requested())).order_by("created")[:_SHOWN],
         "down": with_owners(Project.objects.filter(is_taken_down=True)).order_by("-changed")[:_SHOWN],
         "shown": _SHOWN,
     }

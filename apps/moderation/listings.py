@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
-from apps.governance.decisions import decide, rule
+from apps.governance.decisions import decide, require_reason, require_turn, rule
 from apps.governance.models import Decision
 from apps.moderation.models import Report
 from apps.projects.access import require_operator
@@ -12,6 +12,7 @@ from apps.projects.announcements import announce, door_group
 from apps.projects.changes import Refused, changing, listing_for
 from apps.projects.models import Project
 from apps.swarm.pipeline import advance
+from apps.wording import english
 
 Listing = Project.Listing
 
@@ -34,7 +35,7 @@ def ask_to_list(*, project: Project, by: User, reason: str = "") -> None:
             raise Refused(_("The project is public already, or waiting to be, or has been taken down."))
         _set(project, listing=listing_for(by), notice="")
         if project.is_listed:
-            rule(project, Decision.Kind.LISTING_APPROVED, by=by, reason="")
+            rule(project, Decision.Kind.LISTING_APPROVED, by=by, reason=english("It is the operator's own project."))
 
 
 def make_private(*, project: Project, by: User, reason: str = "") -> None:
@@ -45,8 +46,13 @@ def make_private(*, project: Project, by: User, reason: str = "") -> None:
         _set(project, listing=Listing.PRIVATE)
 
 
-def answer_request(*, project: Project, by: User, agreed: bool, reason: str = "") -> None:
+def answer_request(*, project: Project, by: User, agreed: bool, reason: str, turn: int | None = None) -> None:
+    """To agree, name the project's `turn`. The reason for agreeing is published."""
+    require_operator(by)
     with changing(project):
+        if agreed:
+            require_reason(reason)
+            require_turn(project, turn)
         rule(project, Decision.Kind.LISTING_APPROVED if agreed else Decision.Kind.LISTING_REFUSED, by=by, reason=reason)
         if not requested().filter(id=project.id).exists():
             raise Refused(_("That project is no longer asking to be public."))

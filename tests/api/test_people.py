@@ -33,7 +33,7 @@ def test_a_project_is_listed_joined_reported_and_taken_down(quick_gate):
     visitor, bob = Caller(slug=ann.slug), Caller("bob", ann.slug)
     assert visitor.get("{}", 404) and visitor.rows("directory/") == []
     assert [(each["slug"], each["owner"]) for each in boss.rows("operator/requests/")] == [(ann.slug, "ann")]
-    boss.post("operator/rulings/", project=ann.slug, act="agree")
+    boss.post("operator/rulings/", project=ann.slug, act="agree", turn=0, reason="A good cause")
     assert [len(visitor.rows(f"directory/?{asked}")) for asked in ("q=ROTA", "q=chess", "stage=published")] == [1, 0, 0]
     assert visitor.get("site/")["public"] == 1 and visitor.get("{}")["next"]["url"] == ""
     assert bob.post("{}join/")["role"] == "volunteer" and bob.post("work/")["card"]["role"] == "scout"

@@ -51,6 +51,8 @@ COUNTERPARTS = {
     "library": "api_library api_library_bees",
     "library_download": "api_library_download",
     "beekeeping:feature": "api_splits api_feature_choices",
+    "beekeeping:steering": "api_steering api_act_pause api_act_resume api_act_boost api_act_use_beacon",
+    "decisions": "api_published_decisions",
     "beekeeping:tests": "api_tests",
     "beekeeping:reword": "api_act_write_example",
     "beekeeping:examples": "api_examples",

@@ -33,13 +33,14 @@ def test_a_project_is_public_only_once_the_operator_agrees(build, operator):
     assert not is_seen(build)
     assert "Say what it is for." in build.page(build.admin_url.replace("change", "settings")).text
     build.act("make_public")
-    press(operator, "agree")
+    assert press(operator, "agree").status_code == 400
+    press(operator, "agree", reason="It says so now.")
     assert is_seen(build)
 
 
 def test_a_request_that_was_withdrawn_cannot_be_agreed_to(build, operator):
     build.act("make_public")
-    stale = Page(operator.get(SITE)).press_for(act="agree")
+    stale = Page(operator.get(SITE)).press_for(act="agree") | {"reason": "A good cause."}
     build.act("make_private")
     assert operator.post(SITE, stale).status_code == 400
     assert not is_seen(build)

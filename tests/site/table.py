@@ -1,6 +1,6 @@
 """Who gets in at each route. Each rule is (who does when the project is private, who does when it is public)."""
 
-from apps.beekeeping.acts import ACTS
+from apps.beekeeping.acts import ACTS, steering
 
 PEOPLE = ("anonymous", "stranger", "observer", "member", "removed", "volunteer", "owner", "other_owner", "operator")
 
@@ -19,6 +19,7 @@ APP_USERS = (_MEMBERS, _ALL)
 ANYONE_IF_PUBLIC = (frozenset(), _ALL)
 SIGNED_IN_IF_PUBLIC = (frozenset(), _ACCOUNTS)
 OWNER = ({"owner"}, {"owner"})
+STEERERS = ({"owner"}, {"owner", "operator"})
 OPERATOR = ({"operator"}, {"operator"})
 NOBODY = (frozenset(), frozenset())
 
@@ -43,6 +44,7 @@ PAGES = {
     **_rows("GET", NOBODY, "contributor"),
     **_rows("GET", READERS, "board project project_now"),
     **_rows("GET POST", READERS, "report audit"),
+    **_rows("GET", READERS, "decisions"),
     **_rows("GET", READERS, "features"),
     # Only of a split goal, or of a library. tests/goals has those cases.
     **_rows("GET", NOBODY, "feature library library_download"),
@@ -66,6 +68,7 @@ BEEKEEPING = {
     **_rows("GET POST", OWNER, _beekeeping("feature")),
     **_rows("GET POST", OWNER, _beekeeping("data_add data_import data_record")),
     **_rows("POST", OWNER, _beekeeping("autopilot_switch data_download data_export")),
+    **_rows("GET POST", STEERERS, _beekeeping("steering")),
     **_rows("GET POST", OPERATOR, _beekeeping("site")),
     **_rows("GET POST", NOBODY, "beekeeping/(?P<url>.*)$ beekeeping:login"),
 }
@@ -135,6 +138,8 @@ API = {
     **_rows("POST", OWNER, "api_export api_import api_download api_replay api_verify"),
     **_rows("POST", OWNER, "api_autopilot_pause api_autopilot_resume api_autopilot_remove"),
     **_rows("POST", OWNER, " ".join(f"api_act_{name}" for name in ACTS)),
+    **_rows("POST", STEERERS, " ".join(f"api_act_{name}" for name in steering.ACTS)),
+    **_rows("GET", READERS, "api_steering api_published_decisions"),
     **_rows("GET", OPERATOR, "api_reports api_requests api_taken_down"),
     **_rows("POST", OPERATOR, "api_dismiss api_rulings"),
     **_rows("GET POST", NOBODY, "api_nowhere"),

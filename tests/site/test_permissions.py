@@ -22,7 +22,7 @@ from tests.swarm.building import HIDDEN, Page
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _WRITE = re.compile(r'(INSERT|UPDATE|DELETE)(?!.{1,6}"django_session")')
 # Without these the owner too would be told that there is no such thing.
-POSTED = {"beekeeping:autopilot_switch": {"act": "pause"}}
+POSTED = {"beekeeping:autopilot_switch": {"act": "pause"}, "beekeeping:steering": {"act": "pause"}}
 
 
 def secret(purpose):

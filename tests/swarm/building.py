@@ -17,6 +17,7 @@ from apps.cells.parts import working_files
 from apps.formats.files import of_kinds
 from apps.gate.child import run_job
 from apps.gate.memory import Memory
+from apps.governance.decisions import turn_of
 from apps.moderation.listings import answer_request
 from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
@@ -159,7 +160,7 @@ class Build:
 
     def make_public(self):
         self.act("make_public")
-        answer_request(project=self.project, by=site_owner(), agreed=True)
+        answer_request(project=self.project, by=site_owner(), agreed=True, reason="Fine", turn=turn_of(self.project))
         return self
 
     def page(self, url):

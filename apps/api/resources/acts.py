@@ -6,13 +6,17 @@ from django.urls import URLPattern, path
 
 from apps.api.endpoints import OwnersEndpoint, operation
 from apps.api.forms import shape_of, valid
+from apps.api.resources.steering import SteerersEndpoint
 from apps.api.shapes import Done
 from apps.beekeeping.acts import ACTS
 from apps.beekeeping.acts.base import Act
+from apps.beekeeping.acts.steering import Steering
 
 
 def _route(name: str, kind: type[Act]) -> URLPattern:
-    class Decide(OwnersEndpoint):
+    base: Any = SteerersEndpoint if issubclass(kind, Steering) else OwnersEndpoint
+
+    class Decide(base):  # type: ignore[misc]
         __doc__ = kind.__doc__
 
         @operation(body=shape_of(f"{kind.__name__}Act", kind.base_fields), gives=Done)

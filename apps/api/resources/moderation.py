@@ -12,6 +12,7 @@ from apps.api.shapes import Person, ProjectName
 from apps.beekeeping import operating
 from apps.beekeeping.acts.base import words
 from apps.beekeeping.operating import with_owners
+from apps.governance.decisions import with_turns
 from apps.moderation import listings, models, reports
 from apps.moderation.views import ReportForm
 from apps.projects.models import Project
@@ -37,13 +38,15 @@ class Candidate(Case):
     """A project that asks to be public."""
 
     goal = s.CharField()
+    turn = s.IntegerField(help_text="Name it when you agree.")
 
 
 class Ruling(shape_of("Why", {"reason": words()})):  # type: ignore[misc]
     project = s.SlugField(help_text="Its slug.")
+    turn = s.IntegerField(min_value=0, required=False, help_text="Needed to agree. The list of requests gives it.")
     act = s.ChoiceField(
         [
-            ("agree", "List a project that asks to be public"),
+            ("agree", "List a project that asks to be public, with a reason that is published"),
             ("refuse", "Refuse that, with a reason"),
             ("take_down", "Close any project and its app, with a reason"),
             ("put_back", "Open it again"),
@@ -83,7 +86,7 @@ class Requests(OperatorsEndpoint):
     @operation(lists=Candidate)
     def get(self) -> list[Project]:
         """List the projects that ask to be public, the oldest first."""
-        return self.page(with_owners(listings.requested()).order_by("created", "id"))
+        return self.page(with_turns(with_owners(listings.requested())).order_by("created", "id"))
 
 
 class TakenDown(OperatorsEndpoint):
