@@ -43,6 +43,7 @@ class Decision(TenantModel):
         SPLIT_APPROVED = "split.approved", _("Approved a split")
         SPLIT_REFUSED = "split.refused", _("Sent a split back")
         SPLIT_UNDONE = "split.undone", _("Undid a split")
+        FEATURE_ACCEPTED = "feature.accepted", _("Went on to the next feature")
         PAUSED = "project.paused", _("Paused the project")
         RESUMED = "project.resumed", _("Let the project go on")
         BOOSTED = "branch.boosted", _("Boosted a feature")
