@@ -6,6 +6,8 @@ from typing import NamedTuple
 from apps.chance.dice import Dice
 
 GUARD = "guard"
+GUARD_ODDS = (1, 3, 9)
+"""To one against a card, with one, two, and three or more results on offer. One Bee may need seven guards."""
 MEMORY = 32
 """The most outcomes that a branch's tally holds."""
 BLIND_PICKS = 10
@@ -43,8 +45,10 @@ def pick(seed: bytes, offers: Offers, tallies: Mapping[str, Tally], boosts: Mapp
     if not (offers := on_offer(offers)):
         raise ValueError("Nothing is on offer.")
     dice, others = Dice(seed), sorted(offers.keys() - {GUARD})
-    if GUARD in offers and (not others or dice.below(2)):
-        return _any_result(dice, offers[GUARD])
+    if results := sum(offers.get(GUARD, {}).values()):
+        odds = GUARD_ODDS[min(results, len(GUARD_ODDS)) - 1]
+        if not others or dice.below(odds + 1):
+            return _any_result(dice, offers[GUARD])
     role = dice.one_of(others)
     branch = _branch(dice, sorted(offers[role]), tallies, boosts)
     return Drawn(role, branch, dice.below(offers[role][branch]))
