@@ -10,6 +10,7 @@ GRAM, SHARE = 1000, 1_000_000
 # A design and a screen assemble other cells. No check can confirm a review or a ruling, and a repair can be provoked.
 CELLS = {
     "plan": 6 * GRAM,
+    "split": 6 * GRAM,
     "design": 12 * GRAM,
     "tests": 6 * GRAM,
     "bee": 6 * GRAM,
@@ -18,8 +19,14 @@ CELLS = {
     "review": 3 * GRAM,
     "ruling": 1 * GRAM,
 }
+A_LEVEL = CELLS["split"] // 4
+"""For each level of features under a split."""
+A_VERDICT, A_PROVEN_CATCH, A_COUNTEREXAMPLE = CELLS["bee"] // 5, 12 * GRAM, 6 * GRAM
 MOST_BONUS = 80 * GRAM
 OWNERS_PERCENT = 5
+
+GUARD, TRAP, FINDING, HEIGHT, BONUS, OWNERS_PART = "guard", "trap", "finding", "height", "bonus", "owner"
+"""The causes of an award, besides each kind of cell."""
 
 
 def split(amount: int, weights: Mapping[K, int]) -> dict[K, int]:

@@ -1,38 +1,24 @@
-"""Folds one project's entries, in order, into awards and deeds.
+"""One project's awards and deeds, as the rules add them. rules.py says which rule takes which entry.
 
-- A cell pays once in the project's life, however often it is reopened. A plan pays when it is approved.
-- Work is public if the project was listed when it was accepted, and its author has never owned the project.
-  Only public work gives shares, reputation and trophies. The nectar of other work stays inside the project.
-- A plan's pay and a bonus come later, and are public only if the project is still listed then.
-- A replay earns nothing, and neither do the cells that a copy began with.
-- The first publication pays a bonus, never more than the work behind it, and the owner's part of other people's work.
+Work is public if the project was listed when it was accepted, is no replay, and has never been its author's.
+Only public work gives shares, reputation and trophies. The nectar of other work stays inside the project.
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from apps.merit.amounts import CELLS, MOST_BONUS, OWNERS_PERCENT, split
-
-READS = ("project.created", "cells.inherited", "owner.changed", "cell.checked", "plan.adopted", "release.live")
-"""The kinds of entry that matter. All are public, so whoever may see a project can audit what it paid."""
-
-BONUS, OWNERS_PART = "bonus", "owner"
-"""The causes of an award, besides each kind of cell."""
-
-CONFIRMED, REJECTED = "confirmed", "rejected"
-"""The deeds that move reputation, each at most once for a person and a cell."""
-SCOUTED, ASSEMBLED, FOUNDED, FINISHED, HOSTED = "scouted", "assembled", "founded", "finished", "hosted"
+from apps.merit.amounts import split
+from apps.merit.deeds import FOUNDED, HOSTED
 
 FOUNDING_BEES = 10
-# Hidden tests make a first correction part of honest work.
-FREE_FAILURES = 1
 
-_OF_A_BEE = ("tests", "bee", "ruling")
-_UNCONFIRMABLE = ("review", "ruling")
-_FEATS = {"plan": SCOUTED, "design": ASSEMBLED, "screen": ASSEMBLED}
+Facts = Mapping[str, Any]
+Authors = dict[str, bool]
+"""Whether each one's work was public. What is remembered is plain JSON, so people are keyed as text."""
 
 
 class Award(NamedTuple):
@@ -56,109 +42,84 @@ class Deed(NamedTuple):
 
 @dataclass
 class Memory:
-    """All that must be kept between one entry and the next. It is plain JSON, so people are keyed as text."""
+    """What must be kept of the whole project between one entry and the next."""
 
     owners: list[int] = field(default_factory=list)
     """Everyone who has been one, with the present one last."""
-    paid: dict[str, int] = field(default_factory=dict)
-    """The entry that settled each cell."""
-    failures: dict[str, dict[str, int]] = field(default_factory=dict)
-    """By unpaid cell and person."""
-    scouts: dict[str, bool] = field(default_factory=dict)
-    """The authors of the plan that waits, and whether their work was public."""
+    is_replay: bool = False
+    is_published: bool = False
+    scouts: dict[str, Authors] = field(default_factory=dict)
+    """Of each plan that waits, and each split that waits or stands."""
+    approved: str | None = None
+    """The path of the split that the owner has approved, and which the next entry adopts."""
+    splits: dict[str, bool] = field(default_factory=dict)
+    """The paths of those that stand, and whether each has parts."""
+    scouted: list[str] = field(default_factory=list)
+    """The plans and splits that have paid."""
     public_work: dict[str, int] = field(default_factory=dict)
     inside_work: dict[str, int] = field(default_factory=dict)
-    is_published: bool = False
-
-
-def _job(label: str) -> tuple[str, str]:
-    """A cell's kind, and the name under which it is paid. A screen under another name is still the screen."""
-    kind = label.partition(" ")[0]
-    return kind, label if kind in _OF_A_BEE else kind
 
 
 class Earnings:
-    """What has been earned by the entries that it was given since `memory` was kept."""
+    """What has been earned by the entries that it was given since `memory` and `notes` were kept."""
 
     def __init__(self, memory: Memory | None = None) -> None:
         self.memory = memory or Memory()
+        self.notes: dict[str, dict[str, Any]] = {}
+        """What is kept of each cell and each open result. An entry needs only those that it names."""
         self.awards: list[Award] = []
         self.deeds: list[Deed] = []
+        self._due: Counter[tuple[int, str, bool]] = Counter()
+        self._done: dict[tuple[int, str], None] = {}
 
-    def take(self, number: int, at: datetime, kind: str, facts: Mapping[str, Any]) -> None:
-        self._number, self._at = number, at
-        match kind, facts:
-            case "project.created" | "owner.changed", {"actor": int(owner)}:
-                self.memory.owners.append(owner)
-            case "cells.inherited", {"cells": labels}:
-                self.memory.paid |= {_job(label)[1]: number for label in labels}
-            case "cell.checked", {"setting": "public" | "private" as setting, "cell": label}:
-                self._judge(label, facts, is_listed=setting == "public")
-            case "plan.adopted", _ if self.memory.scouts:
-                is_listed = bool(facts.get("listed"))
-                self._pay("plan", {int(each): is_listed and was for each, was in self.memory.scouts.items()})
-                self.memory.scouts = {}
-            case "release.live", _ if not self.memory.is_published:
-                self.memory.is_published = True
-                self._celebrate(is_listed=bool(facts.get("listed")))
+    @contextmanager
+    def entry(self, number: int, at: datetime) -> Iterator[None]:
+        """An entry gives a person at most one award for each cause, and one deed of each kind."""
+        self._due, self._done = Counter(), {}
+        yield
+        for (person, cause, is_public), amount in self._due.items():
+            self.awards.append(Award(number, at, person, cause, amount, is_public))
+        self.deeds += [Deed(number, at, person, kind) for person, kind in self._done]
 
-    def _judge(self, label: str, facts: Mapping[str, Any], *, is_listed: bool) -> None:
-        kind, job = _job(label)
-        if job in self.memory.paid:
-            return
-        if (person := facts.get("failed")) and is_listed and person not in self.memory.owners:
-            failures = self.memory.failures.setdefault(job, {})
-            failures[str(person)] = failures.get(str(person), 0) + 1
-            if failures[str(person)] == FREE_FAILURES + 1:
-                self._note(person, REJECTED)
-        authors = {each: is_listed and each not in self.memory.owners for each in facts.get("authors", [])}
-        if kind == "plan":
-            self.memory.scouts |= {str(person): is_public for person, is_public in authors.items()}
-        elif authors:
-            self._pay(job, authors)
+    def is_public(self, person: int, is_listed: bool) -> bool:
+        return is_listed and not self.memory.is_replay and person not in self.memory.owners
 
-    def _pay(self, job: str, authors: Mapping[int, bool]) -> None:
-        """Equally, since lines and files can be padded."""
-        memory, kind = self.memory, _job(job)[0]
-        memory.paid[job] = self._number
-        memory.failures.pop(job, None)
-        for person, amount in split(CELLS[kind], dict.fromkeys(sorted(authors), 1)).items():
-            self._award(person, kind, amount, authors[person])
-            if authors[person]:
-                self._honour(person, kind)
-            work = memory.public_work if authors[person] else memory.inside_work
-            work[str(person)] = work.get(str(person), 0) + amount
+    def authors(self, people: Iterable[int], is_listed: bool) -> Authors:
+        return {str(person): self.is_public(person, is_listed) for person in people}
 
-    def _honour(self, person: int, kind: str) -> None:
+    def _is_recorded(self, person: int) -> bool:
+        """In a replay, the owner's answers are the recording's."""
+        return self.memory.is_replay and person in self.memory.owners
+
+    def give(self, person: int, cause: str, amount: int, is_public: bool) -> None:
+        if amount and not self._is_recorded(person):
+            self._due[person, cause, is_public] += amount
+
+    def pay(self, authors: Authors, cause: str, amount: int, *deeds: str) -> None:
+        """For work, which also counts toward the bonus. Equally, since lines and files can be padded."""
+        memory = self.memory
+        for person, part in split(amount, dict.fromkeys(sorted(map(int, authors)), 1)).items():
+            if self._is_recorded(person):
+                continue
+            if is_public := authors[str(person)]:
+                self._welcome(person)
+                self.credit(person, *deeds)
+            self.give(person, cause, part, is_public)
+            work = memory.public_work if is_public else memory.inside_work
+            work[str(person)] = work.get(str(person), 0) + part
+
+    def _welcome(self, person: int) -> None:
         earlier = self.memory.public_work
         if not earlier and self.memory.owners:
-            self._note(self.memory.owners[-1], HOSTED)
+            self.credit(self.memory.owners[-1], HOSTED)
         if str(person) not in earlier and len(earlier) < FOUNDING_BEES:
-            self._note(person, FOUNDED)
-        if kind not in _UNCONFIRMABLE:
-            self._note(person, CONFIRMED)
-        if kind in _FEATS:
-            self._note(person, _FEATS[kind])
+            self.credit(person, FOUNDED)
 
-    def _celebrate(self, *, is_listed: bool) -> None:
-        """Anyone may read a public award, so one would give away that a project was published after it went private."""
-        public, inside = Counter(self.memory.public_work), Counter(self.memory.inside_work)
-        books = {True: public, False: inside} if is_listed else {False: public + inside}
-        work = {(int(person), is_public): amount for is_public in books for person, amount in books[is_public].items()}
-        for (person, is_public), amount in split(
-            min(MOST_BONUS, sum(work.values())), dict(sorted(work.items()))
-        ).items():
-            self._award(person, BONUS, amount, is_public)
-            if is_public:
-                self._note(person, FINISHED)
-        for owner in self.memory.owners[-1:]:
-            for is_public, book in books.items():
-                others = sum(amount for person, amount in book.items() if int(person) not in self.memory.owners)
-                self._award(owner, OWNERS_PART, others * OWNERS_PERCENT // 100, is_public)
+    def credit(self, person: int, *deeds: str) -> None:
+        """Only for what was public."""
+        self._done |= {(person, kind): None for kind in deeds}
 
-    def _award(self, person: int, cause: str, amount: int, is_public: bool) -> None:
-        if amount:
-            self.awards.append(Award(self._number, self._at, person, cause, amount, is_public))
 
-    def _note(self, person: int, kind: str) -> None:
-        self.deeds.append(Deed(self._number, self._at, person, kind))
+def if_still_listed(authors: Authors, is_listed: bool) -> Authors:
+    """For what follows work later. Anyone may read a public award, which would show what a private project is doing."""
+    return {person: is_listed and was_public for person, was_public in authors.items()}

@@ -12,7 +12,8 @@ from typing import Any
 from apps.audit.entries import SITE, Entry, Finding
 from apps.audit.links import FOUNDED
 from apps.formats.files import Json
-from apps.merit.earning import CONFIRMED, READS, Award, Deed, Earnings
+from apps.merit.deeds import CONTRIBUTIONS
+from apps.merit.earning import Award, Deed, Earnings
 from apps.merit.lines import awards_in, deeds_in
 from apps.merit.postings import (
     COMMONS,
@@ -26,6 +27,7 @@ from apps.merit.postings import (
     postings_for,
 )
 from apps.merit.reputation import START, reputation_after
+from apps.merit.rules import RULES, take
 from apps.merit.trophies import trophies_of_all
 from apps.wording import _
 
@@ -83,28 +85,21 @@ def _due(chain: str, awards: Iterable[Award], founder_until: datetime) -> dict[P
 
 
 class ProjectBooks:
-    kinds = frozenset({*READS, "nectar.awarded"})
+    kinds = frozenset(RULES)
 
     def __init__(self) -> None:
         self._earnings = Earnings()
         self._last: Entry | None = None
-        self._announced = 0
 
     def fold(self, entry: Entry) -> Iterable[Finding]:
         self._last = entry
-        if entry.kind != "nectar.awarded":
-            self._earnings.take(entry.number, entry.at, entry.kind, entry.body)
-            return []
-        due, self._announced = self._earnings.awards[self._announced :], len(self._earnings.awards)
-        return list(_award_findings(due, awards_in(entry.body["awards"])))
+        take(self._earnings, entry.number, entry.at, entry.kind, entry.body)
+        return []
 
     def compare(self, live: Json) -> Iterator[Finding]:
-        awards, waiting = self._earnings.awards[: self._announced], self._earnings.awards[self._announced :]
-        if (
-            waiting
-            and self._last
-            and (live["through"] >= waiting[0].number or self._last.at - waiting[0].at > _PATIENCE)
-        ):
+        awards = [award for award in self._earnings.awards if award.number <= live["through"]]
+        waiting = self._earnings.awards[len(awards) :]
+        if waiting and self._last and self._last.at - waiting[0].at > _PATIENCE:
             yield from _award_findings(waiting, [])
         found = awards_in(line for line, _postings in live["transactions"])
         yield from _award_findings(awards, found)
@@ -133,17 +128,20 @@ class SiteBooks:
     def __init__(self) -> None:
         self._founder_until: datetime | None = None
         self._awards: dict[str, set[Award]] = defaultdict(set)
-        self._deeds: dict[int, set[tuple[datetime, str, Deed]]] = defaultdict(set)
+        self._deeds: dict[int, list[Deed]] = defaultdict(list)
 
     def fold(self, entry: Entry) -> Iterable[Finding]:
         if entry.kind == FOUNDED:
             self._founder_until = self._founder_until or entry.at + FOUNDERS_YEARS
             return []
-        chain, awards = entry.body["chain"], awards_in(entry.body["awards"])
-        is_repeated = not self._awards[chain].isdisjoint(awards)
-        self._awards[chain].update(awards)
-        for deed in deeds_in(entry.body["deeds"]):
-            self._deeds[deed.person].add((deed.at, chain, deed))
+        is_repeated = False
+        # An entry with no list of projects is itself of one.
+        for earned in entry.body.get("projects", [entry.body]):
+            awards = awards_in(earned["awards"])
+            is_repeated |= not self._awards[earned["chain"]].isdisjoint(awards)
+            self._awards[earned["chain"]].update(awards)
+            for deed in deeds_in(earned["deeds"]):
+                self._deeds[deed.person].append(deed)
         return [Finding("nectar.minted", _("An award was entered twice."), entry.number)] if is_repeated else []
 
     def compare(self, live: Json) -> Iterator[Finding]:
@@ -158,14 +156,16 @@ class SiteBooks:
         yield from self._people_findings(live)
 
     def _people_findings(self, live: Json) -> Iterator[Finding]:
-        deeds = {person: [deed for _at, _chain, deed in sorted(done)] for person, done in self._deeds.items()}
-        kinds = {person: [deed.kind for deed in done] for person, done in deeds.items()}
+        kinds = {person: [deed.kind for deed in done] for person, done in self._deeds.items()}
         reputations = {person: reputation_after(done) for person, done in kinds.items()}
         for person, wanted, held in _differences(reputations, dict(live["reputations"]), START):
             words = {"person": person, "held": held, "due": wanted}
             said = _("Person %(person)s has a reputation of %(held)s, but the entries give %(due)s.", **words)
             yield Finding("reputation.differs", said)
-        since = {person: deed.at for person, done in deeds.items() for deed in done[::-1] if deed.kind == CONFIRMED}
+        times = {
+            person: [each.at for each in done if each.kind in CONTRIBUTIONS] for person, done in self._deeds.items()
+        }
+        since = {person: min(its) for person, its in times.items() if its}
         trophies = trophies_of_all({person: Counter(done) for person, done in kinds.items()}, since)
         found = {(person, name): count for person, name, count in live["trophies"]}
         for (person, name), wanted, held in _differences(trophies, found):

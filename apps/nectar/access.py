@@ -14,7 +14,7 @@ from apps.formats.files import Json
 from apps.merit.postings import COMMONS, FOUNDER, INSIDE, NECTAR, NECTAR_ISSUED, NOBODY, SHARES, SHARES_ISSUED
 from apps.merit.trophies import trophies_for
 from apps.nectar.ledger import founder_until
-from apps.nectar.models import Account, Deed, Repute, Transaction
+from apps.nectar.models import Account, Cursor, Deed, Repute, Transaction
 from apps.nectar.reputations import reputation_from, reputation_of
 from apps.nectar.wording import Trophy, cause_of, shelf_of
 from apps.projects.access import listed, visible_to
@@ -150,6 +150,11 @@ def nectar_in(chain: UUID, people: Iterable[int | None]) -> dict[int | None, tup
     accounts = Account.objects.filter(chain=chain, kind__in=(NECTAR, INSIDE), person__in=list(filter(None, people)))
     rows = accounts.values_list("person").annotate(Sum("balance"), public=Count("id", filter=Q(kind=NECTAR)))
     return {person: (amount, bool(public)) for person, amount, public in rows}
+
+
+def paid_through(chain: UUID) -> int:
+    """The last entry of a project's that the books hold. Paying does not change the project itself."""
+    return next(iter(Cursor.objects.filter(project=chain).values_list("number", flat=True)), 0)
 
 
 def site_books() -> Books:

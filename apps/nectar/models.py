@@ -32,6 +32,20 @@ class Cursor(models.Model):
         return str(self.number)
 
 
+class Note(models.Model):
+    """What the rules remember of one cell or result. It is kept apart, so that a vast project costs no more to read."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    name = models.CharField(max_length=100)
+    facts = JsonText()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_note_each")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Transaction(Written):
     """An award or, on the site's chain, what the Commons was given to keep up."""
 
@@ -86,7 +100,7 @@ class Deed(Written):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["person", "kind", "chain", "number"], name="one_deed_each")]
         indexes = [
-            models.Index(fields=["person", "-at"], name="deeds_by_person"),
+            models.Index(fields=["person", "-id"], name="deeds_in_order"),
             models.Index(fields=["chain"], name="deeds_by_chain"),
         ]
 
@@ -99,7 +113,7 @@ class Repute(models.Model):
 
     person = models.BigIntegerField(primary_key=True)
     reputation = models.PositiveSmallIntegerField()
-    since = models.DateTimeField(null=True, db_index=True, help_text="When a cell of theirs was first confirmed.")
+    since = models.DateTimeField(null=True, db_index=True, help_text="When they first contributed.")
 
     def __str__(self) -> str:
         return str(self.reputation)

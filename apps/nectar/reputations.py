@@ -3,8 +3,12 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 
 from apps.merit import earning
-from apps.merit.reputation import MOVED_BY, REMEMBERED, START, reputation_after
+from apps.merit.deeds import CONTRIBUTIONS
+from apps.merit.reputation import MOVED_BY, START, reputation_after
 from apps.nectar.models import Deed, Repute
+
+# Nearly every deed leaves at most 95% of what came before it, so an older one weighs less than a unit.
+_REMEMBERED = 200
 
 
 def reputation_of(person: int) -> int:
@@ -14,20 +18,21 @@ def reputation_of(person: int) -> int:
 
 
 def reputation_from(deeds: QuerySet[Deed]) -> int:
-    latest = deeds.filter(kind__in=MOVED_BY).order_by("-at", "-chain", "-number").values_list("kind", flat=True)
-    return reputation_after(list(latest[:REMEMBERED])[::-1])
+    """What some of one person's deeds would give by themselves."""
+    latest = deeds.filter(kind__in=MOVED_BY).order_by("-id").values_list("kind", flat=True)
+    return reputation_after(reversed(list(latest[:_REMEMBERED])))
 
 
 def reckon(new: Iterable[earning.Deed]) -> None:
-    """From the deeds, and not from the last value, because projects are read in any order. Hold the site's lock."""
+    """In the order in which the site's chain has them. Hold its lock."""
     moving = [deed for deed in new if deed.kind in MOVED_BY]
-    known = Repute.objects.in_bulk({deed.person for deed in moving})
-    reputes = {deed.person: known.get(deed.person) or Repute(person=deed.person) for deed in moving}
+    reputes = Repute.objects.in_bulk({deed.person for deed in moving})
     for deed in moving:
-        if deed.kind == earning.CONFIRMED:
-            reputes[deed.person].since = min(deed.at, reputes[deed.person].since or deed.at)
-    for person, repute in reputes.items():
-        repute.reputation = reputation_from(Deed.objects.filter(person=person))
+        if not (repute := reputes.get(deed.person)):
+            repute = reputes[deed.person] = Repute(person=deed.person, reputation=START)
+        repute.reputation = reputation_after([deed.kind], repute.reputation)
+        if deed.kind in CONTRIBUTIONS:
+            repute.since = min(deed.at, repute.since or deed.at)
     Repute.objects.bulk_create(
         reputes.values(), update_conflicts=True, unique_fields=["person"], update_fields=["reputation", "since"]
     )

@@ -10,8 +10,9 @@ from apps.merit import earning
 from apps.merit.lines import lines_of
 from apps.merit.postings import OF_THE_PROJECT
 from apps.merit.trophies import trophies_of_all
+from apps.nectar.access import paid_through
 from apps.nectar.ledger import founder_until
-from apps.nectar.models import Account, Cursor, Deed, Posting, Repute, Transaction
+from apps.nectar.models import Account, Deed, Posting, Repute, Transaction
 
 
 def _accounts(accounts: QuerySet[Account]) -> list[Json]:
@@ -27,7 +28,7 @@ def of_project(chain: UUID) -> Json:
     awards = Transaction.objects.filter(chain=chain).order_by("id").values_list("id", *earning.Award._fields)
     deeds = Deed.objects.filter(chain=chain).order_by("id").values_list(*earning.Deed._fields)
     return {
-        "through": Cursor.objects.filter(project=chain).values_list("number", flat=True).first() or 0,
+        "through": paid_through(chain),
         "founder_until": founder_until().isoformat(),
         "transactions": [[*lines_of([earning.Award._make(row[1:])]), postings[row[0]]] for row in awards],
         "accounts": _accounts(Account.objects.filter(chain=chain)),

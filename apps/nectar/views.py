@@ -1,9 +1,10 @@
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from apps.merit.amounts import CELLS
+from apps.merit.amounts import A_COUNTEREXAMPLE, A_PROVEN_CATCH, A_VERDICT, CELLS, FINDING, GUARD
 from apps.nectar.access import has_public_record, own_record, public_record, site_books
 from apps.nectar.wording import cause_of
 from apps.projects.access import signed_in
@@ -11,7 +12,10 @@ from apps.projects.access import signed_in
 
 @require_safe
 def books(request: HttpRequest) -> HttpResponse:
-    values = [(cause_of(kind, ""), amount) for kind, amount in CELLS.items()]
+    values = [
+        (cause_of(kind, ""), amount) for kind, amount in (CELLS | {FINDING: A_COUNTEREXAMPLE, GUARD: A_VERDICT}).items()
+    ]
+    values += [(_("A trap caught by a new guard"), A_VERDICT), (_("A trap caught by a proven guard"), A_PROVEN_CATCH)]
     return render(request, "nectar/books.html", {"books": site_books(), "values": values})
 
 

@@ -6,18 +6,27 @@ from dataclasses import dataclass
 from django.utils.translation import gettext_lazy as _
 
 from apps.cells.models import Cell
-from apps.merit.earning import BONUS, OWNERS_PART
+from apps.merit.amounts import BONUS, FINDING, GUARD, HEIGHT, OWNERS_PART, TRAP
 from apps.merit.trophies import TROPHIES
 
-_CAUSES = {BONUS: _("Bonus for the first publication"), OWNERS_PART: _("The owner's part at the first publication")}
+_CAUSES = {
+    GUARD: _("A guard's verdict"),
+    TRAP: _("A trap caught"),
+    FINDING: _("A mistake found in a finished Bee"),
+    HEIGHT: _("The levels that were built under a split"),
+    BONUS: _("Bonus for the first publication"),
+    OWNERS_PART: _("The owner's part at the first publication"),
+}
 _TROPHIES = {
-    "pioneer": (_("Pioneer"), _("Be among the first 1,000 people here to have a cell accepted.")),
+    "pioneer": (_("Pioneer"), _("Be among the first 1,000 people here to have a cell or a verdict count.")),
     "first_drop": (_("First Drop"), _("Have a cell accepted.")),
     "busy_bee": (_("Busy Bee"), _("Have ten cells accepted.")),
-    "scout": (_("Scout"), _("Write a plan that its owner approves.")),
+    "trap_hunter": (_("Trap Hunter"), _("Catch a trap while you guard.")),
+    "guardian": (_("Guardian"), _("Have ten approvals count toward verifying a Bee.")),
+    "scout": (_("Scout"), _("Write a plan or a split that is adopted.")),
     "builder": (_("Builder"), _("Make a design or a screen, which holds other parts together.")),
     "founding_bee": (_("Founding Bee"), _("Be among the first ten to earn nectar in a project.")),
-    "heart_of_the_hive": (_("Heart of the Hive"), _("Help to build an app that is then published.")),
+    "heart_of_the_hive": (_("Heart of the Hive"), _("Help to build an app or a library that is then published.")),
     "hive_owner": (_("Hive Owner"), _("Own a public project in which someone else earns nectar.")),
 }
 
@@ -46,5 +55,5 @@ def cause_of(cause: str, label: str) -> str:
     """`label` is the cell's, if the reader may know it."""
     if cause in _CAUSES:
         return str(_CAUSES[cause])
-    subject = label.partition(" ")[2]
-    return str(Cell(kind=cause, subject=subject) if subject else Cell.Kind(cause).label)
+    kind, _space, subject = label.partition(" ")
+    return str(Cell(kind=cause, subject=subject) if subject and kind == cause else Cell.Kind(cause).label)

@@ -8,10 +8,13 @@ from apps.audit.entries import SITE
 from apps.audit.readers import Readers
 from apps.evidence.gathering import gather
 from apps.nectar import sweeping
-from apps.nectar.models import Account
+from apps.nectar.access import own_record
+from apps.nectar.models import Account, Transaction
 from apps.projects.changes import changing, create_project, record
 from apps.projects.models import Project
 from apps.registry.chain import changing_site
+
+OF_THE_BOOKS = ("nectar.", "shares.", "ledger.", "commons.", "reputation.", "trophy.", "deed.")
 
 
 def person(name):
@@ -38,6 +41,16 @@ def finish(project, cell, *names):
 
 def sweep():
     sweeping.sweep(seconds=600)
+
+
+def awards_of(who):
+    """After a sweep."""
+    sweep()
+    return list(Transaction.objects.filter(person=who.pk).order_by("id").values_list("cause", "amount"))
+
+
+def trophies_of(who):
+    return {each.code for each in own_record(who).trophies if each.count}
 
 
 def held(kind, name=None):

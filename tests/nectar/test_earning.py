@@ -4,8 +4,9 @@ import pytest
 
 from apps.cells.lifecycle import reopen
 from apps.merit.reputation import START
-from apps.nectar.access import own_record
-from apps.nectar.models import Transaction
+from apps.merit.trophies import TROPHIES
+from apps.nectar.access import own_record, site_books
+from apps.nectar.models import Deed
 from apps.nectar.reputations import reputation_of
 from apps.projects.changes import changing
 from apps.projects.models import Project
@@ -14,7 +15,8 @@ from apps.swarm import verdicts
 from apps.swarm.copying import copy_app
 from apps.swarm.pipeline import advance
 from apps.teams.members import transfer
-from tests.nectar.books import findings, held, person, sweep
+from tests.dispatch.asking import Helper
+from tests.nectar.books import awards_of, findings, held, person, sweep, trophies_of
 from tests.swarm.building import ANSWERS, BEE, FILES, SCREEN, UNTRIMMED_BEE, Build
 
 
@@ -24,8 +26,7 @@ def helper(build, name, role="member"):
 
 
 def causes(name):
-    sweep()
-    return [(each.cause, each.amount) for each in Transaction.objects.filter(person=person(name).pk).order_by("id")]
+    return awards_of(person(name))
 
 
 def answer_again(build, kind, by):
@@ -36,27 +37,28 @@ def answer_again(build, kind, by):
 
 
 @pytest.mark.slow
-def test_a_volunteer_builds_a_public_app_and_a_copy_of_it_pays_nothing(build):
-    vic = helper(build.make_public(), "vic", "volunteer")
-    vic.until("approve")
+def test_volunteers_build_a_public_app_and_a_copy_of_it_pays_nothing(build):
+    people = {name: Helper(name) for name in ("vic", "tess", "rae")}
+    people["vic"].take(build.make_public()).answer()
     assert causes("vic") == []
     build.press(act="approve")
-    vic.until("publish")
+    for name, role in (("vic", "architect"), ("tess", "tester"), ("vic", "builder"), ("rae", "reviewer")):
+        assert people[name].take(build, roles=[role]).answer().status == "accepted"
     build.until("live")
-    cells = {"plan": 6000, "design": 12000, "tests": 6000, "bee": 6000, "screen": 12000, "review": 3000}
-    assert dict(causes("vic")) == cells | {"bonus": 45000}
+    assert dict(causes("vic")) == {"plan": 6000, "design": 12000, "bee": 6000, "screen": 12000, "bonus": 36000}
+    assert (causes("tess"), causes("rae")) == ([("tests", 6000), ("bonus", 6000)], [("review", 3000), ("bonus", 3000)])
     assert causes("ann") == [("owner", 2250)]
     record = own_record(person("vic"))
-    assert (record.nectar, record.shares, record.reputation) == (81_000, 8_820_000, 3808)
-    assert {each.code for each in record.trophies if not each.count} == {"busy_bee", "hive_owner"}
+    assert (record.nectar, record.shares, record.reputation) == (64_800, 7_056_000, 3483)
+    assert set(TROPHIES) - trophies_of(person("vic")) == {"busy_bee", "hive_owner", "trap_hunter", "guardian"}
     assert [each.code for each in own_record(build.owner).trophies if each.count] == ["hive_owner"]
     assert any(each.sentence == "Logic for “clean title”" for each in record.recent)
 
-    answer_again(build, "bee", vic)
+    answer_again(build, "bee", helper(build, "bo"))
     copy = Build("cy", project=copy_app(source=build.project, by=person("cy")))
     verdicts.inspect_all()
     answer_again(copy, "bee", helper(copy, "vic"))
-    assert len(causes("vic")) == 7 and findings() == set()
+    assert (len(causes("vic")), causes("bo")) == (5, []) and findings() == set()
 
 
 def test_only_the_owners_and_private_nectar_stay_inside(build):
@@ -71,10 +73,12 @@ def test_only_the_owners_and_private_nectar_stay_inside(build):
     assert reputation_of(person("bo").pk) == START and findings() == set()
 
 
-def test_a_replay_earns_nothing(build):
+def test_in_a_replay_the_recording_earns_nothing_and_what_others_earn_stays_inside(build):
     Project.objects.update(is_replay=True)
-    build.until("tester")
-    assert causes("ann") == []
+    bo = helper(build.make_public().until("architect"), "bo")
+    bo.until("tester")
+    assert (causes("ann"), causes("bo"), held("inside", "bo")) == ([], [("design", 12_000)], 12_000)
+    assert not (Deed.objects.exists() or site_books().leaders or site_books().shares or findings())
 
 
 def test_those_who_first_brought_the_parts_of_a_draft_divide_its_pay(build):

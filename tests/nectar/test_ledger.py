@@ -1,23 +1,28 @@
 import threading
+from datetime import timedelta
 
 import pytest
 from django.conf import settings as django_settings
 from django.db import IntegrityError, connection, transaction
 from django.db.models import F, Sum
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from apps.audit import exports
-from apps.merit.earning import Award
-from apps.merit.lines import lines_of
-from apps.nectar import ledger, sweeping
+from apps.dashboard.marks import project_mark
+from apps.merit.earning import Award, Earnings
+from apps.nectar import ledger, reading, sweeping, tasks
 from apps.nectar.access import own_record, site_books
-from apps.nectar.models import Account, Cursor, Deed, Posting, Repute, Transaction
+from apps.nectar.models import Account, Cursor, Deed, Note, Posting, Repute, Transaction
 from apps.personal.deleting import delete_account
-from apps.projects.changes import changing, delete_project
+from apps.projects.changes import delete_project
+from apps.projects.models import Project
+from apps.registry.chain import changing_site, head_of
 from apps.registry.models import Body, Entry
 from tests.audit.exporting import audit, codes, export, records_in
-from tests.nectar.books import findings, finish, held, note, person, project_of, sweep
+from tests.nectar.books import OF_THE_BOOKS, findings, finish, held, note, person, project_of, sweep
 
 pytestmark = pytest.mark.django_db
 
@@ -25,6 +30,7 @@ NAMES = st.sampled_from(["ann", "bo", "cy", "dee"])
 CELLS = st.sampled_from(["plan", "design", "bee A", "bee B", "tests A", "ruling A", "review"])
 STEPS = st.one_of(
     st.tuples(st.just("finish"), CELLS, st.sets(NAMES, min_size=1, max_size=3)),
+    st.tuples(st.just("refute"), st.sampled_from(["bee A", "bee B"]), NAMES),
     st.tuples(st.just("fail"), CELLS, NAMES),
     st.tuples(st.sampled_from(["plan.adopted", "release.live", "owner.changed"]), st.none(), NAMES),
     st.tuples(st.sampled_from(["read", "flip"]), st.none(), st.none()),
@@ -33,15 +39,19 @@ STEPS = st.one_of(
 
 def state():
     accounts = Account.objects.order_by("chain", "kind", "person").values_list("chain", "kind", "person", "balance")
-    return list(accounts), list(Repute.objects.order_by("person").values_list())
+    return list(accounts), list(Repute.objects.order_by("person").values_list("person", "since"))
+
+
+def catch_up(project):
+    sweeping.catch_up({project.id: head_of(project.id)[0]})
 
 
 def assert_balanced():
     assert not Posting.objects.values("transaction").annotate(sum=Sum("amount")).exclude(sum=0).exists()
     books = site_books()
     assert abs(10 * books.commons - 3 * books.shares) < 10
-    # These projects are published in their entries alone.
-    assert {code for code in findings() if not code.startswith("release.")} == set()
+    # These projects are published and refuted in their entries alone.
+    assert {code for code in findings() if code.startswith(OF_THE_BOOKS)} == set()
 
 
 def play(project, what, cell, who):
@@ -50,10 +60,12 @@ def play(project, what, cell, who):
     elif what == "fail":
         for _try in range(2):
             note(project, "cell.checked", cell=cell, status="open", setting="public", failed=person(who).pk)
+    elif what == "refute":
+        note(project, "result.refuted", cell=cell, finder=person(who).pk, is_own=False, listed=project.is_listed)
     elif what == "flip":
         project.is_taken_down = not project.is_taken_down
     elif what == "read":
-        sweeping.catch_up(project)
+        catch_up(project)
     else:
         note(project, what, actor=person(who), release=1, hash="", listed=project.is_listed)
 
@@ -70,7 +82,7 @@ def test_the_books_balance_and_match_the_entries_in_any_order_of_sweeps(steps):
         for order in (projects, projects[::-1]):
             with transaction.atomic():
                 for project in order:
-                    sweeping.catch_up(project)
+                    catch_up(project)
                 assert_balanced()
                 results.append(state())
                 transaction.set_rollback(True)
@@ -93,7 +105,10 @@ def test_a_sweep_that_crashes_leaves_nothing_and_holds_up_no_other_project(proje
     finish(project, "design", "bo")
     finish(other, "design", "cy")
     with monkeypatch.context() as broken:
-        broken.setattr(ledger, "reckon", lambda deeds: reckon(deeds) if deeds[-1].person != person("bo").pk else 1 / 0)
+        bo = person("bo").pk
+        broken.setattr(
+            ledger, "reckon", lambda deeds: 1 / 0 if any(each.person == bo for each in deeds) else reckon(deeds)
+        )
         sweep()
     assert (held("nectar", "bo"), held("nectar", "cy")) == (before, 16_200)
     sweep()
@@ -102,12 +117,13 @@ def test_a_sweep_that_crashes_leaves_nothing_and_holds_up_no_other_project(proje
 
 
 def test_a_project_that_is_deleted_during_a_sweep_is_no_error(project, monkeypatch, caplog):
-    def too_late(found, catch_up=sweeping.catch_up):
+    def too_late(heads, read=sweeping.read):
+        readings = read(heads)
         delete_project(project=project, by=person("ann"))
-        catch_up(found)
+        return readings
 
     finish(project, "design", "bo")
-    monkeypatch.setattr(sweeping, "catch_up", too_late)
+    monkeypatch.setattr(sweeping, "read", too_late)
     sweep()
     assert not Cursor.objects.exists() and "could not be entered" not in caplog.text
 
@@ -117,10 +133,64 @@ def test_a_sweep_with_nothing_to_read_is_one_query(project, django_assert_num_qu
         sweep()
 
 
+def test_what_another_worker_paid_meanwhile_is_not_paid_again(project, monkeypatch, caplog):
+    def overtaken(heads, read=sweeping.read):
+        readings = read(heads)
+        monkeypatch.undo()
+        sweep()
+        return readings
+
+    finish(project, "design", "bo")
+    monkeypatch.setattr(sweeping, "read", overtaken)
+    sweep()
+    assert held("nectar", "bo") == 16_200 and "could not be entered" not in caplog.text
+
+
+def test_many_projects_are_paid_with_as_many_queries_as_one(project):
+    def queries(projects):
+        for each in range(projects):
+            finish(project_of("ann"), "design", "bo", f"person{each}")
+        with CaptureQueriesContext(connection) as made:
+            sweep()
+        return len(made)
+
+    assert queries(1) == queries(8)
+
+
+def test_a_backlog_is_paid_in_pieces(project, monkeypatch):
+    monkeypatch.setattr(reading, "MOST_ENTRIES", 2)
+    for each in (project, project_of("ann")):
+        for cell in ("bee D", "bee E", "bee D"):
+            finish(each, cell, "dee")
+    sweep()
+    assert held("nectar", "dee") == 4 * 5400
+    assert_balanced()
+
+
+def test_the_task_looks_only_at_projects_that_changed_and_at_all_of_them_each_hour(project, clock):
+    tasks.sweep()
+    finish(project, "design", "bo")
+    tasks.sweep()
+    finish(project, "screen S", "bo")
+    Project.objects.update(changed=timezone.now() - timedelta(hours=2))
+    assert sweeping.sweep(since=timezone.now() - timedelta(hours=1)) and held("nectar", "bo") == 16_200
+    clock.skip(hours=1)
+    tasks.sweep()
+    assert held("nectar", "bo") == 27_000
+
+
+def test_an_open_dashboard_is_out_of_date_once_its_project_has_been_paid(project):
+    finish(project, "design", "bo")
+    before = project_mark(project)
+    sweep()
+    assert project_mark(project) != before
+
+
 def test_a_lost_cursor_cannot_pay_twice_and_rows_cannot_be_changed(project):
     Cursor.objects.all().delete()
+    Note.objects.all().delete()
     with pytest.raises(IntegrityError):
-        sweeping.catch_up(project)
+        catch_up(project)
     assert held("nectar", "bo") == 5400
     for act in (Posting.objects.first().save, Transaction.objects.first().delete):
         with pytest.raises(TypeError):
@@ -177,13 +247,10 @@ def forged(project):
 
 
 def mint(project):
-    with changing(project):
-        ledger.enter(project.id, forged(project), [])
-
-
-def mint_and_announce(project):
-    note(project, "nectar.awarded", awards=lines_of(forged(project)))
-    mint(project)
+    """It is signed into the site's chain too."""
+    (earnings := Earnings()).awards += forged(project)
+    with changing_site():
+        ledger.enter({project.id: earnings})
 
 
 def move(_project):
@@ -199,7 +266,6 @@ def skip(project):
 
 TAMPERINGS = {
     "an award for no work": (mint, "nectar.minted"),
-    "the same, signed into the chain": (mint_and_announce, "nectar.minted"),
     "a raised balance": (lambda _: account("nectar", "bo").update(balance=9999), "nectar.minted"),
     "a raised inside balance": (lambda _: account("inside", "ann").update(balance=9999), "nectar.minted"),
     "nectar moved": (move, "nectar.moved"),

@@ -10,8 +10,9 @@ from django.test.utils import CaptureQueriesContext
 from apps.nectar.templatetags.nectar import grams, out_of_100, shares
 from apps.personal.exporting import export_account
 from apps.projects.models import Project
+from tests.dispatch.asking import Helper
 from tests.nectar.books import finish, person, project_of, sweep
-from tests.swarm.building import Build, Page, client_of
+from tests.swarm.building import Page, client_of
 
 pytestmark = pytest.mark.django_db
 
@@ -63,9 +64,7 @@ def test_the_site_page_has_the_leaders_the_commons_and_the_founder(public):
 
 
 def test_the_dashboard_shows_each_contributors_nectar(build):
-    build.make_public().add("vic", "volunteer")
-    build.until("architect")
-    Build("vic", project=build.project).until("tester")
+    Helper("vic").take(build.make_public().until("architect")).answer()
     sweep()
     page = Page(Client().get(f"/p/{build.project.slug}/"))
     assert "10.8\xa0g" in page.text and "/contributors/vic/" in page.links and "/contributors/ann/" not in page.links

@@ -19,7 +19,9 @@ class Trophy(Shape):
 
 class Award(Shape):
     at = s.DateTimeField()
-    cause = s.CharField(help_text="A kind of cell, or `bonus` or `owner` for a first publication.")
+    cause = s.CharField(
+        help_text="A kind of cell; `guard`, `trap` or `finding`; or on publication `height`, `bonus` or `owner`."
+    )
     sentence = s.CharField()
     amount = s.IntegerField(help_text="In milligrams, before a tenth of public nectar becomes shares.")
     is_public = s.BooleanField(help_text="If not, it stays inside its project.")
