@@ -5,16 +5,19 @@ Call what writes inside a transaction, after taking any project's lock.
 """
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
+from django.db import IntegrityError, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from apps.accounts.models import User
 from apps.cells.models import Allowance
+from config.prepared import Update, prepared, prepared_update
 
 CAP = 3
 NEWCOMERS_CAP = 12
@@ -55,9 +58,14 @@ class Leeway:
     turn: int | None
 
 
+@prepared
+def _allowances(person_id: int, network: str) -> QuerySet[Allowance]:
+    return Allowance.objects.filter(Q(person=person_id) | Q(person=None, network=network))
+
+
 def leeway_of(person_id: int, network: str) -> Leeway:
     now, hashed = timezone.now(), network and salted_hmac("allowance", network, algorithm="sha256").hexdigest()[:16]
-    rows = list(Allowance.objects.filter(Q(person=person_id) | Q(person=None, network=hashed)))
+    rows = _allowances(person_id, hashed)
     own = next((row for row in rows if row.person_id), None)
     if own and own.is_proven:
         rows, hashed = [own], ""
@@ -65,13 +73,19 @@ def leeway_of(person_id: int, network: str) -> Leeway:
     return Leeway(person_id, cap, max((row.resumes for row in rows), default=now), hashed, own.turn if own else None)
 
 
+@prepared_update
+def _count_turn(person_id: int, turn: int, network: str) -> Update:
+    return Allowance.objects.filter(person=person_id, turn=turn), {"turn": F("turn") + 1, "network": network}
+
+
 def take_turn(leeway: Leeway) -> bool:
     """False if they have been dealt something else since the leeway was read."""
-    if leeway.turn is None:
-        fields = {"network": leeway.network, "turn": 1}
-        return Allowance.objects.get_or_create(person_id=leeway.person_id, defaults=fields)[1]
-    unchanged = Allowance.objects.filter(person=leeway.person_id, turn=leeway.turn)
-    return bool(unchanged.update(turn=leeway.turn + 1, network=leeway.network))
+    if leeway.turn is not None:
+        return bool(_count_turn(leeway.person_id, leeway.turn, leeway.network))
+    with suppress(IntegrityError), transaction.atomic():
+        Allowance(person_id=leeway.person_id, network=leeway.network, turn=1).save()
+        return True
+    return False
 
 
 def newcomers_of(network: str) -> QuerySet[Allowance, dict[str, int]]:
@@ -98,11 +112,16 @@ def _add(row: Allowance, weight: float) -> None:
     row.save(update_fields=["clear", "resumes"])
 
 
+@prepared_update
+def _commend(person_id: int, now: datetime) -> Update:
+    due = Allowance.objects.filter(Q(is_proven=False) | Q(clear__gt=now), person=person_id)
+    return due, {"is_proven": True, "network": "", "clear": F("clear") - WEARS_OFF}
+
+
 def commend(person_id: int | None) -> None:
     """Their work was accepted, or their verdict borne out. That takes one strike off, and they are no newcomer."""
     if person_id is not None:
-        due = Allowance.objects.filter(Q(is_proven=False) | Q(clear__gt=timezone.now()), person=person_id)
-        due.update(is_proven=True, network="", clear=F("clear") - WEARS_OFF)
+        _commend(person_id, timezone.now())
 
 
 def forget_networks() -> None:

@@ -1,41 +1,48 @@
 """Who has been shown which cell. Call what writes inside `changing`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.accounts.models import User
 from apps.cells.models import Cell, Deal
-
-_AFRESH = ["since", "tries", "failures", "has_objected", "is_spent", "barred_until", "attempt"]
+from apps.projects.scope import prepared
 
 
 def is_current(deal: Deal, cell: Cell) -> bool:
     return cell.opened is None or deal.since >= cell.opened
 
 
+@prepared
+def _deal(cell: int, person: int | None) -> QuerySet[Deal]:
+    return Deal.objects.filter(person=person, cell=cell)
+
+
 def current_deals(cells: Collection[Cell], person_id: int | None) -> dict[int, Deal]:
     """By cell, those made since it last opened."""
-    by_id = {cell.id: cell for cell in cells}
-    found = Deal.objects.filter(person=person_id, cell__in=by_id)
-    return {deal.cell_id: deal for deal in found if is_current(deal, by_id[deal.cell_id])}
+    return {cell.id: deal for cell in cells for deal in _deal(cell.id, person_id) if is_current(deal, cell)}
 
 
-def _keep(deals: list[Deal]) -> None:
-    unique = ["person", "project", "cell"]
-    Deal.objects.bulk_create(deals, update_conflicts=True, update_fields=_AFRESH, unique_fields=unique)
+def _with_earlier(cells: Collection[Cell], to: User) -> Iterator[tuple[Deal, Deal | None]]:
+    """For each cell, a fresh deal that replaces any other when saved, and the current one."""
+    for cell in cells:
+        before = next(iter(_deal(cell.id, to.pk)), None)
+        fresh = Deal(id=before.id if before else None, project_id=cell.project_id, cell_id=cell.id, person_id=to.pk)
+        fresh.since = timezone.now()
+        yield fresh, before if before and is_current(before, cell) else None
 
 
 def note_shown(cells: Collection[Cell], to: User) -> None:
     """For those who choose their own cards."""
-    known, now = current_deals(cells, to.pk), timezone.now()
-    _keep([Deal(project_id=cell.project_id, cell=cell, person=to, since=now) for cell in cells if cell.id not in known])
+    for fresh, current in _with_earlier(cells, to):
+        if current is None:
+            fresh.save()
 
 
-def note_dealt(cells: Collection[Cell], to: User, earlier: dict[int, Deal]) -> None:
-    """`earlier` is their `current_deals`. Their draft and their failures stay theirs."""
-    deals = [Deal(project_id=cell.project_id, cell=cell, person=to, since=timezone.now()) for cell in cells]
-    for deal in deals:
-        if before := earlier.get(deal.cell_id):
-            deal.failures, deal.attempt, deal.has_objected = before.failures, before.attempt, before.has_objected
-    _keep(deals)
+def note_dealt(cells: Collection[Cell], to: User) -> None:
+    """Their draft and their failures stay theirs."""
+    for fresh, current in _with_earlier(cells, to):
+        if current:
+            fresh.failures, fresh.attempt, fresh.has_objected = current.failures, current.attempt, current.has_objected
+        fresh.save()

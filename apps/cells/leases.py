@@ -7,8 +7,9 @@ if it lapses or is given back. Call these inside `changing`.
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
+from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from apps.accounts.models import User
@@ -17,6 +18,8 @@ from apps.cells.models import Cell, Deal
 from apps.projects.access import listed, part_in
 from apps.projects.changes import record, touch
 from apps.projects.models import Membership, Project
+from apps.projects.scope import prepared_update
+from config.prepared import Update
 
 Part = Membership.Role
 
@@ -34,6 +37,11 @@ def _leased() -> QuerySet[Cell]:
     return Cell.objects.filter(status=Cell.Status.OPEN, held_until__isnull=False)
 
 
+def free_at(now: datetime) -> Q:
+    """Of a cell: it needs an answer, and nobody has it."""
+    return Q(status=Cell.Status.OPEN) & (Q(held_until=None) | Q(held_until__lte=now))
+
+
 def overdue() -> QuerySet[Cell]:
     return _leased().filter(held_until__lte=timezone.now())
 
@@ -47,7 +55,7 @@ def lease(project: Project, cells: Collection[Cell], by: User, model: str, until
     expire(project, [cell for cell in cells if cell.held_until and cell.held_until <= timezone.now()])
     for cell in cells:
         cell.worker, cell.model, cell.held_until = by, model, until
-    Cell.objects.filter(id__in=[cell.id for cell in cells]).update(worker=by, model=model, held_until=until)
+        cell.save(update_fields=["worker", "model", "held_until"])
 
 
 def hold(project: Project, cells: Collection[Cell], by: User, model: str) -> None:
@@ -94,10 +102,16 @@ def _end(project: Project, cells: list[Cell], holder: User | None, kind: str, co
             deal.save(update_fields=["barred_until"])
 
 
-def end_leases_of_outsiders(project: Project) -> None:
+@prepared_update
+def _end_leases_of_outsiders(project_id: UUID) -> Update:
     chosen = Q(role__in=[Part.OWNER, Part.MEMBER], project__is_taken_down=False)
-    workers = Membership.objects.filter(chosen | Q(role=Part.VOLUNTEER, project__in=listed().filter(id=project.id)))
-    Cell.objects.filter(held_until__isnull=False).exclude(worker__in=workers.values("user")).update(held_until=None)
+    welcome = Q(Exists(listed().filter(id=project_id)), role=Part.VOLUNTEER)
+    belongs = Exists(Membership.objects.filter(chosen | welcome, user=OuterRef("worker")))
+    return Cell.objects.filter(~belongs, held_until__isnull=False), {"held_until": None}
+
+
+def end_leases_of_outsiders(project: Project) -> None:
+    _end_leases_of_outsiders(project.id)
 
 
 def end_leases_of_volunteers() -> None:

@@ -6,7 +6,10 @@ drawn has gone meanwhile, so the registry holds only draws that were dealt.
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from contextlib import suppress
+from uuid import UUID
 
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from apps.accounts.models import User
@@ -16,17 +19,17 @@ from apps.cells.leases import LEASE, lease
 from apps.cells.models import Card, Cell
 from apps.chance.rules import GUARD
 from apps.dispatch.askers import ALL, Asker
-from apps.dispatch.offers import Offer, free_cells, offers_for
+from apps.dispatch.offers import Offer, at_work, offers_for, shut_by
 from apps.dispatch.reasons import NoWork, no_work, why_not
 from apps.draws.drawing import draw
-from apps.guards.models import Seat
+from apps.guards.models import Result, Seat
 from apps.guards.seats import take_seat
 from apps.projects.access import access_project, worked_on_by
 from apps.projects.changes import Gone, Refused, changing
 from apps.projects.models import Project
-from apps.projects.scope import across_projects
-from apps.swarm.cards import Opening, card_for, cardful, next_card
-from apps.swarm.volunteers import piloted
+from apps.projects.scope import across_projects, prepared
+from apps.swarm.cards import Opening, card_for, cardful, next_card, open_among
+from apps.swarm.volunteers import is_piloted
 from apps.teams.members import enlist
 
 __all__ = ["ALL", "NoWork", "claim"]
@@ -60,19 +63,21 @@ def claim(
 
 def _held(asker: Asker) -> Card | Seat | None:
     """A seat comes first, because it runs out sooner."""
-    if asker.seat and GUARD in asker.roles and asker.project in (None, asker.seat.project):
+    if asker.seat and GUARD in asker.roles and asker.only in (None, asker.seat.project_id):
         return asker.seat
-    ids = {each.project_id for each in asker.holdings if each.status == Cell.Status.OPEN and each.kind in asker.kinds}
-    if asker.project:
-        ids &= {asker.project.id}
-    if not ids:
-        return None
-    projects = worked_on_by(asker.person).filter(id__in=ids)
-    # Autopilot's leases are in its owner's name.
-    for project in projects if asker.project else projects.exclude(id__in=piloted()):
-        if card := next_card(project, asker.person):
-            return card
+    cards = (each for each in asker.holdings if each.status == Cell.Status.OPEN and each.kind in asker.kinds)
+    if ids := [each.project_id for each in cards if asker.only in (None, each.project_id)]:
+        for project in _still_theirs(asker.person.pk, ids, asker.only is None):
+            with suppress(Gone):
+                if card := next_card(project, asker.person):
+                    return card
     return None
+
+
+@prepared
+def _still_theirs(person: int, ids: list[UUID], is_sitewide: bool) -> QuerySet[Project]:
+    """Autopilot's leases are in its owner's name."""
+    return worked_on_by(User(pk=person)).filter(~is_piloted() if is_sitewide else Q(), id__in=ids)
 
 
 def _new(asker: Asker, model: str) -> Card | Seat | NoWork | None:
@@ -92,16 +97,17 @@ def _deal(asker: Asker, offer: Offer, model: str) -> Card | Seat:
     offers: dict[str, dict[str, int]] = defaultdict(Counter)
     for cell in offer.cells:
         offers[cell.role.value][cell.branch] += 1
-    offers[GUARD] = Counter(result.branch for result in offer.results)
-    with changing(offer.project):
-        # The lock has been waited for, and it may have been paused or closed meanwhile.
-        if not (project := asker.projects().filter(id=offer.project.id, is_paused=False).first()):
+    offers[GUARD] = Counter(branch for _id, branch in offer.results)
+    with changing(Project(id=offer.project_id)):
+        # The lock has been waited for, and it may have been paused, closed or given to Autopilot meanwhile.
+        project = next(iter(at_work(asker.person.pk, asker.only, [offer.project_id])), None)
+        if project is None or (offer.cells and shut_by(asker, project)):
             raise _Lost
         drawn = draw(project, asker.person.pk, offers)
         work: Card | Seat | None
         if drawn.role == GUARD:
-            results = [result for result in offer.results if result.branch == drawn.branch]
-            work = take_seat(results[drawn.index], asker.person, asker.network)
+            ids = [result_id for result_id, branch in offer.results if branch == drawn.branch]
+            work = take_seat(Result(id=ids[drawn.index], project=project), asker.person, asker.network)
         else:
             alike = [cell for cell in offer.cells if (cell.role, cell.branch) == (drawn.role, drawn.branch)]
             work = _card(asker, project, [alike.pop(drawn.index), *alike], model)
@@ -111,20 +117,19 @@ def _deal(asker: Asker, offer: Offer, model: str) -> Card | Seat:
 
 
 def _card(asker: Asker, project: Project, drawn: list[Opening], model: str) -> Card:
-    """For the first cell, and as many of the others as fit with it."""
+    """For the first cell, and in an app as many of the others as fit with it."""
     person, is_volunteer = asker.person, project.id not in asker.own
     ids = cardful(drawn[:1] if project.is_library else drawn)
-    there = Cell.objects.filter(status=Cell.Status.OPEN) if asker.may_overtake else free_cells()
-    cells = sorted(there.filter(id__in=ids), key=lambda cell: ids.index(cell.id))
+    there = [cell for cell in open_among(ids) if cell.holder_id is None or asker.may_overtake]
+    cells = sorted(there, key=lambda cell: ids.index(cell.id))
     if not cells or cells[0].id != ids[0]:
         raise _Lost
     if is_volunteer:
         enlist(project, person)
-    earlier = current_deals(cells, person.pk) if is_volunteer else {}
-    card = card_for(project, cells, earlier)
+    card = card_for(project, cells, current_deals(cells, person.pk) if is_volunteer else {})
     lease(project, cells, person, model, timezone.now() + LEASE)
     if is_volunteer:
-        note_dealt(cells, person, earlier)
+        note_dealt(cells, person)
     else:
         note_shown(cells, person)
     return card

@@ -1,24 +1,28 @@
 """Why there is no work for someone. Of the reasons that are true, they are told the one nearest to getting some."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
-from apps.cells.models import Cell
+from apps.cells.leases import free_at
+from apps.cells.models import ROLES, Cell
 from apps.chance.rules import GUARD
-from apps.dispatch.askers import Asker
-from apps.dispatch.offers import free_cells
+from apps.dispatch.askers import Asker, covered, is_chosen
 from apps.guards.models import Result
-from apps.guards.seats import owes_reveals
 from apps.projects.models import Project
+from apps.projects.scope import prepared
 from apps.review.models import Inspection
 from apps.swarm.progress import Progress
 from apps.swarm.steps import FOR_THE_OWNER, next_step
-from apps.swarm.volunteers import piloted
+from apps.swarm.volunteers import is_piloted
 
 Status = Cell.Status
 
@@ -75,47 +79,102 @@ def no_work(code: str, retry_after: int | None = None) -> NoWork:
 
 def why_not(asker: Asker, obstacles: set[str]) -> NoWork:
     """Call it across projects, with the obstacles that were met in looking for work."""
-    going = asker.projects().filter(is_paused=False)
-    unguarded = Result.objects.filter(wants_seats=True, project__in=going)
-    if GUARD in asker.roles and unguarded.exists():
-        obstacles |= {"holding" if asker.seat else "unrevealed" if owes_reveals(asker.person) else "guarded"}
-        if asker.limit and unguarded.exclude(project__in=asker.own).exists():
-            obstacles.add(asker.limit)
-    if asker.card_limit and free_cells().filter(project__in=going.exclude(id__in=asker.own)).exists():
-        obstacles.add(asker.card_limit)
-    if GUARD not in asker.roles and unguarded.exists():
-        obstacles.add("other_roles")
-    obstacles.add(_of_the_work(asker))
-    code = next(code for code in REASONS if code in obstacles)
+    code = next(_reasons(asker, obstacles))
     wait = math.ceil((asker.leeway.resumes - timezone.now()).total_seconds())
     return no_work(code, max(1, wait) if code == "wait" else None)
 
 
-def _of_the_work(asker: Asker) -> str:
-    projects = asker.projects()
-    if not projects.exists():
-        return "nothing_public"
-    going = projects.filter(is_paused=False)
-    free = free_cells().filter(project__in=going).exclude(project__in=piloted())
-    if free.filter(kind__in=asker.kinds, tier__gt=asker.tier).exists():
-        return "stronger_model"
-    if free.exclude(kind__in=asker.kinds).exists():
-        return "other_roles"
-    if (open_cells := Cell.objects.filter(project__in=going, status=Status.OPEN)).exists():
-        return "taken" if open_cells.exclude(project__in=piloted()).exists() else "autopilot"
-    checking = Inspection.objects.filter(project__in=going, results__isnull=True)
-    if checking.exists():
-        return "checking_yours" if checking.filter(answer__by=asker.person).exists() else "checking"
-    if _waits_for_an_owner(going):
-        return "owner"
-    return "paused" if projects.filter(is_paused=True).exists() else "finished"
+def _reasons(asker: Asker, obstacles: set[str]) -> Iterator[str]:
+    """Each is true if it is the first. A limit is a reason only if there is work that it keeps them from."""
+    request, now, guards = (asker.person.pk, asker.only), timezone.now(), GUARD in asker.roles
+    if asker.card_limit and _free(*request, True, now, asker.kinds, None):
+        yield asker.card_limit
+    if guards and asker.seat_limit and _unguarded(*request, True):
+        yield asker.seat_limit
+    needs_guards = bool(_unguarded(*request, False))
+    if guards and needs_guards and not asker.wants_a_seat:
+        yield "holding" if asker.seat else "unrevealed"
+    yield from (code for code in REASONS if code in obstacles)
+    if asker.tier < Cell.Tier.FRONTIER and _free(*request, False, now, asker.kinds, asker.tier):
+        yield "stronger_model"
+    others = [str(kind) for kind in ROLES if kind not in asker.kinds]
+    if (needs_guards and not guards) or (others and _free(*request, False, now, others, None)):
+        yield "other_roles"
+    if needs_guards:
+        yield "guarded"
+    yield from _of_the_projects(asker)
 
 
-def _waits_for_an_owner(projects: QuerySet[Project]) -> bool:
+def _of_the_projects(asker: Asker) -> Iterator[str]:
+    request = asker.person.pk, asker.only
+    if _open(*request, False):
+        yield "taken"
+    if _open(*request, True):
+        yield "autopilot"
+    if _at_the_gate(*request):
+        theirs = (each for each in asker.holdings if asker.only in (None, each.project_id))
+        yield "checking_yours" if any(each.status == Status.CHECKING for each in theirs) else "checking"
+    going = _one_project(*request, False)
+    if going and _waits_for_an_owner(asker, going[0]):
+        yield "owner"
+    yield "paused" if _one_project(*request, True) else "finished" if going else "nothing_public"
+
+
+def _waits_for_an_owner(asker: Asker, any_project: Project) -> bool:
     """A standing is at most a few seconds old, so only a few need working out afresh."""
-    if not (some := projects.first()):
-        return False
-    blocking = [each for each in FOR_THE_OWNER if next_step(each, some, "").needs_owner]
-    if projects.filter(is_stale=False, standing__situation__in=blocking).exists():
-        return True
-    return any(Progress(project).next.needs_owner for project in projects.filter(is_stale=True)[:3])
+    request = asker.person.pk, asker.only
+    blocking = [each for each in FOR_THE_OWNER if next_step(each, any_project, "").needs_owner]
+    return bool(_standing_at(*request, blocking)) or any(Progress(each).next.needs_owner for each in _stale(*request))
+
+
+def _going(person: int, only: UUID | None) -> QuerySet[Project]:
+    return covered(person, only).filter(is_paused=False)
+
+
+def _one_of(rows: QuerySet[Any], projects: QuerySet[Project], only: UUID | None) -> QuerySet[Any, Any]:
+    """It starts from the rows, which a partial index holds, and stops at the first."""
+    within = Q() if only is None else Q(project=only)
+    return rows.filter(within, Exists(projects.filter(id=OuterRef("project")))).order_by().values_list("id")[:1]
+
+
+@prepared
+def _free(
+    person: int, only: UUID | None, for_strangers: bool, now: datetime, kinds: list[str], above: int | None
+) -> QuerySet[Any, Any]:
+    cells = Cell.objects.filter(free_at(now), Q() if above is None else Q(tier__gt=above), kind__in=kinds)
+    return _one_of(
+        cells, _going(person, only).filter(~is_piloted(), ~is_chosen(person) if for_strangers else Q()), only
+    )
+
+
+@prepared
+def _unguarded(person: int, only: UUID | None, for_strangers: bool) -> QuerySet[Any, Any]:
+    projects = _going(person, only).filter(~is_chosen(person) if for_strangers else Q())
+    return _one_of(Result.objects.filter(wants_seats=True), projects, only)
+
+
+@prepared
+def _open(person: int, only: UUID | None, piloted: bool) -> QuerySet[Any, Any]:
+    projects = _going(person, only).filter(is_piloted() if piloted else ~is_piloted())
+    return _one_of(Cell.objects.filter(status=Status.OPEN), projects, only)
+
+
+@prepared
+def _at_the_gate(person: int, only: UUID | None) -> QuerySet[Any, Any]:
+    return _one_of(Inspection.objects.filter(results__isnull=True), _going(person, only), only)
+
+
+@prepared
+def _one_project(person: int, only: UUID | None, is_paused: bool) -> QuerySet[Project]:
+    return covered(person, only).filter(is_paused=is_paused)[:1]
+
+
+@prepared
+def _standing_at(person: int, only: UUID | None, situations: list[str]) -> QuerySet[Project, UUID]:
+    found = _going(person, only).filter(is_stale=False, standing__situation__in=situations)
+    return found.values_list("id", flat=True)[:1]
+
+
+@prepared
+def _stale(person: int, only: UUID | None) -> QuerySet[Project]:
+    return _going(person, only).filter(is_stale=True)[:3]

@@ -6,7 +6,10 @@ than one of them, since there may be nobody else. The registry and the release's
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple, Protocol
+from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
@@ -16,39 +19,67 @@ from apps.governance.decisions import decide, with_detail
 from apps.governance.models import Decision
 from apps.projects.changes import Refused, changing
 from apps.projects.models import Membership, Project
+from apps.projects.scope import prepared
 from apps.review.suites import SUITE
 
 Independence = Project.Independence
 
 APART = frozenset({Role.TESTER, Role.BUILDER, Role.REVIEWER})
-_EVERY_BEE = ""
+
+
+class Job(NamedTuple):
+    kind: str
+    subject: str
+    feature: str
+
+
+class _Placed(Protocol):
+    @property
+    def kind(self) -> str: ...
+    @property
+    def subject(self) -> str: ...
+    @property
+    def feature(self) -> str: ...
+
+
+def _is_of_one_bee(cell: _Placed) -> bool:
+    """A review or a repair shows every Bee of an app, or of a library's feature."""
+    return cell.kind not in (Cell.Kind.REVIEW, Cell.Kind.REPAIR)
 
 
 class Seen:
     """The roles that one person has had in one project."""
 
-    def __init__(self, cells: Iterable[tuple[str, str]]) -> None:
-        """The kind and subject of each cell that they were shown."""
-        self._bees: dict[Role, set[str]] = defaultdict(set)
-        for kind, subject in cells:
-            if ROLES[kind] in APART:
-                self._bees[ROLES[kind]].add(subject)
+    def __init__(self, shown: Iterable[Job]) -> None:
+        self._on_bee: dict[str, set[Role]] = defaultdict(set)
+        self._on_all_of: dict[str, set[Role]] = defaultdict(set)
+        self._on_any_of: dict[str, set[Role]] = defaultdict(set)
+        for job in shown:
+            if (role := ROLES[job.kind]) in APART:
+                (self._on_bee[job.subject] if _is_of_one_bee(job) else self._on_all_of[job.feature]).add(role)
+                self._on_any_of[job.feature].add(role)
 
-    def other_roles(self, kind: str, subject: str) -> set[Role]:
-        """Those that they have had on this cell's Bee. A review or a repair shows every Bee."""
-        if ROLES[kind] not in APART:
+    def other_roles(self, cell: _Placed) -> set[Role]:
+        """Those that they have had on this cell's Bees."""
+        if not self._on_any_of or (role := ROLES[cell.kind]) not in APART:
             return set()
-        shared = (role for role, bees in self._bees.items() if subject == _EVERY_BEE or {subject, _EVERY_BEE} & bees)
-        return set(shared) - {ROLES[kind]}
+        if _is_of_one_bee(cell):
+            return (self._on_bee[cell.subject] | self._on_all_of[cell.feature]) - {role}
+        return self._on_any_of[cell.feature] - {role}
+
+
+@prepared
+def _shown(person: int) -> QuerySet[Deal, tuple[str, str, str]]:
+    return Deal.objects.filter(person=person).values_list("cell__kind", "cell__subject", "cell__feature")
 
 
 def seen_by(person: User) -> Seen:
-    return Seen(Deal.objects.filter(person=person).values_list("cell__kind", "cell__subject"))
+    return Seen(map(Job._make, _shown(person.pk)))
 
 
 def independent_among(cells: list[Cell], person: User) -> list[Cell]:
     seen = seen_by(person)
-    return [cell for cell in cells if not seen.other_roles(cell.kind, cell.subject)]
+    return [cell for cell in cells if not seen.other_roles(cell)]
 
 
 def set_independence(*, project: Project, by: User, wanted: str, reason: str = "") -> None:
@@ -75,9 +106,14 @@ def plain_name(model: str) -> str:
     return "".join(filter(str.isalnum, model.casefold()))
 
 
+@prepared
+def _wanted(project_id: UUID) -> QuerySet[Project, str]:
+    return Project.objects.filter(id=project_id).order_by().values_list("independence", flat=True)
+
+
 def require_independence(project: Project, paths: list[str], by: User, model: str) -> None:
     """Refuses these files from whoever wrote their other side. Call it inside `changing`."""
-    wanted = Project.objects.values_list("independence", flat=True).get(id=project.id)
+    (wanted,) = _wanted(project.id)
     if wanted == Independence.CARDS:
         return
     opposite = [other for path in paths for other in _other_side(path)]

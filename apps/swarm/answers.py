@@ -108,7 +108,7 @@ def _doubling(project: Project, cells: list[Cell], by: User, part: str) -> dict[
     if not project.is_listed or part != Membership.Role.OWNER:
         return {}
     seen = seen_by(by)
-    roles = {role.value for cell in cells for role in seen.other_roles(cell.kind, cell.subject)}
+    roles = {role.value for cell in cells for role in seen.other_roles(cell)}
     return {"also": sorted(roles)} if roles else {}
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Min
+from django.db.models import Case, QuerySet, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -20,7 +20,7 @@ from apps.hives.models import Hive
 from apps.projects.access import access_work, part_in
 from apps.projects.changes import Refused, changing, touch
 from apps.projects.models import Membership, Project
-from apps.projects.scope import in_projects
+from apps.projects.scope import in_projects, prepared
 from apps.review.independence import independent_among, seen_by
 from apps.swarm.attempts import resume
 from apps.swarm.pipeline import files_of
@@ -40,6 +40,7 @@ class Opening(NamedTuple):
     id: int
     kind: str
     subject: str
+    feature: str
     branch: str
     tier: int
     project_id: UUID
@@ -50,10 +51,20 @@ class Opening(NamedTuple):
         return ROLES[self.kind]
 
 
+@prepared
+def _openings(now: datetime) -> QuerySet[Cell, tuple[Any, ...]]:
+    holder = Case(When(held_until__gt=now, then="worker"))
+    cells = Cell.objects.filter(status=Cell.Status.OPEN).order_by()
+    return cells.values_list("id", "kind", "subject", "feature", "branch", "tier", "project", holder)
+
+
 def openings() -> list[Opening]:
-    now, cells = timezone.now(), Cell.objects.filter(status=Cell.Status.OPEN)
-    rows = cells.values_list("id", "kind", "subject", "branch", "tier", "project", "worker", "held_until")
-    return [Opening._make([*row, worker if until and until > now else None]) for *row, worker, until in rows]
+    return sorted(map(Opening._make, _openings(timezone.now())))
+
+
+@prepared
+def open_among(ids: list[int]) -> QuerySet[Cell]:
+    return Cell.objects.filter(id__in=ids, status=Cell.Status.OPEN)
 
 
 def cardful(ready: Sequence[Opening]) -> list[int]:
@@ -66,12 +77,19 @@ def cardful(ready: Sequence[Opening]) -> list[int]:
     return ids
 
 
+@prepared
+def _cards_named(name: str) -> QuerySet[Card]:
+    return Card.objects.filter(digest=name)
+
+
 def _kept(project: Project, cells: list[Cell], text: str) -> Card:
     bases, role = {str(cell.id): cell.basis for cell in cells}, cells[0].role
-    fields = {"role": role, "skill": str(skill_of(cells[0])), "bases": bases, "text": text}
-    name = digest([text, bases])
-    card = Card.objects.filter(digest=name).first() or Card.objects.create(project=project, digest=name, **fields)
-    card.project = project
+    card = Card(project=project, role=role, skill=str(skill_of(cells[0])), bases=bases, text=text)
+    card.digest = digest([text, bases])
+    for kept in _cards_named(card.digest):
+        kept.project = project
+        return kept
+    card.save()
     return card
 
 
@@ -97,9 +115,14 @@ def card_for(project: Project, cells: list[Cell], deals: Mapping[int, Deal]) -> 
         cells.pop()
 
 
+@prepared
+def _at_the_gate(person: int) -> QuerySet[Answer, int]:
+    return Answer.objects.filter(by=person, status=Answer.Status.CHECKING).values_list("id", flat=True)
+
+
 def is_being_checked(person: User) -> bool:
     """Whether an answer of theirs to the project in scope is at the gate."""
-    return Answer.objects.filter(by=person, status=Answer.Status.CHECKING).exists()
+    return bool(_at_the_gate(person.pk))
 
 
 def _ready_for(project: Project, person: User | None, part: str) -> list[Opening]:
@@ -118,7 +141,7 @@ def _ready_for(project: Project, person: User | None, part: str) -> list[Opening
         return free or ready
     if project.is_listed:
         seen = seen_by(person)
-        return [each for each in free if not seen.other_roles(each.kind, each.subject)]
+        return [each for each in free if not seen.other_roles(each)]
     return free
 
 
@@ -126,7 +149,7 @@ def next_card(project: Project, person: User | None = None) -> Card | None:
     """It is the same until something changes. A volunteer has none but the one that `claim` has dealt them."""
     with changing(project):
         part = part_in(person, project) if person else ""
-        if not (cells := list(Cell.objects.filter(id__in=cardful(_ready_for(project, person, part))))):
+        if not (cells := open_among(cardful(_ready_for(project, person, part)))):
             return None
         if person and part == Part.VOLUNTEER:
             return card_for(project, cells, current_deals(cells, person.pk))
@@ -147,7 +170,7 @@ def card_holding(project: Project, labels: Collection[str]) -> Card | None:
 
 
 def open_cells_of(card: Card) -> list[Cell]:
-    offered = Cell.objects.filter(id__in=card.bases, status=Cell.Status.OPEN)
+    offered = open_among([*map(int, card.bases)])
     if cells := [cell for cell in offered if cell.basis == card.bases[str(cell.id)]]:
         return cells
     raise Refused(_("That card has been answered or is out of date. Copy the current card, shown here."))
@@ -194,9 +217,12 @@ def give_back(*, project: Project, by: User) -> None:
         hand_back(project, by)
 
 
+@prepared
+def _ends(ids: list[int], holder: int) -> QuerySet[Cell, datetime | None]:
+    return Cell.objects.filter(id__in=ids, worker=holder, status=Cell.Status.OPEN).values_list("held_until", flat=True)
+
+
 def deadline_of(card: Card, holder: User) -> datetime | None:
     """When their lease on it ends, if they have one."""
     with in_projects(card.project_id):
-        held = Cell.objects.filter(id__in=card.bases, worker=holder, status=Cell.Status.OPEN)
-        until: datetime | None = held.aggregate(until=Min("held_until"))["until"]
-    return until
+        return min(filter(None, _ends([*map(int, card.bases)], holder.pk)), default=None)

@@ -5,6 +5,8 @@ import time
 from collections import defaultdict
 from contextlib import nullcontext, suppress
 
+from django.db.models import QuerySet
+
 from apps.beehub.artifacts import digest
 from apps.board.notes import note_failure, post_declared
 from apps.cells.allowance import commend, strike
@@ -16,7 +18,7 @@ from apps.formats.files import Files, Json
 from apps.llm.reader import read_answer
 from apps.projects.changes import Gone, changing, record
 from apps.projects.models import Project
-from apps.projects.scope import in_projects
+from apps.projects.scope import in_projects, prepared
 from apps.review.memory import keep_verdicts, known_verdicts
 from apps.review.models import Inspection
 from apps.review.queue import claim_next, has_platform_fault, platform_fault, run_gate
@@ -56,29 +58,43 @@ def _inspect(inspection: Inspection) -> None:
         _conclude(inspection, [platform_fault() for _job in inspection.jobs], {})
 
 
+@prepared
+def _waiting(inspection_id: int) -> QuerySet[Inspection, int]:
+    return Inspection.objects.filter(id=inspection_id, results__isnull=True).values_list("id", flat=True)
+
+
+@prepared
+def _answer(answer_id: int) -> QuerySet[Answer]:
+    return Answer.objects.select_related("project", "card", "by").defer("card__text").filter(id=answer_id)
+
+
+@prepared
+def _cell(cell_id: int) -> QuerySet[Cell]:
+    return Cell.objects.filter(id=cell_id)
+
+
 @in_english()
 def _conclude(inspection: Inspection, results: list[list[Json]], learned: dict[str, Json]) -> None:
     faulted = has_platform_fault(results)
     with changing(inspection.project):
         if learned:
             keep_verdicts(inspection.project, learned)
-        waiting = Inspection.objects.filter(id=inspection.id, results__isnull=True)
-        # With no subject, a fault is never taken for the verdict on those files.
-        if (
-            waiting.update(results=results, jobs=[], subject="" if faulted else inspection.subject)
-            and inspection.answer_id
-        ):
-            answer = Answer.objects.select_related("project").get(id=inspection.answer_id)
-            if faulted:
-                _hand_back(answer, inspection.jobs)
-            else:
-                _judge(answer, inspection.jobs, results)
+        if _waiting(inspection.id):
+            # With no subject, a fault is never taken for the verdict on those files.
+            done = Inspection(id=inspection.id, project_id=inspection.project_id, results=results, jobs=[])
+            done.subject = "" if faulted else inspection.subject
+            done.save(update_fields=["results", "jobs", "subject"])
+            for answer in _answer(inspection.answer_id) if inspection.answer_id else ():
+                if faulted:
+                    _hand_back(answer, inspection.jobs)
+                else:
+                    _judge(answer, inspection.jobs, results)
         advance(inspection.project)
 
 
 def _awaiting(answer: Answer, job: Json) -> Cell | None:
     """The job's cell, unless it has moved on: it may by now be waiting for the verdict on someone else's answer."""
-    cell = Cell.objects.get(id=job["cell"])
+    (cell,) = _cell(job["cell"])
     draft = job["attempt"]["draft"] if "attempt" in job else cell.draft
     expected = (Status.CHECKING, job["basis"], job["draft"], answer.by_id)
     cell.project = answer.project

@@ -1,8 +1,9 @@
 """A volunteer comes unasked. They work only on what was dealt to them, and within bounds on what that can cost."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
+from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -11,25 +12,33 @@ from apps.cells.deals import current_deals
 from apps.cells.models import Answer, Cell, Deal
 from apps.projects.changes import Refused, TooOften
 from apps.projects.models import Project
+from apps.projects.scope import prepared
 
 _MOST_UNCHECKED, _SPAN = 3, timedelta(hours=1)
 
 
-def piloted() -> QuerySet[Project]:
-    """While Autopilot works, a volunteer's answer could waste a reply that the owner has paid for, or call for more."""
-    return Project.objects.filter(autopilots__is_on=True, autopilots__stop="")
+def is_piloted() -> Exists:
+    """Of a project. A volunteer's answer could then waste a reply that the owner has paid for, or call for more."""
+    return Exists(Project.objects.filter(id=OuterRef("id"), autopilots__is_on=True, autopilots__stop=""))
+
+
+@prepared
+def _piloted(project_id: UUID) -> QuerySet[Project, UUID]:
+    return Project.objects.filter(is_piloted(), id=project_id).order_by().values_list("id", flat=True)
+
+
+@prepared
+def _unchecked(person: int, since: datetime) -> QuerySet[Answer, int]:
+    answers = Answer.objects.filter(by=person, status=Answer.Status.UNCHECKED, created__gt=since)
+    return answers.values_list("id", flat=True)
 
 
 def require_hearing(project: Project, volunteer: User) -> None:
     """Call it inside `changing`."""
-    if piloted().filter(id=project.id).exists():
+    if _piloted(project.id):
         raise Refused(_("Autopilot is answering this project's cards. Hand this in again if its owner pauses it."))
     # An answer that the gate cannot finish holds it for minutes, and counts as no failure of its cell.
-    since = timezone.now() - _SPAN
-    if (
-        Answer.objects.filter(by=volunteer, status=Answer.Status.UNCHECKED, created__gt=since).count()
-        >= _MOST_UNCHECKED
-    ):
+    if len(_unchecked(volunteer.pk, timezone.now() - _SPAN)) >= _MOST_UNCHECKED:
         raise TooOften(_("Waggle could not finish checking three of your answers. Try a simpler one in an hour."))
 
 

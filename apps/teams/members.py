@@ -12,6 +12,7 @@ from apps.projects.access import listed, part_in, require_owner
 from apps.projects.announcements import announce, door_group
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Membership, Project
+from apps.projects.scope import prepared
 from apps.swarm.pipeline import advance
 from apps.teams.models import Invitation
 
@@ -31,17 +32,20 @@ def volunteer(*, project: Project, by: User) -> None:
         enlist(project, by)
 
 
-def removals_of(person: User) -> QuerySet[Decision]:
+def removals_of(person: int) -> QuerySet[Decision]:
     return Decision.objects.filter(kind=Decision.Kind.MEMBER_REMOVED, about=person)
+
+
+_removals = prepared(removals_of)
 
 
 def enlist(project: Project, person: User) -> None:
     """Call it inside `changing`, for a project that is listed."""
     if part_in(person, project):
         return
-    if removals_of(person).exists():
+    if _removals(person.pk):
         raise Refused(_("The owner removed you from this project. Only a new invitation lets you back in."))
-    Membership.objects.create(project=project, user=person, role=Role.VOLUNTEER)
+    Membership(project=project, user=person, role=Role.VOLUNTEER).save()
     record(project, "member.joined", actor=person, role=Role.VOLUNTEER.value)
 
 

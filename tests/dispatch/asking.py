@@ -10,11 +10,13 @@ from apps.accounts.models import User
 from apps.cells.allowance import CAP, leeway_of
 from apps.cells.models import Cell, Deal
 from apps.dispatch.claims import NoWork, claim
+from apps.projects.changes import create_project
 from apps.projects.scope import across_projects
 from apps.registry.models import Entry
 from apps.swarm import verdicts
 from apps.swarm.answers import submit_answer
 from apps.swarm.cards import give_back
+from apps.swarm.pipeline import advance
 from tests.swarm.building import ANSWERS, Build, reply
 
 BAD_PLAN = {"plan.json": {"name": "Poisoned"}}
@@ -62,6 +64,13 @@ class Helper:
 
 def public(goal="A private to-do list"):
     return Build(goal=goal).make_public()
+
+
+def bare_project():
+    """Public, with a plan to write."""
+    owner = User.objects.get_or_create(username="operator", runs_site=True)[0]
+    advance(project := create_project(goal="A list", by=owner, is_public=True))
+    return project
 
 
 def entries(project, kind):

@@ -6,9 +6,10 @@ from django.http import Http404
 from apps.cells.models import Answer, Cell
 from apps.dispatch import claims, offers
 from apps.projects.access import part_in
-from apps.projects.models import Project
+from apps.projects.models import Membership, Project
+from apps.projects.scope import across_projects
 from apps.swarm import verdicts
-from tests.dispatch.asking import Helper, entries, public
+from tests.dispatch.asking import Helper, bare_project, entries, public
 from tests.swarm.building import FILES, SCREEN, Build
 
 
@@ -29,28 +30,28 @@ def test_a_private_project_deals_only_to_its_own_people(build, vic):
 
 def test_projects_are_picked_evenly_however_many_cells_they_have(quick_gate):
     small, large = Build(), Build().until("tester")
-    with claims.across_projects():
+    with across_projects():
         asker = claims.Asker(small.owner, "", None, claims.ALL, None)
-        picks = Counter(next(offers.offers_for(asker)).project for _each in range(120))
+        picks = Counter(next(offers.offers_for(asker)).project_id for _each in range(120))
     # Six standard deviations.
-    assert 27 < picks[small.project] < 93 and picks[small.project] + picks[large.project] == 120
+    assert 27 < picks[small.project.id] < 93 and picks[small.project.id] + picks[large.project.id] == 120
 
 
-def test_the_one_project_with_something_for_them_is_found_among_many(quick_gate, vic, monkeypatch):
-    monkeypatch.setattr(offers, "_FEW", 2)
-    *others, wanted = [public() for _each in range(5)]
-    for each in others:
-        each.add("vic", "observer")
-    assert vic.take().card.project == wanted.project
+def test_the_one_project_with_something_for_them_is_found_among_many(vic, monkeypatch):
+    *others, last = sorted((bare_project() for _each in range(offers.WINDOW + 2)), key=lambda each: each.id)
+    with across_projects():
+        Membership.objects.bulk_create(Membership(project=each, user=vic.person, role="observer") for each in others)
+    monkeypatch.setattr(offers._chance, "getrandbits", lambda _bits: 0)
+    assert vic.take().card.project == last
 
 
 @pytest.mark.parametrize("rival", ["someone else", "themselves", "the owner"])
 def test_a_claim_that_loses_a_race_leaves_no_draw_and_looks_again(quick_gate, vic, wes, monkeypatch, rival):
-    builds, deal = {each.project: each for each in (public(), public())}, claims._deal
+    builds, deal = {each.project.id: each for each in (public(), public())}, claims._deal
 
     def beaten(asker, offer, model):
         monkeypatch.setattr(claims, "_deal", deal)
-        lost = builds.pop(offer.project)
+        lost = builds.pop(offer.project_id)
         if rival == "the owner":
             Project.objects.filter(id=lost.project.id).update(is_paused=True)
         elif rival == "themselves":
@@ -59,9 +60,9 @@ def test_a_claim_that_loses_a_race_leaves_no_draw_and_looks_again(quick_gate, vi
             wes.take(lost)
         return deal(asker, offer, model)
 
-    projects = list(builds)
+    projects = [each.project for each in builds.values()]
     monkeypatch.setattr(claims, "_deal", beaten)
-    assert [vic.take().card.project] == list(builds)
+    assert [vic.take().card.project_id] == list(builds)
     assert [each["actor"] for project in projects for each in entries(project, "work.drawn")].count(vic.person.pk) == 1
 
 

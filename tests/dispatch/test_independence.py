@@ -4,10 +4,14 @@ from apps.beekeeping.checked import _independence
 from apps.hives.models import Release
 from apps.projects.changes import Refused
 from apps.projects.scope import in_projects
-from apps.review.independence import Seen
+from apps.review.independence import Job, Seen
 from apps.swarm.cards import next_card
 from tests.dispatch.asking import Helper, entries
 from tests.swarm.building import ANSWERS, BEE, DISPUTE, FILES, SCREEN
+
+
+def job(kind, subject, feature=""):
+    return Job(kind, subject, feature)
 
 
 @pytest.mark.parametrize(
@@ -20,12 +24,16 @@ from tests.swarm.building import ANSWERS, BEE, DISPUTE, FILES, SCREEN
         (("ruling", "ABee"), ("tests", "ABee"), {"reviewer"}),
         (("screen", "PageBee"), ("review", ""), {"builder"}),
         (("repair", ""), ("tests", "ABee"), {"builder"}),
+        (("bee", "ABee", "1"), ("review", "1", "1"), {"builder"}),
+        (("bee", "ABee", "1"), ("review", "2", "2"), set()),
+        (("review", "1", "1"), ("tests", "ABee", "1"), {"reviewer"}),
+        (("review", "1", "1"), ("tests", "BBee", "2"), set()),
         (("design", ""), ("review", ""), set()),
         (("review", ""), ("design", ""), set()),
     ],
 )
 def test_which_roles_clash(shown, wanted, clash):
-    assert Seen([shown]).other_roles(*wanted) == clash
+    assert Seen([job(*shown)]).other_roles(job(*wanted)) == clash
 
 
 def test_being_shown_the_tests_rules_out_building_and_ruling(listed, vic, wes):

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from django.db.models import QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from rest_framework import serializers as s
@@ -16,6 +17,8 @@ from apps.identity.answers import BadSignature, submit_signed
 from apps.identity.site import site_of
 from apps.projects.access import part_in
 from apps.projects.changes import Refused
+from apps.projects.models import Project
+from apps.projects.scope import prepared
 from apps.swarm.answers import answerable, correction_for
 from apps.swarm.cards import deadline_of, give_back, next_card, take_card
 
@@ -68,6 +71,18 @@ class WholeAnswer(Answer):
     signed_by = s.CharField(source="signature.key_id", allow_null=True, help_text="A key's id. Null if it is unsigned.")
 
 
+@prepared
+def _cards(card_id: int) -> QuerySet[models.Card]:
+    return models.Card.objects.filter(id=card_id)
+
+
+def _card_of(project: Project, card_id: int) -> models.Card:
+    for card in _cards(card_id):
+        card.project = project
+        return card
+    raise Http404
+
+
 class NextCard(WorkersEndpoint):
     @operation(gives=Card, also={204: None}, keys=True)
     def get(self) -> models.Card | None:
@@ -88,7 +103,7 @@ class Leases(WorkersEndpoint):
         Others are given other work until the lease ends. It replaces any that you held in this project. You can answer
         a card without one. A volunteer can only renew, for up to two hours from when the card was dealt.
         """
-        take_card(card=(taken := get_object_or_404(models.Card.objects, id=card)), by=self.person, model=model)
+        take_card(card=(taken := _card_of(self.project, card)), by=self.person, model=model)
         held = models.Cell.objects.filter(id__in=taken.bases, worker=self.person, held_until__isnull=False)
         return {"cells": list(held.values_list("id", flat=True)), "until": deadline_of(taken, self.person)}
 
@@ -128,8 +143,7 @@ class Answers(OwnAnswers):
         the text is no answer to this card. A 409 means that the card is out of date or not yours to answer, that your
         last answer is being checked, or that you are a volunteer and Autopilot is at work.
         """
-        answered = get_object_or_404(models.Card.objects, id=card)
-        answered.project = self.project
+        answered = _card_of(self.project, card)
         try:
             site = site_of(self.request)
             return submit_signed(card=answered, by=self.person, text=text, model=model, signature=signature, site=site)
