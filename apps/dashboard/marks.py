@@ -7,6 +7,7 @@ from django.db.models import Count, Max, Q
 from django.utils.crypto import salted_hmac
 
 from apps.dashboard.workers import held_cells
+from apps.nectar.access import paid_through
 from apps.projects.models import Project
 from apps.projects.scope import across_projects, in_projects
 
@@ -18,7 +19,7 @@ def _mark(*facts: object) -> str:
 def project_mark(project: Project) -> str:
     """Leases are counted because one runs out without anything being written."""
     with in_projects(project.id):
-        return _mark(project.id, project.changed, held_cells().count())
+        return _mark(project.id, project.changed, held_cells().count(), paid_through(project.id))
 
 
 def site_mark() -> str:

@@ -111,7 +111,7 @@ def create_project(
         project = Project.objects.create(slug=slug, name=name, goal=goal, is_replay=is_replay, listing=listing)
         with changing(project):
             Membership.objects.create(project=project, user=by, role=Membership.Role.OWNER)
-            record(project, "project.created", actor=by, goal=goal, listing=listing.value)
+            record(project, "project.created", actor=by, goal=goal, listing=listing.value, replay=is_replay)
     return project
 
 

@@ -24,7 +24,7 @@ UNSCOPED = {
     "User",
 }
 # The ledger, like the registry, is kept by chain and outlives a project.
-UNSCOPED |= {"Account", "Cursor", "Deed", "Posting", "Repute", "Transaction"}
+UNSCOPED |= {"Account", "Cursor", "Deed", "Note", "Posting", "Repute", "Transaction"}
 # A guard's record and a volunteer's strikes follow the person from project to project.
 UNSCOPED |= {"Allowance", "Marking", "Tally"}
 
