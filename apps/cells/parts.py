@@ -3,15 +3,19 @@
 import json
 from collections.abc import Collection, Iterable
 
+from django.db.models import QuerySet
+
 from apps.beehub.artifacts import Provenance, store_artifacts
 from apps.cells.models import Cell, Part
 from apps.formats.files import Files, classify
 from apps.projects.models import Project
+from apps.projects.scope import prepared
 
 Kind = Cell.Kind
 
 REMOVAL = {"delete": True}
 NEED, SAME = "need.json", "same.json"
+_FEW = 24
 
 # The kinds of file that a cell writes anywhere, and those that it writes only for its own Bee.
 _WRITES: dict[str, tuple[set[str], set[str]]] = {
@@ -53,8 +57,18 @@ def working_files() -> dict[str, str]:
     return dict(Part.objects.order_by("path").values_list("path", "artifact__text"))
 
 
+def _texts_at(paths: list[str]) -> QuerySet[Part, tuple[str, str]]:
+    return Part.objects.filter(path__in=paths).values_list("path", "artifact__text")
+
+
+_few_texts_at = prepared(_texts_at)
+
+
 def files_at(paths: Collection[str]) -> dict[str, str]:
-    return dict(sorted(Part.objects.filter(path__in=paths).values_list("path", "artifact__text")))
+    if not paths:
+        return {}
+    # A prepared query is compiled for each number of paths.
+    return dict(sorted(_few_texts_at([*paths]) if len(paths) <= _FEW else _texts_at([*paths])))
 
 
 def paths_of_bee(name: str) -> list[str]:
@@ -82,7 +96,7 @@ def files_for(cells: Iterable[Cell]) -> dict[str, str]:
 
 
 def _is_removal(text: str) -> bool:
-    return "".join(text.split()) == json.dumps(REMOVAL, separators=(",", ":"))
+    return "delete" in text and "".join(text.split()) == json.dumps(REMOVAL, separators=(",", ":"))
 
 
 def with_draft(files: Files, draft: Files) -> dict[str, str]:
@@ -91,6 +105,8 @@ def with_draft(files: Files, draft: Files) -> dict[str, str]:
 
 def adopt(project: Project, draft: Files, provenance: Provenance) -> None:
     """Call it inside `changing`."""
-    Part.objects.filter(path__in=draft).delete()
+    if replaced := files_at(draft):
+        Part.objects.filter(path__in=replaced).delete()
     artifacts = store_artifacts(project, with_draft({}, draft), provenance)
-    Part.objects.bulk_create(Part(project=project, path=each.path, artifact=each) for each in artifacts)
+    for each in artifacts:
+        Part(project=project, path=each.path, artifact=each).save()

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from apps.formats.files import Files, Json, Problem, classify, parse_json
 from apps.formats.honey import BUILT_IN, manage_dance
@@ -23,6 +24,13 @@ _LIBRARY_KINDS = {
     "scenarios",
     "call",
 }
+_LONGEST_REMEMBERED = 8000
+
+
+@lru_cache(maxsize=2048)
+def _fits(kind: str, text: str) -> bool:
+    """The same few files are parsed for a card, for its answer and for its guards, and their shape is most of that."""
+    return next(misfits(kind, parse_json(text)), None) is None
 
 
 @dataclass
@@ -69,7 +77,9 @@ class App:
                 content = parse_json(text)
             except ValueError as error:
                 return [_("This is not valid JSON: %(cause)s. Correct it there.", cause=error)]
-            if causes := list(misfits(kind, content)):
+            if not (len(text) <= _LONGEST_REMEMBERED and _fits(kind, text)) and (
+                causes := list(misfits(kind, content))
+            ):
                 return causes
         self.parts.setdefault(kind, {})[name] = content
         return []

@@ -1,6 +1,6 @@
 """A library has no Hive. Publishing one of its releases is what lets people download it."""
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
@@ -10,11 +10,17 @@ from apps.hives.models import Release
 from apps.projects.access import listed, require_owner
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
+from apps.projects.scope import prepared
+
+
+@prepared
+def _published() -> QuerySet[Release]:
+    return Release.objects.filter(number=F("project__published")).defer("checks")
 
 
 def published_release() -> Release | None:
     """Of the library in scope."""
-    return Release.objects.filter(number=F("project__published")).defer("checks").first()
+    return next(iter(_published()), None)
 
 
 def publish_library(*, release: Release, by: User, approved_hash: str, reason: str = "") -> None:

@@ -4,16 +4,24 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import lru_cache
 
 MOST_CARD_TOKENS = 8000
 MOST_ANSWER_TOKENS = 6000
 
+_MARGIN = 1.12
 _PIECE = re.compile(r"[A-Z]?[a-z]{1,9}|[A-Z]{1,4}|\d|[!-/:-@\[-`{-~]{1,3}|\s{2,}|[^\0-\x7f]")
 
 
 def tokens_in(text: str) -> int:
     """An estimate, on the high side for the tokenizers of chat models."""
-    return round(len(_PIECE.findall(text)) * 1.12)
+    return round(len(_PIECE.findall(text)) * _MARGIN)
+
+
+@lru_cache(maxsize=4)
+def _fits(text: str) -> bool:
+    # No piece is shorter than a character, so most cards need no counting.
+    return len(text) * _MARGIN <= MOST_CARD_TOKENS or tokens_in(text) <= MOST_CARD_TOKENS
 
 
 class Form(Enum):
@@ -32,7 +40,7 @@ class Fitting:
 
     @property
     def fits(self) -> bool:
-        return tokens_in(self.text) <= MOST_CARD_TOKENS
+        return _fits(self.text)
 
 
 def fit(write: Callable[[dict[str, Form]], str], always: Iterable[Cut], cuts: Iterable[Cut]) -> Fitting:

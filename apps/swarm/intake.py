@@ -149,5 +149,5 @@ def job_for(cell: Cell, reading: Reading, files: Files) -> Json:
         return job | whole_job(candidate)
     reads = of_kinds(candidate, *_STAGE_READS[cell.kind]) if cell.kind in _STAGE_READS else candidate
     # Which tests are hidden depends on the suite, which a Tester's answer changes.
-    known = {"suites": suites_for(App.parse(candidate)), "built": has_built_bee(cell)}
+    known = {"suites": suites_for(App.parse(candidate)), "built": cell.kind == Kind.TESTS and has_built_bee(cell)}
     return job | known | {"stage": cell.kind, "subject": cell.subject, "files": reads}

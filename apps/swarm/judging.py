@@ -72,18 +72,23 @@ def _to_mend(cell: Cell) -> list[str]:
     return failures_to_repair() if cell.kind == Kind.REPAIR else []
 
 
+def _answers_to(cell: Cell, last: Answer) -> Iterator[Answer]:
+    """The newest first. Usually the last has brought everything, and no other is read."""
+    yield last
+    earlier = Answer.objects.filter(id__lt=last.id, card__role=cell.role, card__bases__contains=f'"{cell.id}":')
+    yield from earlier.select_related("card", "by").order_by("-id")
+
+
 def _sources(last: Answer, cell: Cell) -> Iterator[tuple[Answer, Files]]:
     """The answers that brought the draft's files, which may be several people's, or several models'."""
     untraced = dict(cell.draft)
-    for answer in (
-        Answer.objects.filter(card__role=cell.role).select_related("card", "by").defer("text").order_by("-id")
-    ):
-        if untraced and str(cell.id) in answer.card.bases:
-            brought = read_answer(answer.text).files
-            if files := {path: untraced.pop(path) for path in brought if untraced.get(path) == brought[path]}:
-                yield answer, files
-    if untraced:
-        yield last, untraced
+    for answer in _answers_to(cell, last):
+        brought = read_answer(answer.text).files
+        if files := {path: untraced.pop(path) for path in brought if untraced.get(path) == brought[path]}:
+            yield answer, files
+        if not untraced:
+            return
+    yield last, untraced
 
 
 def _hear(cell: Cell, kind: str, content: Json, checks: list[Json]) -> None:

@@ -7,7 +7,7 @@ It looks only at the features in which something has moved, so its cost does not
 
 from collections import defaultdict
 
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from apps.beehub.artifacts import BY_HAND, Provenance, digest
 from apps.cells.lifecycle import move, reopen
@@ -22,12 +22,14 @@ from apps.goals.models import Feature, Holding
 from apps.hives.models import Release
 from apps.hives.releases import create_release
 from apps.projects.models import Project
+from apps.projects.scope import prepared, prepared_update
 from apps.review.disputes import pending_disputes
 from apps.review.models import Inspection
 from apps.review.queue import has_platform_fault
 from apps.review.suites import suites_for
 from apps.swarm.needs import Needs, honey_of, promise_of, queue_inspection, unexcused
 from apps.swarm.ways import messages_for
+from config.prepared import Update
 
 Kind, Status, State = Cell.Kind, Cell.Status, Feature.State
 
@@ -35,12 +37,41 @@ _OF_A_BEE = (Kind.TESTS, Kind.BEE, Kind.RULING)
 _UNHEEDED = ~Q(status=F("heeded"))
 
 
-def advance_library(project: Project) -> None:
-    """Call it inside `changing`."""
+@prepared
+def _moved() -> QuerySet[Cell, tuple[int, str, str, str, bool]]:
+    """Each with whether its feature has a Bee that is yet to be finished."""
+    unfinished = Cell.objects.filter(feature=OuterRef("feature"), kind=Kind.BEE)
+    unfinished = unfinished.exclude(status__in=[Status.DONE, Status.DROPPED])
     # A cell that is only going to and from the gate changes nothing for any other.
     moved = Cell.objects.filter(_UNHEEDED).exclude(status__in=[Status.OPEN, Status.CHECKING]).order_by()
-    waking = Feature.objects.filter(Q(state=State.READY) | Q(state=State.CHECKING, inspection__results__isnull=False))
-    if not (paths := set(moved.values_list("feature", flat=True).union(waking.values_list("path"), all=True))):
+    return moved.values_list("id", "kind", "status", "feature", Exists(unfinished))
+
+
+@prepared
+def _waking() -> QuerySet[Feature, str]:
+    is_checked = Q(state=State.CHECKING, inspection__results__isnull=False)
+    return Feature.objects.filter(Q(state=State.READY) | is_checked).values_list("path", flat=True)
+
+
+@prepared_update
+def _heed(cell_id: int) -> Update:
+    return Cell.objects.filter(id=cell_id), {"heeded": F("status")}
+
+
+def _stirred() -> set[str]:
+    """The paths of the features that may have a step to take. A finished Bee gives none, unless it was the last."""
+    paths = set(_waking())
+    for cell_id, kind, status, path, has_unfinished in _moved():
+        if (kind, status) == (Kind.BEE, Status.DONE) and has_unfinished:
+            _heed(cell_id)
+        else:
+            paths.add(path)
+    return paths
+
+
+def advance_library(project: Project) -> None:
+    """Call it inside `changing`."""
+    if not (paths := _stirred()):
         return
     cells = defaultdict(list)
     for cell in Cell.objects.filter(feature__in=paths).order_by():

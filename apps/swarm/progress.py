@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
-from django.db.models import Count
+from django.db.models import Count, Func, IntegerField, QuerySet
 
 from apps.cells.models import Answer, Cell
 from apps.cells.parts import working_files
@@ -12,7 +12,7 @@ from apps.goals.publishing import published_release
 from apps.hives.models import Hive, Incident, Release
 from apps.projects.access import Person, part_in
 from apps.projects.models import Membership, Project
-from apps.projects.scope import in_projects
+from apps.projects.scope import in_projects, prepared
 from apps.releases.history import History, history
 from apps.review.disputes import pending_disputes
 from apps.review.models import Inspection
@@ -27,6 +27,31 @@ Kind, Status = Cell.Kind, Cell.Status
 _MOST_SHOWN = 20
 
 
+@prepared
+def _at_the_gate() -> QuerySet[Inspection, int]:
+    return Inspection.objects.filter(results__isnull=True).values_list("id", flat=True)[:1]
+
+
+@prepared
+def _cell_counts() -> QuerySet[Cell, tuple[str, str, int]]:
+    return Cell.objects.exclude(status=Status.DROPPED).values_list("kind", "status").annotate(Count("id")).order_by()
+
+
+@prepared
+def _feature_counts() -> QuerySet[Feature, tuple[str, int]]:
+    return Feature.objects.values_list("state").annotate(Count("id")).order_by()
+
+
+@prepared
+def _answer_count() -> QuerySet[Answer, int]:
+    return Answer.objects.order_by().values_list(Func("id", function="COUNT", output_field=IntegerField()), flat=True)
+
+
+@prepared
+def _newest_release() -> QuerySet[Release]:
+    return Release.objects.defer("checks").order_by("-number")[:1]
+
+
 class Progress:
     def __init__(self, project: Project, viewer: Person | None = None) -> None:
         """With no viewer, it speaks to the owner."""
@@ -35,23 +60,23 @@ class Progress:
         self.for_owner = self.part == Membership.Role.OWNER
         with in_projects(project.id):
             # First, so that a verdict which lands between these reads cannot leave a page idle and no longer looking.
-            self.checking = Inspection.objects.filter(results__isnull=True).exists()
-            needed = Cell.objects.exclude(status=Status.DROPPED)
-            counts = list(needed.values_list("kind", "status").annotate(Count("id")).order_by())
-            self.plan = None if project.is_library else needed.filter(kind=Kind.PLAN).first()
-            is_stuck = any(status == Status.STUCK for _kind, status, _count in counts)
-            self.stuck = list(needed.filter(status=Status.STUCK)[:_MOST_SHOWN]) if is_stuck else []
-            self.features = Counter(dict(Feature.objects.values_list("state").annotate(Count("id")).order_by()))
+            self.checking = bool(_at_the_gate())
+            counts, self.features = _cell_counts(), Counter(dict(_feature_counts()))
+            statuses = {status for _kind, status, _count in counts}
+            self.plan = None if project.is_library else Cell.objects.filter(kind=Kind.PLAN).first()
+            self.stuck = (
+                list(Cell.objects.filter(status=Status.STUCK)[:_MOST_SHOWN]) if Status.STUCK in statuses else []
+            )
             self.approved = self.plan is None or is_approved(self.plan, working_files())
-            self.disputes = pending_disputes()
-            self.pastes = Answer.objects.count()
+            self.disputes = pending_disputes() if Status.DISPUTED in statuses else []
+            (self.pastes,) = _answer_count()
             self.live: Release | None = None
             self.preview: Release | None = None
             # A library has no Hive, so nothing of it is live or previewed.
             self.published = published_release() if project.is_library else None
             if project.is_library:
                 self.interrupted, self.history = bool(self.features[Feature.State.INTERRUPTED]), History()
-                self.newest = Release.objects.defer("checks").order_by("number").last()
+                self.newest = next(iter(_newest_release()), None)
             else:
                 self.interrupted, self.history = interrupted_inspection() is not None, history()
                 hives = Hive.objects.select_related("release").defer("release__checks")
