@@ -1,10 +1,13 @@
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from apps.accounts.models import User
 from apps.beehub.models import Artifact
 from apps.formats.files import Files
 from apps.formats.files import digest as digest
 from apps.projects.models import Project
+from apps.projects.scope import prepared
 
 BY_HAND = "owner"
 """In place of a Skill, for what an owner has written themselves."""
@@ -18,9 +21,16 @@ class Provenance:
     model: str = ""
 
 
+def _versions(paths: list[str]) -> QuerySet[Artifact]:
+    return Artifact.objects.filter(path__in=paths).order_by("version")
+
+
+_versions_of_few = prepared(_versions)
+
+
 def store_artifacts(project: Project, files: Files, provenance: Provenance) -> list[Artifact]:
     """A new version of each file that differs from its newest. Call it inside `changing`."""
-    newest = {each.path: each for each in Artifact.objects.filter(path__in=files).order_by("version")}
+    newest = {each.path: each for each in (_versions_of_few if len(files) <= 3 else _versions)([*files])}
     for path, text in files.items():
         if path not in newest or newest[path].text != text:
             newest[path] = Artifact.objects.create(
