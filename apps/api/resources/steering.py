@@ -21,7 +21,7 @@ class SteerersEndpoint(ProjectEndpoint):
         return get_object_or_404(steered_by(self.request.user), slug=slug)
 
 
-class Branch(Shape):
+class SteeredBranch(Shape):
     """A top-level feature."""
 
     path = s.CharField()
@@ -35,7 +35,7 @@ class Branch(Shape):
 class Steering(Shape):
     turn = s.IntegerField(help_text="Name it in `pause`, `resume`, `boost`, `use_beacon` and `drop_beacon`.")
     is_paused = s.BooleanField()
-    branches = Branch(many=True)
+    branches = SteeredBranch(many=True)
     has_beacon = s.BooleanField(source="source.has_beacon")
     round = s.IntegerField(source="source.round", allow_null=True, help_text="The beacon's, which the next draw uses.")
     awaited = s.IntegerField(source="source.awaited", allow_null=True, help_text="A round that is not in yet.")
