@@ -49,4 +49,6 @@ def export_to(folder: Path, slug: str) -> None:
         message = _("%(path)s cannot be written: %(cause)s. Name another folder.")
         raise click.ClickException(message % {"path": folder, "cause": error.strerror}) from None
     message = _("It holds private records, so keep it safe. To restore it: waggle import %(path)s --slug %(slug)s")
+    if project.is_library:
+        message = _("To run its checks again: waggle check %(path)s")
     echo("\n".join([*said, message % {"path": folder, "slug": slug}]))
