@@ -11,6 +11,7 @@ from apps.cli.accounts import password, rescue
 from apps.cli.auditing import audit
 from apps.cli.devices import key
 from apps.cli.keys import rotate_keys
+from apps.cli.launching import launch
 from apps.cli.options import checked_slug, data_option, json_option, server_options, set_up
 from apps.cli.reading import read
 from apps.wording import _
@@ -134,6 +135,7 @@ def restore(file: Path, data: Path | None) -> None:
 
 main.add_command(audit)
 main.add_command(key)
+main.add_command(launch)
 main.add_command(password)
 main.add_command(rescue)
 main.add_command(read)
