@@ -3,7 +3,7 @@
 import re
 import secrets
 import time
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from typing import Any, Self
 
 import httpx2
@@ -12,6 +12,9 @@ from apps.signing import statements
 from apps.signing.keys import PrivateKey, to_text
 from apps.signing.statements import AUTHORIZATION, Credentials, Signed, site_at, text_hash
 from apps.wording import _, system_language
+
+LONGEST_REPLY = 16_000_000
+"""In bytes. A guard's job is the longest that Waggle gives."""
 
 _SERVERS_TIME = re.compile(AUTHORIZATION + r" time=([0-9]{1,14})")
 _CODE = re.compile(r"[A-Z2-9]{4}-[A-Z2-9]{4}")
@@ -30,18 +33,47 @@ def _now() -> int:
     return time.time_ns() // 1_000_000
 
 
+class _Overlong(Exception):
+    """Its argument is the reply's status."""
+
+
+class _Bounded(httpx2.SyncByteStream):
+    def __init__(self, stream: httpx2.SyncByteStream, status: int) -> None:
+        self._stream, self._status = stream, status
+
+    def __iter__(self) -> Iterator[bytes]:
+        size = 0
+        for chunk in self._stream:
+            if (size := size + len(chunk)) > LONGEST_REPLY:
+                raise _Overlong(self._status)
+            yield chunk
+
+    def close(self) -> None:
+        self._stream.close()
+
+
+def _bound(response: httpx2.Response) -> None:
+    """Before any of it is read. None is asked for in a compressed form, which could unpack to any size."""
+    if response.headers.get("Content-Encoding", "identity") != "identity":
+        raise _Overlong(response.status_code)
+    assert isinstance(response.stream, httpx2.SyncByteStream)
+    response.stream = _Bounded(response.stream, response.status_code)
+
+
 class Signer(httpx2.Auth):
     """Signs each request. Told that its clock is wrong, it goes by the server's from then on, and sends it again."""
 
     requires_request_body = True
 
-    def __init__(self, key: PrivateKey) -> None:
-        self._key, self._correction = key, 0
+    def __init__(self, key: PrivateKey, site: str = "") -> None:
+        """`site` is the name that it goes by, if that is not the address that is called."""
+        self._key, self._site, self._correction = key, site, 0
 
     def authorization(self, request: httpx2.Request) -> str:
         url, at, nonce = request.url, _now() + self._correction, secrets.token_hex(16)
         asked = {"method": request.method, "path": url.path, "query": url.query.decode()}
-        statement = statements.request(site_at(str(url)), **asked, body=request.content, time=at, nonce=nonce)
+        site = self._site or site_at(str(url))
+        statement = statements.request(site, **asked, body=request.content, time=at, nonce=nonce)
         return f"{AUTHORIZATION} {Credentials(self._key.id, at, nonce, self._key.sign(statement))}"
 
     def auth_flow(self, request: httpx2.Request) -> Generator[httpx2.Request, httpx2.Response, None]:
@@ -58,9 +90,10 @@ class Client:
 
     def __init__(self, key: PrivateKey, url: str, **options: Any) -> None:
         self.key, self.url, self.site = key, url, site_at(url)
-        self._signer = Signer(key)
-        usual: dict[str, Any] = {"timeout": 30, "headers": {"Accept-Language": system_language()}}
-        self._http = httpx2.Client(base_url=f"{url}/api/v1/", **usual | options)
+        self._signer = Signer(key, self.site)
+        usual: dict[str, Any] = {"base_url": f"{url}/api/v1/", "timeout": 30}
+        headers = {"Accept-Language": system_language(), "Accept-Encoding": "identity"} | options.pop("headers", {})
+        self._http = httpx2.Client(**usual | options, headers=headers, event_hooks={"response": [_bound]})
 
     def __enter__(self) -> Self:
         return self
@@ -120,6 +153,8 @@ class Client:
         except httpx2.RequestError as error:
             message = _("%(site)s cannot be reached: %(error)s. Check the address.", site=self.url, error=error)
             raise Failure("unreachable", message) from error
+        except _Overlong as overlong:
+            raise self._not_waggle(*overlong.args) from None
         if response.status_code == 204:
             return None
         try:
