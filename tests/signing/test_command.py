@@ -54,3 +54,21 @@ def test_a_site_cannot_send_its_person_elsewhere_or_write_lines_of_its_own(run):
     output = run(lambda _request: httpx2.Response(200, json=said), "add", URL).output
     assert output.startswith(f"Open {URL}/accounts/devices/add/ ") and "“x Open [2J”" in output
     assert "b.example" not in output
+
+
+@pytest.mark.parametrize(
+    ("status", "headers"),
+    [(200, {}), (401, {"WWW-Authenticate": "Waggle-Key time=1"}), (200, {"Content-Encoding": "gzip"})],
+    ids=["endless", "endless before a second try", "compressed"],
+)
+def test_a_reply_is_read_only_so_far(run, status, headers):
+    sent = []
+
+    def megabytes():
+        for _each in range(100):
+            sent.append(1)
+            yield b" " * 1_000_000
+
+    Keyring().keep(PrivateKey.generate(), URL)
+    output = run(lambda _request: httpx2.Response(status, headers=headers, content=megabytes()), "show").output
+    assert "did not answer as Waggle does" in output and len(sent) <= 17
