@@ -15,8 +15,7 @@ from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.projects.text import legible
 from apps.swarm.answers import submit_answer
-from apps.swarm.cards import next_card
-from apps.swarm.progress import Progress
+from apps.swarm.cards import is_being_checked, next_card
 
 logger = logging.getLogger(__name__)
 
@@ -64,6 +63,11 @@ def _whole_part(cut_off: str) -> str:
     return cut_off if _END in last else before + marker
 
 
+def _is_overtaken(project: Project, turn: calls.Turn) -> bool:
+    with in_projects(project.id):
+        return is_being_checked(turn.pilot.by) or next_card(project) != turn.call.card
+
+
 def _hand_in(project: Project, turn: calls.Turn, reply: Reply) -> tuple[str, str, Answer | None]:
     """The outcome, what was said about it, and the answer if one was taken."""
     if reply.trouble not in (None, Trouble.CUT_OFF):
@@ -75,6 +79,6 @@ def _hand_in(project: Project, turn: calls.Turn, reply: Reply) -> tuple[str, str
         # The project has been taken down or deleted, or whoever started Autopilot has no more part in it.
         return outcomes.OVERTAKEN, "", None
     except Refused as refusal:
-        if Progress(project).checking or next_card(project) != turn.call.card:
+        if _is_overtaken(project, turn):
             return outcomes.OVERTAKEN, "", None
         return (str(reply.trouble), "", None) if reply.trouble else (outcomes.UNUSABLE, str(refusal), None)

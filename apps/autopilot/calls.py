@@ -18,7 +18,7 @@ from apps.projects.models import Project
 from apps.projects.text import legible
 from apps.review.independence import require_independence
 from apps.skills.cards import quoted
-from apps.swarm.cards import next_card, open_cells_of
+from apps.swarm.cards import is_being_checked, next_card, open_cells_of
 from apps.swarm.progress import Progress
 
 # Well over the longest that a live worker can wait for the database.
@@ -49,7 +49,7 @@ def begin(project: Project) -> Turn | None:
             Call.objects.filter(id=dead.id).update(outcome=outcomes.LOST)
             _count_setback(project, dead, outcomes.LOST)
         pilot, last = _working(), Call.objects.last()
-        if not pilot or pilot.due > timezone.now() or (last and last.outcome == RUNNING):
+        if not pilot or pilot.due > timezone.now() or (last and last.outcome == RUNNING) or is_being_checked(pilot.by):
             return None
         if Progress(project).next.code not in ("card", "dispute") or not (card := next_card(project)):
             return None

@@ -13,6 +13,7 @@ from apps.autopilot.answering import answer_next_card
 from apps.autopilot.calls import LEASE
 from apps.autopilot.models import RUNNING, Autopilot, Call
 from apps.cells.models import Cell
+from apps.goals.models import Feature
 from apps.hives.database import reconnecting
 from apps.projects.models import Project
 from apps.projects.scope import across_projects
@@ -29,7 +30,9 @@ def _candidates() -> QuerySet[Autopilot]:
     calls = Call.objects.filter(project=OuterRef("project"))
     return Autopilot.objects.filter(
         Exists(cells.filter(status=Cell.Status.OPEN)),
-        ~Exists(cells.filter(status__in=[Cell.Status.CHECKING, Cell.Status.STUCK])),
+        ~Exists(cells.filter(status=Cell.Status.CHECKING)),
+        # In a tree of features, the work goes on around what is stuck.
+        ~Exists(cells.filter(status=Cell.Status.STUCK)) | Exists(Feature.objects.filter(project=OuterRef("project"))),
         ~Exists(calls.filter(outcome=RUNNING, heard__gte=now - LEASE)),
         project__is_taken_down=False,
         project__is_paused=False,

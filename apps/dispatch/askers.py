@@ -13,6 +13,7 @@ from apps.accounts.models import User
 from apps.cells.allowance import NEWCOMERS_CAP, leeway_of, newcomers_of
 from apps.cells.models import ROLES, Cell, Role
 from apps.chance.rules import GUARD
+from apps.guards.networks import neighbourhood_of
 from apps.guards.seats import held_seat, owes_reveals
 from apps.projects.access import LISTED, TEAM
 from apps.projects.models import Membership, Project
@@ -74,11 +75,13 @@ class Asker:
         self, person: User, network: str, project: Project | None, roles: Collection[str], tier: int | None
     ) -> None:
         self.person, self.network, self.roles = person, network, roles
+        # Empty for the server's own machine, whose people are not strangers.
+        self.neighbourhood = neighbourhood_of(network)
         self.only = project.id if project else None
         self.kinds = [str(kind) for kind, role in ROLES.items() if role in roles]
         self.tier = int(Cell.Tier.FRONTIER if tier is None else tier)
         # Before what they hold, so that whatever they are dealt in between spoils this turn.
-        self.leeway = leeway_of(person.pk, network)
+        self.leeway = leeway_of(person.pk, network if self.neighbourhood else "")
         self.holdings = sorted(map(Holding._make, _holdings(person.pk, timezone.now())))
         self.seat = held_seat(person)
 

@@ -15,7 +15,6 @@ from apps.cells.leases import free_at
 from apps.cells.models import Cell, Deal, Role
 from apps.dispatch.askers import Asker, Part, covered, is_chosen
 from apps.guards.models import Result
-from apps.guards.networks import neighbourhood_of
 from apps.guards.seats import results_open_to
 from apps.projects.models import Project
 from apps.projects.scope import in_projects, prepared
@@ -68,7 +67,7 @@ def offers_for(asker: Asker) -> Iterator[Offer]:
 
 def _promising(asker: Asker, start: UUID | None, end: UUID | None, *, is_window: bool) -> list[UUID]:
     cards = asker.kinds, asker.tier, timezone.now(), bool(asker.card_limit)
-    seats = neighbourhood_of(asker.network) if asker.wants_a_seat else None, bool(asker.seat_limit)
+    seats = asker.neighbourhood if asker.wants_a_seat else None, bool(asker.seat_limit)
     if not asker.own and (not asker.kinds or asker.card_limit) and (not asker.wants_a_seat or asker.seat_limit):
         return []
     return _with_work(asker.person.pk, start, end, is_window, *cards, *seats)
@@ -128,7 +127,7 @@ def _look(asker: Asker, ids: list[UUID]) -> Iterator[Offer]:
     for offer in (offers[each] for each in ids if each in offers):
         if asker.wants_a_seat and (offer.project_id in asker.own or not asker.seat_limit):
             with in_projects(offer.project_id):
-                offer.results = _oldest_results(asker.person.pk, neighbourhood_of(asker.network))
+                offer.results = _oldest_results(asker.person.pk, asker.neighbourhood)
         yield offer
 
 

@@ -1,7 +1,7 @@
 """What an answer that did not finish a cell leaves behind.
 
 A volunteer's draft, and what the gate said of it, stay with their deal. The cell keeps what it had, so a stranger
-can neither spoil it for the next person nor, by failing, leave it stuck on the owner.
+cannot spoil it for the next person. Nor can failing leave it stuck on the owner, unless several proven people do.
 """
 
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ def kept_apart(cell: Cell, attempt: Json) -> Iterator[None]:
     resume(cell, attempt | {"failures": []})
     yield
     if cell.status == Status.STUCK:
-        # An objection that was seconded, which the owner has to read.
+        # The owner has to read why.
         del shared["feedback"]
     if cell.status != Status.DONE:
         resume(cell, shared)
@@ -61,6 +61,14 @@ def is_seconded(cell: Cell, person_id: int | None) -> bool:
     if network := Allowance.objects.filter(person=person_id).values_list("network", flat=True).first():
         others = others.exclude(person__in=newcomers_of(network))
     return any(is_current(deal, cell) for deal in others)
+
+
+def count_proven_failures(cell: Cell, person_id: int | None) -> None:
+    """Inside `kept_apart`, before a failure is judged: a proven volunteer's adds to those of the others."""
+    proven = Allowance.objects.filter(is_proven=True).values("person")
+    deals = [deal for deal in Deal.objects.filter(cell=cell, person__in=proven) if is_current(deal, cell)]
+    if any(deal.person_id == person_id and deal.failures < FAILURES_A_TIER for deal in deals):
+        cell.failures = [f"{deal.id}.{n}" for deal in deals for n in range(min(deal.failures, FAILURES_A_TIER))]
 
 
 def leave_time_to_correct(cell: Cell) -> None:
@@ -80,7 +88,7 @@ def count_setback(answer: Answer, cell: Cell, job: Json, *, is_confirmed: bool) 
     if "attempt" in job:
         deal.attempt, deal.has_objected = attempt_at(cell), deal.has_objected or is_objection(job)
         # Passing the card on with a word would otherwise be a free way to draw again.
-        passes_it_on = is_objection(job) or cell.status != Status.OPEN
+        passes_it_on = is_objection(job) or (cell.status != Status.OPEN and not is_confirmed)
         deal.is_spent = has_failed or passes_it_on or deal.tries >= MOST_TRIES
         if deal.is_spent:
             deal.barred_until = timezone.now() + REST

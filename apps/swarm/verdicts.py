@@ -22,7 +22,14 @@ from apps.projects.scope import in_projects, prepared
 from apps.review.memory import keep_verdicts, known_verdicts
 from apps.review.models import Inspection
 from apps.review.queue import claim_next, has_platform_fault, platform_fault, run_gate
-from apps.swarm.attempts import count_setback, is_objection, is_seconded, kept_apart, leave_time_to_correct
+from apps.swarm.attempts import (
+    count_proven_failures,
+    count_setback,
+    is_objection,
+    is_seconded,
+    kept_apart,
+    leave_time_to_correct,
+)
 from apps.swarm.judging import judge_cell
 from apps.swarm.pipeline import advance
 from apps.wording import english, in_english
@@ -146,6 +153,8 @@ def _hear(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> list[str
     if "attempt" in job and is_objection(job) and not is_seconded(cell, answer.by_id):
         move(cell, Status.OPEN)
         return [english("The card now goes to someone else. If they object to it too, the objection is acted on.")]
+    if "attempt" in job and not all(check["passed"] for check in checks):
+        count_proven_failures(cell, answer.by_id)
     return judge_cell(answer, cell, job, checks)
 
 

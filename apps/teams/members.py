@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.autopilot import controls
+from apps.cells.leases import hand_back
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
 from apps.projects.access import listed, part_in, require_owner
@@ -54,6 +55,8 @@ def leave(*, project: Project, by: User) -> None:
         membership = get_object_or_404(Membership.objects, user=by)
         if membership.role == Role.OWNER:
             raise Refused(_("A project needs an owner. Hand it to a member first, or delete it."))
+        # Or leaving would be a free way to draw again.
+        hand_back(project, by)
         membership.delete()
         record(project, "member.left", actor=by)
         rights_changed(project)

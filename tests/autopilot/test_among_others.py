@@ -11,9 +11,12 @@ from apps.moderation.listings import take_down
 from apps.projects.changes import Refused, delete_project
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
+from apps.swarm import verdicts
 from apps.swarm.cards import next_card
+from tests.autopilot.conftest import Flight
 from tests.autopilot.test_sweep import swept
 from tests.dispatch.asking import Helper
+from tests.goals.growing import Tree, code
 from tests.swarm.building import ANSWERS, reply
 
 
@@ -31,6 +34,18 @@ def test_a_paused_project_deals_nothing_to_autopilot(grounded, monkeypatch):
     grounded.save()
     Project.objects.update(is_paused=True)
     assert swept(monkeypatch) == [] and calls.begin(grounded.project) is None
+
+
+def test_in_a_library_it_works_around_what_is_stuck_but_waits_for_its_own_answer(grounded, monkeypatch):
+    tree = Tree.launched([1], [2], [3])
+    flight = Flight(grounded.service, project=tree.project)
+    tree.answer("bee Add1Bee", {"bees/Add1Bee/dispute.json": {"test": "Ten and 1", "reason": "It is wrong."}})
+    flight.save()
+    assert tree.labels("stuck") and swept(monkeypatch) == [tree.project]
+    tree.hand_in(code(2), card=tree.card_of("bee Add2Bee").id)
+    assert calls.begin(tree.project) is None
+    verdicts.inspect_all()
+    assert "bees/Add3Bee/bee.js" in calls.begin(tree.project).question.text
 
 
 def test_a_takedown_ends_a_call_and_no_other_begins(grounded, monkeypatch):

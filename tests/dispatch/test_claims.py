@@ -1,7 +1,9 @@
 from collections import Counter
 
 import pytest
+from django.db import connection
 from django.http import Http404
+from django.test.utils import CaptureQueriesContext
 
 from apps.cells.models import Answer, Cell
 from apps.dispatch import claims, offers
@@ -10,6 +12,7 @@ from apps.projects.models import Membership, Project
 from apps.projects.scope import across_projects
 from apps.swarm import verdicts
 from tests.dispatch.asking import Helper, bare_project, entries, public
+from tests.goals.growing import Tree
 from tests.swarm.building import FILES, SCREEN, Build
 
 
@@ -45,7 +48,7 @@ def test_the_one_project_with_something_for_them_is_found_among_many(vic, monkey
     assert vic.take().card.project == last
 
 
-@pytest.mark.parametrize("rival", ["someone else", "themselves", "the owner"])
+@pytest.mark.parametrize("rival", ["someone else", "the owner"])
 def test_a_claim_that_loses_a_race_leaves_no_draw_and_looks_again(quick_gate, vic, wes, monkeypatch, rival):
     builds, deal = {each.project.id: each for each in (public(), public())}, claims._deal
 
@@ -54,8 +57,6 @@ def test_a_claim_that_loses_a_race_leaves_no_draw_and_looks_again(quick_gate, vi
         lost = builds.pop(offer.project_id)
         if rival == "the owner":
             Project.objects.filter(id=lost.project.id).update(is_paused=True)
-        elif rival == "themselves":
-            vic.take(*builds.values())
         else:
             wes.take(lost)
         return deal(asker, offer, model)
@@ -64,6 +65,46 @@ def test_a_claim_that_loses_a_race_leaves_no_draw_and_looks_again(quick_gate, vi
     monkeypatch.setattr(claims, "_deal", beaten)
     assert [vic.take().card.project_id] == list(builds)
     assert [each["actor"] for project in projects for each in entries(project, "work.drawn")].count(vic.person.pk) == 1
+
+
+@pytest.mark.parametrize(("is_guarded", "cards"), [(False, 2), (True, 1)])
+def test_two_claims_at_once_by_one_person_are_dealt_one_card(vic, monkeypatch, is_guarded, cards):
+    projects, deal = {each.id: each for each in (bare_project(), bare_project())}, claims._deal
+
+    def beaten(asker, offer, model):
+        monkeypatch.setattr(claims, "_deal", deal)
+        del projects[offer.project_id]
+        claims.claim(by=vic.person, network=vic.network, project=projects.popitem()[1])
+        return deal(asker, offer, model)
+
+    monkeypatch.setattr(claims, "_deal", beaten)
+    if not is_guarded:
+        monkeypatch.setattr(claims, "take_turn", lambda _leeway: True)
+    vic.take()
+    with across_projects():
+        assert Cell.objects.filter(worker=vic.person).count() == cards
+
+
+def test_a_claim_costs_the_same_queries_however_many_projects_have_work(db, monkeypatch):
+    def queries(name):
+        helper = Helper(name)
+        with CaptureQueriesContext(connection) as made:
+            helper.take()
+        Project.objects.filter(id=helper.card.project_id).update(is_paused=True)
+        return len(made)
+
+    monkeypatch.setattr(offers._chance, "getrandbits", lambda _bits: 0)
+    bare_project()
+    among_few = queries("vic")
+    for _each in range(offers.WINDOW + 2):
+        bare_project()
+    assert queries("wes") <= among_few
+
+
+def test_a_card_in_a_library_is_for_one_cell(quick_gate, vic):
+    tree = Tree.launched([1, 2, 3]).make_public()
+    (cell,) = tree.rows(Cell, id__in=vic.take().card.bases)
+    assert [k for k in "123" if f"Add{k}Bee" in vic.card.text] == [cell.subject[3]]
 
 
 def test_answers_to_different_cells_are_checked_side_by_side(listed, vic, wes):

@@ -1,5 +1,6 @@
 import pytest
 
+from apps.cells.allowance import commend
 from apps.cells.models import Cell
 from apps.projects.changes import Refused
 from apps.swarm.attempts import MOST_TRIES
@@ -19,12 +20,23 @@ def test_a_volunteers_draft_is_kept_for_them_and_shown_to_nobody_else(listed, vi
     assert set(ANSWERS["scout"]) <= set(listed.files)
 
 
-def test_strangers_failures_never_leave_a_cell_stuck(listed):
+def test_newcomers_failures_never_leave_a_cell_stuck(listed):
     for number in range(4):
         stranger = Helper(f"stranger{number}").take()
         stranger.answer(BAD_PLAN)
         stranger.answer(BAD_PLAN)
     assert listed.next == "card" and listed.paste(ANSWERS["scout"]).status == "accepted"
+
+
+def test_a_cell_that_three_proven_people_each_fail_twice_goes_to_its_owner(listed):
+    for number in range(3):
+        assert listed.next == "card"
+        proven = Helper(f"proven{number}").take()
+        commend(proven.person.pk)
+        problems = [proven.answer(BAD_PLAN).problems for _try in range(2)]
+        assert proven.strikes == 1
+    plan = listed.cell("plan")
+    assert (listed.next, plan.feedback, plan.draft) == ("stuck", problems[-1], {})
 
 
 def test_two_confirmed_failures_raise_the_tier_free_the_lease_and_cost_one_strike(listed, vic, wes):

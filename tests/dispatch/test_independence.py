@@ -1,12 +1,14 @@
 import pytest
 
 from apps.beekeeping.checked import _independence
+from apps.cells.models import Cell
 from apps.hives.models import Release
 from apps.projects.changes import Refused
 from apps.projects.scope import in_projects
 from apps.review.independence import Job, Seen
 from apps.swarm.cards import next_card
 from tests.dispatch.asking import Helper, entries
+from tests.goals.growing import REVIEW, Tree, code
 from tests.swarm.building import ANSWERS, BEE, DISPUTE, FILES, SCREEN
 
 
@@ -45,6 +47,18 @@ def test_being_shown_the_tests_rules_out_building_and_ruling(listed, vic, wes):
     builder = Helper("bea").take()
     builder.answer(DISPUTE)
     assert vic.why() == builder.why() == "other_role" and Helper("rex").take().card.role == "reviewer"
+
+
+def test_in_a_library_a_builder_reviews_only_other_features(quick_gate, vic, wes):
+    tree = Tree.launched([1], [2]).make_public()
+    built = {}
+    for helper in (vic, wes):
+        (cell,) = tree.rows(Cell, id__in=helper.take(roles=["builder"]).card.bases)
+        assert helper.answer(code(int(cell.subject[3]))).status == "accepted"
+        built[helper] = cell.feature
+    (review,) = tree.rows(Cell, id__in=vic.take(roles=["reviewer"]).card.bases)
+    assert review.feature == built[wes] and vic.answer(REVIEW).status == "accepted"
+    assert vic.why(roles=["reviewer"]) == "other_role" and wes.take(roles=["reviewer"])
 
 
 def test_a_member_is_held_to_it_by_page_and_when_answering_but_only_in_public(build):

@@ -6,7 +6,7 @@ from apps.projects.changes import Refused
 from apps.review.queue import platform_fault
 from apps.swarm import verdicts
 from apps.swarm.cards import next_card, take_card
-from apps.teams.members import volunteer
+from apps.teams.members import leave, volunteer
 from tests.dispatch.asking import Helper, entries, let_pass, minutes_left
 
 
@@ -64,6 +64,17 @@ def test_giving_one_card_back_is_recorded_and_hardly_felt_but_the_third_brings_a
     assert entries(listed.project, "lease.returned") == [{"actor": vic.person.pk, "cells": ["plan"], "volunteer": True}]
     vic.take().give_back().take().give_back()
     assert vic.why() == "wait" and 50 < vic.ask().retry_after <= 60
+
+
+def test_leaving_the_project_is_no_free_way_to_draw_again(listed, vic):
+    leave(project=listed.project, by=vic.take().person)
+    assert vic.strikes == 1 and listed.cell("plan").holder_id is None
+
+
+def test_people_at_the_servers_own_machine_share_no_strikes(listed):
+    for number in range(2):
+        Helper(f"local{number}", "127.0.0.1").take().give_back()
+    assert Helper("another", "127.0.0.1").take().give_back().strikes == 1
 
 
 def test_fresh_accounts_on_one_network_cannot_draw_again_and_again(listed):

@@ -7,7 +7,7 @@ from apps.guards.models import Seat
 from apps.projects.changes import changing
 from apps.projects.models import Project
 from tests.api.calling import Caller
-from tests.dispatch.asking import Helper, entries, public
+from tests.dispatch.asking import Helper, bare_project, entries, public
 from tests.guards.conftest import bench, clock
 from tests.guards.panel import SALT, Bench, honest
 
@@ -40,6 +40,21 @@ def test_a_seat_counts_towards_the_cap_and_giving_it_up_is_a_strike(bench, quick
     assert vic.take(first).take(second).why(third) == "cap"
     seats.give_up(seat)
     assert (vic.strikes, vic.why(third), vic.why(Bench(bench.clock).finish())) == (1, "cap", "cap")
+
+
+def test_someone_whose_answers_fill_their_cap_may_guard_meanwhile(bench, quick_gate, vic):
+    for _each in range(3):
+        bare_project()
+        vic.take(roles=["scout"]).hand_in()
+    bare_project()
+    assert vic.why(roles=["scout"]) == "cap" and isinstance(vic.ask(), Seat)
+
+
+def test_guards_are_offered_only_the_oldest_results(bench, vic):
+    for name in "ABC":
+        bench.finish(name=f"{name}Bee")
+    assert vic.ask().result_id != bench.result.id
+    assert entries(bench.project, "work.drawn")[0]["offers"] == {"guard": {"": 3}}
 
 
 def test_the_role_is_the_draws_choice(bench):
