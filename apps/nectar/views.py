@@ -4,6 +4,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
+from apps.accounts.guests import admits_guests
 from apps.merit.amounts import A_COUNTEREXAMPLE, A_PROVEN_CATCH, A_VERDICT, CELLS, FINDING, GUARD
 from apps.nectar.access import has_public_record, own_record, public_record, site_books
 from apps.nectar.wording import cause_of
@@ -20,6 +21,7 @@ def books(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+@admits_guests
 @login_required
 def mine(request: HttpRequest) -> HttpResponse:
     person = signed_in(request)
