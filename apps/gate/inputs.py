@@ -45,6 +45,7 @@ _SPARSE_DEPTH = 3
 _MOST_VALUES = 2000
 _LETTERS_FOR_A_VALUE = 10
 _WIDE = 16
+_AFIELD = 2000
 DAY = 86_400_000
 LATEST_DAYS = 2 * 366
 
@@ -61,6 +62,10 @@ def field_of(form: Json, name: str) -> Json:
     return form.get("properties", {}).get(name, form.get("additionalProperties"))
 
 
+def _width_of(form: Json) -> int:
+    return len(form.get("properties", ())) + len(form.get("required", ()))
+
+
 class InputMaker:
     def __init__(
         self,
@@ -72,14 +77,14 @@ class InputMaker:
     ) -> None:
         """`hints` are texts and numbers at which something may change, such as the limits that a contract names."""
         self._schemas, self._samples, self._most_values = schemas, samples, most_values
-        self._forms: dict[str | int, tuple[Json, list[Json]]] = {}
+        self._forms: dict[str | int, tuple[Json, list[tuple[Json, int]]]] = {}
         self._random = Random(seed)
         known = list(leaves(samples))
         self._texts = [leaf for leaf in known if isinstance(leaf, str)] or ["a"]
         self._numbers = [leaf for leaf in known if is_number(leaf)] or [1]
         self._text_hints = [hint for hint in hints if isinstance(hint, str)] or self._texts
         self._number_hints = [hint for hint in hints if is_number(hint)] or self._numbers
-        self._room = 0
+        self._room, self._is_afield = 0, False
         self._made: list[Json] = []
         """The texts and numbers of this input so far. Using one again brings about ties, which chance rarely does."""
 
@@ -91,6 +96,12 @@ class InputMaker:
             return self.vary(self._random.choice(self._samples), schema)
         self._room, self._made = self._most_values, []
         return self._make(schema, 0)
+
+    def afield(self, schema: Json) -> Json:
+        """With numbers far from the samples and the hints, for a type so small that `next` soon repeats itself."""
+        self._room, self._made, self._is_afield = self._most_values, [], True
+        made, self._is_afield = self._make(schema, 0), False
+        return made
 
     def vary(self, value: Json, schema: Json) -> Json:
         self._room, self._made = self._most_values, list(leaves(value))
@@ -117,11 +128,12 @@ class InputMaker:
         """One of its alternatives. A wide type uses up room, so that no type makes an input slow to make."""
         key = schema.get("$ref") or id(schema)
         if key not in self._forms:
+            options = [(form, _width_of(form) // _WIDE) for form in forms(schema, self._schemas)]
             # Holding the schema keeps its id from being used again.
-            self._forms[key] = schema, forms(schema, self._schemas)
-            self._room -= len(self._forms[key][1]) // _WIDE
-        form = self._random.choice(self._forms[key][1])
-        self._room -= (len(form.get("properties", ())) + len(form.get("required", ()))) // _WIDE
+            self._forms[key] = schema, options
+            self._room -= len(options) // _WIDE
+        form, room = self._random.choice(self._forms[key][1])
+        self._room -= room
         return form
 
     def _vary(self, value: Json, schema: Json) -> Json:
@@ -235,6 +247,10 @@ class InputMaker:
         low, high = form.get("minimum", -math.inf), form.get("maximum", math.inf)
         if whole:
             low, high = math.ceil(low) if "minimum" in form else low, math.floor(high) if "maximum" in form else high
+        if self._is_afield:
+            start = min(max(low, -_AFIELD), high - _AFIELD) if low < high - _AFIELD else low
+            far = start + self._random.random() * (min(high, start + 2 * _AFIELD) - start)
+            return min(max(round(far) if whole else round(far, 2), low), high)
         edges = [edge for edge in (low, high) if math.isfinite(edge)]
         again = [each for each in self._made[-8:] if is_number(each)]
         near = pick([edges or _NUMBERS, _NUMBERS, self._numbers, self._number_hints, again or self._number_hints])

@@ -151,7 +151,7 @@ def test_a_mutant_that_never_ends_is_noticed_and_costs_little(calls):
         schema=record(numbers={"type": "array", "items": {"enum": [1, 2]}}),
     )
     stopped = [
-        request["items"][0] for request, reply in calls if any(each["stopped"] for each in reply.get("results", []))
+        request["items"][0] for request, reply in calls if any("stopped" in each for each in reply.get("results", []))
     ]
     assert found.facts["noticed"] == found.facts["mutants"]
     assert 0 < max(item["budget"] for item in stopped) < 1e6

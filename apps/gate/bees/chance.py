@@ -1,7 +1,5 @@
 """Tells what a Bee's outcome owes to chance from what it does not. Only the rest can be right or wrong."""
 
-from dataclasses import replace
-
 from apps.gate.bees.subject import Case, Outcome, Subject
 from apps.runtime.values import same
 
@@ -23,7 +21,7 @@ def cut_to(outcome: Outcome, steady: Outcome) -> Outcome:
 def steady_outcome(subject: Subject, case: Case) -> Outcome | None:
     """What is the same whatever the random numbers are, marked `partly` if some fields are not. None if nothing is."""
     seeds = range(_DRAWS if may_use_chance(subject) else 1)
-    first, *others = (each.outcome for each in subject.trials([replace(case, seed=seed) for seed in seeds]))
+    first, *others = (each.outcome for each in subject.trials([case._replace(seed=seed) for seed in seeds]))
     if all(same(first, other) for other in others):
         return first
     outputs = [each.get("output") for each in (first, *others)]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 from apps.formats.files import Json
 from apps.gate.bees.chance import cut_to, steady_outcome
@@ -81,9 +80,9 @@ class _Comparison:
     def _smallest(self, case: Case, kind: tuple[str, ...]) -> Case:
         def still(payload: Json) -> bool:
             fits = not self._ours.misfit("input", payload) and not self._theirs.misfit("input", payload)
-            return fits and self._kind(replace(case, payload=payload)) == kind
+            return fits and self._kind(case._replace(payload=payload)) == kind
 
-        return replace(case, payload=shrink(case.payload, still, 150))
+        return case._replace(payload=shrink(case.payload, still, 150))
 
     def differences(self) -> list[tuple[Case, Outcome, Outcome]]:
         """A small case for each kind of difference, with both outcomes."""

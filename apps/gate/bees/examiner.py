@@ -24,9 +24,9 @@ class Claim(NamedTuple):
 
 class Examiner(Metered):
     def __init__(self, source: str | None) -> None:
-        super().__init__({"modules": {"properties": source or "export default [];"}})
-        self.fault = self.guest.faults.get("properties")
-        reply = {} if self.fault else self.guest.call("listProperties", module="properties")
+        super().__init__({"modules": {"properties": source}})
+        self.fault = self.guest.faults.get("properties") if source else None
+        reply = self.guest.call("listProperties", module="properties") if source and not self.fault else {}
         if "error" in reply:
             self.fault = reply["error"].get("detail", reply["error"]["message"])
         self.properties: list[Json] = reply.get("value", [])

@@ -6,7 +6,7 @@ only when some input tells it from the Bee. That input is a question for the Tes
 
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from functools import cached_property
 
 from apps.formats.files import Json
 from apps.gate.bees.cases import meets
@@ -48,9 +48,10 @@ class Mutation:
         self._keenest = list(range(len(self.watched)))
         """The tests, with those that have most lately noticed a mutant first."""
         self._outcomes = {at: each.outcome for at, each in enumerate(self.survey.trials)}
-        self._by_size = sorted(
-            range(len(self.survey.watched)), key=lambda at: size_of(self.survey.trials[at].case.payload)
-        )
+
+    @cached_property
+    def _by_size(self) -> list[int]:
+        return sorted(range(len(self.survey.watched)), key=lambda at: size_of(self.survey.trials[at].case.payload))
 
     def _code(self, mutant: Mutant) -> str:
         return self.survey.source.replaced(mutant.start, mutant.end, mutant.text)
@@ -109,9 +110,9 @@ class Mutation:
 
         def still(payload: Json) -> bool:
             affordable = self.subject.spent < limit and not self.subject.misfit("input", payload)
-            return affordable and self._tells_apart(mutant, replace(case, payload=payload))
+            return affordable and self._tells_apart(mutant, case._replace(payload=payload))
 
-        return replace(case, payload=shrink(case.payload, still, _SHRINKING_TRIES), seed=0)
+        return case._replace(payload=shrink(case.payload, still, _SHRINKING_TRIES), seed=0)
 
     def _control(self) -> Check | None:
         """A Bee that minds any change to its text would make every mutant look noticed. Its probed copy shows that."""

@@ -4,7 +4,6 @@ Its result fits its type, it fails only with a declared error, and the same inpu
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
@@ -76,7 +75,7 @@ def _against(subject: Subject, examiner: Examiner, index: int, case: Case, outco
         return ""
     if index not in examiner.relations or subject.misfit("input", payload := ask("vary", case.payload)):
         return None
-    second = subject.run(varied := replace(case, payload=payload))
+    second = subject.run(varied := case._replace(payload=payload))
     if "suspended" in second or ("fault" not in second and ask("relates", outcome, second)):
         return None
     return _(", and for %(varied)s it gives %(second)s", varied=varied, second=in_words(second))
@@ -123,7 +122,7 @@ class Properties:
         if unfilled := ", ".join(f"“{spoken(name)}”" for name in self.survey.never_filled()):
             yield _("The part %(bee)s was never given a value for %(fields)s.", bee=bee, fields=unfilled)
         trials = self.survey.trials[:_FEW_INPUTS] if may_use_chance(self.subject) else []
-        again = self.subject.trials([replace(each.case, seed=~each.case.seed) for each in trials])
+        again = self.subject.trials([each.case._replace(seed=~each.case.seed) for each in trials])
         if not all(same(first.outcome, second.outcome) for first, second in zip(trials, again, strict=False)):
             yield _("The part %(bee)s uses chance. Whether its results are fairly spread was not checked.", bee=bee)
 
@@ -167,7 +166,7 @@ class Properties:
         yield from (case for (_index, _at, case), answer in made if isinstance(answer, PropertyBroken))
         misfits = self.subject.misfits("input", answers)
         made = [each for each, misfit in zip(made, misfits, strict=False) if not misfit]
-        survey.extend([replace(case, payload=answer) for (_index, _at, case), answer in made])
+        survey.extend([case._replace(payload=answer) for (_index, _at, case), answer in made])
         for second, ((index, first, _case), _answer) in zip(
             range(self._inputs, len(survey.trials)), made, strict=False
         ):
@@ -184,7 +183,7 @@ class Properties:
             nonlocal breach
             if self.subject.spent + self.examiner.spent >= limit or self.subject.misfit("input", payload):
                 return False
-            found = breach_on(self.subject, self.examiner, replace(case, payload=payload))
+            found = breach_on(self.subject, self.examiner, case._replace(payload=payload))
             breach = found or breach
             return found is not None
 
@@ -193,6 +192,8 @@ class Properties:
 
     def _unrepeatable(self) -> Breach | None:
         """Each case runs again in another order, so that anything kept from one task to the next would show."""
+        if self.survey.is_steady:
+            return None
         trials = self.survey.trials[: self._inputs][::-1]
         for first, second in zip(trials, self.subject.trials([each.case for each in trials]), strict=False):
             if not same(first.outcome, second.outcome):

@@ -16,6 +16,14 @@ _TEXTS = ("string", "template_string")
 _BODIES = ("program", "statement_block", "switch_case", "switch_default")
 _UNPROBED = ("comment", "hash_bang_line", "function_declaration", "generator_function_declaration")
 _LONGEST_CONSTANT = 24
+_IN_A_FORMULA = {
+    *("program", "comment", "export_statement", "class", "class_declaration", "class_body", "method_definition"),
+    *("formal_parameters", "object_pattern", "pair_pattern", "shorthand_property_identifier_pattern"),
+    *("statement_block", "return_statement", "lexical_declaration", "variable_declarator"),
+    *("identifier", "property_identifier", "shorthand_property_identifier", "member_expression"),
+    *("binary_expression", "parenthesized_expression", "object", "pair", "array", "number", "true", "false", "null"),
+    *("string", "string_fragment", "template_string", "template_substitution"),
+}
 
 
 @cache
@@ -64,7 +72,20 @@ class Source:
         self.probes = f"p{hashlib.sha256(self._bytes).hexdigest()[:16]}"
         self._count = 0
         self._insertions: list[tuple[int, str]] = []
-        self._read(Parser(_javascript()).parse(self._bytes).root_node)
+        self._root = Parser(_javascript()).parse(self._bytes).root_node
+        self._read(self._root)
+
+    @property
+    def every_probe(self) -> frozenset[int]:
+        return frozenset(range(1, self._count + 1))
+
+    @cached_property
+    def is_formula(self) -> bool:
+        """It decides, calls, changes and catches nothing. So it has one path, keeps nothing, and sees no stack."""
+        todo = [self._root]
+        while todo and todo[-1].type in _IN_A_FORMULA:
+            todo += todo.pop().named_children
+        return not (todo or self.branches or self._root.has_error)
 
     def replaced(self, start: int, end: int, text: str) -> str:
         return (self._bytes[:start] + text.encode() + self._bytes[end:]).decode()

@@ -1,7 +1,8 @@
 """A Bee under examination: its guest, the cases that it is given, and what comes of them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from apps.formats.app import App
 from apps.formats.compiler import bee_signature
@@ -24,8 +25,7 @@ NOW = start_time({})
 _BATCH = 100
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(NamedTuple):
     payload: Json
     now: int = NOW
     then: Sequence[Json] = ()
@@ -43,8 +43,7 @@ class Case:
         return shown(self.payload if len(test := self.as_test()) == 1 else test)
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(NamedTuple):
     case: Case
     outcome: Outcome
     cost: int
@@ -59,8 +58,12 @@ class Metered:
     """A guest that adds up what its calls cost."""
 
     def __init__(self, bundle: Json) -> None:
-        self.guest = Guest(bundle)
+        self._bundle = bundle
         self.spent = 0
+
+    @cached_property
+    def guest(self) -> Guest:
+        return Guest(self._bundle)
 
     def _each(self, op: str, items: list[Json], **request: Json) -> Iterator[Json]:
         """A result for each item in turn, until the budget is used up. The first always has one."""
@@ -90,6 +93,11 @@ def _some_fields(schema: Json, schemas: Json) -> Json:
     return {"type": "object", "anyOf": options}
 
 
+def _item_of(case: Case) -> Json:
+    item = {"payload": case.payload, "now": case.now, "seed": case.seed}
+    return item | {"then": case.then} if case.then else item
+
+
 class Subject(Metered):
     def __init__(self, app: App, name: str, kind: str = "bee") -> None:
         self.name, self.contract, self.schemas = name, app.contracts[name], types_of_bee(app, name)
@@ -111,11 +119,19 @@ class Subject(Metered):
 
     def trials(self, cases: Sequence[Case], budgets: Sequence[int] = (), **variant: str) -> Iterator[Trial]:
         """`variant` may hold another `source` to run, and the name of its `probes`."""
-        items = [{"payload": each.payload, "now": each.now, "then": each.then, "seed": each.seed} for each in cases]
+        items = list(map(_item_of, cases))
         for item, budget in zip(items, budgets, strict=False):
             item["budget"] = budget
         for case, result in zip(cases, self._each("trials", items, bee=self._signature, **variant), strict=False):
             yield Trial(case, self._outcome(result), result["cost"], frozenset(result.get("hits", ())))
+
+    def screened(self, cases: Sequence[Case]) -> Iterator[Trial]:
+        """The trials of those that fit its input type. It costs less than asking first which do."""
+        results = self._each("trials", list(map(_item_of, cases)), bee=self._signature, screens=True)
+        for case, result in zip(cases, results, strict=False):
+            # A limit may have been passed by the check of the input, which is no fault of the Bee's.
+            if "misfit" not in result and not ("stopped" in result and self.misfit("input", case.payload)):
+                yield Trial(case, self._outcome(result), result["cost"], frozenset())
 
     def run(self, case: Case) -> Outcome:
         """Alone in the guest, so that nothing of any other case is in its memory."""

@@ -18,10 +18,11 @@ export function batch(items, work) {
       () => relive({ now: item.now, state: item.seed ?? 0 }, () => work(item)),
       item.budget,
     );
-    const stopped = error?.code === "limit" && error.detail !== undefined;
-    if (!stopped || !results.length)
-      results.push({ ...value, error: error ?? value.error, stopped, cost: spent - before });
-    if (stopped || spent > MOST_INSTRUCTIONS) break;
+    const result = value ?? { error };
+    result.cost = spent - before;
+    if (error?.code === "limit" && error.detail !== undefined) result.stopped = true;
+    if (!result.stopped || !results.length) results.push(result);
+    if (result.stopped || spent > MOST_INSTRUCTIONS) break;
   }
   return { results };
 }

@@ -2,13 +2,25 @@
 
 import { batch } from "./batch.js";
 import { describe, loadModule, newestExports, runBee, SUSPENDED } from "./bees.js";
+import { admit } from "./honey.js";
 import { attempt, Failure, moment } from "./tasks.js";
 
 /** `then` is the Honey that it is sent while it is suspended. */
 function perform(bee, { payload, then = [], now }) {
-  const received = then.map((honey) => ({ ...honey, at: now }));
-  const value = runBee(bee, payload, [], { began: { ...moment(), now }, received });
+  const past = bee.receives && { began: { ...moment(), now }, received: then.map((honey) => ({ ...honey, at: now })) };
+  const value = runBee(bee, payload, [], past);
   return value === SUSPENDED ? { suspended: true } : { value };
+}
+
+/** Passes over an item that is not of the Bee's input type. */
+function screen(bee, item) {
+  try {
+    item.payload = admit(bee.input, item.payload);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return { misfit: true };
+  }
+  return perform(bee, item);
 }
 
 export function tryBee(request) {
@@ -25,15 +37,17 @@ function watch(bee, item, probes) {
     if (!(error instanceof Failure)) throw error;
     result = { error };
   }
-  return { ...result, hits: Object.keys(newestExports?.[probes] ?? []).map(Number) };
+  result.hits = Object.keys(newestExports?.[probes] ?? []).map(Number);
+  return result;
 }
 
 /** `source` stands in for the Bee's own, for this request alone. */
-export function trials({ bee, items, source, probes }) {
+export function trials({ bee, items, source, probes, screens }) {
   try {
     if (source !== undefined) loadModule(bee.name, source);
   } catch (thrown) {
     return { unloadable: describe(thrown) };
   }
+  if (screens) return batch(items, (item) => screen(bee, item));
   return batch(items, (item) => (probes ? watch(bee, item, probes) : perform(bee, item)));
 }
