@@ -1,7 +1,7 @@
-"""The gate as a low-priority process, which serves until its input ends.
+"""The gate as a low-priority process, which serves until its input ends. Each message is a line of JSON.
 
-For each line `{jobs, known}` it writes a line `{results, learned}`: a list of checks for each job, and the verdicts
-that were not among those known.
+For each `{jobs}` it writes `{results, learned}`: a list of checks for each job, and the verdicts that were new. Before
+that it may write `{recall: key}`, and is sent the checks of that verdict, or null.
 """
 
 import os
@@ -13,15 +13,25 @@ if sys.platform != "win32":
 
 import gc
 import json
-from dataclasses import asdict
 
+from apps.formats.files import Json
 from apps.gate.child import run_job
 from apps.gate.memory import Memory
 
+
+def _say(message: Json) -> None:
+    sys.stdout.write(json.dumps(message) + "\n")
+    sys.stdout.flush()
+
+
+class _Asked:
+    def get(self, key: str) -> Json:
+        _say({"recall": key})
+        return json.loads(sys.stdin.readline())
+
+
 gc.freeze()
 for line in sys.stdin:
-    request = json.loads(line)
-    memory = Memory(request["known"])
-    results = [[asdict(check) for check in run_job(job, memory)] for job in request["jobs"]]
-    sys.stdout.write(json.dumps({"results": results, "learned": memory.learned}) + "\n")
-    sys.stdout.flush()
+    memory = Memory(_Asked())
+    results = [[vars(check) for check in run_job(job, memory)] for job in json.loads(line)["jobs"]]
+    _say({"results": results, "learned": memory.learned})

@@ -1,12 +1,4 @@
-"""The gate as a low-priority process.
-
-It reads `{jobs, known}` on standard input, and writes `{results, learned}`: a list of checks for each job, and the
-verdicts that were not among those known.
-"""
-
-import json
-import sys
-from dataclasses import asdict
+"""What the gate's process does with one job."""
 
 from apps.formats.app import App
 from apps.formats.files import Json, Problem
@@ -76,10 +68,3 @@ def run_job(job: Json, memory: Memory) -> list[Check]:
         case "review":
             return _check_objections(app, job["cases"])
     return _without_test_details(check_app(job["files"], earlier=job["earlier"], suites=job["suites"], memory=memory))
-
-
-def main() -> None:
-    request = json.load(sys.stdin)
-    memory = Memory(request["known"])
-    results = [[asdict(check) for check in run_job(job, memory)] for job in request["jobs"]]
-    json.dump({"results": results, "learned": memory.learned}, sys.stdout)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
+from typing import Protocol
 
 import platformdirs
 
@@ -27,8 +28,15 @@ def gate_hash() -> str:
     return hashlib.sha256(b"".join([engine_hash().encode(), *code])).hexdigest()
 
 
+class Known(Protocol):
+    """Verdicts that are kept elsewhere."""
+
+    def get(self, key: str, /) -> Json:
+        """Its checks, or None."""
+
+
 class Memory:
-    def __init__(self, known: dict[str, Json] | None = None) -> None:
+    def __init__(self, known: Known | None = None) -> None:
         self._known = known or {}
         self.learned: dict[str, Json] = {}
 
@@ -40,7 +48,7 @@ class Memory:
         return [Check(**check) for check in checks]
 
     def _recall(self, key: str) -> Json:
-        return self.learned.get(key, self._known.get(key))
+        return self.learned[key] if key in self.learned else self._known.get(key)
 
     def _keep(self, key: str, checks: Json) -> None:
         self.learned[key] = checks

@@ -10,10 +10,11 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from apps.formats.files import Json
+from apps.gate.memory import Known
 
 _ROOT = Path(__file__).parents[2]
 # A process gives its memory back only by ending.
-_IDLE_SECONDS, _MOST_REQUESTS = 30, 1000
+_IDLE_SECONDS, _MOST_REQUESTS = 30, 5000
 
 
 class GateStopped(Exception):
@@ -32,12 +33,26 @@ class _Child:
     def is_spent(self) -> bool:
         return self.requests >= _MOST_REQUESTS or self._process.poll() is not None
 
-    def ask(self, request: Json, seconds: float) -> Json:
-        assert self._process.stdin and self._process.stdout
+    def ask(self, jobs: list[Json], known: Known, seconds: float) -> Json:
         self.requests += 1
         limit = _after(seconds, self._process.kill)
         try:
-            self._process.stdin.write(json.dumps(request).encode() + b"\n")
+            reply = self._exchange({"jobs": jobs})
+            while "recall" in reply:
+                reply = self._exchange(known.get(reply["recall"]))
+        except BaseException:
+            # Left in the middle of a request, it would take the next one for an answer.
+            self._process.kill()
+            self._process.wait()
+            raise
+        finally:
+            limit.cancel()
+        return reply
+
+    def _exchange(self, message: Json) -> Json:
+        assert self._process.stdin and self._process.stdout
+        try:
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
             self._process.stdin.flush()
             return json.loads(self._process.stdout.readline())
         except (OSError, ValueError):
@@ -45,8 +60,6 @@ class _Child:
             status = self._process.wait()
             self._errors.seek(0)
             raise GateStopped(f"status {status}\n{self._errors.read().decode(errors='replace')}") from None
-        finally:
-            limit.cancel()
 
     def end(self) -> None:
         self._process.kill()
@@ -69,7 +82,7 @@ class GateProcess:
         self._child: _Child | None = None
         self._idle: threading.Timer | None = None
 
-    def ask(self, request: Json, seconds: float) -> Json:
+    def ask(self, jobs: list[Json], known: Known, seconds: float) -> Json:
         """Raises GateStopped, or OSError if no process can be started."""
         with self._turn:
             if self._idle:
@@ -78,7 +91,7 @@ class GateProcess:
                 self._end()
                 self._child = _Child()
             try:
-                return self._child.ask(request, seconds)
+                return self._child.ask(jobs, known, seconds)
             finally:
                 self._idle = _after(_IDLE_SECONDS, self.rest)
 

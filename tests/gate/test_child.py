@@ -1,4 +1,3 @@
-import io
 import json
 
 from apps.gate import child
@@ -76,17 +75,3 @@ def test_a_repair_is_not_shown_the_tests_that_its_types_broke():
         "bees/SumBee/tests.json: Its tests no longer fit the Honey types of its contract. "
         "Put those types back as they were."
     ]
-
-
-def test_the_process_answers_each_job_and_returns_only_new_verdicts(monkeypatch, capsys):
-    def ask(known):
-        job = {"stage": "bee", "files": library_files("return ("), "subject": "SumBee", "suites": {"SumBee": {}}}
-        monkeypatch.setattr("sys.stdin", io.StringIO(json.dumps({"jobs": [job, job], "known": known})))
-        child.main()
-        return json.loads(capsys.readouterr().out)
-
-    first = ask({})
-    (verdict,) = first["learned"].values()
-    assert [check["target"] for check in verdict] == ["bees/SumBee/bee.js"]
-    assert first["results"] == [verdict, verdict]
-    assert ask(first["learned"]) == {"results": [verdict, verdict], "learned": {}}

@@ -4,8 +4,10 @@ import pytest
 
 from apps.gate import process
 from apps.gate.process import GateProcess, GateStopped
+from tests.gate.sums import library_files
 
-REQUEST = {"jobs": [{"stage": "plan", "files": {}}], "known": {}}
+JOBS = [{"stage": "plan", "files": {}}]
+BEE = {"stage": "bee", "files": library_files("return ("), "subject": "SumBee", "suites": {"SumBee": {}}}
 
 
 @pytest.fixture
@@ -17,13 +19,30 @@ def started(monkeypatch):
 
 def test_one_process_serves_until_it_crashes_runs_out_of_time_or_rests(started):
     gate = GateProcess()
-    first = gate.ask(REQUEST, 60)
+    first = gate.ask(JOBS, {}, 60)
     assert not first["results"][0][0]["passed"]
-    assert (gate.ask(REQUEST, 60), len(started)) == (first, 1)
+    assert (gate.ask(JOBS, {}, 60), len(started)) == (first, 1)
     with pytest.raises(GateStopped, match="KeyError"):
-        gate.ask({"jobs": [{}], "known": {}}, 60)
+        gate.ask([{}], {}, 60)
     with pytest.raises(GateStopped):
-        gate.ask(REQUEST, 0.001)
-    assert (gate.ask(REQUEST, 60), len(started)) == (first, 3)
+        gate.ask(JOBS, {}, 0.001)
+    assert (gate.ask(JOBS, {}, 60), len(started)) == (first, 3)
     gate.rest()
     assert all(child.poll() is not None for child in started)
+
+
+def test_it_asks_for_the_verdicts_that_it_needs_and_returns_only_new_ones(started):
+    class Unreadable:
+        def get(self, key):
+            raise LookupError(key)
+
+    gate = GateProcess()
+    with pytest.raises(LookupError):
+        gate.ask([BEE], Unreadable(), 60)
+    first = gate.ask([BEE, BEE], {}, 60)
+    ((key, verdict),) = first["learned"].items()
+    assert [check["target"] for check in verdict] == ["bees/SumBee/bee.js"]
+    assert first["results"] == [verdict, verdict]
+    kept = [verdict[0] | {"message": "As it was kept"}]
+    assert (gate.ask([BEE], {key: kept}, 60), len(started)) == ({"results": [kept], "learned": {}}, 2)
+    gate.rest()
