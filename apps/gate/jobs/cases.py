@@ -16,7 +16,7 @@ from apps.gate.jobs.material import Material
 STOCK = 64
 _FROM_STOCK = 8
 _FRESH = 32
-_MOST_TRIES = 48
+_NEAR, _MOST_TRIES = 26, 48
 _MOST_VALUES = 200
 _MOST_HINTS = 100
 _MOST_SAMPLES = 20
@@ -43,11 +43,12 @@ class Cases:
         # No job holds the contract, so a job alone does not say which of its inputs are from the stock.
         self._stock = json.dumps(material.contract)[:2000]
 
-    def _next(self, turn: int) -> Case:
+    def _next(self, turn: int, *, is_afield: bool = False) -> Case:
         """It borrows its time, and what a suspended Bee is sent, from a test."""
         sample = self._samples[turn % len(self._samples)] if self._samples else Case(None)
         now = self._maker.time_near(sample.now) if self._is_timed else sample.now
-        case = Case(self._maker.next(self._schema), now, sample.then)
+        make = self._maker.afield if is_afield else self._maker.next
+        case = Case(make(self._schema), now, sample.then)
         return case if _is_short(case) else sample
 
     def stocked(self, number: int) -> Case:
@@ -60,7 +61,7 @@ class Cases:
         fresh: dict[str, Case] = {}
         for turn in range(_MOST_TRIES):
             if len(fresh) < _FRESH:
-                fresh.setdefault(repr(case := self._next(turn)), case)
+                fresh.setdefault(repr(case := self._next(turn, is_afield=turn >= _NEAR)), case)
         chance = Random(f"stock {seed}")
         order = chance.sample(range(STOCK), STOCK)
         drawn = order[:_FROM_STOCK]

@@ -1,9 +1,11 @@
-"""Mistakes that read like a model's own. They are those of the gate's mutants that leave tidy code behind."""
+"""Mistakes that read like a model's own: those of the gate's mutants that leave tidy code, and unasked-for tidying."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from tree_sitter import Node
 
+from apps.formats.files import Json
+from apps.formats.honey import types_of
 from apps.gate.bees.mutants import Mutant, changes_to
 from apps.gate.bees.source import Source, text_of
 
@@ -23,8 +25,23 @@ _LIKELY_OPERATORS = {
     "||=": {"="},
     "??=": {"="},
 }
+_LARGEST_MISCOUNT = 130
+_TIDYINGS = {
+    "string": ("%s.trim()", "%s.toLowerCase()"),
+    "integer": ("Math.abs(%s)", "Math.max(0, %s)"),
+    "number": ("Math.abs(%s)", "Math.round(%s)"),
+    "array": ("%s.filter(Boolean)", "[...new Set(%s)]"),
+}
+# Where a name is read, unless it has this role there.
+_READERS = {
+    "arguments": "",
+    "member_expression": "property",
+    "variable_declarator": "name",
+    "for_in_statement": "left",
+    "binary_expression": "operator",
+}
 _TEXTS = ("string", "template_string")
-_CHECKED_AS_THEY_ARE = ("number", "true", "false", "regex", "call_expression", "unary_expression")
+_VALUES = ("true", "false", "regex", "call_expression", "unary_expression")
 _OPERATIONS = ("binary_expression", "augmented_assignment_expression", "update_expression")
 _STATEMENTS = ("expression_statement", "if_statement", "break_statement", "continue_statement")
 
@@ -45,34 +62,59 @@ def _edits(node: Node, code: bytes) -> Iterator[tuple[int, int, str, bool]]:
     """Each with whether it is a likely mistake, and not merely a tidy one."""
     if node.type in _STATEMENTS and (lines := _whole_lines(node, code)):
         yield *lines, "", node.type == "if_statement"
-    if node.type not in _CHECKED_AS_THEY_ARE + _OPERATIONS:
+    if node.type == "number":
+        yield from ((node.start_byte, node.end_byte, str(each), each < 3) for each in _other_numbers(node))
+    if node.type not in _VALUES + _OPERATIONS:
         return
     for part, text in changes_to(node):
         if node.type in _OPERATIONS and part != node:
             if text == "-" and any(each.type in _TEXTS for each in node.named_children):
                 continue
             yield part.start_byte, part.end_byte, text, text in _LIKELY_OPERATORS.get(text_of(part), ())
-        elif node.type == "number":
-            if _reads_well(node, text):
-                yield part.start_byte, part.end_byte, text, text_of(node) in ("0", "1", "2")
         elif not text.startswith("("):
             yield part.start_byte, part.end_byte, text.strip(), part.type not in ("regex_pattern", "!")
 
 
-def _reads_well(number: Node, text: str) -> bool:
-    """`x + 0`, `x * 1` and `1.1000000000000001` would not have been written."""
-    operator = text_of(number.parent.child_by_field_name("operator")) if number.parent else ""
-    is_idle = (text == "0" and operator in ("+", "-", "+=", "-=", "*", "/", "%")) or (
-        text == "1" and operator in ("*", "/", "%", "**")
-    )
-    return text.isdigit() and text_of(number).isdigit() and not is_idle
+def _other_numbers(node: Node) -> list[int]:
+    """Nobody writes `599999` for ten minutes, `x + 0`, `x * 1` or `toString(3)`."""
+    if not (text_of(node).isdigit() and len(text_of(node)) < 16 and node.parent):
+        return []
+    number, call = int(text_of(node)), node.parent.parent if node.parent.type == "arguments" else None
+    if call and text_of(call.child_by_field_name("function")).endswith(("toString", "parseInt")):
+        return []
+    if number >= 10 and number % 10 == 0:
+        others = [number * 10, number // 10]
+    else:
+        others = [number + 1, number - 1] if number < _LARGEST_MISCOUNT else []
+    operator = text_of(node.parent.child_by_field_name("operator")).removesuffix("=")
+    least = 2 if operator in ("*", "/", "%", "**") else 1 if operator in ("+", "-") else 0
+    return [each for each in others if each >= least]
 
 
 def slips_of(source: Source) -> Iterator[tuple[Mutant, bool]]:
     """Each with whether it is a likely one."""
     code = source.text.encode(errors="replace")
-    places = [
-        (node, probe) for node, probe in source.logic if node.type in _CHECKED_AS_THEY_ARE + _OPERATIONS + _STATEMENTS
-    ]
+    places = [each for each in source.logic if each[0].type in ("number", *_VALUES, *_OPERATIONS, *_STATEMENTS)]
     for node, probe in places[:: len(places) // _MOST_PLACES + 1]:
         yield from ((Mutant(start, end, text, probe), is_likely) for start, end, text, is_likely in _edits(node, code))
+
+
+def _field_read_by(node: Node) -> str | None:
+    parent = node.parent
+    if not parent or parent.type not in _READERS or parent.child_by_field_name(_READERS[parent.type]) == node:
+        return None
+    # `text.trim().trim()` and `Math.abs(Math.abs(n))` would show.
+    around = parent.parent if parent.type == "arguments" else parent
+    if any(word in text_of(around) for word in ("trim", "Case", "Math.", "Set", "filter", "length")):
+        return None
+    if node.type == "member_expression":
+        return text_of(node.child_by_field_name("property"))
+    return text_of(node) if node.type == "identifier" else None
+
+
+def tidyings_of(source: Source, fields: Mapping[str, Json]) -> Iterator[Mutant]:
+    """Where it reads one of these fields of its input, it cleans the value up first. Tests seldom rule that out."""
+    for node, probe in source.logic:
+        if node.type in ("identifier", "member_expression") and (schema := fields.get(_field_read_by(node) or "")):
+            for form in (form for kind in types_of(schema) for form in _TIDYINGS.get(kind, ())):
+                yield Mutant(node.start_byte, node.end_byte, form % text_of(node), probe)

@@ -4,26 +4,28 @@ A trap is `{start, end, text, telling}`: an edit to the Bee, and the inputs of t
 has passed the gate passes its tests, so a trap that does too is worth more. One that fails a test has no `telling`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from random import Random
 
 from apps.formats.files import Json
+from apps.formats.honey import forms
 from apps.gate.bees.cases import meets
 from apps.gate.bees.mutants import Mutant
 from apps.gate.bees.mutation import allowance
+from apps.gate.bees.source import Source
 from apps.gate.bees.subject import BUDGET, Case, Subject, Trial, Unloadable
 from apps.gate.bees.survey import source_of
 from apps.gate.jobs.cases import STOCK, Cases, is_timed
 from apps.gate.jobs.material import Material
 from apps.gate.jobs.running import run_job
-from apps.gate.jobs.slips import slips_of
+from apps.gate.jobs.slips import slips_of, tidyings_of
 from apps.gate.jobs.writing import edited, has_vast_types, job_without_cases
 from apps.runtime.values import same
 from apps.sandbox.guest import TASK_INSTRUCTIONS
 
 _MOST_TRAPS = 3
-_MOST_MUTANTS = 80
+_MOST_SLIPS, _MOST_TIDYINGS = 80, 12
 _MOST_JUDGED = 24
 _MOST_TELLING = 4
 # A job runs all of the tests if together they cost less than this.
@@ -96,19 +98,26 @@ class _Search:
         return sorted(found)
 
 
+def _candidates(material: Material, source: Source, seed: str) -> Iterator[tuple[Mutant, bool]]:
+    """The likely ones first, each with whether it is one."""
+    chance, slips = Random(seed), list(slips_of(source))
+    chance.shuffle(slips)
+    yield from sorted(slips, key=lambda slip: not slip[1])[:_MOST_SLIPS]
+    if material.properties or material.reference:
+        form = forms(material.schemas[material.contract["input"]], material.schemas)[0]
+        tidyings = list(tidyings_of(source, form.get("properties", {})))
+        yield from ((each, False) for each in chance.sample(tidyings, min(len(tidyings), _MOST_TIDYINGS)))
+
+
 def traps_for(material: Json, seed: str) -> list[Json]:
     """A few, all of which pass the tests if any does. There may be none."""
     opened = Material(material)
     search = _Search(opened)
     if search.subject.guest.faults:
         return []
-    source = source_of(search.subject)
-    slips = list(slips_of(source))
-    Random(seed).shuffle(slips)
-    slips.sort(key=lambda slip: not slip[1])
     subtle: list[Json] = []
     plain: list[tuple[bool, int, Json]] = []
-    for mutant, is_likely in slips[:_MOST_MUTANTS]:
+    for mutant, is_likely in _candidates(opened, source_of(search.subject), seed):
         if len(subtle) == _MOST_TRAPS or search.subject.spent > BUDGET:
             break
         code = edited(opened.source, edit := _edit(opened.source, mutant))
