@@ -3,11 +3,14 @@
 import json
 import re
 
+from django.db.models import QuerySet
+
 from apps.beehub.artifacts import digest
 from apps.cells.models import Cell
 from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds
 from apps.governance.models import Decision
+from apps.projects.scope import prepared
 
 SUITE = ("tests.json", "properties.js", "reference.js")
 
@@ -53,10 +56,15 @@ def is_accepted(files: Files, bee: str) -> bool:
     return Decision.objects.filter(kind=Decision.Kind.TESTS_ACCEPTED, subject=suite_hash(files, bee)).exists()
 
 
+@prepared
+def _added_to(bees: list[str]) -> QuerySet[Cell, tuple[str, Json, Json]]:
+    cells = Cell.objects.filter(kind=Cell.Kind.BEE, subject__in=bees).order_by()
+    return cells.values_list("subject", "extra_tests", "counterexamples")
+
+
 def suites_for(app: App) -> dict[str, Json]:
     """What the gate needs to know of each Bee's tests, beyond the files."""
-    bees = Cell.objects.filter(kind=Cell.Kind.BEE, subject__in=app.all("tests")).order_by()
-    cells = bees.values_list("subject", "extra_tests", "counterexamples")
+    cells = _added_to(list(app.all("tests")))
     added = {name: {"extra": extra, "inputs": inputs} for name, extra, inputs in cells}
     return {
         name: {"hidden": hidden_tests(suite["examples"]), "extra": [], "inputs": []} | added.get(name, {})
