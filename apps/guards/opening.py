@@ -183,7 +183,7 @@ def _last_number() -> QuerySet[Result, int]:
 
 def _open(project: Project, bee: _Finished, traps: list[Json]) -> None:
     """Unless the cell or its files changed while its traps were being made."""
-    cell, now, rounds = bee.cell, timezone.now(), 0
+    cell, rounds = bee.cell, 0
     if newer_parts(paths_of_bee(cell.subject), bee.last_part) or not _heed(cell.id, cell.finished):
         return
     for earlier in _latest(cell.id):
@@ -193,24 +193,24 @@ def _open(project: Project, bee: _Finished, traps: list[Json]) -> None:
             panel.recount()
         earlier.is_latest, rounds = False, earlier.round
         earlier.save(update_fields=["is_latest"])
+    number, digest, authors = max(_last_number(), default=0) + 1, digest_of(bee.material, traps), sorted(bee.authors)
+    promise = promise_of(bee.secret, len(traps), digest)
+    record(project, "result.opened", result=number, cell=cell.label, authors=authors, promise=promise)
     assert cell.finished
-    result = Result(
+    result = Result.objects.create(
         project=project,
-        number=max(_last_number(), default=0) + 1,
+        number=number,
         cell=cell,
         round=rounds + 1,
         finished=cell.finished,
         last_part=bee.last_part,
-        opened=now,
+        opened=(now := timezone.now()),
         stalls=now + PATIENCE,
         trap_count=len(traps),
         secret=bee.secret,
-        digest=digest_of(bee.material, traps),
+        digest=digest,
         traps=traps,
         material=bee.material,
     )
-    result.save()
-    for author in (authors := sorted(bee.authors)):
-        Seat(project=project, result=result, person=author, state=Seat.State.AUTHOR).save()
-    promise = promise_of(result.secret, result.trap_count, result.digest)
-    record(project, "result.opened", result=result.number, cell=cell.label, authors=authors, promise=promise)
+    for author in authors:
+        Seat.objects.create(project=project, result=result, person=author, state=Seat.State.AUTHOR)

@@ -11,8 +11,8 @@ from apps.cells.lifecycle import finish, move, reopen
 from apps.cells.models import Cell
 from apps.cells.parts import adopt
 from apps.gate.jobs import run_job
-from apps.guards import seats, sweeping, verdicts
-from apps.guards.models import Result, Seat, Tally
+from apps.guards import seats, sweeping, tallies, verdicts
+from apps.guards.models import Marking, Result, Seat, Tally
 from apps.identity.devices import register_key
 from apps.identity.models import Key
 from apps.projects.changes import changing, record
@@ -70,8 +70,11 @@ def honest(seat):
 
 
 def give_record(who, counts, chain=SITE):
-    fields = {"record": list(counts), "is_benched": counts.is_benched}
-    Tally.objects.update_or_create(chain=chain, person=who.pk, defaults=fields)
+    """Through marks, so that the audit still holds. It can give one fault of each kind."""
+    marks = ["missed"] * bool(counts.missed) + ["overturned"] * bool(counts.overturned)
+    marks += ["caught"] * counts.caught + ["upheld"] * counts.upheld
+    Marking.objects.bulk_create(Marking(chain=chain, person=who.pk, mark=mark) for mark in marks)
+    tallies.enter_all()
 
 
 def record_of(who, chain=SITE):
@@ -168,6 +171,13 @@ class Bench:
         for seat in taken:
             self.reveal(seat)
         return taken
+
+    def verify(self):
+        """By two proven guards, after a newcomer has caught a trap."""
+        self.say(trap := self.take(trap=True), honest(trap))
+        self.approve(2, record=PROVEN)
+        sweeping.sweep()
+        return self
 
     def mark_of(self, seat):
         return self.rows(Seat, id=seat.id)[0].mark
