@@ -25,6 +25,7 @@ class History:
     sealed: int = 0
     hashes: dict[UUID, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     slugs: dict[UUID, str] = field(default_factory=dict)
+    projects: list[ChainCheck] = field(default_factory=list)
 
 
 def sealed_root(keys: links.Keys, seal: Json) -> str:
@@ -56,12 +57,14 @@ class Auditor:
         self._seal: Json = None
         self._site: dict[int, str] = {}
         self._deleted: set[str] = set()
+        self._sites_check: ChainCheck | None = None
 
     def audit(self, records: Iterable[Json]) -> Report:
         steps = {
             "opening": self._open,
             "chain": self._begin_chain,
             "entry": self._take_entry,
+            "work": self._take_work,
             "rows": self._take_rows,
             "state": self._end_chain,
             "files": self._take_files,
@@ -174,6 +177,22 @@ class Auditor:
         if number > self._sealed and (self._root or not self._seal) and fact_of(link, links.ANCHORED, "root"):
             part.find(Finding("seal.missing", _("The seal of entry %(number)s is missing.", number=number), number))
 
+    def _take_work(self, record: Json) -> None:
+        if self._reverify:
+            self._check.reverify(record["section"], record["work"])
+
+    def _cross(self, check: ChainCheck) -> None:
+        """The site's chain must be the later of the two, so it comes first in a database, or after `--since`."""
+        if check.chain == SITE:
+            self._sites_check = check
+            for earlier in self._since.projects:
+                earlier.part = self._report.whole
+                earlier.cross(check)
+        elif self._sites_check:
+            check.cross(self._sites_check)
+        elif self._kept:
+            self._kept.projects.append(check)
+
     def _take_rows(self, record: Json) -> None:
         self._rows[record["section"]].setdefault(record["name"], []).extend(record["rows"])
 
@@ -186,6 +205,7 @@ class Auditor:
                 sealed=self._anchor.number,
             )
             check.part.find(Finding("history.cut", said, check.last + 1))
+        self._cross(check)
         sections = state["sections"].items()
         check.finish({name: rest | self._rows[name] if type(rest) is dict else rest for name, rest in sections})
         if isinstance(releases := check.replays.get("releases"), Releases):

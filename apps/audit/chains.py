@@ -121,6 +121,20 @@ class ChainCheck:
             return False
         return True
 
+    def cross(self, site: "ChainCheck") -> None:
+        """Holds a project to what only the site's chain says."""
+        for name in sorted(self.replays.keys() & site.replays.keys()):
+            if cross := getattr(self.replays[name], "cross", None):
+                self._require(name, partial(cross, site.replays[name]))
+
+    def reverify(self, name: str, work: Json) -> None:
+        if reverify := getattr(self.replays.get(name), "reverify", None):
+            self._require(name, partial(reverify, work))
+
+    def _require(self, name: str, findings: Callable[[], Iterable[Finding]]) -> None:
+        if not self._survives(findings):
+            self.part.find(_misshapen(name))
+
     def finish(self, sections: Json) -> None:
         if not self.last:
             self.part.find(Finding("chain.missing", _("Every entry is missing.")))
@@ -137,10 +151,14 @@ class ChainCheck:
                 for sentence in getattr(replay, "notes", tuple)():
                     self.part.note(sentence)
             else:
-                said = _("The site did not give its “%(name)s” in a form that can be compared.", name=name)
-                self.part.find(Finding("state.misshapen", said))
+                self.part.find(_misshapen(name))
         if unknown := sorted(sections.keys() - self.replays.keys()):
             self.part.note(_("This version of Waggle cannot check these: %(names)s.", names=", ".join(unknown)))
+
+
+def _misshapen(name: str) -> Finding:
+    said = _("The site did not give its “%(name)s” in a form that can be compared.", name=name)
+    return Finding("state.misshapen", said)
 
 
 def two_histories(number: int) -> Finding:

@@ -1,6 +1,6 @@
 """An export: one JSON record on each line. docs/audit.md describes them.
 
-    opening → for each chain: (chain → entry… → rows… → state → files…) → end
+    opening → for each chain: (chain → entry… → work… → rows… → state → files…) → end
 
 Nothing in one is trusted, so each record's shape is checked before anything reads it.
 """
@@ -23,7 +23,7 @@ FORMAT = "waggle-registry-1"
 MEDIA_TYPE = "application/x-ndjson"
 WITHHELD, ERASED = "withheld", "erased"
 MOST_BYTES, LONGEST_LINE = 1 << 30, 1 << 25
-MOST_RELEASES, MOST_ROWS = 20, 10_000
+MOST_RELEASES, MOST_ROWS = 20, 1000
 
 _Shape = Callable[[Json], object]
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -80,6 +80,7 @@ _SHAPES = {
         anchor=_or(_group(number=_number, hash=_SHORT, blind=_SHORT, path=_path), None),
     ),
     "entry": _ENTRY,
+    "work": _group(section=_SHORT, work=_group()),
     "rows": _group(section=_SHORT, name=_SHORT, rows=lambda value: type(value) is list),
     "state": _group(sections=_group()),
     "files": _group(release=_number, files=_files),
@@ -88,8 +89,9 @@ _SHAPES = {
 _FOLLOWERS = {
     "": ("opening",),
     "opening": ("chain",),
-    "chain": ("entry", "rows", "state"),
-    "entry": ("entry", "rows", "state"),
+    "chain": ("entry", "work", "rows", "state"),
+    "entry": ("entry", "work", "rows", "state"),
+    "work": ("work", "rows", "state"),
     "rows": ("rows", "state"),
     "state": ("files", "chain", "end"),
     "files": ("files", "chain", "end"),

@@ -14,6 +14,9 @@ class Replay(Protocol):
 
     Entries and state come from a server that nobody trusts. A replay may raise LookupError, TypeError, ValueError,
     AttributeError or ArithmeticError on one of the wrong shape, and the audit names that as a finding.
+
+    A project's may also have `cross(site)`, which is given the site's replay of the same name if that is at hand, and
+    `reverify(work)`, for each piece of its section's `work`. Both give findings. Any may have `notes()`.
     """
 
     kinds: frozenset[str]
@@ -37,6 +40,8 @@ class Section(NamedTuple):
 
     It is called inside one snapshot of the database, with the project, or for the site all projects, in scope.
     """
+    work: str = ""
+    """A function that gives what `--reverify` runs again, for a reader who is given files. It takes `is_owner`."""
 
 
 OF_A_PROJECT: list[Section] = [
@@ -45,10 +50,12 @@ OF_A_PROJECT: list[Section] = [
     Section("nectar", "apps.merit.replays:ProjectBooks", "apps.nectar.statements:of_project"),
     Section("draws", "apps.chance.replays:Draws", "apps.draws.evidence:draws"),
     Section("signatures", "apps.identity.replays:Signatures", "apps.identity.evidence:signatures"),
+    Section("guards", "apps.trust.replays:Guarding", "apps.guards.evidence:of_project", "apps.guards.evidence:work"),
 ]
 OF_THE_SITE: list[Section] = [
     Section("nectar", "apps.merit.replays:SiteBooks", "apps.nectar.statements:of_site"),
     Section("keys", "apps.identity.replays:Keys", "apps.identity.evidence:keys"),
+    Section("guards", "apps.trust.histories:Histories", "apps.guards.evidence:of_site"),
 ]
 
 

@@ -38,12 +38,20 @@ def gather(slugs: Mapping[UUID, str], reader: Readers, given: Given = Given.NONE
         with across_projects() if chain == SITE else in_projects(chain):
             sections = {section.name: resolve_name(section.live)(chain) for section in sections_of(chain)}
             releases = [] if chain == SITE else _releases(chain, given)
+            work = [] if given == Given.NONE else list(_work(chain, given))
+        yield from work
         yield from exports.state_records(sections)
         for release in releases:
             with in_projects(chain):
                 record = {"is": "files", "release": release.number, "files": release.files()}
             if len(exports.line_of(record)) <= exports.LONGEST_LINE:
                 yield record
+
+
+def _work(chain: UUID, given: Given) -> Iterator[Json]:
+    for section in (each for each in sections_of(chain) if each.work):
+        for work in resolve_name(section.work)(is_owner=given == Given.PUBLISHED):
+            yield {"is": "work", "section": section.name, "work": work}
 
 
 def _facts(chain: UUID, kind: str, name: str) -> Iterator[Json]:
