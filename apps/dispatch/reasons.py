@@ -53,7 +53,7 @@ REASONS: dict[str, tuple[int, Promise]] = {
     "other_roles": (30, _("The only free work is in roles that you did not ask for. Allow more, or ask again later.")),
     "guarded": (
         30,
-        _("The Bees that still need guards need people other than you, and on other networks. Ask again later."),
+        _("The Bees that still need guards need people other than you. Ask again later."),
     ),
     "taken": (10, _("Others have taken all the work that is ready. More comes as they finish.")),
     "checking": (3, _("The last answers are being checked, which may open new cards. Ask again in a moment.")),

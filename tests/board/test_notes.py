@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from apps.board.models import MOST_CHARACTERS, Note
-from apps.skills import fitting
+from apps.skills.fitting import Fitting
 from tests.api.calling import Caller
 from tests.dispatch.asking import Helper
 from tests.goals.growing import Tree, code, suite
@@ -54,7 +54,7 @@ def test_a_strangers_words_are_bounded_and_cannot_leave_their_fence(build):
 def test_the_board_is_the_first_thing_cut(build, monkeypatch):
     build.paste(ANSWERS["scout"] | notes("Titles are short"))
     whole = build.until("architect").card.text
-    monkeypatch.setattr(fitting, "MOST_CARD_TOKENS", fitting.tokens_in(whole) - 1)
+    monkeypatch.setattr(Fitting, "fits", property(lambda card: len(card.text) < len(whole)))
     start, end = whole.index("The project's board"), whole.index("# What to write")
     assert build.card.text == whole[:start] + whole[end:]
 

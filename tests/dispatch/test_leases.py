@@ -7,6 +7,7 @@ from apps.review.queue import platform_fault
 from apps.swarm import verdicts
 from apps.swarm.cards import next_card, take_card
 from apps.teams.members import leave, volunteer
+from config.celery import app as celery
 from tests.dispatch.asking import Helper, entries, let_pass, minutes_left
 
 
@@ -16,7 +17,7 @@ def test_a_lapse_is_recorded_once_costs_a_strike_and_gives_others_their_turn(lis
     expire_leases()
     assert wes.why() == "taken"
     let_pass(minutes=1)
-    expire_leases()
+    celery.tasks[celery.conf.beat_schedule["dispatch.expire"]["task"]]()
     expire_leases()
     assert entries(listed.project, "lease.expired") == [{"actor": vic.person.pk, "cells": ["plan"], "volunteer": True}]
     assert vic.strikes == 1 and vic.why() == "tried" and wes.take()
@@ -90,6 +91,14 @@ def test_chosen_people_are_never_struck_and_an_owner_takes_over_at_no_cost_to_th
     vic.take()
     assert ann.why() == "taken" and ann.take(listed).answer().status == "accepted"
     assert ann.strikes == vic.strikes == 0
+
+
+def test_a_member_is_not_shown_a_card_that_another_holds_but_is_heard(listed, vic):
+    listed.add("max")
+    member = Helper("max")
+    member.card = vic.take().card
+    assert next_card(listed.project, member.person) is None and member.why() == "taken"
+    assert member.answer().status == "accepted" and vic.strikes == 0
 
 
 def test_the_gates_fault_or_slowness_is_no_strike(listed, vic, monkeypatch):
