@@ -26,6 +26,8 @@ SECTIONS = {
     "memberships": Section("projects.Membership", "user", ("role",), (OF_THE_PROJECT,)),
     "answers": Section("cells.Answer", "by", ("created", "card__role", "model", "status"), (OF_THE_PROJECT, "text")),
     "cells": Section("cells.Cell", "worker", ("kind", "status", "model", "finished"), (OF_THE_PROJECT, "subject")),
+    "cards_dealt": Section("cells.Deal", "person", ("since", "tries", "failures"), (OF_THE_PROJECT, "cell__subject")),
+    "strikes": Section("cells.Allowance", "person", ("is_proven", "clear", "resumes")),
     "files": Section("beehub.Artifact", "contributor", ("created", "model"), (OF_THE_PROJECT, "path", "version")),
     "notes": Section("board.Note", "by", ("at", "kind"), (OF_THE_PROJECT, "text")),
     "decisions": Section("governance.Decision", "by", ("at", "kind"), (OF_THE_PROJECT, "subject", "reason")),
