@@ -39,9 +39,10 @@ def is_chosen(person: int) -> Exists:
 
 
 def covered(person: int, only: UUID | None) -> QuerySet[Project]:
-    """The projects that a request covers."""
-    within = {"is_replay": False} if only is None else {"id": only}
-    return Project.objects.filter(LISTED | Q(is_taken_down=False) & is_chosen(person), **within).order_by()
+    """The projects that a request covers. A public replay is among them unasked only if the site has nothing else."""
+    has_nothing_else = ~Exists(Project.objects.filter(LISTED, is_replay=False))
+    within = Q(is_replay=False) | LISTED & has_nothing_else if only is None else Q(id=only)
+    return Project.objects.filter(LISTED | Q(is_taken_down=False) & is_chosen(person), within).order_by()
 
 
 @prepared

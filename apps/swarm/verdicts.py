@@ -1,8 +1,6 @@
 """Runs queued inspections, and records what the gate found."""
 
 import logging
-import time
-from collections import defaultdict
 from contextlib import nullcontext, suppress
 
 from django.db.models import QuerySet
@@ -21,7 +19,7 @@ from apps.projects.models import Project
 from apps.projects.scope import in_projects, prepared
 from apps.review.memory import keep_verdicts, known_verdicts
 from apps.review.models import Inspection
-from apps.review.queue import claim_next, has_platform_fault, platform_fault, run_gate
+from apps.review.queue import has_platform_fault, platform_fault, run_gate, turns
 from apps.swarm.attempts import (
     count_proven_failures,
     count_setback,
@@ -40,13 +38,9 @@ Status = Cell.Status
 
 
 def inspect_all() -> None:
-    """Time is counted for each person until the queue is empty, so that having many projects buys no more of it."""
-    spent: dict[int, float] = defaultdict(float)
-    while turn := claim_next(spent):
-        (inspection, person), began = turn, time.perf_counter()
+    for inspection in turns():
         with suppress(Gone):
             _inspect(inspection)
-        spent[person] += time.perf_counter() - began
 
 
 def _inspect(inspection: Inspection) -> None:

@@ -31,6 +31,14 @@ def test_a_private_project_deals_only_to_its_own_people(build, vic):
     assert vic.take().card.project == build.project
 
 
+def test_a_replay_deals_unasked_only_on_a_site_with_nothing_else(vic, wes):
+    replay, real = bare_project(), bare_project()
+    Project.objects.filter(id=replay.id).update(is_replay=True)
+    assert vic.take().card.project == real and wes.why() == "taken"
+    Project.objects.filter(id=real.id).update(is_taken_down=True)
+    assert wes.take().card.project == replay
+
+
 def test_projects_are_picked_evenly_however_many_cells_they_have(quick_gate):
     small, large = Build(), Build().until("tester")
     with across_projects():

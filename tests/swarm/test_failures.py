@@ -216,8 +216,7 @@ def test_the_queue_serves_the_oldest_first_and_reclaims_abandoned_work(build):
     other = Build("bob")
     for each in (build, other):
         each.hand_in(ANSWERS["scout"])
-    assert [queue.claim_next({})[0].project, queue.claim_next({})[0].project] == [build.project, other.project]
-    assert queue.claim_next({}) is None
+    assert [each.project for each in queue.turns()] == [build.project, other.project]
     with in_projects(other.project.id):
         Inspection.objects.update(started=timezone.now() - timedelta(hours=1))
     verdicts.inspect_all()
