@@ -17,7 +17,7 @@ from apps.goals.offering import offering
 from apps.goals.sequence import in_hand, still_to_come
 from apps.goals.splits import can_undo, cost_of_undoing
 from apps.goals.tree import feature_at
-from apps.projects.access import owned_by
+from apps.projects.access import Person, owned_by
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.review.models import Review
@@ -71,8 +71,8 @@ def splitting_context(progress: Progress, page: str | None = None) -> Json:
         return context
 
 
-def owners_view_of(feature: Feature, project: Project) -> Json:
-    return described_feature(feature) | {
+def owners_view_of(feature: Feature, project: Project, owner: Person) -> Json:
+    return described_feature(feature, owner) | {
         "proposal": described_proposal(feature) if feature.state == State.PROPOSED else None,
         "undoing": cost_of_undoing(feature, project) if can_undo(feature, project) else None,
         "can_remove_calls": can_remove_calls(feature, project),
@@ -87,7 +87,7 @@ def feature_page(request: HttpRequest, project_id: UUID) -> HttpResponse:
         return response
     feature = feature_at(request.GET.get("at", ""))
     context = {"project": project, "title": str(feature) if feature and feature.path else _("The whole goal")}
-    context |= owners_view_of(feature, project) if feature else {"title": _("Features")}
+    context |= owners_view_of(feature, project, request.user) if feature else {"title": _("Features")}
     return render(request, "beekeeping/feature.html", context, status=400 if request.method == "POST" else 200)
 
 

@@ -70,8 +70,15 @@ def _gaps(features: list[Json], inherited: Json, sent: Json, parent: Parent) -> 
     if len(features) == 1:
         yield _("A split has at least two features. If this one is small enough, leave “features” empty.")
     known, given = inherited | sent, Counter(name for feature in features for name in feature["examples"])
-    for name in (name for name in known if name not in given):
-        yield _("No feature has the example “%(name)s”. Add it to the “examples” of one.", name=name)
+    for name in (name for name in inherited if name not in given):
+        yield _("No feature has the inherited example “%(name)s”. Add it to the “examples” of one.", name=name)
+    for name in (name for name in sent if name not in given and name not in inherited):
+        yield _(
+            "No feature has the example “%(name)s”. Add it to the “examples” of one, or remove it by sending "
+            '%(path)s holding just {"delete": true}.',
+            name=name,
+            path=parent.path_of(name),
+        )
     for name, times in given.items():
         if name not in known:
             yield _("There is no example “%(name)s”. Write %(path)s.", name=name, path=parent.path_of(name))

@@ -1,9 +1,8 @@
 """Features and libraries in plain sentences, for their pages and the API. The project must be in scope."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from django.db.models import Q
 
@@ -17,9 +16,10 @@ from apps.goals.holdings import held_by
 from apps.goals.models import Feature
 from apps.goals.splits import split_hash
 from apps.goals.tree import below, lineage
+from apps.governance.access import published_decisions
 from apps.governance.models import Decision
+from apps.projects.access import Person
 from apps.projects.text import legible
-from apps.registry.models import Entry
 from apps.skills.outlines import outline
 
 State = Feature.State
@@ -87,15 +87,11 @@ def _branch(feature: Feature) -> Json:
     return nodes[feature.path]
 
 
-def _decisions(feature: Feature) -> list[Json]:
+def _decisions(feature: Feature, reader: Person) -> list[Decision]:
     """The newest first. One from before the last split above it was about another feature of the same path."""
-    about = Q(*(("body__text__contains", f'"feature":"{path}"') for path in lineage(feature.path)), _connector=Q.OR)
-    entries = Entry.objects.filter(about, chain=feature.project_id, kind__in=_DECISIONS).order_by("-number")
-    found = [
-        {"kind": kind, "label": Decision.Kind(kind).label, "at": at, "reason": ""} | json.loads(text)
-        for kind, at, text in entries.values_list("kind", "at", "body__text")[:_MOST_DECISIONS]
-    ]
-    return list(takewhile(lambda each: each["feature"] == feature.path, found))
+    decisions = published_decisions(reader, feature.project).filter(kind__in=_DECISIONS).iterator(100)
+    its_line = (each for each in decisions if each.facts["feature"] in lineage(feature.path))
+    return list(islice(takewhile(lambda each: each.facts["feature"] == feature.path, its_line), _MOST_DECISIONS))
 
 
 def _bees(feature: Feature, contracts: Files) -> list[Json]:
@@ -111,7 +107,7 @@ def _bees(feature: Feature, contracts: Files) -> list[Json]:
     ]
 
 
-def described_feature(feature: Feature) -> Json:
+def described_feature(feature: Feature, reader: Person) -> Json:
     """What any reader may know of it, which a split that the owner has yet to approve is not."""
     is_split = feature.state == State.SPLIT
     contracts = files_at([path for path in held_by(feature) if path.startswith("bees/")]) if feature.is_leaf else {}
@@ -119,7 +115,7 @@ def described_feature(feature: Feature) -> Json:
         "hash": split_hash(feature),
         "examples": [] if is_split else described_examples(contracts | feature.examples),
         "bees": _bees(feature, contracts),
-        "decisions": _decisions(feature),
+        "decisions": _decisions(feature, reader),
     }
 
 

@@ -21,7 +21,7 @@ def features(request: HttpRequest, slug: str, feature: str = "") -> HttpResponse
         if feature and not found:
             raise Http404
         if found:
-            context |= described_feature(found) | {"above": ancestors(found).only("path", "title")}
+            context |= described_feature(found, request.user) | {"above": ancestors(found).only("path", "title")}
         return render(request, "goals/features.html", context)
 
 

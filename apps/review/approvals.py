@@ -32,8 +32,8 @@ def already_moved_on() -> Refused:
 def approve_plan(*, project: Project, by: User, approved_hash: str, reason: str = "") -> None:
     require_owner(by, project)
     with changing(project):
-        cell, files = Cell.objects.get(kind=Cell.Kind.PLAN), working_files()
-        if cell.status != Cell.Status.DONE or plan_hash(cell, files) != approved_hash:
+        cell, files = Cell.objects.filter(kind=Cell.Kind.PLAN).first(), working_files()
+        if cell is None or cell.status != Cell.Status.DONE or plan_hash(cell, files) != approved_hash:
             raise already_moved_on()
         if not is_approved(cell, files):
             decide(project, Decision.Kind.PLAN_APPROVED, approved_hash, by=by, reason=reason)
@@ -48,6 +48,8 @@ def correct_plan(*, project: Project, by: User, words: str) -> None:
     require_owner(by, project)
     with changing(project):
         cell = Cell.objects.filter(kind=Cell.Kind.PLAN).first()
+        if project.is_library:
+            raise Refused(_("A library has no plan. Choose one of its features, and ask for the change there."))
         if cell is None:
             raise Refused(_("This app was imported. Change its folder, and import it again."))
         decide(project, Decision.Kind.PLAN_CORRECTED, plan_hash(cell, working_files()), by=by, reason=words)
@@ -160,7 +162,7 @@ def check_again(*, project: Project, by: User, reason: str = "") -> None:
     require_owner(by, project)
     with changing(project):
         inspection = interrupted_inspection()
-        if inspection is None:
+        if inspection is None or project.is_library:
             raise already_moved_on()
         inspection.delete()
         decide(project, Decision.Kind.CHECK_WANTED, "", by=by, reason=reason)

@@ -73,7 +73,8 @@ def for_plan() -> str:
         f"and your plan must make them true: {', '.join(feature.examples)}."
     )
     now = quoted("The feature in hand is:", f"{feature.title}: {feature.goal}")
-    return "\n\n".join([task, now, *_lines("These come later:", _briefly(still_to_come()[:12]))])
+    name = quoted("The owner has approved this name for the app:", feature.project.name)
+    return "\n\n".join([task, name, now, *_lines("These come later:", _briefly(still_to_come()[:12]))])
 
 
 def for_design(feature: Feature) -> str:

@@ -36,7 +36,7 @@ _STEPS: dict[str, tuple[str, Any, Any, str]] = {
         _("Read and publish"),
         "decide",
     ),
-    "published": ("live", _("The library is published."), _("Download it"), "library"),
+    "published": ("live", _("The library is published."), _("Open the library"), "library"),
     "faulty": ("live", _("Your app is live, but something went wrong in it."), _("Have a look"), "decide"),
     "earlier": ("live", _("Your app is live, on an earlier version."), _("Open the app"), "live"),
     "live": ("live", _("Your app is live."), _("Open the app"), "live"),

@@ -58,6 +58,13 @@ def texts(files):
     return {path: json.dumps(content) for path, content in files.items()}
 
 
+def design(*numbers):
+    return TYPES | each(contract, numbers)
+
+
+FIRST_SPLIT = split(part("Ones", "add-1", small=True), part("More", "add-2", "add-3")) | each(call, [1, 2, 3])
+
+
 class Tree(Build):
     @classmethod
     def started(cls):
@@ -76,6 +83,27 @@ class Tree(Build):
         owner = User.objects.get_or_create(username="ann")[0]
         given = {"files": texts(files), "features": features if len(groups) > 1 else ()} | options
         return cls(project=launch_library(name="Sums", goal="Ways to add", by=owner, **given))
+
+    @classmethod
+    def split_in_two(cls):
+        """Feature 1 is small, and feature 2 is with a Scout."""
+        tree = cls.started()
+        tree.accept("split", FIRST_SPLIT)
+        tree.press(act="approve_split")
+        return tree
+
+    def url(self, tail=""):
+        return f"/p/{self.project.slug}/{tail}"
+
+    def feature_url(self, path):
+        return f"{self.admin_url.removesuffix('change/')}feature/?at={path}"
+
+    def press_at(self, path, typed=None, **button):
+        """Presses a button that the feature's own page in Beekeeping really shows."""
+        url = self.feature_url(path)
+        response = self.client.post(url, self.page(url).press_for(**button) | (typed or {}))
+        verdicts.inspect_all()
+        return response
 
     def feature(self, path):
         (found,) = self.rows(Feature, path=path)

@@ -45,7 +45,7 @@ class SplitDecision(Shape):
     kind = s.CharField(help_text="`split.approved`, `split.refused` or `split.undone`.")
     at = s.DateTimeField()
     hash = s.CharField(source="subject")
-    reason = s.CharField()
+    reason = s.CharField(source="told", allow_null=True, help_text="One that was given in private is for the team.")
 
 
 class WholeFeature(Feature):
@@ -135,14 +135,14 @@ class OneFeature(ReadersEndpoint):
     @operation(query=WhichFeature, gives=WholeFeature)
     def get(self, at: str = "") -> Json:
         """Read a feature, with its examples and its Bees."""
-        return describing.described_feature(_found(at))
+        return describing.described_feature(_found(at), self.request.user)
 
 
 class Choices(OwnersEndpoint):
     @operation(query=WhichFeature, gives=FeatureChoices)
     def get(self, at: str = "") -> Json:
         """See what you can do about a feature."""
-        seen = owners_view_of(_found(at), self.project)
+        seen = owners_view_of(_found(at), self.project, self.person)
         return seen | {"review": next((each["review"] for each in seen["reviews"]), None)}
 
 
