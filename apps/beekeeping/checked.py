@@ -12,7 +12,7 @@ from apps.beehub.models import Artifact
 from apps.cells.models import Cell
 from apps.formats import sentences
 from apps.formats.app import App
-from apps.formats.files import Json
+from apps.formats.files import Json, of_kinds
 from apps.gate.golden import take_sentence
 from apps.gate.report import caught_by, report_on
 from apps.gate.results import Check
@@ -42,10 +42,13 @@ def example_gaps(release: Release) -> list[str]:
 def _independence(release: Release) -> str:
     """How far apart the writers of the tests and of the code really were."""
     artifacts = list(release.artifacts.defer("text"))
-    if not all(each.skill for each in artifacts):
+    given = {each.path for each in artifacts if not each.skill}
+    if given and not release.project.is_library:
         return _("Its files were imported, so Waggle does not know who wrote the tests or the code.")
+    if of_kinds(dict.fromkeys(given, ""), "tests"):
+        return _("Tests came with it when it was launched, before any of its code was written.")
     testers, builders = (
-        [each for each in artifacts if each.skill.split()[0] == role] for role in ("tester", "builder")
+        [each for each in artifacts if each.skill.partition(" ")[0] == role] for role in ("tester", "builder")
     )
     if not testers:
         return _("It has no separate logic to test, so the examples are its only tests.")
