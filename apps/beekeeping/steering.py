@@ -17,8 +17,9 @@ from apps.beekeeping.acts.steering import ACTS, branches
 from apps.chance import boosts, rules
 from apps.draws.steering import source_of
 from apps.draws.urns import urn_of
-from apps.governance.access import steered_by
+from apps.governance.access import published_decisions, steered_by
 from apps.governance.decisions import turn_of
+from apps.governance.models import Decision
 from apps.projects.access import Role, part_in
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
@@ -43,7 +44,7 @@ def _branches(project: Project) -> list[dict[str, Any]]:
 def steering_of(project: Project) -> dict[str, Any]:
     """The turn is read first, so that it is never newer than what is shown with it."""
     turn = turn_of(project)
-    project.refresh_from_db(fields=["is_paused"])
+    project.refresh_from_db(fields=["is_paused", "listing", "is_taken_down"])
     return {"turn": turn, "is_paused": project.is_paused, "branches": _branches(project), "source": source_of(project)}
 
 
@@ -58,6 +59,8 @@ def steering_page(request: HttpRequest, project_id: UUID) -> HttpResponse:
             if response := respond_to_act(request, project):
                 return response
         context = {"title": _("Steering"), "project": project, **steering_of(project)}
+        pauses = published_decisions(request.user, project).filter(kind=Decision.Kind.PAUSED)
+        context["pause"] = pauses.first() if project.is_paused else None
     due = context["source"].due
     context |= {
         "is_owner": part_in(request.user, project) == Role.OWNER,

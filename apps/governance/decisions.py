@@ -18,7 +18,8 @@ from apps.registry.models import Entry
 Kind = Decision.Kind
 
 _TAKE_A_TURN = [Kind.PAUSED, Kind.RESUMED, Kind.BOOSTED, Kind.BEACON_SET, Kind.LISTING_WANTED, Kind.LISTING_WITHDRAWN]
-_TAKE_A_TURN += [Kind.LISTING_APPROVED, Kind.LISTING_REFUSED]
+_TAKE_A_TURN += [Kind.LISTING_APPROVED, Kind.LISTING_REFUSED, Kind.TAKEN_DOWN, Kind.PUT_BACK]
+"""With all that changes who may read a reason, so that one typed in private is never published."""
 
 
 def _note(decision: Decision, **facts: Json) -> Entry:

@@ -119,5 +119,5 @@ class Hive:
     def notes(self):
         """Of an audit that holds."""
         part = self.audit()
-        assert not part.findings
+        assert not part.findings, part.findings
         return " ".join(part.notes)

@@ -102,6 +102,7 @@ def test_the_operator_steers_a_public_project_and_does_nothing_else_there(tree, 
     assert operator.get(url_of(tree)).status_code == 404
     tree.make_public()
     assert press(tree, "pause", operator, reason="It floods the gate").url == url_of(tree)
+    assert "It floods the gate" in tree.page(url_of(tree)).text
     assert operator.post(url_of(tree), {"act": "make_private"}).status_code == 404
     latest = Caller(slug=tree.project.slug).rows("{}steering/decisions/")[0]
     assert (latest["reason"], latest["by"], latest["is_operators"]) == ("It floods the gate", None, True)
@@ -133,6 +134,13 @@ def test_reasons_given_in_private_stay_with_the_team(tree):
             assert "Aloud" in text and text.count("Hush") == (3 if name == "observer" else 0)
         assert audit(registry).holds
     assert "Undid a split: feature 2" in told(tree) and told(tree).count("only its team can read why") == 3
+
+
+def test_a_reason_typed_in_private_is_not_published_by_an_approval_meanwhile(tree):
+    tree.act("make_public")
+    typed = form_for(tree, "pause", reason="Hush")
+    assert tree.make_public().client.post(url_of(tree), typed).status_code == 400
+    assert b"Hush" not in export(tree.project)
 
 
 def test_a_listing_is_approved_once_with_a_reason_that_anyone_can_read(build, operator):
