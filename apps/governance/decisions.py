@@ -11,7 +11,7 @@ from apps.governance.models import Decision
 from apps.projects.access import Role, listed, part_in, require_operator, require_owner
 from apps.projects.changes import Refused, record, touch
 from apps.projects.models import Project
-from apps.projects.scope import across_projects
+from apps.projects.scope import across_projects, in_projects
 from apps.registry.chain import append
 from apps.registry.models import Entry
 
@@ -85,7 +85,8 @@ def with_turns(projects: QuerySet[Project]) -> QuerySet[Project]:
 
 
 def turn_of(project: Project) -> int:
-    return int(with_turns(Project.objects.filter(id=project.id)).values_list("turn", flat=True).get())
+    with in_projects(project.id):
+        return Decision.objects.filter(kind__in=_TAKE_A_TURN).count()
 
 
 def require_turn(project: Project, turn: int | None) -> None:

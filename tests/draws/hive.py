@@ -79,7 +79,8 @@ class Hive:
 
     def check(self, branch, *, is_won):
         with changing(self.project):
-            record(self.project, "cell.checked", branch=branch, **({"authors": []} if is_won else {}))
+            outcome = {"status": "done", "authors": []} if is_won else {"status": "open"}
+            record(self.project, "cell.checked", cell="tests WeekBee", branch=branch, **outcome)
             note_outcome(self.project, branch, is_won=is_won)
 
     def _steer(self, service, **given):
