@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import F, Q, QuerySet
@@ -88,7 +89,7 @@ def take_turn(leeway: Leeway) -> bool:
     return False
 
 
-def newcomers_of(network: str) -> QuerySet[Allowance, dict[str, int]]:
+def newcomers_of(network: str) -> QuerySet[Allowance, Any]:
     """`network` is a `Leeway`'s."""
     return Allowance.objects.filter(network=network, person__isnull=False).values("person")
 

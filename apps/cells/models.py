@@ -170,7 +170,10 @@ class Answer(TenantModel):
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        indexes = [models.Index(fields=["by", "project"], condition=models.Q(status="checking"), name="at_the_gate")]
+        indexes = [
+            models.Index(fields=["by", "project"], condition=models.Q(status="checking"), name="at_the_gate"),
+            models.Index(fields=["by", "project"], condition=models.Q(status="unchecked"), name="unchecked_answers"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.card}: {self.get_status_display()}"

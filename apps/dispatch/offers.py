@@ -91,9 +91,9 @@ def _with_work(
     has_work = Q(id__in=[])
     if kinds:
         cells = Cell.objects.filter(here, free_at(now), kind__in=kinds, tier__lte=tier)
-        has_work |= (own if only_own_cards else Q()) & Exists(cells)
+        has_work |= (own if only_own_cards else Q()) & Q(Exists(cells))
     if neighbourhood is not None:
-        has_work |= (own if only_own_seats else Q()) & Exists(results_open_to(person, neighbourhood).filter(here))
+        has_work |= (own if only_own_seats else Q()) & Q(Exists(results_open_to(person, neighbourhood).filter(here)))
     span = {name: bound for name, bound in (("id__gte", start), ("id__lt", end)) if bound is not None}
     found = covered(person, None).filter(has_work, is_paused=False, **span).order_by("id").values_list("id", flat=True)
     return found[:WINDOW] if is_window else found

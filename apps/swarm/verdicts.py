@@ -121,7 +121,7 @@ def _judge(answer: Answer, jobs: list[Json], results: list[list[Json]]) -> None:
         with kept_apart(cell, job["attempt"]) if "attempt" in job else nullcontext():
             draft, found = cell.draft, _hear(answer, cell, job, checks)
             credit = _credit(answer, cell, job, None if is_all_theirs else draft, is_wrong=bool(found))
-            facts = {"cell": cell.label, "status": str(cell.status), "branch": cell.branch}
+            facts: dict[str, Json] = {"cell": cell.label, "status": str(cell.status), "branch": cell.branch}
             record(answer.project, "cell.checked", **facts, setting=_setting(answer.project), **credit)
             note_outcome(answer.project, cell.branch, is_won="authors" in credit)
             if "failed" in credit:

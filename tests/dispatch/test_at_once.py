@@ -16,7 +16,9 @@ from tests.goals.growing import Tree, code
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.django_db(transaction=True),
-    pytest.mark.skipif(connection.vendor == "sqlite", reason="The suite's SQLite is in memory, where writers cannot wait."),
+    pytest.mark.skipif(
+        connection.vendor == "sqlite", reason="The suite's SQLite is in memory, where writers cannot wait."
+    ),
 ]
 
 
