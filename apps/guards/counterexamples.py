@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -11,7 +12,7 @@ from apps.cells.lifecycle import reopen
 from apps.cells.models import Cell
 from apps.formats.files import Json
 from apps.guards.models import Counterexample, Result, Seat
-from apps.guards.panels import Panel
+from apps.guards.panels import Panel, up_to_date
 from apps.guards.seats import place_in
 from apps.projects.changes import Refused, TooOften, changing, record
 from apps.projects.models import Project
@@ -37,11 +38,15 @@ def report(*, project: Project, by: User, result: int, case: str) -> Counterexam
             recent = Counterexample.objects.filter(person=by.pk, created__gt=timezone.now() - timedelta(hours=1))
         if recent.count() >= MOST_AN_HOUR:
             raise TooOften(_("You have reported ten cases in the last hour. Try again later."))
-        panel = Panel(found)
-        panel.void_if_changed()
-        if not panel.result.stands:
+        if not (panel := up_to_date(found)).result.stands:
             raise Refused(_("That version of the Bee is no longer in use. Try your case on the next one."))
         return Counterexample.objects.create(project=project, result=panel.result, person=by.pk, case=parsed)
+
+
+def reported_by(person: int) -> QuerySet[Counterexample]:
+    """In the project that is in scope, the latest first."""
+    found = Counterexample.objects.filter(person=person).select_related("result__cell").order_by("-id")
+    return found.only("project", "status", "created", "result__number", "result__cell__kind", "result__cell__subject")
 
 
 def send_back(panel: Panel, feedback: str, case: Json = None) -> None:

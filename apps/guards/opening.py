@@ -20,7 +20,7 @@ from apps.gate.jobs import material_of
 from apps.guards import randomness
 from apps.guards.gate import facts_of
 from apps.guards.models import STANDING, Result, Seat, Watch
-from apps.guards.panels import Panel, newer_parts
+from apps.guards.panels import Panel, newer_parts, up_to_date
 from apps.projects.access import LISTED
 from apps.projects.changes import Gone, changing, record
 from apps.projects.models import Membership, Project
@@ -110,9 +110,7 @@ def _heed(cell: int, finished: datetime | None) -> Update:
 def _let_go(cell: Cell) -> None:
     """It gets no new result, and its last one is void if it has changed since."""
     for result in _latest(cell.id):
-        panel = Panel(result.id)
-        panel.void_if_changed()
-        panel.recount()
+        up_to_date(result.id)
     _heed(cell.id, cell.finished)
 
 

@@ -183,3 +183,11 @@ class Panel:
             seat.state, seat.network = State.OPENED if seat.state == State.JUDGED else seat.state, ""
             seat.save(update_fields=["state", "network"])
         result.is_closed = True
+
+
+def up_to_date(result_id: int, *, joining: int | None = None) -> Panel:
+    """With all that time, and changes to its Bee, have done to it."""
+    panel = Panel(result_id, joining=joining)
+    panel.void_if_changed()
+    panel.recount()
+    return panel

@@ -16,7 +16,7 @@ from apps.governance.models import Decision
 from apps.guards import randomness
 from apps.guards.models import Result, Seat, Tally
 from apps.guards.networks import neighbourhood_of
-from apps.guards.panels import Panel, lot_of
+from apps.guards.panels import Panel, lot_of, up_to_date
 from apps.projects.access import part_in
 from apps.projects.changes import Gone, changing
 from apps.projects.models import Membership, Project
@@ -84,7 +84,7 @@ def held_seat(person: User) -> Seat | None:
         seat = next(iter(_held(person.pk)), None)
     if seat is None:
         return None
-    if seat.until > timezone.now() and _may_go_on(seat):
+    if seat.until > timezone.now() and place_in(seat.project, seat.person):
         return seat
     with changing(seat.project):
         panel = Panel(seat.result_id)
@@ -93,11 +93,6 @@ def held_seat(person: User) -> Seat | None:
             panel.drop(still, None)
         panel.recount()
     return None
-
-
-def _may_go_on(seat: Seat) -> bool:
-    with in_projects(seat.project_id):
-        return place_in(seat.project, seat.person) is not None
 
 
 class Place(NamedTuple):
@@ -114,13 +109,14 @@ def _past(person: int) -> QuerySet[Decision, str]:
 
 
 def place_in(project: Project, person: int) -> Place | None:
-    """None if they may not guard in it. The project must be in scope."""
+    """None if they may not guard in it."""
     role = part_in(User(pk=person), project)
     if project.is_taken_down or role == Role.OBSERVER or not (role in _TEAM or project.is_listed):
         return None
     if not project.is_listed or role == Role.OWNER:
         return Place(is_team=True, is_sitewide=False)
-    past = _past(person)
+    with in_projects(project.id):
+        past = _past(person)
     if Decision.Kind.MEMBER_REMOVED in past and role not in _TEAM:
         return None
     was_owner = Decision.Kind.OWNERSHIP_TRANSFERRED in past
@@ -129,9 +125,7 @@ def place_in(project: Project, person: int) -> Place | None:
 
 def take_seat(result: Result, by: User, network: str) -> Seat | None:
     """Call it inside `changing`. None if there is no seat for them after all."""
-    panel = Panel(result.id, joining=by.pk)
-    panel.void_if_changed()
-    panel.recount()
+    panel = up_to_date(result.id, joining=by.pk)
     if not panel.result.wants_seats or panel.project.is_paused or not (place := place_in(panel.project, by.pk)):
         return None
     neighbourhood = "" if place.is_team else neighbourhood_of(network)

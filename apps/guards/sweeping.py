@@ -12,7 +12,7 @@ from django.utils import timezone
 from apps.cells.models import Cell, Part
 from apps.guards import checking, opening, tallies
 from apps.guards.models import STANDING, Result
-from apps.guards.panels import Panel
+from apps.guards.panels import up_to_date
 from apps.projects.changes import Gone, changing
 from apps.projects.models import Project
 from apps.projects.scope import across_projects, prepared
@@ -57,9 +57,7 @@ def _older(project: UUID, bee: str, part: int) -> QuerySet[Result, int]:
 def _recount(results: Iterable[tuple[UUID, int]]) -> None:
     for project_id, result_id in results:
         with suppress(Gone), changing(Project(id=project_id)):
-            panel = Panel(result_id)
-            panel.void_if_changed()
-            panel.recount()
+            up_to_date(result_id)
 
 
 def run_checks(seconds: float = _SECONDS_OF_CHECKS) -> None:

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from apps.guards import views
+
+urlpatterns = [path("p/<slug:slug>/guards/", views.guards, name="guards")]

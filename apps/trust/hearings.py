@@ -112,9 +112,7 @@ class Hearing:
             said = _("its guards weigh too little for 1 in %(one_in)s.", one_in=terms.one_in)
             yield self._finding("guards.light", entry, said)
         if self.one_in != (due := wald.one_in(list(weights.values()))):
-            said = _(
-                "it publishes 1 in %(said)s, and the weights give 1 in %(due)s.", said=self.one_in, due=due
-            )
+            said = _("it publishes 1 in %(said)s, and the weights give 1 in %(due)s.", said=self.one_in, due=due)
             yield self._finding("probability.differs", entry, said)
 
     def arbitrate(self, entry: Entry, terms: wald.Terms) -> Iterator[Finding]:

@@ -82,7 +82,8 @@ class Guarding:
             self._claim(entry, body["actor"], body["record"], bool(body["sitewide"]), wald.SEAT)
             yield from self._take_signature(entry)
         elif entry.kind == "result.arbitrated":
-            hearing.ruling = body["accepted"] if body["reason"].strip() else None
+            # A private project keeps the reason for its team.
+            hearing.ruling = body["accepted"] if body["reason"] is None or body["reason"].strip() else None
         elif entry.kind == "result.refuted":
             yield from hearing.move(entry, "refuted")
         elif entry.kind == "result.settled":

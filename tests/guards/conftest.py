@@ -19,6 +19,10 @@ class Clock:
     def now(self):
         return self._real() + self._ahead
 
+    def stop(self):
+        moment = self._real()
+        self._real = lambda: moment
+
     def skip(self, **span):
         self._ahead += timedelta(**span)
 

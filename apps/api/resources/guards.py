@@ -17,15 +17,18 @@ repeat.
 
 from collections.abc import Iterable, Mapping
 
+from django.http import Http404
 from django.urls import path
 from rest_framework import serializers as s
 
 from apps.accounts.models import User
-from apps.api.endpoints import Endpoint, Shape, operation
+from apps.api.endpoints import Endpoint, ProjectEndpoint, ReadersEndpoint, Shape, operation
+from apps.api.shapes import ProjectName
 from apps.formats.files import Json
-from apps.guards import models, seats, verdicts
+from apps.guards import access, counterexamples, models, seats, verdicts
 from apps.identity.signatures import BadSignature
 from apps.identity.site import site_of
+from apps.projects.models import Project
 from apps.trust.verdicts import COMMITMENT, LONGEST_CASE, SALT
 
 
@@ -114,7 +117,129 @@ class Revealing(Endpoint):
         return {"outcomes": outcomes_of(self.person, reveals)}
 
 
+_MILLIONTHS = "In millionths."
+
+
+class Reliability(Shape):
+    """What a guard's last 200 failing jobs, and their last 200 passing ones, have shown."""
+
+    id = s.IntegerField(source="person")
+    name = s.CharField(help_text="Empty if the account is deleted.")
+    rank = s.ChoiceField([("unproven", "Being tested"), ("proven", "Proven"), ("benched", "Gets only traps")])
+    caught = s.IntegerField(source="record.caught", help_text="Mistakes, planted or real, since their last fault.")
+    upheld = s.IntegerField(source="record.upheld", help_text="Approvals that stood, since their last fault.")
+    sensitivity = s.IntegerField(source="record.sensitivity", help_text=f"A 5% quantile. {_MILLIONTHS}")
+    specificity = s.IntegerField(source="record.specificity", help_text=f"A 5% quantile. {_MILLIONTHS}")
+    weight = s.IntegerField(help_text=f"The log-odds that their approval adds. {_MILLIONTHS}")
+    trap_rate = s.IntegerField(source="record.trap_rate", help_text=_MILLIONTHS)
+
+
+class Guarding(Shape):
+    is_guarded = s.BooleanField(help_text="A private project with no members is not.")
+    one_in = s.IntegerField(source="terms.one_in", help_text="A Bee is verified once its figure reaches this.")
+    floor = s.IntegerField(source="terms.floor", help_text="The fewest guards for a Bee.")
+    waiting = s.IntegerField(source="summary.waiting")
+    verified = s.IntegerField(source="summary.verified")
+    arbitrated = s.IntegerField(source="summary.arbitrated")
+    guards = Reliability(many=True, help_text=f"The {access.MOST_GUARDS} who were most active of late.")
+
+
+class Result(Shape):
+    """The latest finished version of a Bee, before the guards."""
+
+    number = s.IntegerField(source="result.number")
+    cell = s.IntegerField(source="result.cell_id")
+    bee = s.CharField(source="result.cell.subject")
+    round = s.IntegerField(source="result.round", help_text="1 for the Bee's first result.")
+    standing = s.ChoiceField(models.Result.Standing.choices, source="result.standing")
+    sealed = s.IntegerField(help_text="Verdicts that were committed, on traps too.")
+    approvals = s.IntegerField(source="result.approvals", help_text="Those counted when it was verified. 0 before.")
+    one_in = s.IntegerField(
+        allow_null=True,
+        help_text="While it is verified: the chance that it fails its guards' jobs, and that all of them approved it "
+        "anyway, is at most one in this many if they acted independently. It is not the chance of a bug.",
+    )
+    is_stalled = s.BooleanField(source="result.is_stalled", help_text="The owner may rule on it.")
+    reason = s.CharField(help_text="The owner's, if they have.")
+
+
+class NewCounterexample(Shape):
+    result = s.IntegerField(min_value=1, max_value=2**31 - 1, help_text="Its number.")
+    case = s.CharField(max_length=LONGEST_CASE, help_text="JSON text, with `input` and perhaps `now` and `then`.")
+
+
+class Counterexample(Shape):
+    id = s.IntegerField()
+    result = s.IntegerField(source="result.number")
+    status = s.ChoiceField(models.Counterexample.Status.choices)
+    created = s.DateTimeField()
+
+
+class Stall(ProjectName):
+    bees = s.IntegerField(help_text="How many wait for a ruling.")
+
+
+class Stalls(Shape):
+    projects = Stall(many=True)
+
+
+class MyRecord(Endpoint):
+    @operation(gives=Reliability, keys=True)
+    def get(self) -> access.Guard:
+        """Read your reliability as a guard of public projects."""
+        return access.own_guard(self.person)
+
+
+class MyStalls(Endpoint):
+    @operation(gives=Stalls)
+    def get(self) -> dict[str, object]:
+        """List your projects in which the guards have stalled."""
+        return {"projects": access.stalls_for(self.person)}
+
+
+class Guards(ReadersEndpoint):
+    @operation(gives=Guarding)
+    def get(self) -> dict[str, object]:
+        """Read a project's terms, how many of its Bees are verified, and how reliable its guards are."""
+        return access.overview_of(self.project)._asdict() | {"guards": access.guards_of(self.project)}
+
+
+class Results(ReadersEndpoint):
+    @operation(lists=Result)
+    def get(self) -> list[access.Shown]:
+        """List each Bee's standing and probability, the latest first."""
+        return access.shown(self.request.user, self.project, self.page(access.latest_results()))
+
+
+class Counterexamples(ProjectEndpoint):
+    who = "Anyone who could guard in the project."
+
+    def find(self, slug: str) -> Project:
+        if not seats.place_in(project := super().find(slug), self.person.pk):
+            raise Http404
+        return project
+
+    @operation(lists=Counterexample, keys=True)
+    def get(self) -> list[models.Counterexample]:
+        """List the cases that you have reported, the latest first."""
+        return self.page(counterexamples.reported_by(self.person.pk))
+
+    @operation(body=NewCounterexample, gives=Counterexample, status=202, keys=True)
+    def post(self, result: int, case: str) -> models.Counterexample:
+        """Report a case on which a Bee is wrong.
+
+        It needs no seat. If the gate confirms it, the Bee is built again, even if it was verified. You may report ten
+        cases an hour.
+        """
+        return counterexamples.report(project=self.project, by=self.person, result=result, case=case)
+
+
 urls = [
+    path("me/guard/", MyRecord.as_view(), name="api_my_guard"),
+    path("me/stalls/", MyStalls.as_view(), name="api_stalls"),
+    path("projects/<slug:slug>/guards/", Guards.as_view(), name="api_guards"),
+    path("projects/<slug:slug>/results/", Results.as_view(), name="api_results"),
+    path("projects/<slug:slug>/counterexamples/", Counterexamples.as_view(), name="api_counterexamples"),
     path("seats/<str:token>/", OneSeat.as_view(), name="api_seat"),
     path("reveals/", Revealing.as_view(), name="api_reveals"),
 ]
