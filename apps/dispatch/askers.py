@@ -24,7 +24,7 @@ Part = Membership.Role
 
 ALL = (*Role.values, GUARD)
 MOST_WAITING = 300
-"""With this many answers waiting for the gate, volunteers are dealt no more cards. Answers are always taken."""
+"""With this many answers waiting for the gate, volunteers are dealt no more cards. Answers are still taken."""
 
 
 class Holding(NamedTuple):
