@@ -20,7 +20,7 @@ _STEPS: dict[str, tuple[str, Any, Any, str]] = {
     "approve": ("approve", _("The plan is ready for you to read."), _("Read the plan"), "decide"),
     "split": ("split", _("A split into features is ready for you to read."), _("Read the split"), "decide"),
     "meanwhile": ("card", _("Something needs your say, while the rest of the work goes on."), _("Decide"), "decide"),
-    "paused": ("paused", _("The project is paused, so it hands out no work."), "", ""),
+    "paused": ("paused", _("The project is paused, so it hands out no work."), _("See why"), "decisions"),
     "card": ("card", _("A card is ready for an AI."), _("Get the card"), "bee_for"),
     "halted": ("card", _("Autopilot has stopped."), _("See why"), "autopilot"),
     "interrupted": (
@@ -74,6 +74,7 @@ def next_step(situation: str, project: Project, part: str) -> Next:
         if code == "live":
             text = gettext("The app is live.")
         may_follow = {
+            "decisions": True,
             "bee_for": part in (Role.MEMBER, Role.VOLUNTEER),
             "live": part == Role.MEMBER or project.audience != Project.Audience.MEMBER,
         }

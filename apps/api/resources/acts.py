@@ -4,7 +4,7 @@ from typing import Any
 
 from django.urls import URLPattern, path
 
-from apps.api.endpoints import OwnersEndpoint, operation
+from apps.api.endpoints import Handler, OwnersEndpoint, operation
 from apps.api.forms import shape_of, valid
 from apps.api.resources.steering import SteerersEndpoint
 from apps.api.shapes import Done
@@ -25,7 +25,8 @@ def _route(name: str, kind: type[Act]) -> URLPattern:
             act.carry_out(self.project, self.person)
             return {"message": act.done}
 
-    return path(f"projects/<slug:slug>/acts/{name}/", Decide.as_view(), name=f"api_act_{name}")
+    view: Handler = Decide.as_view()
+    return path(f"projects/<slug:slug>/acts/{name}/", view, name=f"api_act_{name}")
 
 
 urls = [_route(name, kind) for name, kind in ACTS.items()]
