@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 
 from apps.dashboard.standings import catch_up, with_standings
 from apps.formats.files import Json
+from apps.guards.access import stalls_for
 from apps.moderation.listings import requested
 from apps.moderation.reports import open_reports
 from apps.projects.access import Person, owned_by
@@ -55,13 +56,14 @@ def index_context(user: Person, page: str) -> Json:
         "waiting": _tiles(shown.object_list),  # type: ignore[arg-type]
         "others": _tiles(others.order_by("-changed")[:_OTHERS]),
         "for_operator": operators_queue(user),
+        "stalls": stalls_for(user),
     }
 
 
 def tally(user: Person) -> Json:
     """A project that has just changed is left out until it is looked at again, which takes a second."""
     found = waiting_for(user).filter(is_stale=False).aggregate(count=Count("id"), latest=Max("standing__since"))
-    count = found["count"] + operators_queue(user)
+    count = found["count"] + operators_queue(user) + len(stalls_for(user))
     text = ngettext("%(count)s decision waits for you", "%(count)s decisions wait for you", count) % {"count": count}
     return {"count": count, "text": text, "latest": found["latest"].timestamp() if found["latest"] else 0}
 

@@ -25,8 +25,8 @@ def move(cell: Cell, status: str) -> None:
         cell.tier = max(cell.tier, first_tier(cell))
     if status not in (Status.OPEN, Status.CHECKING):
         cell.held_until = None
-    if status != cell.status:
-        cell.is_unwatched = (cell.kind, status) == (Cell.Kind.BEE, Status.DONE)
+    if cell.kind == Cell.Kind.BEE and (status == Status.DONE) != (cell.status == Status.DONE):
+        cell.is_unwatched = True
     cell.finished = (cell.finished or timezone.now()) if status == Status.DONE else None
     cell.status = status
     cell.save()

@@ -18,6 +18,7 @@ from apps.accounts.attempts import Limit
 from apps.accounts.models import User
 from apps.cells.parts import working_files
 from apps.formats.files import Json, of_kinds
+from apps.guards.access import history_of
 from apps.hives.access import may_open
 from apps.hives.models import Hive, Identity, Notification
 from apps.hives.storage import snapshot
@@ -52,6 +53,7 @@ def export_account(person: User, file: IO[bytes]) -> None:
         for name, section in SECTIONS.items():
             with across_projects():
                 _write_list(archive, f"{name}.json", _rows(section, person))
+        archive.writestr("guarding.json", _json(history_of(person)))
         archive.writestr("nectar.json", _json(all_of(person)))
         for project in owned_by(person):
             _write_project(archive, project, person)

@@ -33,6 +33,8 @@ COUNTERPARTS = {
     "board": "api_board",
     "project": "api_project api_dashboard api_cells api_project_feed",
     "audit": "api_registry_export api_site_export api_site_keys",
+    "guards": "api_guards api_results api_counterexamples",
+    "beekeeping:guarding": "api_stalls api_act_accept_bee api_act_return_bee api_act_accept_bees api_act_set_guarding",
     "invitation": "api_look_up",
     "invitation_accept": "api_accept",
     "leave": "api_leave",

@@ -15,6 +15,7 @@ READERS = (_TEAM, _ALL)
 ITS_PEOPLE = (_TEAM, _TEAM | {"volunteer"})
 WORKERS = (_MEMBERS, _MEMBERS | {"volunteer"})
 MEMBERS = (_MEMBERS, _MEMBERS)
+GUARDS = (_MEMBERS, _ACCOUNTS - {"observer", "removed"})
 APP_USERS = (_MEMBERS, _ALL)
 ANYONE_IF_PUBLIC = (frozenset(), _ALL)
 SIGNED_IN_IF_PUBLIC = (frozenset(), _ACCOUNTS)
@@ -48,6 +49,8 @@ PAGES = {
     **_rows("GET", READERS, "features"),
     # Only of a split goal, or of a library. tests/goals has those cases.
     **_rows("GET", NOBODY, "feature library library_download"),
+    **_rows("GET", READERS, "guards"),
+    **_rows("POST", GUARDS, "guards"),
     **_rows("POST", ITS_PEOPLE, "leave"),
     **_rows("GET", ANYONE_IF_PUBLIC, "join copy"),
     **_rows("POST", SIGNED_IN_IF_PUBLIC, "copy"),
@@ -69,6 +72,7 @@ BEEKEEPING = {
     **_rows("GET POST", OWNER, _beekeeping("data_add data_import data_record")),
     **_rows("POST", OWNER, _beekeeping("autopilot_switch data_download data_export")),
     **_rows("GET POST", STEERERS, _beekeeping("steering")),
+    **_rows("GET POST", OWNER, _beekeeping("guarding")),
     **_rows("GET POST", OPERATOR, _beekeeping("site")),
     **_rows("GET POST", NOBODY, "beekeeping/(?P<url>.*)$ beekeeping:login"),
 }
@@ -123,6 +127,9 @@ API = {
     **_rows("PUT", SIGNED_IN, "api_seat"),
     # Only one's own. tests/guards has that case.
     **_rows("DELETE", NOBODY, "api_seat"),
+    **_rows("GET", SIGNED_IN, "api_my_guard api_stalls"),
+    **_rows("GET", READERS, "api_guards api_results"),
+    **_rows("GET POST", GUARDS, "api_counterexamples"),
     **_rows("POST", SIGNED_IN, "api_work api_reveals"),
     **_rows("GET", WORKERS, "api_card"),
     **_rows("PUT DELETE", WORKERS, "api_lease"),
@@ -155,6 +162,8 @@ FOR_KEYS = {
     *_rows("POST", None, "api_answers"),
     *_rows("GET DELETE", None, "api_device"),
     *_rows("PUT DELETE", None, "api_seat"),
+    *_rows("GET", None, "api_my_guard"),
+    *_rows("GET POST", None, "api_counterexamples"),
     *_rows("POST", None, "api_work api_reveals"),
     *_rows("GET", None, "api_board"),
 }
