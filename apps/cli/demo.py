@@ -1,15 +1,18 @@
 """Builds the demo apps by replaying recorded model answers through the real cards, reader and gate."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 
 import click
+from django.conf import settings
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from apps.accounts.owner import site_owner
 from apps.cells.models import Answer
 from apps.cells.parts import working_files
+from apps.cli.scripted.running import run_scripts
 from apps.moderation.listings import ask_to_list
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
@@ -61,3 +64,10 @@ def build_demos() -> list[str]:
         if replay(folder).is_replay:
             paths.append(reverse("live", args=[folder.name]))
     return paths
+
+
+def scripts() -> Callable[[str], None] | None:
+    if settings.ACCOUNT_SIGNUP_ENABLED:
+        return run_scripts
+    click.echo(_("The scripted contributors are guests, and this site is closed to sign-ups. They are left out."))
+    return None

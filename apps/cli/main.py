@@ -51,13 +51,14 @@ def worker(data: Path | None) -> None:
 
 @main.command()
 @server_options
-def demo(port: int, host: str, data: Path | None) -> None:
-    """Start Waggle with demo apps, built from recorded answers by the real pipeline."""
+@click.option("--still", is_flag=True, help=_("Leave out the scripted contributors."))
+def demo(port: int, host: str, data: Path | None, still: bool) -> None:
+    """Start Waggle with demo apps, built from recorded answers by the real pipeline, and scripted contributors."""
     set_up(data, host)
-    from apps.cli.demo import build_demos
+    from apps.cli.demo import build_demos, scripts
     from apps.cli.server import run_server
 
-    run_server(host, port, prepare=build_demos)
+    run_server(host, port, prepare=build_demos, companion=None if still else scripts())
 
 
 @main.command()

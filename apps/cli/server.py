@@ -35,12 +35,15 @@ def _try_address(host: str, port: int) -> tuple[str, int]:
         raise click.ClickException(message % {"host": host, "port": port, "error": error.strerror}) from None
 
 
-def _greeting(own_address: str, paths: list[str]) -> str:
+def _greeting(own_address: str, paths: list[str], *, has_scripts: bool) -> str:
     address = settings.PUBLIC_URL or own_address
     lines = [_("Waggle is running at %(address)s/") % {"address": address}]
     if address != own_address:
         lines.append(_("It listens at %(address)s/") % {"address": own_address})
     lines += [_("Demo app, replayed from recorded answers: %(link)s") % {"link": address + path} for path in paths]
+    if has_scripts:
+        message = _("Scripts that replay recorded answers are building a library. Watch them at %(link)s")
+        lines.append(message % {"link": address + reverse("hive")})
     if not site_owner().has_usable_password():
         link = address + reverse("owner_sign_in", args=[sign_in_token()])
         lines.append(_("Open this link to sign in as the owner. It works once:\n  %(link)s") % {"link": link})
@@ -53,17 +56,17 @@ def run_server(
     prepare: Callable[[], list[str]] = list,
     *,
     with_worker: bool = True,
-    companion: Callable[[str, str], None] | None = None,
+    companion: Callable[[str], None] | None = None,
 ) -> None:
     """`prepare` runs before any request is answered, and returns the paths of apps to point out.
 
-    `companion` runs on a thread after the greeting. It is given an address on loopback, and the one for people.
+    `companion` runs the demo's scripts on a thread after the greeting. It is given this server's address on loopback.
     """
     bound, port = _try_address(host, port)
     check_exposure(bound)
     kernel_image()
     own_address = f"http://{'localhost' if ipaddress.ip_address(bound).is_unspecified else host}:{port}"
-    greeting = _greeting(own_address, prepare())
+    greeting = _greeting(own_address, prepare(), has_scripts=bool(companion))
     # The terminal's language is not that of the people whom it serves.
     translation.deactivate()
     connection.close()
@@ -79,8 +82,8 @@ def run_server(
     def greet() -> None:
         click.echo(greeting)
         if companion:
-            addresses = (f"http://{_LOOPBACK}:{places[-1][1]}", settings.PUBLIC_URL or own_address)
-            threading.Thread(target=companion, args=addresses, name="companion", daemon=True).start()
+            loopback = f"http://{_LOOPBACK}:{places[-1][1]}"
+            threading.Thread(target=companion, args=[loopback], name="companion", daemon=True).start()
 
     endpoints = [f"tcp:port={number}:interface={interface}:backlog=1024" for interface, number in places]
     Listener(application, endpoints, verbosity=0, ready_callable=greet).run()

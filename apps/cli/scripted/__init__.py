@@ -1,0 +1,1 @@
+"""The demo's scripted contributors, and the libraries that they build from recordings."""

@@ -1,0 +1,75 @@
+"""A contributor's loop: ask for work, then answer the card or guard the seat. The caller sets the pace.
+
+The site remembers what they hold, and gives it back when they ask again: after a rejected answer, as a card that says
+what was wrong. So only sealed verdicts are kept here, and after any Failure the next step is to ask again.
+"""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from apps.client.pocket import Pocket
+from apps.formats.files import Json
+from apps.gate.jobs import run_job
+from apps.signing.client import Client
+from apps.trust.sealing import seal
+
+_MOST_REVEALS = 20
+
+
+class Work(NamedTuple):
+    """As the API gave them. It has exactly one of `card`, `seat` and `reason`."""
+
+    slug: str | None
+    card: Json
+    seat: Json
+    reason: Json
+
+
+class Contributor:
+    def __init__(
+        self,
+        client: Client,
+        *,
+        write: Callable[[Work], str | None] = lambda _work: None,
+        model: str = "",
+        judge: Callable[[Json], Json] = run_job,
+        pocket: Pocket | None = None,
+        hear: Callable[[Json], None] = lambda _outcome: None,
+    ) -> None:
+        """`write` answers a card, or gives None to hand it back. `hear` is told how each revealed verdict ended."""
+        self.client, self.pocket = client, pocket or Pocket()
+        self._write, self._model, self._judge, self._hear = write, model, judge, hear
+
+    def ask(self, *, project: str | None = None, roles: Collection[str] = (), tier: str | None = None) -> Work:
+        """By default, for anything anywhere. The same request reveals what can be revealed."""
+        wish = {"project": project, "roles": list(roles), "tier": tier, "model": self._model}
+        wish["reveals"] = self.pocket.reveals[:_MOST_REVEALS]
+        said = self.client.call("POST", "work/", {name: value for name, value in wish.items() if value})
+        self._settle(said["outcomes"])
+        return Work(said["project"] and said["project"]["slug"], said["card"], said["seat"], said["reason"])
+
+    def do(self, work: Work) -> None:
+        if work.seat:
+            self._guard(work.seat)
+        elif work.card and work.slug:
+            if (text := self._write(work)) is None:
+                self.client.call("DELETE", f"projects/{work.slug}/lease/")
+            else:
+                self.client.hand_in(work.slug, work.card, text, self._model)
+
+    def reveal(self) -> None:
+        """For someone who asks for no more work. Repeat it until the pocket is empty, which takes a minute at most."""
+        if reveals := self.pocket.reveals[:_MOST_REVEALS]:
+            self._settle(self.client.call("POST", "reveals/", {"reveals": reveals})["outcomes"])
+
+    def _guard(self, seat: Json) -> None:
+        sealed = seal(self.client.key, self.client.site, seat, self._judge(seat["job"]))
+        # Before the commitment, whose reply may be lost. If it never arrives, the site will call the reveal unknown.
+        self.pocket.put(sealed.reveal)
+        self.client.call("PUT", f"seats/{seat['token']}/", sealed.commit)
+
+    def _settle(self, outcomes: list[Json]) -> None:
+        ended = [outcome for outcome in outcomes if outcome["code"] != "sealed"]
+        self.pocket.drop(outcome["seat"] for outcome in ended)
+        for outcome in ended:
+            self._hear(outcome)
