@@ -89,7 +89,9 @@ class InputMaker:
         """The texts and numbers of this input so far. Using one again brings about ties, which chance rarely does."""
 
     def reseed(self, seed: str) -> None:
+        """What follows depends on the seed alone."""
         self._random.seed(seed)
+        self._forms.clear()
 
     def next(self, schema: Json) -> Json:
         if self._samples and self._random.random() < 0.5:

@@ -3,6 +3,22 @@
 import { Guest } from "../hive/engine.js";
 
 let kernel;
+let shortfall;
+
+/** The engine's limits are traps, and the same everywhere. Anything else, such as a full stack, is this device's own. */
+async function start(engineUrls) {
+  // In UTC, as on the server, wherever the guard is.
+  const { engine, glue, entry, heap } = await Guest.start(engineUrls, () => 0);
+  function run() {
+    try {
+      glue.run();
+    } catch (error) {
+      if (!(error instanceof WebAssembly.RuntimeError)) shortfall = error;
+      throw error;
+    }
+  }
+  return new Guest(engine, { run }, entry, heap);
+}
 
 function verdictOn(job) {
   const judge = kernel.fork();
@@ -19,9 +35,10 @@ function verdictOn(job) {
 
 self.onmessage = async ({ data: { job, engineUrls }, ports: [port] }) => {
   try {
-    // In UTC, as on the server, wherever the guard is.
-    kernel ??= await Guest.start(engineUrls, () => 0);
-    port.postMessage({ verdict: verdictOn(job) });
+    kernel ??= await start(engineUrls);
+    const verdict = verdictOn(job);
+    if (shortfall) throw shortfall;
+    port.postMessage({ verdict });
   } catch (error) {
     port.postMessage({ error: String(error) });
   }

@@ -89,3 +89,27 @@ def test_the_seed_decides_the_inputs():
 )
 def test_a_schema_that_no_honey_fits_gives_small_candidates(schema):
     assert max(len(json.dumps(value)) for value in made(schema, count=10)) < 200_000
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        INTEGER,
+        {"type": "integer", "minimum": 0, "maximum": 1000},
+        {"type": "integer", "minimum": 10**9},
+        {"type": "integer", "maximum": -(10**9)},
+        {"type": "number", "minimum": -1.7e308, "maximum": 1.7e308},
+        {"type": "number", "minimum": 0, "maximum": 9.5},
+    ],
+)
+def test_numbers_from_afield_fit_and_seldom_repeat(schema):
+    maker = InputMaker({}, [1], "seed")
+    values = [maker.afield(schema) for _ in range(100)]
+    assert all(fits(schema, values)) and len(set(values)) > 85
+
+
+def test_a_maker_that_is_seeded_again_starts_again():
+    maker, schema = InputMaker({"RootHoney": SCHEMAS["tree"]}, [], "other"), SCHEMAS["tree"]
+    maker.afield(schema)
+    maker.reseed("seed")
+    assert [maker.next(schema) for _ in range(20)] == made(schema, count=20)

@@ -5,7 +5,7 @@ the constants in the Bee's code, so none can show that the code was changed.
 """
 
 import json
-from collections.abc import Collection
+from collections.abc import Mapping
 from random import Random
 
 from apps.gate.bees.subject import Case
@@ -55,8 +55,8 @@ class Cases:
         self._maker.reseed(f"{number} {self._stock}")
         return self._next(number)
 
-    def for_seed(self, seed: str, telling: Collection[int] = ()) -> list[Case]:
-        """If any numbers of the stock are `telling`, one of them is among these."""
+    def for_seed(self, seed: str, telling: Mapping[int, Case]) -> list[Case]:
+        """If any of the stock are `telling`, one of them is among these."""
         self._maker.reseed(seed)
         fresh: dict[str, Case] = {}
         for turn in range(_MOST_TRIES):
@@ -67,6 +67,6 @@ class Cases:
         drawn = order[:_FROM_STOCK]
         if telling and not any(number in telling for number in drawn):
             drawn[0] = next(number for number in order if number in telling)
-        cases = [*fresh.values(), *map(self.stocked, drawn)]
+        cases = [*fresh.values(), *(telling.get(number) or self.stocked(number) for number in drawn)]
         chance.shuffle(cases)
         return cases

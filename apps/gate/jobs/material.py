@@ -46,5 +46,4 @@ class Material:
         self.schemas = {name: honey["schema"] for name, honey in self.app.all("honey").items()}
         self.source: str = self.app.all("bee").get(self.name, "")
         self.properties: str | None = self.app.all("properties").get(self.name)
-        self.reference: str | None = self.app.all("reference").get(self.name)
         self.tests: list[Json] = self.app.all("tests")[self.name]["examples"]

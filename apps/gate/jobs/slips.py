@@ -25,11 +25,13 @@ _LIKELY_OPERATORS = {
     "||=": {"="},
     "??=": {"="},
 }
+# Any other, such as `trimStart`, is so rare in a right Bee that it would mark a trap.
+_EVERYDAY_METHODS = {"min", "max", "floor", "ceil", "some", "every", "push", "replace", "toLowerCase", "find"}
 _LARGEST_MISCOUNT = 130
 _TIDYINGS = {
     "string": ("%s.trim()", "%s.toLowerCase()"),
-    "integer": ("Math.abs(%s)", "Math.max(0, %s)"),
-    "number": ("Math.abs(%s)", "Math.round(%s)"),
+    "integer": ("Math.max(0, %s)",),
+    "number": ("Math.max(0, %s)", "Math.round(%s)"),
     "array": ("%s.filter(Boolean)", "[...new Set(%s)]"),
 }
 # Where a name is read, unless it has this role there.
@@ -58,6 +60,16 @@ def _whole_lines(node: Node, code: bytes) -> tuple[int, int] | None:
     return None if is_explained else (start, end)
 
 
+def _leaves_a_husk(node: Node) -> bool:
+    """Cut down to a part of itself, it would read `(name).trim()`, or `list;`."""
+    around = node.parent
+    if not around or node.type in ("true", "false"):
+        return False
+    if around.type == "parenthesized_expression":
+        return not (around.parent and around.parent.type.endswith("_statement"))
+    return around.type in ("expression_statement", "for_statement")
+
+
 def _edits(node: Node, code: bytes) -> Iterator[tuple[int, int, str, bool]]:
     """Each with whether it is a likely mistake, and not merely a tidy one."""
     if node.type in _STATEMENTS and (lines := _whole_lines(node, code)):
@@ -71,7 +83,10 @@ def _edits(node: Node, code: bytes) -> Iterator[tuple[int, int, str, bool]]:
             if text == "-" and any(each.type in _TEXTS for each in node.named_children):
                 continue
             yield part.start_byte, part.end_byte, text, text in _LIKELY_OPERATORS.get(text_of(part), ())
-        elif not text.startswith("("):
+        elif part.type == "property_identifier":
+            if text in _EVERYDAY_METHODS or f".{text}(".encode() in code:
+                yield part.start_byte, part.end_byte, text, True
+        elif not text.startswith("(") and not (part == node and _leaves_a_husk(node)):
             yield part.start_byte, part.end_byte, text.strip(), part.type not in ("regex_pattern", "!")
 
 
@@ -103,7 +118,7 @@ def _field_read_by(node: Node) -> str | None:
     parent = node.parent
     if not parent or parent.type not in _READERS or parent.child_by_field_name(_READERS[parent.type]) == node:
         return None
-    # `text.trim().trim()` and `Math.abs(Math.abs(n))` would show.
+    # `text.trim().trim()` and `Math.round(Math.round(n))` would show.
     around = parent.parent if parent.type == "arguments" else parent
     if any(word in text_of(around) for word in ("trim", "Case", "Math.", "Set", "filter", "length")):
         return None

@@ -2,8 +2,10 @@
 
 A trap is `{start, end, text, telling}`: an edit to the Bee, and the inputs of the stock that show it. A wrong Bee that
 has passed the gate passes its tests, so a trap that does too is worth more. One that fails a test has no `telling`.
+Each input is kept whole beside its number, so that a trap still shows after an upgrade has changed the stock.
 """
 
+import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from random import Random
@@ -76,8 +78,8 @@ class _Search:
         numbers = [number for number, misfit in enumerate(misfits) if not misfit]
         return dict(zip(numbers, self.subject.trials([cases[number] for number in numbers]), strict=False))
 
-    def telling(self, code: str) -> list[int]:
-        """Numbers of the stock on which the judge is sure to fail it."""
+    def telling(self, code: str) -> list[Json]:
+        """Those of the stock on which the judge is sure to fail it."""
         if self._judged >= _MOST_JUDGED:
             return []
         trials = self._again(code, list(self._stock.values()))
@@ -95,7 +97,7 @@ class _Search:
                 break
             found += shown[:1]
             suspects = {number: case for number, case in suspects.items() if number not in shown}
-        return sorted(found)
+        return [[number, json.dumps(self._stock[number].case.as_test())] for number in sorted(found)]
 
 
 def _candidates(material: Material, source: Source, seed: str) -> Iterator[tuple[Mutant, bool]]:
@@ -103,7 +105,7 @@ def _candidates(material: Material, source: Source, seed: str) -> Iterator[tuple
     chance, slips = Random(seed), list(slips_of(source))
     chance.shuffle(slips)
     yield from sorted(slips, key=lambda slip: not slip[1])[:_MOST_SLIPS]
-    if material.properties or material.reference:
+    if material.properties:
         form = forms(material.schemas[material.contract["input"]], material.schemas)[0]
         tidyings = list(tidyings_of(source, form.get("properties", {})))
         yield from ((each, False) for each in chance.sample(tidyings, min(len(tidyings), _MOST_TIDYINGS)))

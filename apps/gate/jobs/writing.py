@@ -1,11 +1,14 @@
-"""Writes a job. This runs no app code, and its time and size are bounded whatever the types are."""
+"""Writes a job. This runs no app code, and its time and size are bounded whatever the types are.
+
+A guard may build the Bee another time, so a job holds no hidden test, and not the reference, which is a solution.
+"""
 
 import json
 
 from apps.formats.compiler import bee_signature
 from apps.formats.files import Json
 from apps.formats.validators import compile_validator
-from apps.gate.bees.subject import NOW
+from apps.gate.bees.subject import NOW, Case
 from apps.gate.jobs.cases import Cases
 from apps.gate.jobs.material import Material
 
@@ -30,7 +33,6 @@ def job_without_cases(material: Material) -> Json:
         "types": {name: compile_validator(schema if is_typed else {}) for name, schema in material.schemas.items()},
         "languages": material.app.all("language"),
         "properties": material.properties,
-        "reference": material.reference,
         "now": NOW,
         "tests": material.tests,
         "cases": [],
@@ -40,6 +42,7 @@ def job_without_cases(material: Material) -> Json:
 def write_job(material: Json, seed: str, trap: Json | None = None) -> Json:
     """The seed must be secret until the guard has committed: with it, the job could be written again and compared."""
     opened = Material(material)
-    cases = [] if has_vast_types(opened) else Cases(opened).for_seed(seed, trap["telling"] if trap else ())
+    telling = {number: Case.of(json.loads(text)) for number, text in trap["telling"]} if trap else {}
+    cases = [] if has_vast_types(opened) else Cases(opened).for_seed(seed, telling)
     source = edited(opened.source, trap) if trap else opened.source
     return job_without_cases(opened) | {"source": source, "cases": [each.as_test() for each in cases]}

@@ -1,8 +1,8 @@
 // Judges a guard's job, for Python and browsers alike. It has a guest of its own, which holds no app code and keeps its
 // memory between calls. Each call gives the host one request to put to another guest, or the verdict.
 //
-// Its rules are those of apps/gate/bees. Where it runs short of instructions it has no opinion, so it fails a Bee only
-// where the gate would.
+// Its rules are those of apps/gate/bees, but for the reference, which no job holds. Where it runs short of instructions
+// it has no opinion, so it fails a Bee only where the gate would.
 
 import { canonical } from "./honey.js";
 import { printable } from "./tasks.js";
@@ -17,7 +17,6 @@ const SPARE_INSTRUCTIONS = 100e6;
 const CALL_FEE = 1e6;
 const LONG_RESULT = 4096;
 const MOST_PROPERTIES = 24;
-const DRAWS = 12;
 
 const same = (first, second) => canonical(first) === canonical(second);
 const isRecord = (value) => Object(value) === value && !Array.isArray(value);
@@ -25,41 +24,11 @@ const isAnswer = (outcome) => "output" in outcome || "error" in outcome;
 const only = (record, isKept) => Object.fromEntries(Object.entries(record).filter(([key]) => isKept(key)));
 const caseOf = (test) => only(test, (key) => ["input", "now", "then"].includes(key));
 
-/** Two ways of working out a fraction round differently. */
-function close(first, second) {
-  if (typeof first === "number" && typeof second === "number") {
-    const size = Math.max(Math.abs(first), Math.abs(second));
-    const areWhole = Number.isInteger(first) && Number.isInteger(second) && size < 1e21;
-    return areWhole ? first === second : Math.abs(first - second) <= Math.max(1e-9 * size, 1e-12);
-  }
-  if (Object(first) !== first || Object(second) !== second) return first === second;
-  const keys = Object.keys(first);
-  return (
-    Array.isArray(first) === Array.isArray(second) &&
-    keys.length === Object.keys(second).length &&
-    keys.every((key) => Object.hasOwn(second, key) && close(first[key], second[key]))
-  );
-}
-
 function meets(test, outcome) {
   if ("error" in test) return outcome.error === test.error;
   if (!("like" in test)) return "output" in outcome && same(outcome.output, test.output);
   const isAsked = (key) => Object.hasOwn(test.like, key);
   return isRecord(outcome.output) && same(only(outcome.output, isAsked), test.like);
-}
-
-/** What several draws have in common, marked `partly` if it is only some fields. */
-function steady([first, ...others]) {
-  if (others.every((other) => same(first, other))) return first;
-  if (![first, ...others].every(({ output }) => isRecord(output))) return undefined;
-  const isSteady = (key) =>
-    others.every(({ output }) => same(first.output[key], Object.hasOwn(output, key) ? output[key] : null));
-  return { output: only(first.output, isSteady), partly: true };
-}
-
-function cutTo(outcome, other) {
-  if (!other.partly || !isRecord(outcome.output)) return outcome;
-  return { output: only(outcome.output, (key) => Object.hasOwn(other.output, key)), partly: true };
 }
 
 function shown(value) {
@@ -116,9 +85,9 @@ class Round {
     return answered.filter(([, { error }]) => !error).map(([row]) => row);
   }
 
-  *outcomes(guest, rows, itemOf = () => ({})) {
+  *outcomes(rows, itemOf = () => ({})) {
     const item = (row) => ({ ...only(row.case, (key) => key === "then"), payload: row.case.input, ...itemOf(row) });
-    const answered = yield* this.ask(guest, { op: "trials", bee: this.job.bee }, rows, item);
+    const answered = yield* this.ask("bee", { op: "trials", bee: this.job.bee }, rows, item);
     return answered.map(([row, result]) => [row, this.outcomeOf(result)]);
   }
 
@@ -135,7 +104,7 @@ class Round {
 
   *tests() {
     const rows = this.job.tests.map((test) => ({ test, case: caseOf(test) }));
-    for (const [{ test }, outcome] of yield* this.outcomes("bee", rows)) {
+    for (const [{ test }, outcome] of yield* this.outcomes(rows)) {
       if (meets(test, outcome)) continue;
       const message = english(
         "The test “%(test)s” fails: for %(input)s it expects %(expected)s, but the Bee gives %(found)s",
@@ -147,7 +116,7 @@ class Round {
 
   *examine(all) {
     const rows = [];
-    for (const [row, outcome] of yield* this.outcomes("bee", yield* this.fitting(all, (each) => each.case.input))) {
+    for (const [row, outcome] of yield* this.outcomes(yield* this.fitting(all, (each) => each.case.input))) {
       if ("fault" in outcome) {
         const words = { said: said(row.case, outcome).replace(/\.$/, "") };
         throw new Finding(
@@ -163,7 +132,6 @@ class Round {
       if (holds) yield* this.hold(index, answers);
       if (relation) yield* this.relate(index, answers);
     }
-    if (this.job.reference !== null) yield* this.compare(rows);
   }
 
   broken(index, row, more = "") {
@@ -188,7 +156,7 @@ class Round {
     const made = yield* this.claims(index, "vary", rows, (row) => [row.case.input]);
     const varied = new Map(made.filter(([, { error }]) => !error).map(([row, { value }]) => [row, value]));
     const fitting = yield* this.fitting([...varied.keys()], (row) => varied.get(row));
-    const seconds = new Map(yield* this.outcomes("bee", fitting, (row) => ({ payload: varied.get(row) })));
+    const seconds = new Map(yield* this.outcomes(fitting, (row) => ({ payload: varied.get(row) })));
     const pairs = [...seconds.keys()].filter((row) => isAnswer(seconds.get(row)));
     const related = new Map(yield* this.claims(index, "relates", pairs, (row) => [row.outcome, seconds.get(row)]));
     for (const [row, second] of seconds) {
@@ -197,52 +165,27 @@ class Round {
       throw this.broken(index, row, english(", and for %(varied)s it gives %(second)s", words));
     }
   }
-
-  /** A reference may be slow or partial, so where it gives no answer it has no opinion. */
-  *compare(rows) {
-    const agree = (ours, theirs) => "fault" in theirs || close(ours, theirs);
-    for (const [row, expected] of yield* this.outcomes("reference", rows)) {
-      if (agree(row.outcome, expected)) continue;
-      const ours = yield* this.whateverTheChance("bee", this.job.source, row, row.outcome);
-      const theirs = yield* this.whateverTheChance("reference", this.job.reference, row, expected);
-      if (!ours || !theirs || agree(cutTo(ours, theirs), cutTo(theirs, ours))) continue;
-      const words = { input: given(row.case), found: inWords(row.outcome), expected: inWords(expected) };
-      const message = english("For %(input)s the Bee gives %(found)s, but the reference gives %(expected)s.", words);
-      throw new Finding("reference", row.case, message);
-    }
-  }
-
-  *whateverTheChance(guest, source, row, first) {
-    if (!usesChance(source)) return first;
-    let seed = 0;
-    const others = yield* this.outcomes(guest, Array(DRAWS - 1).fill(row), () => ({ seed: ++seed }));
-    return others.length === DRAWS - 1 ? steady([first, ...others.map(([, outcome]) => outcome)]) : undefined;
-  }
 }
-
-const usesChance = (source) => source?.includes("random");
 
 function* load(guest, bundle) {
   return (yield { guest, request: { op: "load", bundle } }).faults;
 }
 
 /** @returns the properties */
-function* prepare({ bee, types, languages, source, reference, properties, tests }) {
+function* prepare({ bee, types, languages, source, properties, tests }) {
   const faults = yield* load("bee", { types, languages, modules: { [bee.name]: source } });
   if (Object.hasOwn(faults, bee.name)) {
     const message = english("It cannot be loaded: %(fault)s. Correct it.", { fault: faults[bee.name] });
     throw new Finding("load", caseOf(tests[0] ?? { input: null }), message);
   }
-  if (reference !== null) yield* load("reference", { types, languages, modules: { [bee.name]: reference } });
   if (properties === null || (yield* load("examiner", { modules: { properties } })).properties) return [];
   const { value = [] } = yield { guest: "examiner", request: { op: "listProperties", module: "properties" } };
   return value.slice(0, MOST_PROPERTIES);
 }
 
 /** What one task may take, if every task of every case is to have its turn. */
-function shareOf(job, properties) {
-  const draws = job.reference !== null && [job.source, job.reference].some(usesChance) ? 2 * DRAWS : 1;
-  const tasks = properties.reduce((sum, { holds, relation }) => sum + holds + 4 * relation, 2 + draws);
+function shareOf(properties) {
+  const tasks = properties.reduce((sum, { holds, relation }) => sum + holds + 4 * relation, 2);
   return Math.floor(SHARED_INSTRUCTIONS / MOST_CASES / tasks);
 }
 
@@ -251,7 +194,7 @@ function* verdictOn(job, isHurried) {
     const properties = yield* prepare(job);
     yield* new Round(job, properties, { total: TEST_INSTRUCTIONS }).tests();
     const rows = job.cases.map((each) => ({ case: each }));
-    yield* new Round(job, properties, { allowance: shareOf(job, properties) / (isHurried ? 2 : 1) }).examine(rows);
+    yield* new Round(job, properties, { allowance: shareOf(properties) / (isHurried ? 2 : 1) }).examine(rows);
     const slow = new Round(job, properties, { total: isHurried ? 0 : SPARE_INSTRUCTIONS });
     for (const row of rows.filter(({ isPutOff }) => isPutOff)) yield* slow.examine([{ case: row.case }]);
     return null;

@@ -18,12 +18,9 @@ def material(body=SUM, tests=TESTS, **options):
 RIGHT = {
     "bare": material(),
     "with rules": material(properties=RULES, reference=SUM),
-    "rounding": material(reference=SUM.replace("a + b", "(a / 7 + b / 7) * 7")),
-    "a partial reference": material(reference=when_long("missing();")),
     "chance": material(
         SUM.replace("return {", "return { note: String(Math.random()),"),
         [{"description": "adds", "input": {"numbers": [1, 2]}, "like": {"total": 3}}],
-        reference=SUM.replace("return {", "return { note: 'any',"),
     ),
     "a vary that crashes": material(properties=["{ description: 'x', vary: (i) => i.no.no, relates: () => true }"]),
 }
@@ -36,9 +33,4 @@ WRONG = {
     "an endless loop": ("crash", material(when_long("for (;;) {}"))),
     "a property": ("property", material(when_long("return { total: -1 };"), properties=RULES[:1])),
     "a relation": ("property", material(when_long("return { total: numbers[0] };"), properties=[ANY_ORDER])),
-    "the reference": ("reference", material(when_long("return { total: 0.5 };"), reference=SUM)),
-    "the reference, beside chance": (
-        "reference",
-        material(when_long("return { total: 0.5, note: String(Math.random()) };"), reference=SUM),
-    ),
 }
