@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 from django.core.cache import cache
 from django.db import transaction
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -24,6 +24,7 @@ from apps.review.approvals import correct_plan
 from apps.swarm import verdicts
 from apps.swarm.cards import take_card
 from apps.teams.members import remove_member
+from tests.audit import swarming
 from tests.audit.exporting import audit, audit_stored, export
 from tests.swarm import building
 from tests.swarm.building import ANSWERS, Build
@@ -124,14 +125,22 @@ class Lifecycle(RuleBasedStateMachine):
         REACHED.update(cell.status for cell in self.build.rows(building.Cell))
 
 
+def run(machine, examples, steps, **more):
+    chosen = {"deadline": None, "derandomize": True, "database": None, "suppress_health_check": list(HealthCheck)}
+    run_state_machine_as_test(
+        machine, settings=settings(max_examples=examples, stateful_step_count=steps, **chosen, **more)
+    )
+
+
 @pytest.mark.slow
 def test_the_audit_holds_after_every_step(quick_gate):
-    chosen = settings(
-        max_examples=8,
-        stateful_step_count=12,
-        deadline=None,
-        derandomize=True,
-        suppress_health_check=list(HealthCheck),
-    )
-    run_state_machine_as_test(Lifecycle, settings=chosen)
+    run(Lifecycle, 8, 12)
     assert {"open", "checking", "disputed", "done"} <= REACHED
+
+
+@pytest.mark.slow
+def test_the_rules_hold_whatever_a_swarm_of_strangers_does(quick_gate):
+    import os
+
+    run(swarming.Swarm, int(os.environ.get("N", 8)), 40, phases=[Phase.generate])
+    print(swarming.REACHED)
