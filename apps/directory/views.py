@@ -17,17 +17,13 @@ from apps.dashboard.totals import site_totals
 from apps.directory.search import MAX_QUERY_LENGTH, Stage, search
 from apps.formats.files import Json
 from apps.projects.access import listed, projects_of, signed_in
-from apps.projects.changes import Refused
-from apps.projects.models import Membership, Project
+from apps.projects.models import Project
 from apps.projects.text import legible
 from apps.swarm.copying import copy_app
 from apps.swarm.forms import GoalForm
 from apps.swarm.founding import STARTS, TOO_MANY_STARTS
-from apps.teams.members import volunteer
 
 _ON_THE_HOME_PAGE, _A_PAGE = 6, 24
-# The session holds the project that a visitor asked to join, for as long as it takes to sign in or up.
-_JOINING = "joining"
 
 
 def _latest(projects: QuerySet[Project]) -> QuerySet[Project]:
@@ -78,25 +74,14 @@ def directory(request: HttpRequest) -> HttpResponse:
     return render(request, "directory/directory.html", asked | _paged(request, search(words, stage)))
 
 
-@require_http_methods(["GET", "POST"])
+@require_safe
 def join(request: HttpRequest, slug: str) -> HttpResponse:
-    tile, refusal = _listed_tile(request, slug), ""
-    if request.method == "POST" and not request.user.is_authenticated:
-        request.session[_JOINING] = slug
-        return redirect_to_login(request.path)
-    if request.user.is_authenticated and (request.session.pop(_JOINING, None) == slug or request.method == "POST"):
-        try:
-            volunteer(project=tile.project, by=request.user)
-            return redirect("project" if tile.part == Membership.Role.OBSERVER else "bee_for", slug)
-        except Refused as refused:
-            refusal = str(refused)
     context = {
-        "tile": tile,
-        "refusal": refusal,
+        "tile": _listed_tile(request, slug),
         "address": request.build_absolute_uri(request.path),
         "picture": request.build_absolute_uri(static("site/share.png")),
     }
-    return render(request, "directory/join.html", context, status=HTTPStatus.FORBIDDEN if refusal else HTTPStatus.OK)
+    return render(request, "directory/join.html", context)
 
 
 @require_http_methods(["GET", "POST"])

@@ -8,5 +8,4 @@ urlpatterns = [
     path("accounts/devices/browser/", views.add_browser, name="account_add_browser"),
     path("accounts/devices/<slug:key_id>/rename/", views.rename, name="account_rename_device"),
     path("accounts/devices/<slug:key_id>/revoke/", views.revoke, name="account_revoke_device"),
-    path("bee/<slug:slug>/", views.bee, name="bee_for"),
 ]

@@ -1,6 +1,9 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from apps.cells.models import Cell
+from apps.swarm.forms import AnswerForm, RawText
+
 
 class GuestCodeForm(forms.Form):
     code = forms.CharField(
@@ -8,3 +11,29 @@ class GuestCodeForm(forms.Form):
         max_length=40,
         widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "characters", "spellcheck": "false"}),
     )
+
+
+class TierForm(forms.Form):
+    tier = forms.TypedChoiceField(
+        required=False,
+        coerce=int,
+        empty_value=None,
+        widget=forms.RadioSelect,
+        choices=[
+            ("", _("I do not know: give me any card")),
+            (Cell.Tier.ECONOMY.value, _("A small or fast model: only the simplest cards")),
+            (Cell.Tier.STANDARD.value, _("A capable model: all but plans and designs")),
+            (Cell.Tier.FRONTIER.value, _("One of the strongest: any card")),
+        ],
+    )
+
+
+class TrialForm(AnswerForm):
+    earlier = RawText(required=False)
+    failures = forms.JSONField(required=False)
+
+    def clean_failures(self) -> dict[str, str]:
+        failures = self.cleaned_data["failures"] or {}
+        if not isinstance(failures, dict) or not all(isinstance(each, str) for each in failures.values()):
+            raise forms.ValidationError(self.fields["failures"].error_messages["invalid"])
+        return failures

@@ -4,6 +4,5 @@ from apps.swarm import views
 
 urlpatterns = [
     path("create/", views.create, name="create"),
-    path("bee/", views.find_work, name="bee"),
     path("bee/<slug:slug>/lease/", views.lease, name="lease"),
 ]

@@ -2,17 +2,16 @@ from collections.abc import Callable
 
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
-from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST
 
 from apps.cells.models import Answer, Card, Cell
-from apps.projects.access import access_work, signed_in, worked_on_by
+from apps.projects.access import access_work, signed_in
 from apps.projects.changes import Refused
 from apps.projects.models import Membership, Project
-from apps.projects.scope import across_projects, in_projects
+from apps.projects.scope import in_projects
 from apps.swarm.answers import correction_for
 from apps.swarm.cards import give_back, next_card, take_card
 from apps.swarm.forms import NO_SUCH_CARD, AnswerForm, GoalForm, LeaseForm
@@ -35,17 +34,6 @@ def create(request: HttpRequest) -> HttpResponse:
             return redirect("bee_for", start_project(by=request.user, **form.cleaned_data).slug)
         form.add_error("goal", TOO_MANY_STARTS)
     return render(request, "swarm/create.html", {"form": form})
-
-
-@require_safe
-@login_required
-def find_work(request: HttpRequest) -> HttpResponse:
-    """Leads to the project of theirs that most needs them."""
-    with across_projects():
-        cells = Cell.objects.filter(project=OuterRef("id"), status__in=[Cell.Status.OPEN, Cell.Status.CHECKING])
-    recent = worked_on_by(request.user).filter(is_replay=False)
-    project = recent.filter(Exists(cells)).first() or recent.first()
-    return redirect("bee_for", project.slug) if project else render(request, "swarm/bee_empty.html")
 
 
 @require_POST
@@ -80,7 +68,7 @@ def _is_shared(project: Project) -> bool:
 @require_http_methods(["GET", "POST"])
 @login_required
 def bee(request: HttpRequest, slug: str, submit: Callable[..., Answer]) -> HttpResponse:
-    """`apps.identity` routes it, and gives a `submit_answer` that also takes the signature in the request."""
+    """`apps.identity` gives a `submit_answer` that also takes the signature in the request."""
     project = access_work(request.user, slug)
     form = AnswerForm(request.POST or None, initial={"model": request.session.get("model", "")})
     if form.is_valid():

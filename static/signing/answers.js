@@ -1,40 +1,35 @@
 // Signs an answer as it is handed in, if this browser keeps one of its person's keys. Whatever fails, the form is sent.
 
 import { textHash } from "./encoding.js";
-import { find } from "./store.js";
+import { ownKey } from "./own.js";
 
 const PATIENCE_MS = 5000;
 
-/** @type {Promise<import("./keys.js").Key> | undefined} */
+/** @type {Promise<import("./keys.js").Key | undefined> | undefined} */
 let key;
 let isSigning = false;
 
 async function prepare() {
   const place = document.getElementById("signing");
   if (!place || !isSecureContext) return;
-  let kept;
+  key ??= ownKey((document.getElementById("device") ?? place).dataset);
   try {
-    kept = await find(place.dataset.keys.split(" "));
-  } catch {
-    return;
-  }
-  key = kept && import("./keys.js").then(({ keyFrom }) => keyFrom(kept.seed));
-  try {
-    place.querySelector(`[data-when=${(await key) ? "signing" : "keyless"}]`).hidden = false;
+    place.querySelector(`[data-when=${(await key) ? "signing" : "keyless"}]`)?.removeAttribute("hidden");
   } catch {
     // The person is told once the answer is in.
   }
 }
 
 async function signatureFor({ elements }) {
-  const { id, sign } = await key;
+  const found = await key;
+  if (!found) return "";
   const facts = {
     project: document.getElementById("signing").dataset.project,
     card: await textHash(document.getElementById("card").value),
     text: await textHash(elements.answer.value),
     model: elements.model.value.trim(),
   };
-  return `${id}.${await sign("answer", facts)}`;
+  return `${found.id}.${await found.sign("answer", facts)}`;
 }
 
 document.addEventListener("submit", async (event) => {

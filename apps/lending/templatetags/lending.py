@@ -1,0 +1,42 @@
+from django import template
+from django.template.context import RequestContext
+from django.urls import reverse
+
+from apps.accounts.guests import guest_of
+from apps.identity.devices import active_keys
+from apps.lending.forms import TierForm
+from apps.lending.guests import obstacle_to_guests
+from apps.projects.access import signed_in
+from apps.projects.models import Project
+
+register = template.Library()
+
+
+@register.inclusion_tag("lending/_doors.html", takes_context=True)
+def doors(context: RequestContext, project: Project | None, obstacle: str = "") -> dict[str, object]:
+    """The two choices. The page needs lending/_head.html."""
+    request = context.request
+    is_known = request.user.is_authenticated or guest_of(request) is not None
+    return {
+        "request": request,
+        "query": f"?project={project.slug}" if project else "",
+        "is_known": is_known,
+        "obstacle": "" if is_known else obstacle or obstacle_to_guests(),
+    }
+
+
+@register.inclusion_tag("lending/_tier.html", takes_context=True)
+def tier_choice(context: RequestContext) -> dict[str, object]:
+    tier = context.request.session.get("tier")
+    return {"field": TierForm(initial={"tier": "" if tier is None else tier})["tier"], "is_set": tier is not None}
+
+
+@register.inclusion_tag("lending/_device.html", takes_context=True)
+def device(context: RequestContext) -> dict[str, object]:
+    """What a script needs to find this person's key and sealed verdicts."""
+    person = signed_in(context.request)
+    return {
+        "person": person,
+        "keys": active_keys(person).values_list("id", flat=True),
+        "seat": reverse("api_seat", args=["TOKEN"]),
+    }
