@@ -25,3 +25,6 @@ for _name in _services:
     del os.environ[_name]
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+if not LARGE:
+    # pytest-django assumes this only of Django's own SQLite backend.
+    DATABASES["default"]["TEST"] = {"NAME": ":memory:"}  # noqa: F405

@@ -122,6 +122,8 @@ class Bee:
     async def _commit(self, seat):
         token, verdict = seat["token"], Verdict(secrets.token_hex(16), "" if _is_sound(seat["job"]) else "null")
         facts = {"commitment": commitment_of(token, verdict)}
-        facts["signature"] = self._signature(statements.verdict(self.site, project=seat["project"], seat=token, **facts))
+        facts["signature"] = self._signature(
+            statements.verdict(self.site, project=seat["project"], seat=token, **facts)
+        )
         if await self._call("commit", "PUT", f"seats/{token}/", facts):
             self._sealed[token] = verdict

@@ -25,7 +25,9 @@ _WARM_UP = 2 * PACE
 _VERIFIED = "SELECT count(*) FROM guards_result WHERE standing = 'verified'"
 _BUILT = "SELECT count(*) FROM cells_cell WHERE kind = 'bee' AND status = 'done'"
 _CLOSED = f"{_VERIFIED} AND is_closed"
-_BYTES = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+_BYTES = (
+    "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+)
 
 
 def _launch(count):

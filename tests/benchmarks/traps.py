@@ -59,7 +59,9 @@ def untidiness(job):
     code = job["source"]
     uses = Counter(re.findall(r"\w+", code))
     unused = sum(uses[name] == 1 for name in re.findall(r"\b(?:const|let|function) (\w+)", code))
-    return unused + len(re.findall(r"\((?:true|false)\)|^\s*;|\{\s*\}|\S  +[^\s/]|\( |[ \t]$|\n\n\n", code, re.MULTILINE))
+    return unused + len(
+        re.findall(r"\((?:true|false)\)|^\s*;|\{\s*\}|\S  +[^\s/]|\( |[ \t]$|\n\n\n", code, re.MULTILINE)
+    )
 
 
 def strays(job):

@@ -69,7 +69,11 @@ def test_a_visitor_corrects_a_reply_in_the_browser_earns_nectar_and_keeps_it(own
     assert "bees/Add1Bee/bee.js" in page.evaluate("navigator.clipboard.readText()")
     assert not faults_of(page)
 
-    for wrong, told in (("payload.n + 2", "The test “From 0” fails"), ("(", "has a bracket"), ("+", "cannot be loaded")):
+    for wrong, told in (
+        ("payload.n + 2", "The test “From 0” fails"),
+        ("(", "has a bracket"),
+        ("+", "cannot be loaded"),
+    ):
         paste(page, code(1, wrong))
         expect(page.get_by_label("The correction", exact=True)).to_have_value(re.compile(told))
     expect(page.get_by_role("heading", name="Send the AI this correction")).to_be_focused()

@@ -18,7 +18,9 @@ def test_someone_with_many_projects_waits_behind_whoever_has_had_less_of_the_gat
     builds, served, inspect = [build, Build("ann"), Build("ann"), Build("bob")], [], verdicts._inspect
     for each in builds:
         each.hand_in(ANSWERS["scout"])
-    monkeypatch.setattr(verdicts, "_inspect", lambda inspection: served.append(inspection.project) or inspect(inspection))
+    monkeypatch.setattr(
+        verdicts, "_inspect", lambda inspection: served.append(inspection.project) or inspect(inspection)
+    )
     verdicts.inspect_all()
     assert served == [builds[place].project for place in (0, 3, 1, 2)]
 

@@ -131,7 +131,9 @@ def test_a_slip_leaves_code_that_someone_might_have_written(code, slips):
 
 def test_a_field_is_tidied_only_where_it_is_read_and_not_twice():
     source = Source("const name = payload.name; f(payload.name.trim(), { name: 1 });")
-    tidied = {source.replaced(*each[:3]).partition(";")[0] for each in tidyings_of(source, {"name": {"type": "string"}})}
+    tidied = {
+        source.replaced(*each[:3]).partition(";")[0] for each in tidyings_of(source, {"name": {"type": "string"}})
+    }
     assert tidied == {"const name = payload.name.trim()", "const name = payload.name.toLowerCase()"}
 
 

@@ -47,8 +47,9 @@ def test_a_job_holds_no_hidden_test_no_reference_and_nothing_of_another_bee():
 
 
 def test_inputs_do_not_depend_on_the_code():
-    assert write_job(material(f"if (numbers[0] === 4242) return; {SUM}"), "a")["cases"] == (
-        write_job(material(), "a")["cases"]
+    assert (
+        write_job(material(f"if (numbers[0] === 4242) return; {SUM}"), "a")["cases"]
+        == (write_job(material(), "a")["cases"])
     )
 
 
