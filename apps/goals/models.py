@@ -25,7 +25,7 @@ class Feature(TenantModel):
     goal = models.TextField()
     examples = JsonText(default=dict, help_text="The files of its examples: those that it inherited, and its own.")
     state = models.CharField(max_length=12, choices=State, default=State.SCOUTING)
-    proposal = JsonText(null=True, help_text="Its last split, with each part's examples.")
+    proposal = JsonText(default=dict, help_text="Its last split, with each part's examples.")
     request = models.PositiveIntegerField(default=0, help_text="In an app, its place among the plan's notes.")
     inspection = models.ForeignKey(
         Inspection, models.SET_NULL, null=True, related_name="+", help_text="In a library, the whole gate's visit."

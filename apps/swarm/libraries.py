@@ -6,6 +6,8 @@ It looks only at the features in which something has moved, so its cost does not
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
@@ -95,7 +97,7 @@ def _release(project: Project) -> None:
     artifacts = [part.artifact for part in Part.objects.select_related("artifact") if part.path in wanted]
     last = Release.objects.order_by("number").values_list("content_hash", flat=True).last()
     if last != digest({each.path: each.text for each in artifacts}):
-        found = leaves.values_list("inspection__results", flat=True)
+        found: Iterable[Any] = leaves.values_list("inspection__results", flat=True)
         create_release(project, artifacts, [check for results in found for check in results[0]])
 
 
@@ -177,7 +179,7 @@ class FeaturePipeline(Needs):
         return {name: promise_of(app, name) for name in app.contracts}
 
     def finish_off(self, design: Cell, promises: dict[str, str]) -> str:
-        paths = [*design.reads, *(path for name in promises for path in paths_of_bee(name))]
+        paths = [*(design.reads or ()), *(path for name in promises for path in paths_of_bee(name))]
         files = files_at(paths)
         results = self.inspect(files)
         if results is None:
@@ -201,10 +203,10 @@ class FeaturePipeline(Needs):
         """What the whole gate has found of the feature. If it has yet to look at these files, it is asked to."""
         suites = suites_for(App.parse(of_kinds(files, "tests")))
         job = {"stage": "whole", "files": files, "earlier": {}, "suites": suites}
-        last = Inspection.objects.filter(id=self.feature.inspection_id).values_list("subject", "results").first()
+        last = self.feature.inspection
         # One that Waggle could not finish has lost its subject. Another try waits for the owner's word.
-        if last and (last[0] == digest(job) or (not last[0] and self.feature.state != State.BUILDING)):
-            return last[1]  # type: ignore[no-any-return]
+        if last and (last.subject == digest(job) or (not last.subject and self.feature.state != State.BUILDING)):
+            return last.results
         self.feature.inspection = queue_inspection(self.project, [job], subject=digest(job))
         return None
 

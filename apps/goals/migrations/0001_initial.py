@@ -24,7 +24,7 @@ class Migration(migrations.Migration):
                 ('goal', models.TextField()),
                 ('examples', apps.projects.fields.JsonText(default=dict, help_text='The files of its examples: those that it inherited, and its own.')),
                 ('state', models.CharField(choices=[('scouting', 'With a Scout'), ('proposed', 'Waiting for the owner'), ('split', 'Split'), ('ready', 'Waiting its turn'), ('building', 'Being built'), ('checking', 'Being checked'), ('interrupted', 'Could not be checked'), ('offered', 'Ready to try'), ('done', 'Done')], default='scouting', max_length=12)),
-                ('proposal', apps.projects.fields.JsonText(help_text="Its last split, with each part's examples.", null=True)),
+                ('proposal', apps.projects.fields.JsonText(default=dict, help_text="Its last split, with each part's examples.")),
                 ('request', models.PositiveIntegerField(default=0, help_text="In an app, its place among the plan's notes.")),
                 ('inspection', models.ForeignKey(help_text="In a library, the whole gate's visit.", null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='review.inspection')),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project', verbose_name='project')),
