@@ -27,7 +27,11 @@ COUNTERPARTS = {
     "personal_data": "api_own_data",
     "personal_export": "api_own_data",
     "create": "api_projects",
-    "bee": "api_projects",
+    "bee": "api_work api_projects",
+    "lend_chat": "api_work api_lease api_answers api_answer",
+    "lend_browser": "api_work api_seat api_reveals api_my_guard",
+    "guest": "api_guests api_guest_code",
+    "guest_key": "api_guests",
     "bee_for": "api_card api_answers api_answer",
     "lease": "api_lease",
     "board": "api_board",
@@ -79,6 +83,8 @@ ONLY_ON_PAGES = {
     "An app is used in a browser, over its own socket": (
         r"(live|preview)(_bundle)?|pane|frame|engine|words|beekeeping:together"
     ),
+    "A program can run the gate itself before it answers": "lend_trial",
+    "It only clears a cookie": "guest_leave",
     "A program says Accept-Language": "language",
     "It only leads to another page": "beekeeping:app_list",
     "It is for programs already": "healthz|metrics",

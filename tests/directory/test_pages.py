@@ -13,8 +13,6 @@ from apps.projects.changes import create_project
 from apps.teams.members import remove_member
 from tests.swarm.building import Build, Page, client_of
 
-PASSWORD = "a long walk in the hills"
-
 
 def public(goal):
     return create_project(goal=goal, by=site_owner(), is_public=True)
@@ -83,8 +81,8 @@ def test_home_shows_a_few_of_ones_own_projects_and_leads_to_the_rest(build):
 def test_a_private_project_can_be_neither_joined_nor_copied(build):
     slug = build.until("live").project.slug
     for reader in (Client(), client_of("vic"), build.client):
-        for url in (f"/join/{slug}/", f"/p/{slug}/copy/"):
-            assert (reader.get(url).status_code, reader.post(url).status_code) == (404, 404)
+        asked = [reader.get(f"/join/{slug}/"), reader.get(f"/p/{slug}/copy/"), reader.post(f"/p/{slug}/copy/")]
+        assert [each.status_code for each in asked] == [404] * 3
 
 
 def test_the_share_page_describes_itself_and_joins_nobody_who_only_looks(db):
@@ -95,22 +93,24 @@ def test_the_share_page_describes_itself_and_joins_nobody_who_only_looks(db):
     assert part_in(User.objects.get(username="vic"), project) == ""
 
 
-@pytest.mark.parametrize("door", ["login", "signup"])
-def test_joining_survives_signing_in_or_up_and_ends_at_the_card(build, client, door):
-    url = f"/join/{build.make_public().project.slug}/"
-    if door == "login":
-        User.objects.create_user("vic", password=PASSWORD)
-    assert client.post(url).url == f"/accounts/login/?next={url}"
-    typed = {"login": "vic", "username": "vic", "password": PASSWORD, "password1": PASSWORD, "next": url}
-    assert "A card for the Scout" in client.post(f"/accounts/{door}/", typed, follow=True).text
-    assert part_in(User.objects.get(username="vic"), build.project) == "volunteer"
+def get_a_card(client, project):
+    door = f"/lend/chat/?project={project.slug}"
+    assert f'action="{door}"' in client.get(f"/join/{project.slug}/").text
+    return client.post(door, {"start": ""}, follow=True)
 
 
-def test_someone_who_was_removed_is_told_why_they_cannot_join(build):
+def test_one_press_on_the_share_page_joins_and_deals_a_card_with_or_without_an_account(build, client):
+    project, other = build.make_public().project, Build("bob").make_public().project
+    assert "A card for the Scout" in get_a_card(client, project).text
+    assert "A card for the Scout" in get_a_card(client_of("vic"), other).text
+    for person, parts in (({"is_guest": True}, ["volunteer", ""]), ({"username": "vic"}, ["", "volunteer"])):
+        assert [part_in(User.objects.get(**person), each) for each in (project, other)] == parts
+
+
+def test_someone_who_was_removed_is_told_why_they_get_no_card(build):
     vic = build.make_public().add("vic", "volunteer")
     remove_member(project=build.project, by=build.owner, person=User.objects.get(username="vic").pk)
-    response = vic.post(f"/join/{build.project.slug}/")
-    assert response.status_code == 403 and "The owner removed you" in response.text
+    assert "The owner removed you" in get_a_card(vic, build.project).text
 
 
 @pytest.mark.slow

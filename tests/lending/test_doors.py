@@ -15,7 +15,7 @@ from apps.gate.jobs import run_job
 from apps.lending import guests
 from apps.lending.practice import practice_job
 from apps.lending.views import chat
-from apps.nectar.sweeping import catch_up
+from apps.nectar.sweeping import sweep
 from apps.projects.models import Project
 from apps.projects.scope import across_projects
 from apps.swarm import verdicts
@@ -97,14 +97,15 @@ def test_the_owner_still_finds_their_own_cards(build):
 
 
 def test_a_verdict_is_followed_by_nectar_and_a_true_reason():
-    project, vic = library(1), Volunteer()
+    library(1)
+    vic = Volunteer()
     assert "That is the card itself" in vic.post(card=vic.card, answer=vic.page.boxes["card"])
     assert vic.page.boxes["answer"].strip() == vic.page.boxes["card"].strip()
     vic.hand_in(code(1, "payload.n + 5"))
     vic.post(start="")
     assert "“From 0” fails" in vic.page.boxes["correction"] and "payload.n + 5" in vic.page.boxes["card"]
     assert "Counting your nectar" in vic.hand_in(code(1))
-    catch_up(project)
+    sweep()
     assert "You earned 6\N{NO-BREAK SPACE}g" in vic.look() and "card" not in vic.page.boxes
     assert "You already had another role" in vic.post(start="")
 

@@ -38,7 +38,13 @@ PAGES = {
     **_rows("GET POST", ANYONE, "create invitation invitation_accept"),
     **_rows("POST", ANYONE, "language"),
     **_rows("GET", NOBODY, "metrics"),
-    **_rows("GET", SIGNED_IN, "my_projects bee"),
+    **_rows("GET", SIGNED_IN, "my_projects"),
+    # A visitor who only looks is led to the choices. tests/lending has the doors of one project.
+    **_rows("GET", ANYONE, "bee"),
+    **_rows("GET POST", ANYONE, "lend_chat lend_browser guest"),
+    **_rows("POST", SIGNED_IN, "lend_trial"),
+    **_rows("POST", ANYONE, "guest_leave"),
+    **_rows("POST", NOBODY, "guest_key"),
     **_rows("GET", ANYONE, "nectar"),
     **_rows("GET", SIGNED_IN, "my_nectar"),
     # Only of someone who has earned nectar in a listed project. tests/nectar has that case.
@@ -54,9 +60,8 @@ PAGES = {
     **_rows("POST", ITS_PEOPLE, "leave"),
     **_rows("GET", ANYONE_IF_PUBLIC, "join copy"),
     **_rows("POST", SIGNED_IN_IF_PUBLIC, "copy"),
-    **_rows("POST", (frozenset(), _ACCOUNTS - {"removed"}), "join"),
-    **_rows("GET POST", WORKERS, "bee_for"),
-    **_rows("POST", WORKERS, "lease"),
+    **_rows("GET", (_MEMBERS, _ALL), "bee_for"),
+    **_rows("POST", WORKERS, "bee_for lease"),
     **_rows("GET", APP_USERS, "live live_bundle"),
     **_rows("GET", MEMBERS, "preview preview_bundle pane"),
 }
@@ -112,9 +117,10 @@ API = {
     **_rows("POST", SIGNED_IN, "api_accept"),
     # It takes a token, and these people have only sessions.
     **_rows("POST", NOBODY, "api_own_data"),
-    # It takes a signed request.
+    # They take a signed request.
     **_rows("GET DELETE", NOBODY, "api_device"),
-    **_rows("POST", ANYONE, "api_look_up api_pairings"),
+    **_rows("POST", NOBODY, "api_guest_code"),
+    **_rows("POST", ANYONE, "api_look_up api_pairings api_guests"),
     **_rows("GET", READERS, "api_project api_dashboard api_cells api_project_feed api_project_events api_board"),
     **_rows("POST", READERS, "api_report api_registry_export"),
     **_rows("GET", READERS, "api_features"),
@@ -166,6 +172,16 @@ FOR_KEYS = {
     *_rows("GET POST", None, "api_counterexamples"),
     *_rows("POST", None, "api_work api_reveals"),
     *_rows("GET", None, "api_board"),
+    *_rows("POST", None, "api_guest_code"),
+}
+
+# All that a guest's cookie adds to what a visitor reaches, in a public project that the guest has joined.
+FOR_GUESTS = {
+    *_rows("GET", None, "my_nectar api_me api_my_nectar api_projects api_my_guard api_card api_answers"),
+    *_rows("POST", None, "lend_trial guest_key api_join api_work api_reveals api_answers"),
+    *_rows("PUT DELETE", None, "api_lease"),
+    *_rows("PUT", None, "api_seat"),
+    *_rows("GET POST", None, "api_counterexamples"),
 }
 
 SOCKETS = {

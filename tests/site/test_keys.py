@@ -12,6 +12,7 @@ from tests.site.table import API, FOR_KEYS, PEOPLE, TABLE
 from tests.site.world import World
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
+ONLY_FOR_KEYS = ("api_device", "api_guest_code")
 
 
 def _undone(send, *args):
@@ -50,7 +51,7 @@ def test_a_key_does_a_contributors_things_and_nothing_else(quick_gate, is_public
                     assert response.status_code == 403, (name, row)
                     assert method == "HEAD" or response.json()["code"] == "beyond_key"
             elif method != "HEAD":
-                allowed = set(devices) if route.name == "api_device" else TABLE[row][is_public] - {"anonymous"}
+                allowed = set(devices) if route.name in ONLY_FOR_KEYS else TABLE[row][is_public] - {"anonymous"}
                 answers = {name: _undone(device.send, method, url) for name, device in devices.items()}
                 assert {name for name, each in answers.items() if each.status_code not in (401, 403, 404)} == allowed
                 for private in ("record", "reason", "label", "token", "pilot", "report"):

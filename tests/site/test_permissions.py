@@ -13,9 +13,11 @@ from websockets.sync.client import connect
 
 from apps.dashboard.standings import catch_up
 from apps.projects.models import Project
+from apps.teams.members import volunteer
 from config.asgi import sockets
+from tests.lending.guests import browser_of
 from tests.site.routes import routes
-from tests.site.table import API, PEOPLE, SOCKETS, TABLE, TEXTS
+from tests.site.table import API, FOR_GUESTS, PEOPLE, SOCKETS, TABLE, TEXTS
 from tests.site.world import World, served_world
 from tests.swarm.building import HIDDEN, Page
 
@@ -32,9 +34,8 @@ def secret(purpose):
 class Asked:
     """One request, which is undone afterwards."""
 
-    def __init__(self, world, person, method, route, names):
-        self.writes = []
-        client, url = world.client(person), route.url(names)
+    def __init__(self, client, method, route, names):
+        self.writes, url = [], route.url(names)
         send = getattr(client, method.lower())
         is_api = url.startswith("/api/")
         body = {} if is_api or method == "GET" else POSTED.get(route.name, {"act": "approve"})
@@ -60,7 +61,7 @@ def faults_at(world, route, is_public, seen):
     missing = world.names | {"slug": "no-such-project"} | dict.fromkeys(["project_id", "object_id"], str(uuid.uuid4()))
     for method, allowed in listed.items():
         for person in PEOPLE:
-            asked, place = Asked(world, person, method, route, world.names), f"{person}: {method} {route.name}"
+            asked, place = Asked(world.client(person), method, route, world.names), f"{person}: {method} {route.name}"
             if asked.got_in != (person in allowed) or asked.status >= 500:
                 yield f"{place} answers {asked.status}"
             if not asked.got_in and asked.writes:
@@ -71,13 +72,13 @@ def faults_at(world, route, is_public, seen):
             if person != "owner" and HIDDEN[0] in asked.text:
                 yield f"{place} shows a hidden test"
             if not is_public and person in ("anonymous", "removed") and route.url(missing) != route.url(world.names):
-                absent = Asked(world, person, method, route, missing)
+                absent = Asked(world.client(person), method, route, missing)
                 if asked.without(world.names) != absent.without(missing):
                     yield f"{place} tells a forbidden project from a missing one"
     # Django's own views answer methods that they never name.
     if route.name not in {name for _method, name in API} and not any("other_owner" in each for each in listed.values()):
         for method in set(METHODS) - set(listed):
-            if (asked := Asked(world, "other_owner", method, route, world.names)).got_in:
+            if (asked := Asked(world.client("other_owner"), method, route, world.names)).got_in:
                 yield f"other_owner: {method} {route.name} answers {asked.status}"
 
 
@@ -91,6 +92,28 @@ def test_each_person_gets_what_the_table_says_and_nothing_else(quick_gate, is_pu
         faults += faults_at(world, route, is_public, seen)
     assert not faults, "\n".join(faults)
     assert seen == set(TEXTS)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_public", [False, True], ids=["private", "public"])
+def test_a_guest_is_a_visitor_who_can_also_volunteer(quick_gate, is_public):
+    world, guest, added = World(secret, is_public=is_public), browser_of(), set()
+    cookies = {name: cookie.value for name, cookie in guest.cookies.items()}
+    if is_public:
+        volunteer(project=world.build.project, by=guest.guest)
+    catch_up(Project.objects.all(), 10)
+    hidden = [HIDDEN[0], *(secret(purpose) for purpose, rule in TEXTS.items() if "anonymous" not in rule[is_public])]
+    named = {route.name: route for route in routes()}
+    for (method, name), rule in TABLE.items():
+        cache.clear()
+        client = world.client("anonymous")
+        client.cookies.load(cookies)
+        asked = Asked(client, method, named[name], world.names)
+        assert asked.status < 500 and not [each for each in hidden if each in asked.text], (method, name)
+        assert asked.got_in or not asked.writes, (method, name)
+        if asked.got_in != ("anonymous" in rule[is_public]):
+            added.add((method, name))
+    assert added == {(method, name) for method, name in FOR_GUESTS if is_public or "slug" not in named[name].parameters}
 
 
 def test_the_table_has_every_route_and_every_method_of_the_api():
