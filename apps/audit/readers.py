@@ -30,7 +30,7 @@ _KINDS = {
         "dispute.settled",
         "release.created",
         "release.live",
-        *("plan.adopted", "owner.changed", "cells.inherited", "nectar.awarded", "nectar.entered"),
+        *("plan.adopted", "owner.changed", "cells.inherited", "nectar.entered"),
         *("split.proposed", "split.adopted", "project.launched"),
         *("draws.begun", "work.drawn", "lease.expired", "lease.returned", "cell.escalated"),
         *("result.opened", "verdict.sealed", "result.settled", "seats.opened", "result.refuted", "guards.marked"),

@@ -20,8 +20,8 @@ def open_library(library: Library, slug: str, *, is_replay: bool = False) -> tup
     if not Project.objects.filter(slug=slug).exists():
         # Another launch may take the address meanwhile.
         with suppress(IntegrityError):
-            place = {"by": owner, "slug": slug, "is_public": True, "is_replay": is_replay}
-            return launch_library(files=library.files, **said, **place), True
+            made = launch_library(files=library.files, by=owner, slug=slug, is_public=True, is_replay=is_replay, **said)
+            return made, True
     if project := owned_by(owner).filter(slug=slug, is_library=True, is_replay=is_replay, name=said["name"]).first():
         return project, False
     raise Refused(_("Another project has the address “%(slug)s”. Choose one with --slug.") % {"slug": slug})

@@ -42,8 +42,8 @@ class Contributor:
 
     def ask(self, *, project: str | None = None, roles: Collection[str] = (), tier: str | None = None) -> Work:
         """By default, for anything anywhere. The same request reveals what can be revealed."""
-        wish = {"project": project, "roles": list(roles), "tier": tier, "model": self._model}
-        wish["reveals"] = self.pocket.reveals[:_MOST_REVEALS]
+        reveals = self.pocket.reveals[:_MOST_REVEALS]
+        wish = {"project": project, "roles": list(roles), "tier": tier, "model": self._model, "reveals": reveals}
         said = self.client.call("POST", "work/", {name: value for name, value in wish.items() if value})
         self._settle(said["outcomes"])
         return Work(said["project"] and said["project"]["slug"], said["card"], said["seat"], said["reason"])

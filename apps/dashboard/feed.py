@@ -97,7 +97,7 @@ _FOR_THE_OWNER = {
 }
 SENTENCES = _FOR_EVERYONE | _FOR_THE_TEAM | _FOR_THE_OWNER
 UNTOLD = {"cells.moved", "release.live", "files.accepted", "autopilot.called", "autopilot.resealed"}
-UNTOLD |= {"plan.adopted", "owner.changed", "cells.inherited", "nectar.awarded"}
+UNTOLD |= {"plan.adopted", "owner.changed", "cells.inherited", "guards.marked"}
 UNTOLD |= {"answer.signed", "split.adopted", "draws.begun", "work.drawn", "lease.expired", "lease.returned"}
 UNTOLD |= {"beacon.heard", "reason.kept", "reason.published"}
 UNTOLD |= {"result.opened", "verdict.sealed", "result.settled", "seats.opened"}
@@ -113,7 +113,6 @@ LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
     "plan.adopted": _("Adopted the plan"),
     "owner.changed": _("Became the owner"),
     "cells.inherited": _("Began with finished cells"),
-    "nectar.awarded": _("Awarded nectar"),
     "dispute.opened": _("Disputed a test"),
     "dispute.settled": _("Settled a dispute"),
     "release.created": _("Made a release"),
@@ -131,6 +130,7 @@ LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
     "verdict.sealed": _("Sealed a verdict"),
     "result.settled": _("Counted the guards' verdicts"),
     "seats.opened": _("Published the guards' verdicts"),
+    "guards.marked": _("Updated the guards' records"),
     "result.refuted": _("Showed a Bee to be wrong"),
     "note.removed": _("Removed a note from the board"),
     "beacon.heard": _("Took a round from the beacon"),

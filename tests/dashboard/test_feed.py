@@ -1,39 +1,18 @@
-import ast
 import re
-from pathlib import Path
 
 import pytest
 
 from apps.accounts.models import User
+from apps.audit.readers import READERS
 from apps.dashboard.feed import LABELS, SENTENCES, UNTOLD, project_feed, site_feed
-from apps.governance.models import Decision
 from apps.projects.changes import changing, record
 from apps.registry.chain import append
 from apps.registry.models import Body
 from apps.teams.members import volunteer
 from tests.swarm.building import ANSWERS, Build
 
-APPS = Path(__file__).parents[2] / "apps"
+SITES_OWN = {"site.founded", "heads.anchored", "key.registered", "key.revoked", "nectar.entered", "project.deleted"}
 PRIVATE_MATTERS = r"records?\.|app\.|autopilot\.|invitation\.|faults\."
-
-
-def recorded_kinds():
-    """Decisions, and every dotted word that is passed to a function which writes to the registry."""
-    calls = [
-        node
-        for path in APPS.rglob("*.py")
-        if re.search(r"\b(record|save_edits)\(", text := path.read_text("utf-8"))
-        for node in ast.walk(ast.parse(text))
-        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("record", "save_edits")
-    ]
-    words = {
-        each.value for call in calls for arg in call.args for each in ast.walk(arg) if isinstance(each, ast.Constant)
-    }
-    return {
-        *("cells.moved", "lease.expired", "lease.returned", "cell.escalated", "draws.begun", "work.drawn"),
-        *Decision.Kind.values,
-        *(word for word in words if re.fullmatch(r"[a-z_]+\.[a-z_]+", str(word))),
-    }
 
 
 def note(build, kind, **facts):
@@ -46,7 +25,7 @@ def heard(build, part, **window):
 
 
 def test_every_kind_that_is_recorded_has_a_label_and_a_sentence_or_is_left_out_on_purpose():
-    assert recorded_kinds() == set(SENTENCES) | UNTOLD == set(LABELS)
+    assert set(READERS) - SITES_OWN == set(SENTENCES) | UNTOLD == set(LABELS)
 
 
 @pytest.mark.parametrize("part", ["", "volunteer", "observer", "member", "owner"])

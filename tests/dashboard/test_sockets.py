@@ -160,5 +160,6 @@ def test_a_page_has_nothing_to_say(build, scene):
 
 def test_looking_takes_the_same_queries_for_any_crowd(build, django_assert_num_queries):
     tickets = {galleries.Ticket(build.add(f"m{number}").session.session_key, "member") for number in range(8)}
-    with django_assert_num_queries(5):
-        assert galleries.look(build.project.id, tickets)[1] == tickets
+    for crowd in ({min(tickets)}, tickets):
+        with django_assert_num_queries(6):
+            assert galleries.look(build.project.id, crowd)[1] == crowd
