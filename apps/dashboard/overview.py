@@ -13,9 +13,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from apps.cells.models import ROLES, Answer, Cell, Role
-from apps.dashboard.branches import Branch, branches_of, features_by_state
+from apps.dashboard.branches import Branch, branches_of, tree
 from apps.dashboard.estimate import Estimate, Finished, estimate
 from apps.dashboard.feed import Event, names_of, project_feed
+from apps.dashboard.guarding import Guarded, guarded_in
 from apps.dashboard.standings import with_standings
 from apps.dashboard.states import ALWAYS_TO_COME, FOLLOWS, State, Tally, state_of
 from apps.dashboard.workers import Worker, held_cells, workers_on
@@ -93,6 +94,7 @@ class Overview:
     comb: list[Hexagon]
     milestones: list[Milestone]
     branches: list[Branch]
+    guards: Guarded
     workers: list[Worker]
     worker_count: int
     waits: list[Wait]
@@ -122,6 +124,7 @@ class _Spot(NamedTuple):
     kind: str
     subject: str
     state: str
+    branch: str
 
 
 def may_open(project: Project, part: str, viewer: Person) -> bool:
@@ -136,13 +139,14 @@ def overview(project: Project, viewer: Person) -> Overview:
         raise Http404
     part, standing = part_in(viewer, project), project.standing
     with in_projects(project.id):
-        cells = _rows()
+        cells, nodes = _rows(), tree()
+        spots = _spots(cells)
         workers = workers_on(held_cells(), MOST_WORKERS)
         people, models = _credits(cells)
-        features, branches = features_by_state(), branches_of((cell.branch, cell.status) for cell in cells)
+        branches = branches_of(project, nodes, ((spot.branch, spot.state == State.DONE) for spot in spots))
+        guards = guarded_in(project)
         has_preview = Hive.objects.filter(kind=Hive.Kind.PREVIEW).exists()
-    spots = _spots(cells)
-    tally = Tally(**Counter(spot.state for spot in spots))
+    tally, features = Tally(**Counter(spot.state for spot in spots)), Counter(node.state for node in nodes)
     is_open = standing.is_live and may_open(project, part, viewer)
     step = _step(project, part, tally, is_open)
     left = [(spot.kind, spot.subject) for spot in spots if spot.state != State.DONE]
@@ -163,6 +167,7 @@ def overview(project: Project, viewer: Person) -> Overview:
         comb=_comb(spots),
         milestones=_milestones(spots, step, features if project.is_library else None) if spots else [],
         branches=branches,
+        guards=guards,
         workers=workers,
         worker_count=len({cell.worker for cell in cells if cell.is_held}),
         waits=[] if project.is_taken_down else _waits(step, spots, features),
@@ -192,13 +197,15 @@ def _step(project: Project, part: str, tally: Tally, is_open: bool) -> Next:
 
 def _spots(cells: list[_Row]) -> list[_Spot]:
     """With the cells that are sure to come, in an order that keeps one in its place when its turn arrives."""
-    spots = [_Spot(cell.kind, cell.subject, state_of(cell.status, cell.is_held)) for cell in cells]
+    spots = [_Spot(cell.kind, cell.subject, state_of(cell.status, cell.is_held), cell.branch) for cell in cells]
     kinds, made = {spot.kind for spot in spots}, {spot[:2] for spot in spots}
-    coming: list[tuple[str, str]] = [(kind, "") for kind in ALWAYS_TO_COME if Kind.PLAN in kinds and kind not in kinds]
-    coming += [(FOLLOWS[spot.kind], spot.subject) for spot in spots if spot.kind in FOLLOWS]
+    coming: dict[tuple[str, str], str] = {
+        (kind, ""): "" for kind in ALWAYS_TO_COME if Kind.PLAN in kinds and kind not in kinds
+    }
+    coming |= {(FOLLOWS[spot.kind], spot.subject): spot.branch for spot in spots if spot.kind in FOLLOWS}
     spots += [
-        _Spot(str(kind), subject, State.WAITING.value)
-        for kind, subject in dict.fromkeys(coming)
+        _Spot(str(kind), subject, State.WAITING.value, branch)
+        for (kind, subject), branch in coming.items()
         if (kind, subject) not in made
     ]
     first = {spot.subject: index for index, spot in reversed(list(enumerate(spots)))}
@@ -241,7 +248,8 @@ def _milestones(spots: list[_Spot], step: Next, features: Counter[str] | None) -
     if features is not None:
         cells[Kind.REVIEW] -= sum(spot.kind == Kind.REVIEW and spot.state == State.WAITING for spot in spots)
         return library_milestones(cells, done, features, step.code)
-    return milestones(cells, done, step.code, fits_together=_Spot(Kind.REVIEW, "", State.WAITING) not in spots)
+    fits_together = all(spot[:3] != (Kind.REVIEW, "", State.WAITING) for spot in spots)
+    return milestones(cells, done, step.code, fits_together=fits_together)
 
 
 def _waits(step: Next, spots: list[_Spot], features: Counter[str]) -> list[Wait]:

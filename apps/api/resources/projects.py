@@ -63,12 +63,21 @@ class Milestone(Shape):
 
 
 class Branch(Shape):
-    """A top-level feature, and its cells so far."""
+    """A top-level feature. In a library it counts cells, and in an app, the features that are built as they are."""
 
     path = s.CharField()
     title = s.CharField()
     done = s.IntegerField()
-    cells = s.IntegerField()
+    total = s.IntegerField()
+    boost = s.IntegerField(help_text="From 1, which is none, to 5.")
+
+
+class Guarded(Shape):
+    """Bees, by their latest result before the guards."""
+
+    verified, waiting, arbitrated = (s.IntegerField() for _each in range(3))
+    reopened = s.IntegerField(help_text="Shown to be wrong, or sent back by the owner, and not yet built again.")
+    one_in = s.IntegerField(allow_null=True, help_text="The weakest figure among the verified.")
 
 
 class Wait(Shape):
@@ -113,6 +122,7 @@ class Dashboard(Shape):
     comb = Hexagon(many=True)
     milestones = Milestone(many=True)
     branches = Branch(many=True)
+    guards = Guarded()
     workers = Worker(many=True)
     worker_count = s.IntegerField()
     waits = Wait(many=True)

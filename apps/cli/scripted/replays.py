@@ -33,10 +33,7 @@ KEPT_FOR_VISITORS = 1
 _SLUG = re.compile(r"replay-([0-9]{1,9})")
 _QUIET = timedelta(minutes=1)
 _REASON = "The demo's script did this in the owner's name."
-_NOTICE = (
-    "This is a demo. Contributors named script-… replay a model's recorded answers, and you can work beside them. "
-    "It is deleted a few libraries later."
-)
+_NOTICE = "This copy is a demo, and will be deleted."
 
 _recording = cache(Recording)
 
@@ -107,7 +104,9 @@ def replays() -> list[Replay]:
 def _open_after(last: int) -> Replay:
     number = next(each for each in count(last + 1) if not Project.objects.filter(slug=f"replay-{each}").exists())
     library = _recording(_name_of(number)).library()
-    library = replace(library, name=f"{library.name} (replay {number})", goal=f"{library.goal} {_NOTICE}")
+    library = replace(
+        library, name=f"{library.name} (replay\N{NO-BREAK SPACE}{number})", goal=f"{library.goal} {_NOTICE}"
+    )
     return Replay(open_library(library, f"replay-{number}", is_replay=True)[0], number)
 
 
