@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, F, Min, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -105,7 +105,7 @@ def shown(reader: Person, project: Project, results: Iterable[Result]) -> list[S
     sealed = Counter(Seat.objects.filter(result__in=page).exclude(sealed=None).values_list("result", flat=True))
     ruled = {each.id: each.cell.label for each in page if each.standing in (Standing.ARBITRATED, Standing.RETURNED)}
     rulings = published_decisions(reader, project).filter(kind=Decision.Kind.ARBITRATED, subject__in=ruled.values())
-    reasons = dict(rulings.order_by("id").values_list("subject", "told"))
+    reasons = dict(rulings.order_by("id").values_list("subject", F("told")))
     return [Shown(each, sealed[each.id], reasons.get(ruled.get(each.id)) or "") for each in page]
 
 

@@ -36,7 +36,7 @@ def check_some() -> bool:
         approvals = list(seats.filter(state=State.REPLAYING)[:_MOST_AT_ONCE])
         waiting = Counterexample.objects.select_related("project", "result").filter(status=Status.CHECKING)
         reports = list(waiting.order_by("id")[:_MOST_AT_ONCE])
-    jobs = [*map(_replaying, rejections + approvals), *map(_confirming, [*rejections, *reports])]
+    jobs = [*map(_replaying, rejections + approvals), *map(_confirming, rejections), *map(_confirming, reports)]
     found = iter(facts_of(jobs))
     replays = {seat.id: next(found) for seat in rejections + approvals}
     for seat in rejections:

@@ -84,7 +84,9 @@ def open_some() -> bool:
                 batches.append((project, _gather(project, room)))
     every = [bee for _project, bees in batches for bee in bees]
     jobs = [{"stage": "traps", "material": bee.material, "seed": seed_of_traps(bee.secret)} for bee in every]
-    traps = {bee.cell.id: facts["traps"] if facts else [] for bee, facts in zip(every, facts_of(jobs), strict=True)}
+    traps: dict[int, list[Json]] = {
+        bee.cell.id: facts["traps"] if facts else [] for bee, facts in zip(every, facts_of(jobs), strict=True)
+    }
     for project, bees in batches:
         with suppress(Gone), changing(project):
             for bee in bees:

@@ -177,7 +177,7 @@ class Panel:
         self.judge(unmarked, Mark.UPHELD if result.standing == Standing.VERIFIED else Mark.UNPROVEN)
         judged = self._in(State.JUDGED)
         rows = [[seat.person, seat.token, seat.salt, seat.case_hash, seat.trap, seat.mark] for seat in judged]
-        promised = {"secret": result.secret, "traps": result.trap_count, "digest": result.digest}
+        promised: Json = {"secret": result.secret, "traps": result.trap_count, "digest": result.digest}
         record(self.project, "seats.opened", **self.facts, round=result.round, **promised, seats=rows)
         for seat in judged + self._in(State.DROPPED):
             seat.state, seat.network = State.OPENED if seat.state == State.JUDGED else seat.state, ""

@@ -59,8 +59,8 @@ def accept_stalled(*, project: Project, by: User, through: int, reason: str) -> 
 
 
 def _rule(panel: Panel, by: User, reason: str, *, accept: bool) -> None:
-    label, facts = panel.result.cell.label, {"result": panel.result.number, "accepted": accept}
-    decide(panel.project, Decision.Kind.ARBITRATED, label, by=by, reason=reason, **facts)
+    label, number = panel.result.cell.label, panel.result.number
+    decide(panel.project, Decision.Kind.ARBITRATED, label, by=by, reason=reason, result=number, accepted=accept)
     panel.settle(Result.Standing.ARBITRATED if accept else Result.Standing.RETURNED)
     if not accept:
         send_back(panel, f"The owner sent this Bee back: {reason}")

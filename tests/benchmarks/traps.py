@@ -1,7 +1,7 @@
 """Whether a trap shows without being run, in the recorded model-written Bees of the trial and the prepared libraries.
 
-Each reader gives a job a suspicion. One that learns is trained on the jobs of all the other Bees. As a control, the same
-readers are given the gate's own mutants, which make no effort to look natural.
+Each reader gives a job a suspicion. One that learns is trained on the jobs of all the other Bees. As a control, the
+same readers are given the gate's own mutants, which make no effort to look natural.
 """
 
 import json

@@ -12,7 +12,8 @@ def when_long(statement):
 
 
 def material(body=SUM, tests=TESTS, **options):
-    return material_of(library(body, tests, **options), "SumBee", tests)
+    """A library must have a test, although its jobs may be given none."""
+    return material_of(library(body, tests or TESTS, **options), "SumBee", tests)
 
 
 RIGHT = {

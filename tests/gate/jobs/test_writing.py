@@ -71,7 +71,7 @@ def test_writing_runs_no_code_of_the_apps(calls):
     [
         {"type": "array", "items": {"type": "string", "minLength": 10**6}, "minItems": 10**6},
         record(**dict.fromkeys("abcdefghijklmnopqrst", {"$ref": "NumbersHoney"})),  # noqa: RUF024
-        record(**{f"field{number}": STRING for number in range(3000)}),
+        record(**{f"a_field_with_a_long_name{number}": STRING for number in range(1000)}),
     ],
     ids=["huge", "endless", "vast"],
 )
