@@ -41,7 +41,10 @@ def _connect(folder: Path, scratch: Path) -> None:
         os.environ.pop(name, None)
     load_settings(scratch)
     if is_sqlite:
-        settings.DATABASES["default"].update(NAME=_read_only(folder / _DATABASE, scratch), OPTIONS={})
+        database = settings.DATABASES["default"]
+        # Its other options would write.
+        options = {"timeout": database["OPTIONS"]["timeout"]}
+        database.update(NAME=_read_only(folder / _DATABASE, scratch), OPTIONS=options)
 
 
 @contextmanager
