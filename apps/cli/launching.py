@@ -1,5 +1,6 @@
 """`waggle launch`: opens a prepared library as a public project."""
 
+import shlex
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -45,6 +46,8 @@ def launch(which: tuple[str, ...], every: bool, slug: str | None, data: Path | N
     wanted = [(_checked(folder, NAMES), slug or _slug_of(folder)) for folder in folders]
     set_up(data)
     _open(wanted)
+    command = shlex.join(["waggle", "serve", *(["--data", str(data)] if data else [])])
+    echo(_("If Waggle is not running, start it with: %(command)s", command=command))
 
 
 def _list() -> None:

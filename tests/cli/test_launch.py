@@ -61,7 +61,7 @@ def test_a_folder_is_launched_once_as_a_public_project(site, tmp_path):
     folder = own_folder(tmp_path / "My Sums")
     assert "“Sums” is open to volunteers at /p/my-sums/" in waggle("launch", folder).output
     again = waggle("launch", folder)
-    assert again.exit_code == 0 and "already" in again.output
+    assert again.exit_code == 0 and "already" in again.output and "start it with: waggle serve" in again.output
     project = Project.objects.get()
     assert project.is_listed and not project.is_replay
     assert [cell.label for cell in rows(project, Cell, status="open")] == ["bee Add1Bee"]
