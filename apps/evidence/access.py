@@ -26,7 +26,8 @@ def files_for(person: Person, project: Project) -> Given:
     """Others get what they could copy, and not even that while a Builder has work that hidden tests will judge."""
     if part_in(person, project) == Role.OWNER:
         return Given.PUBLISHED
-    if not (person.is_authenticated and listed().filter(id=project.id).exists()):
+    # Copying an app takes an account, and downloading a published library does not.
+    if not ((person.is_authenticated or project.published) and listed().filter(id=project.id).exists()):
         return Given.NONE
     with in_projects(project.id):
         judged = Cell.objects.filter(kind__in=[Cell.Kind.TESTS, Cell.Kind.BEE, Cell.Kind.REPAIR])
