@@ -7,6 +7,7 @@ cells that a split or a design has yet to call for.
 """
 
 import heapq
+import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -115,14 +116,15 @@ def estimate(
         return Estimate(0, len(finished), round(usual))
     pace = {kind: median(times[kind]) if len(times[kind]) >= _LEAST_OF_A_KIND else usual for kind in Kind.values}
     counts, jobs = Counter(kind for kind, _subject in left), _jobs(left, pace, 1 if is_library else CELLS_A_CARD)
-    if is_library:
-        jobs += [(pace[kind], 0) for kind in _IN_TURN for _other in range(counts[kind] - 1)]
-        counts = Counter(set(counts))
-    in_turn = sum(counts[kind] * pace[kind] for kind in _IN_TURN)
-    crowds = _FEW if len(jobs) <= _FEW[-1] else _MANY
+    widest = max(1, len(jobs), *(counts[kind] for kind in _IN_TURN if is_library))
+
+    def in_turn(people: int) -> float:
+        return sum(math.ceil(counts[kind] / (people if is_library else 1)) * pace[kind] for kind in _IN_TURN)
+
+    crowds = _FEW if widest <= _FEW[-1] else _MANY
     # A larger crowd can always leave someone idle, so it is never slower.
-    spans = accumulate((round(in_turn + _side_by_side(jobs, people)) for people in crowds), min)
+    spans = accumulate((round(in_turn(people) + _side_by_side(jobs, people)) for people in crowds), min)
     forecasts = tuple(map(Forecast, crowds, spans))
-    soonest = round(in_turn + max(map(sum, jobs), default=0))
+    soonest = round(in_turn(widest) + max(map(sum, jobs), default=0))
     enough = next((each.contributors for each in forecasts if each.seconds <= soonest), None)
     return Estimate(len(left), len(finished), round(usual), forecasts, enough)

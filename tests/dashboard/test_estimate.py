@@ -56,6 +56,16 @@ def test_people_help_until_each_chain_of_cards_has_one():
     assert found.enough == 4
 
 
+def test_a_librarys_features_are_reviewed_side_by_side():
+    found = estimate(A_MINUTE_EACH, [("review", "1"), ("review", "2")], is_library=True)
+    assert (minutes(found)[1], minutes(found)[2], found.enough) == (2, 1, 2)
+
+
+def test_a_library_deals_one_cell_to_a_card():
+    found = estimate(A_MINUTE_EACH, [*bees(3), ("review", "1")], is_library=True)
+    assert (minutes(found)[1], minutes(found)[3], found.enough) == (7, 3, 3)
+
+
 def test_a_large_project_is_forecast_for_large_crowds():
     found = estimate(A_MINUTE_EACH, bees(1200))
     assert (minutes(found)[1], minutes(found)[100], found.enough) == (2400, 24, None)
