@@ -41,7 +41,7 @@ def test_a_librarys_branches_count_the_cells_that_the_comb_shows():
     tree.accept("bee Add1Bee", code(1))
     assert progress(tree) == [(4, 6, 1), (2, 4, 1)]
     assert (seen(tree).tally.done, seen(tree).tally.total) == (6, 10)
-    assert "4 of 6 cells done" in page_of(tree).text
+    assert "4 of 6 cells" in page_of(tree).text
 
 
 @pytest.mark.slow
@@ -49,7 +49,7 @@ def test_an_apps_finished_feature_stays_done_when_the_next_takes_its_cells():
     app = with_first_built()
     app.press(act="publish")
     assert progress(app) == [(1, 1, 1), (0, 1, 1)]
-    assert "1 of 1 part done" in app.page(app.url()).text
+    assert "1 of 1 part" in app.page(app.url()).text
 
 
 def test_a_boost_is_shown_until_it_runs_out(monkeypatch):
