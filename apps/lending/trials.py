@@ -10,10 +10,12 @@ from datetime import timedelta
 
 from apps.accounts.attempts import Limit
 from apps.accounts.models import User
+from apps.board.notes import NOTES
 from apps.cells.models import Answer, Card, Cell
 from apps.cells.parts import files_for, statements, writes
 from apps.formats.app import App
 from apps.formats.files import Json
+from apps.formats.splits import SPLIT
 from apps.gate.jobs import describe, material_of, write_job
 from apps.gate.stages import failed
 from apps.llm.reader import Reading, read_answer
@@ -32,7 +34,7 @@ Kind = Cell.Kind
 TRIALS = Limit("trial", 60, timedelta(minutes=10), people=30)
 # This work is done in the web process, and not in the gate's. A longer reply goes straight to the gate.
 LONGEST = 200_000
-_TRIED = (Kind.TESTS, Kind.BEE, Kind.SCREEN)
+_PLAN_OR_SPLIT = {"plan.json", SPLIT}
 
 
 @dataclass
@@ -62,6 +64,9 @@ def _with_earlier(text: str, earlier: str, cells: list[Cell]) -> tuple[str, Read
         for path, content in read_answer(earlier).files.items()
         if path not in named and any(writes(cell, path) for cell in going_on)
     }
+    # A Scout who has changed their mind about whether to split starts afresh.
+    if named & _PLAN_OR_SPLIT and rest.keys() & _PLAN_OR_SPLIT:
+        return text, reading
     if rest and any(owns(cell, path) for cell in cells for path in named):
         files = "".join(f"// file: {path}\n{content}" for path, content in rest.items())
         whole = f"````\n{files}````\n\n{text}"
@@ -83,7 +88,7 @@ def try_reply(*, card: Card, by: User, text: str, earlier: str, failures: Mappin
     """
     with in_projects(card.project_id):
         cells, deals = answerable(card, by, part_in(by, card.project), card.project)
-        if max(len(text), len(earlier)) > LONGEST or OPENING in text or any(cell.kind not in _TRIED for cell in cells):
+        if max(len(text), len(earlier)) > LONGEST or OPENING in text:
             return Trial(text)
         for cell, deal in deals.items():
             resume(cell, deal.attempt)
@@ -93,7 +98,7 @@ def try_reply(*, card: Card, by: User, text: str, earlier: str, failures: Mappin
 @in_english()
 def _tried(cells: list[Cell], text: str, earlier: str, failures: Mapping[str, str]) -> Trial:
     text, reading = _with_earlier(text, earlier, cells)
-    named = sorted(_named_in(reading))
+    named = sorted(_named_in(reading) - {NOTES})
     trial = Trial(text, ignored=[path for path in named if not any(owns(cell, path) for cell in cells)])
     if trial.ignored == named:
         return trial
