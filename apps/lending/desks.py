@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from apps.accounts.models import User
 from apps.cells.models import Answer, Card, Cell
-from apps.lending.records import earned_by
+from apps.lending.records import Earned, earned_by
 from apps.projects.access import part_in, worked_on_by
 from apps.projects.changes import Refused, changing
 from apps.projects.models import Project
@@ -31,7 +31,7 @@ class Desk:
     until: datetime | None = None
     refusal: str = ""
     """Why they may not."""
-    earned: int = 0
+    earned: Earned = field(default_factory=Earned)
     awaits_nectar: bool = False
 
     @property

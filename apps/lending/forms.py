@@ -4,6 +4,12 @@ from django.utils.translation import gettext_lazy as _
 from apps.cells.models import Cell
 from apps.swarm.forms import AnswerForm, RawText
 
+STRENGTHS = {
+    Cell.Tier.ECONOMY.value: _("A small or fast model: only the simplest cards"),
+    Cell.Tier.STANDARD.value: _("A capable model: all but plans and designs"),
+    Cell.Tier.FRONTIER.value: _("One of the strongest: any card"),
+}
+
 
 class GuestCodeForm(forms.Form):
     code = forms.CharField(
@@ -19,12 +25,7 @@ class TierForm(forms.Form):
         coerce=int,
         empty_value=None,
         widget=forms.RadioSelect,
-        choices=[
-            ("", _("I do not know: give me any card")),
-            (Cell.Tier.ECONOMY.value, _("A small or fast model: only the simplest cards")),
-            (Cell.Tier.STANDARD.value, _("A capable model: all but plans and designs")),
-            (Cell.Tier.FRONTIER.value, _("One of the strongest: any card")),
-        ],
+        choices=[("", _("I do not know: give me any card")), *STRENGTHS.items()],
     )
 
 

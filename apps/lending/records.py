@@ -25,14 +25,25 @@ class Guarded:
     outcome: Outcome
 
 
+@dataclass(frozen=True)
+class Earned:
+    amount: int = 0
+    has_shares: bool = False
+    """Then their balance has grown by less than the amount."""
+
+    def __bool__(self) -> bool:
+        return self.amount > 0
+
+
 def nectar_of(person: User) -> int:
     held = Account.objects.filter(person=person.pk, kind__in=(NECTAR, INSIDE))
     return int(held.aggregate(sum=Sum("balance", default=0))["sum"])
 
 
-def earned_by(person: User, *, since: datetime, project: Project) -> int:
+def earned_by(person: User, *, since: datetime, project: Project) -> Earned:
     awards = Transaction.objects.filter(person=person.pk, at__gte=since, chain=project.id)
-    return int(awards.aggregate(sum=Sum("amount", default=0))["sum"])
+    found = awards.aggregate(sum=Sum("amount", default=0), public=Count("id", filter=Q(is_public=True)))
+    return Earned(int(found["sum"]), has_shares=bool(found["public"]))
 
 
 def guarding_by(person: User) -> dict[str, object]:

@@ -74,6 +74,7 @@ function setBusy(now) {
 }
 
 async function check(form) {
+  for (const stale of form.querySelectorAll(".errorlist, #advice")) stale.remove();
   setBusy(true);
   const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
   const trial = await Promise.race([tried(form), late]).catch(() => {});
@@ -115,4 +116,6 @@ function prepare() {
 }
 
 document.addEventListener("htmx:afterSettle", ({ target }) => target.id === "work" && prepare());
+// A refused reply comes back as the response to its form, and a reload would send it again over what is typed since.
+history.replaceState(null, "");
 prepare();

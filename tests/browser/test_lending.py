@@ -13,7 +13,7 @@ from tests.swarm.building import reply
 
 pytestmark = pytest.mark.slow
 
-PHONE = {"viewport": {"width": 375, "height": 740}, "reduced_motion": "reduce"}
+PHONE = {"viewport": {"width": 360, "height": 740}, "reduced_motion": "reduce"}
 NAME = "Sums <img class=pwned src=x>"
 PASSPHRASE = "four quite unrelated words"
 
@@ -69,6 +69,17 @@ def test_a_visitor_corrects_a_reply_in_the_browser_earns_nectar_and_keeps_it(own
     assert "bees/Add1Bee/bee.js" in page.evaluate("navigator.clipboard.readText()")
     assert not faults_of(page)
 
+    answer = page.get_by_label("Paste the AI's reply")
+    answer.fill("Sorry, I cannot help with that.")
+    press(page, "Check the reply")
+    shows(page, "See that you copied the AI's whole reply")
+    paste(page, code(1, "0"))
+    shows(page, "This browser found a mistake")
+    expect(page.locator(".errorlist, #advice")).to_have_count(0)
+    answer.fill("Half of a reply")
+    page.reload()
+    expect(answer).to_have_value("Half of a reply")
+
     for wrong, told in (
         ("payload.n + 2", "The test “From 0” fails"),
         ("(", "has a bracket"),
@@ -88,13 +99,15 @@ def test_a_visitor_corrects_a_reply_in_the_browser_earns_nectar_and_keeps_it(own
     assert not faults_of(page)
     paste(page, code(1))
     shows(page, "You earned 6 g of nectar")
-    shows(page, "Your nectar: 6 g")
+    shows(page, "Your nectar: 5.4 g")
     assert not faults_of(page)
     facts = inside(own_server, site.facts)
     assert (facts["answers"], facts["signed"], facts["struck"]) == (["rejected", "accepted"], 2, 0)
     press(page, "Get the next card")
     shows(page, "You already had another role")
     assert not faults_of(page)
+    press(page, "Guard in the meantime")
+    shows(page, "Nothing to guard just now")
 
     page.get_by_role("link", name="Keep your work").click()
     for label in ("Passphrase (12", "The passphrase again"):
@@ -113,7 +126,7 @@ def test_a_visitor_corrects_a_reply_in_the_browser_earns_nectar_and_keeps_it(own
     shows(other, "now belongs to your account")
     other.goto(f"{own_server.url}/lend/browser/#on")
     shows(other, "Nothing to guard just now")
-    expect(other.locator("#nectar")).to_have_text("6 g")
+    expect(other.locator("#nectar")).to_have_text("5.4 g")
 
 
 def test_a_card_can_be_given_back_run_out_or_be_answered_by_a_browser_that_cannot_check(own_server, window):
@@ -194,6 +207,20 @@ def test_a_guard_catches_a_trap_and_reveals_after_a_lost_connection_and_a_reload
     expect(page.locator("#sealed")).to_be_hidden()
     assert not faults_of(page)
     assert inside(own_server, site.facts)["struck"] == 0
+
+
+def test_a_verdict_that_was_sealed_in_a_closed_tab_is_revealed_on_the_next_visit(own_server, window):
+    (cookies,) = inside(own_server, site.with_bees, NAME, 1, [1])
+    page = as_guest(window, own_server.start(), cookies)
+    press(page, "Start guarding")
+    expect(page.locator(".verdicts .sealed")).to_have_count(1)
+    page.close()
+    inside(own_server, site.pass_a_minute)
+    assert inside(own_server, site.facts)["seats"] == ["sealed"]
+    later = page.context.new_page()
+    with later.expect_response("**/reveals/"):
+        later.goto(f"{own_server.url}/bee/")
+    assert inside(own_server, site.facts)["seats"] == ["caught"]
 
 
 def test_two_proven_browsers_verify_a_bee_and_earn_though_one_has_left_the_page(own_server, window):

@@ -19,7 +19,7 @@ from apps.nectar.sweeping import sweep
 from apps.projects.models import Project
 from apps.projects.scope import across_projects
 from apps.swarm import verdicts
-from tests.goals.growing import code
+from tests.goals.growing import FIRST_SPLIT, code
 from tests.lending.guests import browser_of
 from tests.lending.site import facts, library
 from tests.swarm.building import ANSWERS, BEE, SCREEN, UNTRIMMED_BEE, Page, client_of, reply
@@ -107,6 +107,7 @@ def test_a_verdict_is_followed_by_nectar_and_a_true_reason():
     assert "Counting your nectar" in vic.hand_in(code(1))
     sweep()
     assert "You earned 6\N{NO-BREAK SPACE}g" in vic.look() and "card" not in vic.page.boxes
+    assert "Your nectar: 5.4\N{NO-BREAK SPACE}g" in vic.page.text and "A tenth of it turns into shares" in vic.page.text
     assert "You already had another role" in vic.post(start="")
 
 
@@ -160,6 +161,8 @@ def test_a_trial_holds_only_what_the_card_shows_and_stores_nothing():
     assert "secret" not in json.dumps(job)
     failures = json.dumps({"Add1Bee": run_job(job)["message"]})
     assert "- Add1Bee: The test “From 0” fails" in vic.trial(wrong, failures=failures).json()["correction"]
+    noted = reply(code(1, "payload.n + 2") | {"notes.json": "{}", "extra.json": "{}"})
+    assert "asks for: extra.json." in vic.trial(noted, failures=failures).json()["correction"]
     assert (facts()["answers"], facts()["struck"]) == ([], 0)
     stranger = Volunteer()
     stranger.card = vic.card
@@ -188,6 +191,32 @@ def test_a_correction_needs_to_bring_only_what_changed(build):
     vic.post(card=vic.card, answer=third["text"])
     verdicts.inspect_all()
     assert "answer was accepted" in vic.look()
+
+
+def test_a_scouts_reply_is_tried_too_and_a_change_of_mind_carries_nothing_over(build):
+    build.make_public()
+    vic, plan = Volunteer(), ANSWERS["scout"]
+    first = vic.trial(reply(plan | {"examples/blank.json": "{}"})).json()
+    assert "examples/blank.json" in first["correction"]
+    second = vic.trial(reply({"examples/blank.json": plan["examples/blank.json"]}), earlier=first["text"]).json()
+    assert not second["correction"]
+    assert vic.trial(reply(FIRST_SPLIT), earlier=first["text"]).json()["text"] == reply(FIRST_SPLIT)
+    assert facts()["answers"] == []
+    vic.post(card=vic.card, answer=second["text"])
+    verdicts.inspect_all()
+    assert "answer was accepted" in vic.look()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("role", ["architect", "tester", "reviewer"])
+def test_a_trial_passes_a_good_reply_of_each_role_and_catches_broken_json(build, role):
+    build.until(role).make_public()
+    # The screen is ready beside the tests, and needs a stronger model.
+    vic, files = Volunteer(tier="0" if role == "tester" else ""), ANSWERS[role]
+    assert f"A card for the {role.title()}" in vic.page.text
+    assert not vic.trial(reply(files)).json()["correction"]
+    path = next(each for each in files if each.endswith(".json"))
+    assert path in vic.trial(reply(files | {path: '{"a": nonsense}'})).json()["correction"]
 
 
 def test_the_practice_job_passes_and_can_fail():

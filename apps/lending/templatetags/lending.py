@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from apps.accounts.guests import guest_of
 from apps.identity.devices import active_keys
-from apps.lending.forms import TierForm
+from apps.lending.forms import STRENGTHS, TierForm
 from apps.lending.guests import obstacle_to_guests
 from apps.projects.access import signed_in
 from apps.projects.models import Project
@@ -26,9 +26,10 @@ def doors(context: RequestContext, project: Project | None, obstacle: str = "") 
 
 
 @register.inclusion_tag("lending/_tier.html", takes_context=True)
-def tier_choice(context: RequestContext) -> dict[str, object]:
+def tier_choice(context: RequestContext, is_open: bool = False) -> dict[str, object]:
     tier = context.request.session.get("tier")
-    return {"field": TierForm(initial={"tier": "" if tier is None else tier})["tier"], "is_set": tier is not None}
+    field = TierForm(initial={"tier": "" if tier is None else tier})["tier"]
+    return {"field": field, "chosen": "" if tier is None else STRENGTHS[tier], "is_open": is_open}
 
 
 @register.inclusion_tag("lending/_device.html", takes_context=True)

@@ -44,7 +44,8 @@ def _own_with_cards(person: User) -> list[Project]:
 @require_safe
 @admits_guests
 def for_site(request: HttpRequest) -> HttpResponse:
-    return _choices(request, None, own=_own_with_cards(request.user) if isinstance(request.user, User) else [])
+    own = _own_with_cards(request.user) if isinstance(request.user, User) else []
+    return _choices(request, None, own=own, has_projects=listed().exists())
 
 
 @require_http_methods(["GET", "POST"])
