@@ -103,7 +103,7 @@ class Swarm(RuleBasedStateMachine):
         self.undo.enter_context(transaction.atomic())
         self.people = [person(f"volunteer{number}") for number in range(VOLUNTEERS)]
         self.cards, self.sealed = {}, defaultdict(list)
-        self.roles, self.writers = defaultdict(set), {}
+        self.roles, self.writers, self.manners = defaultdict(set), {}, {}
 
     def teardown(self):
         transaction.set_rollback(True)
@@ -225,6 +225,7 @@ class Swarm(RuleBasedStateMachine):
         with suppress(Refused):
             Bench(self, project=seat.project).commit(seat, case)
             self.sealed[seat.person].append((seat, case))
+            self.manners[seat.token] = manner
 
     @rule(who=WHO, manner=st.sampled_from(["honest", "lazy", "lying", "giving up"]), is_silent=st.booleans())
     def guard(self, who, manner, is_silent):
@@ -238,11 +239,11 @@ class Swarm(RuleBasedStateMachine):
         for sealed in self.sealed.values():
             sealed[:] = [each for each in sealed if self.bench.reveal(*each) == "sealed"]
 
-    @rule(lazy=st.sets(WHO, max_size=2))
-    def everyone_guards(self, lazy):
+    @rule(manners=st.dictionaries(WHO, st.sampled_from(["lazy", "lying"]), max_size=2))
+    def everyone_guards(self, manners):
         for number, who in enumerate(self.people):
             if isinstance(seat := self._claim(who, self.project, ["guard"]), Seat):
-                self._seal(seat, "lazy" if number in lazy else "honest")
+                self._seal(seat, manners.get(number, "honest"))
         self.wait(1)
         self.reveal()
         guards.sweep()
@@ -328,6 +329,20 @@ class Swarm(RuleBasedStateMachine):
         for award in Transaction.objects.filter(cause__in=["guard", "trap"]):
             assert Entry.objects.get(chain=award.chain, number=award.number).kind == "seats.opened"
             REACHED[award.cause] += 1
+
+    @invariant()
+    def no_honest_guard_or_sound_bee_is_blamed(self):
+        assert "honest" not in {self.manners[seat.token] for seat in rows(Seat, mark__in=["missed", "overturned"])}
+        assert all("replace(" in result.material["parts"] for result in rows(Result, standing="refuted"))
+
+    @invariant()
+    def a_verified_bee_is_unchanged_and_has_the_approvals_that_it_shows(self):
+        for result in rows(Result, standing="verified"):
+            revealed = [seat for seat in rows(Seat, result=result, trap=None) if seat.salt and not seat.case_hash]
+            assert 2 <= result.approvals <= len({seat.person for seat in revealed})
+            assert result.one_in >= (100 if result.project_id == self.project.id else 10_000)
+            (cell,) = rows(Cell, id=result.cell_id)
+            assert cell.finished == result.finished or cell.is_unwatched, "No sweep will void it."
 
     @invariant()
     def nobody_has_two_roles_on_a_bee(self):

@@ -140,7 +140,41 @@ def test_the_audit_holds_after_every_step(quick_gate):
 
 @pytest.mark.slow
 def test_the_rules_hold_whatever_a_swarm_of_strangers_does(quick_gate):
-    import os
+    swarming.REACHED.clear()
+    run(swarming.Swarm, 8, 40, phases=[Phase.generate])
+    assert {"work.drawn", "answer.submitted", "verdict.sealed", "seats.opened", "verified"} <= swarming.REACHED.keys()
 
-    run(swarming.Swarm, int(os.environ.get("N", 8)), 40, phases=[Phase.generate])
-    print(swarming.REACHED)
+
+TO_EVERY_END = [
+    ("begin", 3),
+    ("ask_for_work", 0, [1], ["builder"]),
+    ("arbitrate", 0, False, True),
+    *[("everyone_works", "sly")] * 3,
+    ("arbitrate", 0, True, True),
+    ("report", 2, 0, swarming.FLAW, True),
+    *[("everyone_works", "well")] * 2,
+    ("everyone_guards", {4: "lying", 5: "lying", 6: "lying"}),
+    ("everyone_guards", {4: "lazy", 5: "lazy", 6: "lazy"}),
+    ("wait", 6),
+    *[("guard", who, "honest", True) for who in (4, 5, 6)],
+    ("wait", 61),
+    *[("everyone_guards", {})] * 3,
+    *[("arbitrate", 0, True, True)] * 3,
+]
+
+
+@pytest.mark.slow
+def test_the_swarms_steps_can_reach_every_end(quick_gate):
+    """Which of them a random run comes to changes with any change to the draws."""
+    swarming.REACHED.clear()
+    machine = swarming.Swarm()
+    try:
+        for step, *given in TO_EVERY_END:
+            getattr(machine, step)(*given)
+            for each in machine.invariants:
+                each.function(machine)
+    finally:
+        machine.teardown()
+    marks = {"caught", "upheld", "missed", "overturned", "silent"}
+    standings = {"verified", "refuted", "arbitrated", "returned"}
+    assert (marks | standings | {"lease.expired", "guard", "trap"}) - swarming.REACHED.keys() == set()
