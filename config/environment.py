@@ -130,6 +130,7 @@ def _sqlite(folder: Path) -> dict[str, Any]:
             # A deferred transaction that reads and then writes fails at once under contention, instead of waiting.
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
+            "cached_statements": 512,
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
         },
     }

@@ -7,16 +7,22 @@ many stand-ins. For tenant models, use the decorators of the same names in `apps
 
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import Context
-from copy import copy
 from datetime import datetime
 from functools import lru_cache, wraps
 from itertools import count, islice
-from types import SimpleNamespace
+from operator import itemgetter
 from typing import Any, NoReturn, TypeVar, TypeVarTuple, cast
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Field, QuerySet
+from django.db.models.query import (  # type: ignore[attr-defined]
+    FlatValuesListIterable,
+    ModelIterable,
+    ValuesIterable,
+    ValuesListIterable,
+    get_related_populators,
+)
 from django.db.models.sql import UpdateQuery
 
 Arguments = TypeVarTuple("Arguments")
@@ -81,19 +87,50 @@ def _compiled_once(build: Any, compile_: Callable[[Any], Callable[..., Any]]) ->
     return wraps(build)(lambda *arguments: runner(*map(_shape, arguments))(arguments))
 
 
+def _with_words_in_place(sql: str, params: Sequence[Any]) -> tuple[str, list[Any]]:
+    """SQLite plans a statement afresh every time that a partial index depends on a parameter."""
+    words = [f"'{each}'" if isinstance(each, str) and each.isidentifier() else None for each in params]
+    left = [each for each, word in zip(params, words, strict=True) if not word]
+    return sql.replace("%%", "%%%%") % tuple(word or "%s" for word in words), left
+
+
+def _instances(compiled: Any) -> Callable[[Sequence[Any]], Any]:
+    model, own = compiled.klass_info["model"], compiled.klass_info["select_fields"]
+    span = slice(own[0], own[-1] + 1)
+    names = [column[0].target.attname for column in compiled.select[span]]
+    related = get_related_populators(compiled.klass_info, compiled.select, DEFAULT_DB_ALIAS)
+
+    def instance(row: Sequence[Any]) -> Any:
+        made = model.from_db(DEFAULT_DB_ALIAS, names, row[span])
+        for populator in related:
+            populator.populate(row, made)
+        for name, place in compiled.annotation_col_map.items():
+            setattr(made, name, row[place])
+        return made
+
+    return instance
+
+
+_MAKERS: dict[type, Callable[[Any], Callable[[Sequence[Any]], Any]]] = {
+    ModelIterable: _instances,
+    ValuesIterable: lambda compiled: lambda row: dict(zip(compiled.query.selected, row, strict=True)),
+    ValuesListIterable: lambda _compiled: tuple,
+    FlatValuesListIterable: lambda _compiled: itemgetter(0),
+}
+
+
 def _reader(rows: Any) -> Callable[[Sequence[Any]], list[Any]]:
     compiled = rows.query.get_compiler(DEFAULT_DB_ALIAS, elide_empty=False)
-    sql, params = compiled.as_sql()
-    converters = compiled.get_converters([column[0] for column in compiled.select[: compiled.col_count]])
-    compiled.get_converters = lambda _columns: converters
+    sql, params = _with_words_in_place(*compiled.as_sql())
+    converters = compiled.get_converters([column[0] for column in compiled.select])
+    make = _MAKERS[rows._iterable_class](compiled)
 
     def read(arguments: Sequence[Any]) -> list[Any]:
-        compiler, query = copy(compiled), copy(rows.query)
-        compiler.connection = connections[DEFAULT_DB_ALIAS]
-        compiler.as_sql = lambda: (sql, _bound(params, arguments, compiler.connection))
-        query.get_compiler = lambda *_database, **_options: compiler
-        asked = SimpleNamespace(db=DEFAULT_DB_ALIAS, query=query, _fields=rows._fields, _known_related_objects={})
-        return list(rows._iterable_class(asked))
+        connection = connections[DEFAULT_DB_ALIAS]
+        with connection.cursor() as cursor:
+            cursor.execute(sql, _bound(params, arguments, connection))
+            found = cursor.fetchall()
+        return list(map(make, compiled.apply_converters(found, converters) if converters else found))
 
     return read
 
@@ -102,7 +139,7 @@ def _writer(update: Update) -> Callable[[Sequence[Any]], int]:
     query: Any = update[0].query.chain(UpdateQuery)
     query.add_update_values(update[1])
     query.clear_ordering(force=True)
-    sql, params = query.get_compiler(DEFAULT_DB_ALIAS, elide_empty=False).as_sql()
+    sql, params = _with_words_in_place(*query.get_compiler(DEFAULT_DB_ALIAS, elide_empty=False).as_sql())
 
     def write(arguments: Sequence[Any]) -> int:
         connection = connections[DEFAULT_DB_ALIAS]

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from functools import wraps
+from contextvars import ContextVar
+from functools import cache, wraps
 from typing import Any, ClassVar
 
 from django.http import Http404, HttpRequest, HttpResponseBase
@@ -24,6 +25,9 @@ from apps.projects.scope import in_projects
 Shape = Serializer[Any]
 Handler = Callable[..., Any]
 
+asking: ContextVar[Request] = ContextVar("asking")
+"""The request whose answer is being shown."""
+
 
 class Pages(PageNumberPagination):
     page_size, max_page_size, page_size_query_param = 50, 200, "page_size"
@@ -35,12 +39,16 @@ class Pages(PageNumberPagination):
         return {"type": "object", "required": list(fields), "properties": fields}
 
 
+@cache
+def _made(shape: type[Shape]) -> Shape:
+    """Making one copies all its fields, which costs more than using it. So it must keep nothing of a request."""
+    return shape()
+
+
 def _checked(shape: type[Shape] | None, sent: Any) -> dict[str, Any]:
     if shape is None:
         return {}
-    given = shape(data=sent)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
+    return dict(_made(shape).run_validation(sent))
 
 
 def _body(shape: type[Shape] | None, request: Request) -> dict[str, Any]:
@@ -75,13 +83,13 @@ def operation(
         def handle(view: "Endpoint", request: Request, **path: Any) -> HttpResponseBase:
             path.pop("slug", None)
             result = method(view, **path, **_checked(query, request.query_params), **_body(body, request))
-            context = {"request": request}
             if isinstance(result, HttpResponseBase):
                 return result
+            asking.set(request)
             if lists:
-                return view.get_paginated_response(lists(result, many=True, context=context).data)
+                return view.get_paginated_response([_made(lists).to_representation(each) for each in result])
             if gives and result is not None:
-                return Response(gives(result, context=context).data, status)
+                return Response(_made(gives).to_representation(result), status)
             return Response(status=204)
 
         handle.takes_keys = keys  # type: ignore[attr-defined]

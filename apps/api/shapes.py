@@ -7,7 +7,7 @@ from django.urls import reverse
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
-from apps.api.endpoints import Shape
+from apps.api.endpoints import Shape, asking
 from apps.api.forms import shape_of
 from apps.beekeeping.acts.base import words
 from apps.dashboard.standings import with_standings
@@ -37,7 +37,7 @@ class Link(s.CharField):
     """A path of this site, shown as a whole address."""
 
     def to_representation(self, value: str) -> str:
-        return str(value and self.context["request"].build_absolute_uri(value))
+        return str(value and asking.get().build_absolute_uri(value))
 
 
 class Person(Shape):
@@ -112,7 +112,7 @@ class Project(ProjectName):
         return self._link(reverse("library", args=[project.slug])) if project.published else None
 
     def _link(self, path: str) -> str:
-        return str(path and self.context["request"].build_absolute_uri(path))
+        return str(path and asking.get().build_absolute_uri(path))
 
 
 def as_seen_by(viewer: Viewer, projects: Iterable[models.Project]) -> list[models.Project]:

@@ -48,20 +48,20 @@ def pick(seed: bytes, offers: Offers, tallies: Mapping[str, Tally], boosts: Mapp
     if results := sum(offers.get(GUARD, {}).values()):
         odds = GUARD_ODDS[min(results, len(GUARD_ODDS)) - 1]
         if not others or dice.below(odds + 1):
-            return _any_result(dice, offers[GUARD])
+            return _result(dice, offers[GUARD])
     role = dice.one_of(others)
     branch = _branch(dice, sorted(offers[role]), tallies, boosts)
     return Drawn(role, branch, dice.below(offers[role][branch]))
 
 
-def _any_result(dice: Dice, counts: Mapping[str, int]) -> Drawn:
-    """Each is as likely as any other. A branch that often fails needs its guards no less."""
+def _result(dice: Dice, counts: Mapping[str, int]) -> Drawn:
+    """The oldest of a branch, since guards who spread out finish none. One that often fails needs them no less."""
     index = dice.below(sum(counts.values()))
     for branch in sorted(counts):
         if index < counts[branch]:
             break
         index -= counts[branch]
-    return Drawn(GUARD, branch, index)
+    return Drawn(GUARD, branch, 0)
 
 
 def _branch(dice: Dice, branches: list[str], tallies: Mapping[str, Tally], boosts: Mapping[str, int]) -> str:

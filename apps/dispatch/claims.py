@@ -106,13 +106,14 @@ def _deal(asker: Asker, offer: Offer, model: str) -> Card | Seat:
         drawn = draw(project, asker.person.pk, offers)
         work: Card | Seat | None
         if drawn.role == GUARD:
-            ids = [result_id for result_id, branch in offer.results if branch == drawn.branch]
-            work = take_seat(Result(id=ids[drawn.index], project=project), asker.person, asker.network)
+            oldest = next(result_id for result_id, branch in offer.results if branch == drawn.branch)
+            work = take_seat(Result(id=oldest, project=project), asker.person, asker.network)
         else:
             alike = [cell for cell in offer.cells if (cell.role, cell.branch) == (drawn.role, drawn.branch)]
             work = _card(asker, project, [alike.pop(drawn.index), *alike], model)
         if not (work and take_turn(asker.leeway)):
             raise _Lost
+        work.project = project
         return work
 
 

@@ -5,6 +5,7 @@ seconds. So the threads of one process queue for a lock first, and only other pr
 import threading
 from collections import defaultdict
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from django.db import OperationalError
@@ -14,11 +15,24 @@ _turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
 _WRITES = ("BEGIN", "INSERT", "UPDATE", "DELETE")
 
 
+class _Cursor(base.SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        return super().convert_query(query, param_names=param_names) if param_names else _with_marks(query)
+
+
+@lru_cache(512)
+def _with_marks(query: str) -> str:
+    return base.SQLiteCursorWrapper.convert_query(None, query)  # type: ignore[arg-type]
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self._turn: threading.Lock | None = None
         self.execute_wrappers.append(self._in_turn)
+
+    def create_cursor(self, name: str | None = None) -> _Cursor:
+        return self.connection.cursor(factory=_Cursor)  # type: ignore[no-any-return]
 
     def _in_turn(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
         if self._turn is None and sql.startswith(_WRITES):

@@ -50,10 +50,11 @@ def test_someone_whose_answers_fill_their_cap_may_guard_meanwhile(bench, quick_g
     assert vic.why(roles=["scout"]) == "cap" and isinstance(vic.ask(), Seat)
 
 
-def test_guards_are_offered_only_the_oldest_results(bench, vic):
+def test_guards_are_offered_few_results_and_sit_on_the_oldest(bench, vic):
+    oldest = bench.result.id
     for name in "ABC":
         bench.finish(name=f"{name}Bee")
-    assert vic.ask().result_id != bench.result.id
+    assert vic.ask().result_id == oldest != bench.result.id
     assert entries(bench.project, "work.drawn")[0]["offers"] == {"guard": {"": 3}}
 
 

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 from django.db import DatabaseError
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, OuterRef, Value
 from django.db.models.functions import Upper
 from django.utils import timezone
 
@@ -105,3 +105,14 @@ def test_saving_writes_values_and_expressions_and_misses_a_deleted_row(pair):
         row.role = "member"
         with pytest.raises(DatabaseError, match="did not affect any rows"):
             row.save(update_fields=["role"])
+
+
+@pytest.mark.parametrize("constant", ["ann", "an'n", "100%", "%s", "", "蜂"])
+def test_a_constant_in_a_query_stays_text(pair, constant):
+    @unscoped.prepared
+    def named(slug):
+        rows = Project.objects.annotate(odd=Value(3) % Value(2)).filter(name=constant).exclude(slug=slug)
+        return rows.values_list("slug", "odd")
+
+    Project.objects.filter(slug="ann").update(name=constant)
+    assert named("bob") == [("ann", 1)]
