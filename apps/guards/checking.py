@@ -2,16 +2,19 @@
 
 from contextlib import suppress
 
+from django.db.models import QuerySet
+
 from apps.formats.files import Json
 from apps.gate.jobs import describe
 from apps.guards.counterexamples import refute
 from apps.guards.gate import facts_of
-from apps.guards.models import Counterexample, Seat
+from apps.guards.models import Counterexample, Result, Seat
 from apps.guards.panels import Panel, lot_of
 from apps.projects.changes import Gone, changing
+from apps.projects.models import Project
 from apps.projects.scope import across_projects
 from apps.projects.text import legible
-from apps.trust.records import Mark
+from apps.trust.records import WINDOW, Mark
 from apps.wording import in_english
 
 State, Status = Seat.State, Counterexample.Status
@@ -27,9 +30,31 @@ def _replaying(seat: Seat) -> Json:
     return {"stage": "replay", "material": seat.result.material, "seed": lot_of(seat, seat.result).seed}
 
 
+def _taken_on_trust(person: int) -> QuerySet[Seat]:
+    """Their approvals of verified Bees, whose jobs only they have run."""
+    approvals = Seat.objects.filter(person=person, trap=None, mark__in=["", Mark.UPHELD.value], is_replayed=False)
+    return approvals.filter(state__in=[State.JUDGED, State.OPENED], result__standing=Result.Standing.VERIFIED)
+
+
+def _doubt_some() -> bool:
+    """Nobody knows when a guard who is caught began to cheat, so their latest approvals are replayed."""
+    with across_projects():
+        faults = list(Seat.objects.filter(casts_doubt=True).order_by("id").values_list("id", "person")[:_MOST_AT_ONCE])
+    for fault, person in faults:
+        with across_projects():
+            doubted = list(_taken_on_trust(person).order_by("-id").values_list("project", "id")[:WINDOW])
+        for project, seat in doubted:
+            with suppress(Gone), changing(Project(id=project)):
+                _taken_on_trust(person).filter(id=seat).update(state=State.REPLAYING)
+        with across_projects():
+            Seat.objects.filter(id=fault).update(casts_doubt=False)
+    return bool(faults)
+
+
 @in_english()
 def check_some() -> bool:
     """Whether there was anything to do."""
+    has_doubted = _doubt_some()
     with across_projects():
         seats = Seat.objects.select_related("project", "result").order_by("id")
         rejections = list(seats.filter(state=State.REJECTING)[:_MOST_AT_ONCE])
@@ -48,7 +73,7 @@ def check_some() -> bool:
     for report in reports:
         with suppress(Gone):
             _judge_report(report, next(found))
-    return bool(jobs)
+    return has_doubted or bool(jobs)
 
 
 def _refute_by_replay(panel: Panel, failure: Json, finder: int | None) -> None:
@@ -84,8 +109,8 @@ def _judge_approval(said: Seat, replayed: Json) -> None:
             panel.result.is_closed = False
             panel.judge([seat], Mark.MISSED)
         else:
-            seat.state = State.OPENED if seat.mark else State.JUDGED
-            seat.save(update_fields=["state"])
+            seat.state, seat.is_replayed = State.OPENED if seat.mark else State.JUDGED, bool(replayed)
+            seat.save(update_fields=["state", "is_replayed"])
         panel.recount()
 
 

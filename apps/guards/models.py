@@ -125,6 +125,8 @@ class Seat(TenantModel):
     salt = models.CharField(max_length=32, blank=True)
     case_hash = models.CharField(max_length=64, blank=True)
     mark = models.CharField(max_length=10, blank=True)
+    is_replayed = models.BooleanField(default=False, help_text="The site has run its job, which passed.")
+    casts_doubt = models.BooleanField(default=False, help_text="A fault, until its guard's approvals are looked up.")
     case = JsonText(null=True, help_text="Until the gate has run it.")
 
     class Meta:
@@ -137,6 +139,7 @@ class Seat(TenantModel):
             models.Index(fields=["person", "until"], condition=Q(state="sealed"), name="sealed_seats"),
             models.Index(fields=["id"], condition=Q(state="rejecting"), name="rejecting_seats"),
             models.Index(fields=["id"], condition=Q(state="replaying"), name="replaying_seats"),
+            models.Index(fields=["id"], condition=Q(casts_doubt=True), name="doubting_seats"),
         ]
 
     def __str__(self) -> str:

@@ -26,7 +26,7 @@ from apps.projects.models import Project
 from apps.projects.scope import prepared
 from apps.trust import wald
 from apps.trust.lots import Lot
-from apps.trust.records import NEWCOMER, Mark, Record, enough_verdicts
+from apps.trust.records import FAULTS, NEWCOMER, Mark, Record, enough_verdicts
 
 Standing, State = Result.Standing, Seat.State
 
@@ -101,8 +101,8 @@ class Panel:
 
     def judge(self, seats: list[Seat], mark: Mark) -> None:
         for seat in seats:
-            seat.state, seat.mark, seat.case = State.JUDGED, mark.value, None
-            seat.save(update_fields=["state", "mark", "case"])
+            seat.state, seat.mark, seat.case, seat.casts_doubt = State.JUDGED, mark.value, None, mark in FAULTS
+            seat.save(update_fields=["state", "mark", "case", "casts_doubt"])
         if seats:
             tallies.note(seats)
             self.__dict__.pop("_records", None)

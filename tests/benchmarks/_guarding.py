@@ -31,6 +31,7 @@ class Fate:
     one_in: int = 0
     """As it was published, if the Bee was ever verified."""
     standing: str = ""
+    """Once all the Bees of its trial have been judged."""
     failed_jobs: list[bool] = field(default_factory=list)
     """For each job of the real Bee that an honest guard ran."""
 
@@ -80,7 +81,10 @@ class Crowd:
     def judge(self, bees, *, flaw="plain", wrong_one_in=10):
         are_wrong = [number % wrong_one_in == 0 for number in range(bees)]
         self.chance.shuffle(are_wrong)
-        return [self._judge(FLAWS[flaw] if is_wrong else SOUND) for is_wrong in are_wrong]
+        judged = [self._judge(FLAWS[flaw] if is_wrong else SOUND) for is_wrong in are_wrong]
+        for bench, fate in judged:
+            fate.standing = bench.result.standing
+        return [fate for _bench, fate in judged]
 
     def _judge(self, code):
         bench, fate = Bench(self).finish(code), Fate(is_wrong=code != SOUND)
@@ -101,8 +105,7 @@ class Crowd:
         for settled in bench.entries("result.settled"):
             if settled["standing"] == "verified":
                 fate.counted, fate.one_in = len(settled["approvals"]), settled["one_in"]
-        fate.standing = bench.result.standing
-        return fate
+        return bench, fate
 
     def _verdict(self, manner, seat, code, fate):
         """The case that they name, or nothing to approve. They go only by the job, as a real guard must."""

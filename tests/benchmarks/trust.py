@@ -78,7 +78,8 @@ def rare_flaws(crowd, start, bees):
 
 
 def as_newcomers(crowd, bees):
-    trials = [trial(crowd, "new", manner, percent, bees) for manner in ("lazy", "lying") for percent in PERCENTS]
+    manners = ("lazy", "lying", "rushing")
+    trials = [trial(crowd, "new", manner, percent, bees) for manner in manners for percent in PERCENTS]
     return {"trials": trials, "rare_flaws": [rare_flaws(crowd, "new", bees // 3)]}
 
 

@@ -5,12 +5,13 @@ from apps.cells.lifecycle import reopen
 from apps.cells.models import Cell
 from apps.cells.parts import adopt
 from apps.guards import checking, sweeping
-from apps.guards.models import Result
+from apps.guards.models import Result, Seat
 from apps.projects.changes import changing
+from apps.trust.lots import Lot
 from apps.trust.records import Record
 from tests.api.calling import Caller
 from tests.audit.exporting import audit_stored
-from tests.guards.panel import FINE, FLAW, PROVEN, SLY, WRONG, Bench, files_of, honest, record_of
+from tests.guards.panel import FINE, FLAW, PROVEN, SALT, SLY, SOUND, WRONG, Bench, files_of, honest, record_of
 from tests.nectar.books import person
 
 
@@ -51,13 +52,39 @@ def test_a_rejection_that_the_gate_could_not_run_counts_against_nobody(bench, mo
 
 
 @pytest.mark.parametrize(("replayed", "standing"), [(False, "verified"), (True, "refuted")])
-def test_the_secret_replay_is_all_that_stops_a_panel_of_liars(clock, replayed, standing):
+def test_the_secret_replay_stops_a_panel_of_liars(clock, replayed, standing):
     bench = Bench(clock).finish(WRONG)
     liars = bench.approve(1, record=PROVEN) + bench.approve(1, record=PROVEN, replayed=replayed)
     sweeping.sweep()
     assert bench.result.standing == standing
     assert [record_of(seat.person).is_benched for seat in liars] == [replayed] * 2
     assert audit_stored().holds
+
+
+def test_a_guard_who_is_caught_has_their_earlier_approvals_replayed_once(clock, monkeypatch):
+    monkeypatch.setattr(Lot, "is_replayed", False)
+    monkeypatch.setattr(Lot, "trap", lambda *_any: None)
+    sound, first, second = (Bench(clock).finish(code) for code in (SOUND, WRONG, WRONG))
+    caught, partner, third, innocent = (sound.someone(record=PROVEN) for _each in range(4))
+    for bench, pair in [(sound, (caught, innocent)), (first, (caught, partner)), (second, (partner, third))]:
+        for who in pair:
+            bench.say(bench.take(who))
+    sweeping.sweep()
+    assert [bench.result.standing for bench in (sound, first, second)] == ["verified"] * 3
+
+    last = Bench(clock).finish()
+    last.say(last.take(caught), FINE)
+    sweeping.sweep()
+    assert [bench.result.standing for bench in (sound, first, second)] == ["verified", "refuted", "refuted"]
+    assert [record_of(who).is_benched for who in (caught, partner, third, innocent)] == [True, True, True, False]
+    replayed = [(seat.state, seat.mark, seat.is_replayed) for seat in sound.rows(Seat, salt=SALT)]
+    assert replayed == [("opened", "upheld", True), ("opened", "upheld", False)]
+    assert audit_stored().findings == []
+
+    with changing(last.project):
+        Seat.objects.filter(person=caught.pk).update(casts_doubt=True)
+    monkeypatch.setattr(checking, "facts_of", lambda jobs: pytest.fail("It was replayed again.") if jobs else [])
+    sweeping.sweep()
 
 
 @pytest.mark.parametrize(("code", "mark"), [(SLY, "upheld"), (WRONG, "missed")])
