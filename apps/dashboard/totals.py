@@ -7,6 +7,8 @@ from django.db.models import Count, Exists, OuterRef, Q, Sum
 from apps.accounts.models import User
 from apps.cells.models import Answer
 from apps.dashboard.workers import held_cells
+from apps.guards.access import latest_results
+from apps.guards.models import Result
 from apps.projects.access import LISTED
 from apps.projects.models import Project
 from apps.projects.scope import across_projects
@@ -19,6 +21,8 @@ class Totals:
     published: int
     """Projects with a live app."""
     cells_done: int
+    verified: int
+    """Bees that guards have verified."""
     answers: int
     contributors: int
     at_work: int
@@ -38,4 +42,5 @@ def site_totals() -> Totals:
         theirs = Answer.objects.filter(by=OuterRef("id"), project__is_taken_down=False)
         contributors = User.objects.filter(Exists(theirs)).count()
         at_work = held_cells().aggregate(people=Count("worker", distinct=True))["people"]
-    return Totals(**counted, contributors=contributors, at_work=at_work)
+        verified = latest_results().filter(standing=Result.Standing.VERIFIED, project__is_taken_down=False).count()
+    return Totals(**counted, verified=verified, contributors=contributors, at_work=at_work)

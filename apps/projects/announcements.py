@@ -8,6 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from channels.layers import get_channel_layer
+from django.conf import settings
 from django.db import transaction
 
 SITE_GROUP = "site"
@@ -34,6 +35,12 @@ def send_now(group: str, event: dict[str, Any]) -> None:
     _thread.runner.run(get_channel_layer().group_send(group, event))
 
 
+def _send_if_heard(group: str, kind: str) -> None:
+    """With no Redis, every listener is in this process."""
+    if settings.REDIS_URL or group in get_channel_layer().groups:
+        _announcer.submit(send_now, group, {"type": kind})
+
+
 def announce(group: str, kind: str = "changed") -> None:
     """Once the transaction has committed."""
-    transaction.on_commit(partial(_announcer.submit, send_now, group, {"type": kind}))
+    transaction.on_commit(partial(_send_if_heard, group, kind))

@@ -132,7 +132,8 @@ def test_the_hive_names_public_projects_and_only_counts_private_ones(build):
     take_card(card=build.make_public().card, by=build.owner, model=HOSTILE)
     Project.objects.filter(id=build.project.id).update(name=HOSTILE)
     catch_up(Project.objects.all(), 2)
-    assert site_totals() == Totals(2, public=1, published=0, cells_done=1, answers=1, contributors=1, at_work=2)
+    totals = Totals(2, public=1, published=0, cells_done=1, verified=0, answers=1, contributors=1, at_work=2)
+    assert site_totals() == totals
     for url in ("/hive/", "/hive/now/"):
         response = private.client.get(url)
         assert HOSTILE in Page(response).text and HOSTILE not in response.text

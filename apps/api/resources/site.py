@@ -21,6 +21,7 @@ class Totals(Shape):
     public = s.IntegerField()
     published = s.IntegerField(help_text="Projects with a live app.")
     cells_done = s.IntegerField()
+    verified = s.IntegerField(help_text="Bees that guards have verified.")
     answers = s.IntegerField()
     contributors = s.IntegerField()
     at_work = s.IntegerField(help_text="People who hold a card just now.")
