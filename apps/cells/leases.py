@@ -71,10 +71,11 @@ def let_go(project: Project, by: User) -> None:
         touch(project.id)
 
 
-def hand_back(project: Project, by: User) -> None:
-    cells = list(_leased().filter(worker=by))
-    expire(project, [cell for cell in cells if cell.holder_id is None])
-    if held := [cell for cell in cells if cell.holder_id]:
+def hand_back(project: Project, by: User, *, is_leaving: bool = False) -> None:
+    """Whoever leaves also gives up a card whose answer is at the gate, since they will not be there to correct it."""
+    expire(project, overdue().filter(worker=by))
+    leased = Cell.objects.filter(held_until__isnull=False) if is_leaving else _leased()
+    if held := list(leased.filter(worker=by)):
         _end(project, held, by, "lease.returned", Strike.RETURNED)
 
 

@@ -56,7 +56,7 @@ def leave(*, project: Project, by: User) -> None:
         if membership.role == Role.OWNER:
             raise Refused(_("A project needs an owner. Hand it to a member first, or delete it."))
         # Or leaving would be a free way to draw again.
-        hand_back(project, by)
+        hand_back(project, by, is_leaving=True)
         membership.delete()
         record(project, "member.left", actor=by)
         rights_changed(project)

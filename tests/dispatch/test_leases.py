@@ -72,6 +72,14 @@ def test_leaving_the_project_is_no_free_way_to_draw_again(listed, vic):
     assert vic.strikes == 1 and listed.cell("plan").holder_id is None
 
 
+@pytest.mark.parametrize(("files", "strikes"), [({"need.json": {"files": ["app.json"]}}, 1), (None, 0)])
+def test_leaving_with_an_answer_at_the_gate_is_free_only_if_it_is_accepted(listed, vic, files, strikes):
+    vic.take().hand_in(files)
+    leave(project=listed.project, by=vic.person)
+    verdicts.inspect_all()
+    assert vic.strikes == strikes and listed.cell("plan").holder_id is None
+
+
 def test_people_at_the_servers_own_machine_share_no_strikes(listed):
     for number in range(2):
         Helper(f"local{number}", "127.0.0.1").take().give_back()
