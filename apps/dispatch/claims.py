@@ -19,6 +19,7 @@ from apps.cells.leases import LEASE, lease
 from apps.cells.models import Card, Cell
 from apps.chance.rules import GUARD
 from apps.dispatch.askers import ALL, Asker
+from apps.dispatch.lapses import expire_leases
 from apps.dispatch.offers import Offer, at_work, offers_for, shut_by
 from apps.dispatch.reasons import NoWork, no_work, why_not
 from apps.draws.drawing import draw
@@ -39,6 +40,10 @@ _ROUNDS = 6
 
 class _Lost(Exception):
     """What was drawn has gone, or another claim by the same person was dealt something first."""
+
+
+class _Lapsed(Exception):
+    """What was drawn has a lease that ran out. That is settled first, since the asker may be the one who is struck."""
 
 
 def claim(
@@ -88,6 +93,9 @@ def _new(asker: Asker, model: str) -> Card | Seat | NoWork | None:
         try:
             if offer:
                 return _deal(asker, offer, model)
+        except _Lapsed:
+            expire_leases(offer.project_id)
+            return None
         except (_Lost, Gone, Refused):
             return None
     return why_not(asker, obstacles)
@@ -125,6 +133,8 @@ def _card(asker: Asker, project: Project, drawn: list[Opening], model: str) -> C
     cells = sorted(there, key=lambda cell: ids.index(cell.id))
     if not cells or cells[0].id != ids[0]:
         raise _Lost
+    if any(cell.held_until and cell.holder_id is None for cell in cells):
+        raise _Lapsed
     if is_volunteer:
         enlist(project, person)
     card = card_for(project, cells, current_deals(cells, person.pk) if is_volunteer else {})

@@ -21,7 +21,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from apps.cells.allowance import leeway_of
 from apps.cells.models import Answer, Card, Cell
 from apps.dispatch.claims import ALL, claim
-from apps.dispatch.tasks import expire_leases
+from apps.dispatch.lapses import expire_leases
 from apps.draws import steering
 from apps.goals.models import Feature
 from apps.goals.publishing import publish_library

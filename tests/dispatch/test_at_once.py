@@ -6,11 +6,12 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
-from apps.cells.allowance import CAP
+from apps.cells import leases
+from apps.cells.allowance import CAP, strike
 from apps.cells.models import Answer, Card, Cell
 from apps.projects.scope import across_projects
 from apps.swarm import verdicts
-from tests.dispatch.asking import Helper, entries
+from tests.dispatch.asking import Helper, entries, let_pass
 from tests.goals.growing import Tree, code
 
 pytestmark = [
@@ -56,3 +57,12 @@ def test_one_person_asking_everywhere_gets_no_more_than_their_cap(quick_gate):
     at_once(vic.ask, trees)
     with across_projects():
         assert Cell.objects.filter(worker=vic.person).count() == CAP
+
+
+def test_two_people_can_each_take_over_the_others_lapsed_card(quick_gate, monkeypatch):
+    here, there = (Tree.launched([1]).make_public() for _each in range(2))
+    vic, wes, both_struck = Helper("vic").take(here), Helper("wes").take(there), Barrier(2, timeout=10)
+    let_pass(minutes=30)
+    monkeypatch.setattr(leases, "strike", lambda *given: (strike(*given), both_struck.wait()))
+    at_once(lambda pair: pair[0].take(pair[1]), [(vic, there), (wes, here)])
+    assert vic.strikes == wes.strikes == 1

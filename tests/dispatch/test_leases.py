@@ -1,7 +1,8 @@
 import pytest
 
 from apps.cells.models import Answer
-from apps.dispatch.tasks import expire_leases
+from apps.dispatch.lapses import expire_leases
+from apps.dispatch.tasks import sweep
 from apps.projects.changes import Refused
 from apps.review.queue import platform_fault
 from apps.swarm import verdicts
@@ -17,7 +18,8 @@ def test_a_lapse_is_recorded_once_costs_a_strike_and_gives_others_their_turn(lis
     expire_leases()
     assert wes.why() == "taken"
     let_pass(minutes=1)
-    celery.tasks[celery.conf.beat_schedule["dispatch.expire"]["task"]]()
+    assert celery.conf.beat_schedule["dispatch.expire"]["task"] == sweep.name
+    sweep()
     expire_leases()
     assert entries(listed.project, "lease.expired") == [{"actor": vic.person.pk, "cells": ["plan"], "volunteer": True}]
     assert vic.strikes == 1 and vic.why() == "tried" and wes.take()
@@ -28,6 +30,12 @@ def test_a_lapse_counts_even_if_the_cell_is_dealt_again_before_the_sweep(listed,
     let_pass(minutes=30)
     wes.take()
     assert vic.strikes == 1 and len(entries(listed.project, "lease.expired")) == 1
+
+
+def test_asking_again_before_the_sweep_is_no_way_to_keep_a_cell(listed, vic, wes):
+    vic.take()
+    let_pass(minutes=30)
+    assert vic.why() == "tried" and vic.strikes == 1 and wes.take()
 
 
 def test_a_lease_that_ran_out_while_waggle_was_down_is_nobodys_fault(listed, vic):
