@@ -69,6 +69,11 @@ def _read_statement(kind: str, text: str) -> tuple[Json, list[str]]:
     return {key: value if key == "cases" else legible(value) for key, value in content.items()}, []
 
 
+def _is_an_example(cell: Cell, description: str, files: Files) -> bool:
+    calls = App.parse(of_kinds(files, "call")).calls_to(cell.subject)
+    return any(legible(call["description"]) == description for call in calls)
+
+
 def _own_share(cell: Cell, files: Files) -> Files:
     """A card may be for several cells, and each one's job holds only what that one needs."""
     return {path: files[path] for path in sorted(paths_read_by(cell)) if path in files}
@@ -131,6 +136,9 @@ def job_for(cell: Cell, reading: Reading, files: Files) -> Json:
         if path in reading.files and not (path == NEED and brought):
             content, causes = _read_statement(kind, reading.files[path])
             problems += [f"{path}: {cause}" for cause in causes]
+            if kind == "dispute" and content and _is_an_example(cell, content["test"], files):
+                # No Reviewer may overrule an example, so only the owner can hear this.
+                kind, content = "objection", {"reason": f"“{content['test']}”: {content['reason']}"}
             job["statement"] = {"kind": kind, "content": content}
             if kind == "review" and not problems:
                 job |= {"stage": "review", "files": files, "cases": content.get("cases", [])}

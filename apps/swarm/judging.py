@@ -8,7 +8,7 @@ from apps.cells.lifecycle import fail, finish, move, reopen
 from apps.cells.models import Answer, Cell
 from apps.cells.parts import adopt, files_for
 from apps.formats.app import App
-from apps.formats.files import Files, Json, of_kinds
+from apps.formats.files import Files, Json
 from apps.formats.stored import migration_problems
 from apps.goals.designs import drafted_design, settle_design, trespasses
 from apps.goals.splits import clashes, propose
@@ -107,10 +107,6 @@ def _hear(cell: Cell, kind: str, content: Json, checks: list[Json]) -> None:
                 Cell.objects.get(kind=Kind.DESIGN, subject=cell.feature),
                 f"{cell.subject} was returned to you: {content['reason']}",
             )
-    elif kind == "dispute" and _is_an_example(cell, content["test"]):
-        # No Reviewer may overrule an example.
-        cell.feedback = [f"“{content['test']}”: {content['reason']}"]
-        move(cell, Status.STUCK)
     elif kind == "dispute":
         fail(cell, [*cell.feedback], kind, then=Status.DISPUTED)
         if cell.status == Status.DISPUTED:
@@ -124,11 +120,6 @@ def _hear(cell: Cell, kind: str, content: Json, checks: list[Json]) -> None:
         finish(cell)
     else:
         _hear_review(cell, content, checks)
-
-
-def _is_an_example(cell: Cell, description: str) -> bool:
-    calls = App.parse(of_kinds(files_for([cell]), "call")).calls_to(cell.subject)
-    return any(legible(call["description"]) == description for call in calls)
 
 
 def _hear_review(cell: Cell, content: Json, objections: list[Json]) -> None:

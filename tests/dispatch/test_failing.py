@@ -5,6 +5,7 @@ from apps.cells.models import Cell
 from apps.projects.changes import Refused
 from apps.swarm.attempts import MOST_TRIES
 from tests.dispatch.asking import BAD_PLAN, Helper, entries, let_pass
+from tests.goals.growing import Tree
 from tests.swarm.building import ANSWERS, OBJECTION, TESTS
 
 Tier = Cell.Tier
@@ -69,3 +70,12 @@ def test_an_objection_reaches_the_owner_only_when_someone_elsewhere_seconds_it(l
         assert listed.next == "card" and stranger.strikes == 1
     wes.take().answer(OBJECTION)
     assert listed.next == "stuck" and listed.cell("design").feedback == ["The examples contradict each other."]
+
+
+def test_a_dispute_of_a_call_is_an_objection_and_needs_seconding_too(quick_gate, vic, wes):
+    tree = Tree.launched([1]).make_public()
+    dispute = {"bees/Add1Bee/dispute.json": {"test": "Ten and 1", "reason": "It is twelve."}}
+    vic.take().answer(dispute)
+    assert tree.labels() == {"bee Add1Bee"} and vic.strikes == 1
+    wes.take().answer(dispute)
+    assert tree.labels("stuck") == {"bee Add1Bee"} and tree.cell("bee").feedback == ["“Ten and 1”: It is twelve."]
