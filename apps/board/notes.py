@@ -67,7 +67,8 @@ def _declared(text: str) -> Iterator[tuple[str, str]]:
 
 def post_declared(answer: Answer, cell: Cell) -> None:
     """Call it inside `changing`, for a cell that the answer has finished."""
-    if NOTES in answer.text:
+    # Nothing says which of a card's Bees a Tester's note concerns, and so when it would be safe to pass on.
+    if NOTES in answer.text and not (cell.role == Role.TESTER and len(answer.card.bases) > 1):
         for kind, line in _declared(read_answer(answer.text).files.get(NOTES, "")):
             _post(answer, cell, kind, line)
 

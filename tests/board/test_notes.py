@@ -81,6 +81,14 @@ def test_testers_and_builders_hear_only_their_own_and_testers_only_of_what_is_bu
     assert board_of(tree.card_of("bee Add2Bee")) == ["Discovery: payload.n + 1"]
 
 
+def test_a_testers_note_on_one_bee_is_not_passed_on_when_another_of_that_card_is_built(quick_gate):
+    tree = Tree.launched([1, 2, 3], tests=False)
+    both = tree.card_of("tests Add1Bee", "tests Add2Bee")
+    assert tree.paste(suite(1) | suite(2) | notes("777 gives 779"), card=both.id).status == "accepted"
+    tree.accept("bee Add1Bee", code(1))
+    assert board_of(tree.card_of("tests Add3Bee")) == []
+
+
 def test_only_the_owner_reads_every_note_and_can_take_one_off(build):
     build.paste(ANSWERS["scout"] | notes("Of the plan"))
     build.until("tester").paste(ANSWERS["tester"] | notes("Of the tests"))
