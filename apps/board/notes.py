@@ -10,14 +10,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils.text import Truncator
 
 from apps.board.models import MOST_CHARACTERS, Note
 from apps.cells.models import Answer, Cell, Role
 from apps.formats.files import parse_json
 from apps.llm.reader import read_answer
 from apps.projects.scope import prepared
-from apps.projects.text import legible
+from apps.projects.text import legible, shortened
 from apps.skills.cards import quoted
 
 NOTES = "notes.json"
@@ -33,7 +32,7 @@ _LABELS: dict[str, str] = {Note.Kind.DISCOVERY: "Discovery", Note.Kind.DEAD_END:
 
 
 def _line(text: str) -> str:
-    return Truncator(" ".join(legible(text).strip().splitlines())).chars(MOST_CHARACTERS)
+    return shortened(" ".join(legible(text).strip().splitlines()), MOST_CHARACTERS)
 
 
 def _gist(problem: str) -> str:

@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
-from django.utils.text import Truncator, slugify
+from django.utils.text import slugify
 
 from apps.accounts.models import User
 from apps.formats.files import Json
@@ -21,6 +21,7 @@ from apps.projects.access import require_owner
 from apps.projects.announcements import SITE_GROUP, announce, door_group, project_group
 from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
+from apps.projects.text import shortened
 from apps.registry.chain import append, append_to_site
 from apps.registry.models import Entry
 from config.prepared import Update, prepared, prepared_update
@@ -105,7 +106,7 @@ def create_project(
     # The random part keeps "anyone with the link" from meaning "anyone who guesses".
     words = [word for word in slugify(goal).split("-") if len(word) > 3]
     slug = slug or f"{'-'.join(words[:2])[:30] or 'app'}-{secrets.token_hex(5)}"
-    name = Truncator(" ".join(goal.split())).chars(60)
+    name = shortened(" ".join(goal.split()), 60)
     listing = listing_for(by) if is_public else Project.Listing.PRIVATE
     with transaction.atomic():
         project = Project.objects.create(slug=slug, name=name, goal=goal, is_replay=is_replay, listing=listing)

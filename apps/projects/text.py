@@ -14,3 +14,8 @@ def legible(value: Json) -> Json:
     if isinstance(value, list):
         return [legible(item) for item in value]
     return _ILLEGIBLE.sub("\ufffd", value) if isinstance(value, str) else value
+
+
+def shortened(text: str, most: int) -> str:
+    """It counts code points, as a column does. Django's `Truncator` lets any number of combining marks through."""
+    return text if len(text) <= most else f"{text[: most - 1]}…"
