@@ -1,7 +1,10 @@
+from contextlib import suppress
+
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from apps.cells.models import Cell
+from apps.formats.files import parse_json
 from apps.swarm.forms import AnswerForm, RawText
 
 STRENGTHS = {
@@ -31,10 +34,11 @@ class TierForm(forms.Form):
 
 class TrialForm(AnswerForm):
     earlier = RawText(required=False)
-    failures = forms.JSONField(required=False)
+    failures = RawText(required=False)
 
     def clean_failures(self) -> dict[str, str]:
-        failures = self.cleaned_data["failures"] or {}
-        if not isinstance(failures, dict) or not all(isinstance(each, str) for each in failures.values()):
-            raise forms.ValidationError(self.fields["failures"].error_messages["invalid"])
-        return failures
+        with suppress(ValueError):
+            failures = parse_json(self.cleaned_data["failures"] or "{}")
+            if isinstance(failures, dict) and all(isinstance(each, str) for each in failures.values()):
+                return failures
+        raise forms.ValidationError(forms.JSONField.default_error_messages["invalid"])

@@ -178,6 +178,12 @@ def test_a_trial_leaves_what_it_cannot_read_to_the_gate_and_has_a_limit(monkeypa
     assert vic.trial(good).status_code == 429
 
 
+@pytest.mark.parametrize("failures", ["[" * 100_000, "9" * 5000], ids=["deep", "long"])
+def test_a_trial_survives_failures_that_python_cannot_parse(failures):
+    library(1)
+    assert Volunteer().trial(reply(code(1)), failures=failures).json()["jobs"] == {}
+
+
 @pytest.mark.slow
 def test_a_correction_needs_to_bring_only_what_changed(build):
     build.until("builder").make_public()
