@@ -74,6 +74,8 @@ def set_role(*, project: Project, by: User, person: int, role: str, reason: str 
     assert role in (Role.MEMBER, Role.OBSERVER)
     with changing(project):
         membership = _someone_else(project, by, person)
+        if membership.user.is_guest:
+            raise Refused(_("A guest can only be a volunteer. Ask them to make an account first."))
         membership.role = role
         membership.save()
         decide(project, Decision.Kind.ROLE_SET, role, by=by, reason=reason, about=membership.user)

@@ -15,10 +15,10 @@ from apps.identity.models import Key
 from apps.lending import guests
 from apps.nectar.models import Account
 from apps.projects.access import part_in
-from apps.projects.changes import create_project
+from apps.projects.changes import Refused, create_project
 from apps.projects.scope import in_projects
 from apps.signing.client import Failure
-from apps.teams.members import volunteer
+from apps.teams.members import set_role, volunteer
 from tests.accounts.conftest import configure, mail
 from tests.accounts.people import enter_code, person, sign_in, sign_up, who
 from tests.identity.signing import Device
@@ -143,6 +143,12 @@ def test_only_a_guest_adds_a_key_unasked_and_only_a_few():
     assert statuses == [201, 201, 201, 409]
     sign_up(browser)
     assert browser.post("/guest/key/", Device()._offer("Browser")).status_code == 404
+
+
+def test_a_guest_joins_no_team_and_so_inherits_no_project(build):
+    volunteer(project=build.make_public().project, by=(guest := create_guest()))
+    with pytest.raises(Refused, match="make an account first"):
+        set_role(project=build.project, by=build.owner, person=guest.pk, role="member")
 
 
 def test_a_browser_can_forget_its_guest():
