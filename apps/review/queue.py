@@ -91,10 +91,6 @@ def turns() -> Iterator[Inspection]:
                 spent[person] += time.perf_counter() - began
 
 
-def claim_next(spent: Mapping[int, float]) -> tuple[Inspection, int] | None:
-    return next(((each, person) for _had, number, person in _line_up(spent) for each in _claim(number)), None)
-
-
 def release_claims() -> None:
     """For a server that has just started, and is the only one."""
     with across_projects():

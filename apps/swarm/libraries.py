@@ -26,7 +26,6 @@ from apps.hives.releases import create_release
 from apps.projects.models import Project
 from apps.projects.scope import prepared, prepared_update
 from apps.review.disputes import pending_disputes
-from apps.review.models import Inspection
 from apps.review.queue import has_platform_fault
 from apps.review.suites import suites_for
 from apps.swarm.needs import Needs, honey_of, promise_of, queue_inspection, unexcused
