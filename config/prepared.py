@@ -16,7 +16,7 @@ from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Field, QuerySet
-from django.db.models.query import (  # type: ignore[attr-defined]
+from django.db.models.query import (
     FlatValuesListIterable,
     ModelIterable,
     ValuesIterable,
@@ -98,7 +98,7 @@ def _instances(compiled: Any) -> Callable[[Sequence[Any]], Any]:
     model, own = compiled.klass_info["model"], compiled.klass_info["select_fields"]
     span = slice(own[0], own[-1] + 1)
     names = [column[0].target.attname for column in compiled.select[span]]
-    related = get_related_populators(compiled.klass_info, compiled.select, DEFAULT_DB_ALIAS)
+    related = get_related_populators(compiled.klass_info, compiled.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
 
     def instance(row: Sequence[Any]) -> Any:
         made = model.from_db(DEFAULT_DB_ALIAS, names, row[span])

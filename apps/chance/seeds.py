@@ -7,12 +7,15 @@ and the site lacked the round, so neither chose the seeds.
 import hashlib
 from collections.abc import Iterable
 from datetime import datetime
+from functools import lru_cache
+from itertools import accumulate, repeat
 from typing import TypedDict
 
 from apps.chance import beacon
 
 LENGTH = 1000
 """The draws that one chain serves."""
+_STRIDE = 40
 
 
 class Chain(TypedDict):
@@ -41,6 +44,17 @@ def before(secret: str, steps: int = 1) -> str:
     for _step in range(steps):
         link = hashlib.sha256(link).digest()
     return link.hex()
+
+
+@lru_cache(2000)
+def _landmarks(last: str) -> list[str]:
+    return list(accumulate(repeat(_STRIDE, LENGTH // _STRIDE), before, initial=last))
+
+
+def latest_of(chain: Chain) -> str:
+    """The secret that the site has published last. It remembers a few on the way, to save hashing them all again."""
+    strides, steps = divmod(chain["left"], _STRIDE)
+    return before(_landmarks(chain["link"])[strides], steps)
 
 
 def call_round(chains: Iterable[Chain], at: datetime) -> None:

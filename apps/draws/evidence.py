@@ -14,7 +14,7 @@ def draws(project_id: UUID) -> Json:
     return {
         "paused": Project.objects.filter(id=project_id, is_paused=True).exists(),
         "beacon": urn.has_beacon,
-        "secrets": [chain | {"link": seeds.before(chain["link"], chain["left"])} for chain in urn.chains],
+        "secrets": [chain | {"link": seeds.latest_of(chain)} for chain in urn.chains],
         "tallies": urn.tallies,
         "boosts": urn.boosts,
     }

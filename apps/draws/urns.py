@@ -38,7 +38,7 @@ def take_secret(urn: Urn) -> tuple[str, str]:
     chain["left"] -= 1
     if not chain["left"]:
         del urn.chains[0]
-    return seeds.before(chain["link"], chain["left"]), chain["signature"]
+    return seeds.latest_of(chain), chain["signature"]
 
 
 def keep(urn: Urn) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 from django.core import signals
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 from django.http import HttpRequest, HttpResponseBase
 from django.middleware.security import SecurityMiddleware
 from servestatic.middleware import ServeStaticMiddleware
@@ -20,12 +20,16 @@ from servestatic.middleware import ServeStaticMiddleware
 from apps.operations.budgets import is_static
 
 # Python runs one at a time, so this is room for those that wait: for a lock, a model service or an export.
-_threads = ThreadPoolExecutor(64, thread_name_prefix="page")
+_THREADS = 64
+_threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="page")
+_TURN_SECONDS = 0.05
 
 
 class Pages(ASGIHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
+        # SQLite's queries wait for no network, so threads that run at once only fight over Python's lock.
+        self._turns = asyncio.Semaphore(1 if connection.vendor == "sqlite" else _THREADS)
         self._files: Any = SecurityMiddleware(ServeStaticMiddleware(self._in_thread))
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
@@ -46,7 +50,11 @@ class Pages(ASGIHandler):
                 response.close()
 
     async def _in_thread(self, request: HttpRequest) -> HttpResponseBase:
-        return await asyncio.get_running_loop().run_in_executor(_threads, copy_context().run, self._respond, request)
+        """Requests begin in turn. One that takes longer than a turn goes on beside the next."""
+        async with self._turns:
+            running = asyncio.get_running_loop().run_in_executor(_threads, copy_context().run, self._respond, request)
+            await asyncio.wait([running], timeout=_TURN_SECONDS)
+        return await running
 
     def _respond(self, request: Any) -> HttpResponseBase:
         signals.request_started.send(sender=type(self), scope=request.scope)

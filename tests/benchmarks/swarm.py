@@ -18,10 +18,11 @@ from tests.benchmarks._bees import Bee, Log
 from tests.benchmarks._measure import percentiles, rss_mb
 from tests.server import ROOT, Server
 
-CONTRIBUTORS = int(os.environ.get("SWARM_CONTRIBUTORS", 1000))
-SECONDS = int(os.environ.get("SWARM_SECONDS", 120))
+WAVES = [int(each) for each in os.environ.get("SWARM_CONTRIBUTORS", "500,600,700,800,1000").split(",")]
+SECONDS = int(os.environ.get("SWARM_SECONDS", 60))
 PROJECTS, BEES, PACE = 400, 12, 10
-_WARM_UP = 2 * PACE
+# Until then there are few Bees to guard, so most claims are for cards.
+_WARM_UP, _GOAL_MS = 10 * PACE, 500
 _VERIFIED = "SELECT count(*) FROM guards_result WHERE standing = 'verified'"
 _BUILT = "SELECT count(*) FROM cells_cell WHERE kind = 'bee' AND status = 'done'"
 _CLOSED = f"{_VERIFIED} AND is_closed"
@@ -69,48 +70,51 @@ def _cpu_seconds(server):
     return sum(sum(each.cpu_times()[:4]) for each in [parent, *parent.children(recursive=True)])
 
 
-async def _gathered(server, count):
-    bees = [Bee(server.port, number) for number in range(count)]
-    for bee in bees:
-        await bee.join()
-    return bees
+class Swarm:
+    """Those who have arrived go on working until it is left."""
+
+    def __init__(self, server, pace):
+        self.server, self._pace, self._waiting, self.bees, self._tasks = server, pace, [], [], []
+
+    async def __aenter__(self):
+        return self
+
+    async def __aexit__(self, *_error):
+        for task, bee in zip(self._tasks, self.bees, strict=True):
+            if task.done():
+                task.result()
+            task.cancel()
+            bee.hang_up()
+
+    async def gather(self, count):
+        """They get their keys registered now, and begin when they are called."""
+        self._waiting = [Bee(self.server.port, number) for number in range(count)]
+        for bee in self._waiting:
+            await bee.join()
+
+    def call(self, count):
+        for bee in self._waiting[len(self.bees) : count]:
+            self.bees.append(bee)
+            self._tasks.append(asyncio.create_task(bee.work(self._pace)))
 
 
-async def _working(bees, pace, until):
-    async with asyncio.TaskGroup() as group:
-        tasks = [group.create_task(bee.work(pace)) for bee in bees]
-        try:
-            return await until
-        finally:
-            for task, bee in zip(tasks, bees, strict=True):
-                task.cancel()
-                bee.hang_up()
-
-
-async def _under_load(server):
-    bees, log = await _gathered(server, CONTRIBUTORS), Log()
+async def _wave(swarm):
+    server, log = swarm.server, Log()
 
     def totals():
         return time.monotonic(), _ask(server, _VERIFIED), _ask(server, _BUILT), _cpu_seconds(server)
 
-    async def measured():
-        await asyncio.sleep(_WARM_UP)
-        for bee in bees:
-            bee.log = log
-        before = totals()
-        await asyncio.sleep(SECONDS)
-        return [after - earlier for earlier, after in zip(before, totals(), strict=True)]
-
-    seconds, verified, built, cpu = await _working(bees, PACE, measured())
+    for bee in swarm.bees:
+        bee.log = log
+    before = totals()
+    await asyncio.sleep(SECONDS)
+    seconds, verified, built, cpu = (after - earlier for earlier, after in zip(before, totals(), strict=True))
     claims, submits = log.seconds["claim"], log.seconds["answer"] + log.seconds["commit"]
-    print(*(f"{count:7} {what}" for what, count in sorted(log.counts.items())), sep="\n")
     each = percentiles(claims, "claim_") | percentiles(submits, "submit_")
-    return {
-        "contributors": CONTRIBUTORS,
-        "projects": PROJECTS,
+    figures = {
+        "contributors": len(swarm.bees),
         "p95_ms": max(each["claim_p95_ms"], each["submit_p95_ms"]),
         **each,
-        **percentiles(log.seconds["answer"], "answer_"),
         "claims_a_second": round(len(claims) / seconds, 1),
         "claims_with_work": round((log.counts["card"] + log.counts["seat"]) / len(claims), 3),
         "refused": sum(count for what, count in log.counts.items() if what.startswith("refused")),
@@ -119,18 +123,33 @@ async def _under_load(server):
         "server_cores": round(cpu / seconds, 2),
         "rss_mb": rss_mb(server.process),
     }
+    print(figures, dict(log.counts), flush=True)
+    return figures
+
+
+async def _under_load(server):
+    """The headline figures are those of the largest wave that met the goal's latency, or else of the smallest."""
+    waves = []
+    async with Swarm(server, PACE) as swarm:
+        await swarm.gather(WAVES[-1])
+        swarm.call(WAVES[0])
+        await asyncio.sleep(_WARM_UP)
+        for count in WAVES:
+            swarm.call(count)
+            await asyncio.sleep(PACE)
+            waves.append(await _wave(swarm))
+    met = [wave for wave in waves if wave["p95_ms"] <= _GOAL_MS]
+    return (met[-1] if met else waves[0]) | {"projects": PROJECTS, "waves": waves}
 
 
 async def _bytes_for_each_cell(server, cells):
     """Of the database, with its indexes, from before the first claim until every Bee is verified."""
-    bees = await _gathered(server, 60)
-    before = _ask(server, _BYTES)
-
-    async def finished():
+    async with Swarm(server, pace=1) as swarm, asyncio.timeout(600):
+        await swarm.gather(60)
+        before = _ask(server, _BYTES)
+        swarm.call(60)
         while _ask(server, _CLOSED) < cells:
             await asyncio.sleep(1)
-
-    await _working(bees, 1, asyncio.wait_for(finished(), 600))
     seats = _ask(server, "SELECT count(*) FROM guards_signature")
     return {"bytes_per_cell": (_ask(server, _BYTES) - before) // cells, "seats_per_cell": round(seats / cells, 1)}
 
