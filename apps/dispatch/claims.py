@@ -9,6 +9,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from uuid import UUID
 
+from django.db import OperationalError
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -36,6 +37,7 @@ from apps.teams.members import enlist
 __all__ = ["ALL", "NoWork", "claim"]
 
 _ROUNDS = 6
+_DEADLOCK = "40P01"
 
 
 class _Lost(Exception):
@@ -97,6 +99,11 @@ def _new(asker: Asker, model: str) -> Card | Seat | NoWork | None:
             expire_leases(offer.project_id)
             return None
         except (_Lost, Gone, Refused):
+            return None
+        except OperationalError as error:
+            # Taking a seat strikes those whose seats have just lapsed, who may be doing the same to the asker.
+            if getattr(error.__cause__, "sqlstate", "") != _DEADLOCK:
+                raise
             return None
     return why_not(asker, obstacles)
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import count
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -11,7 +12,7 @@ from apps.accounts.models import User
 from apps.beehub.artifacts import Provenance, digest, store_artifacts
 from apps.cells.lifecycle import rebase, reopen
 from apps.cells.models import Cell
-from apps.cells.parts import with_draft
+from apps.cells.parts import files_at, with_draft
 from apps.cells.shelving import shelve
 from apps.formats.files import Files, Json, classify, of_kinds
 from apps.formats.splits import SPLIT, Parent
@@ -70,10 +71,13 @@ def clashes(cell: Cell) -> Iterator[str]:
 def _named(files: Files, feature: Feature, owner: str) -> dict[str, str]:
     """A new example's name begins with the path of its feature, so that Scouts who never meet cannot clash."""
     prefix = "".join(f"{number}-" for number in owner.split(".") if number)
-    return {
-        path if path in feature.examples else path.replace("/", f"/{prefix}", 1): feature.examples.get(path, text)
-        for path, text in files.items()
-    }
+    new = {path.replace("/", f"/{prefix}", 1): text for path, text in files.items() if path not in feature.examples}
+    if not feature.project.is_library:
+        # An app keeps the examples of finished features, even once their split is undone.
+        for path in files_at(new):
+            spare = (path.replace(".json", f"-{number}.json") for number in count(2))
+            new[next(each for each in spare if each not in new and not files_at([each]))] = new.pop(path)
+    return {path: feature.examples[path] for path in files if path in feature.examples} | new
 
 
 def _proposal(feature: Feature, draft: Files) -> Json:

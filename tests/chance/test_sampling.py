@@ -63,9 +63,9 @@ def test_guarding_grows_likelier_as_results_pile_up(results, chance):
     assert fits((each.role for each in drawn), {"guard": chance, "builder": rest, "tester": rest})
 
 
-def test_each_result_is_as_likely_whatever_its_branchs_record_and_boost():
+def test_a_branch_is_guarded_by_its_results_whatever_its_record_and_boost():
     drawn = picks({"guard": {"a": 1, "b": 2}}, {"a": [30, 0], "b": [0, 30]}, {"a": 5})
-    assert fits((each[1:] for each in drawn), dict.fromkeys([("a", 0), ("b", 0), ("b", 1)], 1 / 3))
+    assert fits((each[1:] for each in drawn), {("a", 0): 1 / 3, ("b", 0): 2 / 3})
 
 
 def test_branches_are_drawn_as_a_textbook_thompson_sampler_draws_them():

@@ -1,7 +1,12 @@
 from functools import partial
 
+import pytest
+from django.db import OperationalError
+from psycopg.errors import DeadlockDetected, DiskFull
+
 from apps.cells.lifecycle import move
 from apps.cells.models import Card, Cell
+from apps.dispatch import claims
 from apps.guards import seats
 from apps.guards.models import Seat
 from apps.projects.changes import changing
@@ -56,6 +61,21 @@ def test_guards_are_offered_few_results_and_sit_on_the_oldest(bench, vic):
         bench.finish(name=f"{name}Bee")
     assert vic.ask().result_id == oldest != bench.result.id
     assert entries(bench.project, "work.drawn")[0]["offers"] == {"guard": {"": 3}}
+
+
+def test_a_claim_that_loses_a_deadlock_is_drawn_again(bench, vic, monkeypatch):
+    faults = [DiskFull(), DeadlockDetected()]
+
+    def take_seat(*given):
+        if faults:
+            raise OperationalError from faults.pop(0)
+        return seats.take_seat(*given)
+
+    monkeypatch.setattr(claims, "take_seat", take_seat)
+    with pytest.raises(OperationalError):
+        vic.ask(roles=["guard"])
+    assert isinstance(vic.ask(roles=["guard"]), Seat)
+    assert len(entries(bench.project, "work.drawn")) == 1
 
 
 def test_the_role_is_the_draws_choice(bench):

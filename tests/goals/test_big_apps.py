@@ -118,6 +118,22 @@ def test_undoing_keeps_finished_features_and_abandons_the_one_in_hand():
     assert faults_in([app.project]) == []
 
 
+def test_a_new_split_cannot_replace_a_finished_features_example():
+    app = with_first_built()
+    app.press(act="publish")
+    app.press_at("", {"reason": "Another order"}, act="undo_split")
+    others = {
+        "examples/blank.json": EXAMPLES["examples/remove.json"],
+        "examples/more.json": FILES["examples/blank.json"],
+    }
+    app.accept("split", split(part("Removing", "blank", small=True), part("More", "more", small=True)) | others)
+    app.press_at("", act="approve_split")
+    titles = {name: json.loads(app.files[f"examples/{name}.json"])["title"] for name in ("1-blank", "1-blank-2")}
+    assert list(titles.values()) == [
+        json.loads(EXAMPLES[f"examples/{name}.json"])["title"] for name in ("blank", "remove")
+    ]
+
+
 def test_withdrawing_a_features_plan_does_not_pass_for_building_it():
     app = with_first_built()
     app.press(act="publish")
