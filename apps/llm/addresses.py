@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import Self
+from urllib.parse import urlsplit
 
 Address = IPv4Address | IPv6Address
 
@@ -28,6 +29,11 @@ def is_public(address: Address) -> bool:
 def entry_for(host: str, port: int) -> str:
     """The narrowest entry that allows it."""
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def entry_of(url: str) -> str:
+    parts = urlsplit(url)
+    return entry_for(parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80))
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 # A token is at least one byte, and a chat template adds a few of its own.
-_TEMPLATE_TOKENS = 200
+TEMPLATE_TOKENS = 200
 # Code and JSON run at three or four bytes a token, so an estimate errs high.
-_BYTES_PER_TOKEN = 3
+BYTES_PER_TOKEN = 3
 _MOST_BELIEVABLE = 100_000_000
 
 
@@ -41,7 +41,7 @@ class Question:
     @property
     def worst_case(self) -> tuple[int, int]:
         """Tokens in and out."""
-        return len(self.text.encode()) + _TEMPLATE_TOKENS, self.most_tokens
+        return len(self.text.encode()) + TEMPLATE_TOKENS, self.most_tokens
 
 
 @dataclass
@@ -76,8 +76,8 @@ class Reply:
         """Tokens in and out, and whether that is an estimate. A model may write on after its stream has broken."""
         if not self.began and self.trouble not in (Trouble.TIMED_OUT, Trouble.ABANDONED):
             return 0, 0, False
-        seen = -(-self.arrived // _BYTES_PER_TOKEN)
-        tokens_in = self.tokens_in or question.worst_case[0] // _BYTES_PER_TOKEN
+        seen = -(-self.arrived // BYTES_PER_TOKEN)
+        tokens_in = self.tokens_in or question.worst_case[0] // BYTES_PER_TOKEN
         tokens_out = self.tokens_out or (seen if self.ended else max(seen, question.most_tokens))
         return tokens_in, tokens_out, not (self.tokens_in and self.tokens_out)
 

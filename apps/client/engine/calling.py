@@ -1,0 +1,23 @@
+"""Makes a reserved call with one text, and does its accounts."""
+
+from collections.abc import Callable
+
+from apps.client.engine.pool import Call, Pool
+from apps.llm.providers import asking
+from apps.llm.providers.exchange import Question, Reply, Trouble
+
+
+def ask(pool: Pool, call: Call, text: str, watch: Callable[[Reply], bool] = lambda _reply: True) -> tuple[Reply, str]:
+    """The reply, and a line to show if the model was set aside. `watch` is called every second; False ends the call."""
+    choice, source = call.choice, call.choice.source
+    question = Question(source.protocol, source.address, source.key, choice.model.name, text, choice.most_tokens)
+    gives_way = source.kind == "local" and not call.request.is_personal
+
+    def goes_on(reply: Reply) -> bool:
+        return watch(reply) and not (gives_way and pool.is_personal_first)
+
+    reply = asking.ask(question, source.allowance, goes_on)
+    pool.settle(call, *reply.spent(question)[:2])
+    if reply.trouble in (None, Trouble.CUT_OFF):
+        pool.answered(call)
+    return reply, pool.refused(call, reply.trouble, reply.retry_after, reply.detail) if reply.trouble else ""
