@@ -8,12 +8,23 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from apps.client.pocket import Pocket
+from apps.client.replies import CARD, NUMBER, TEXT, expect, having, many, maybe, unexpected
 from apps.formats.files import Json
 from apps.gate.jobs import run_job
-from apps.signing.client import Client
+from apps.signing.client import Client, Failure
 from apps.trust.sealing import seal
+from apps.wording import _
 
 _MOST_REVEALS = 20
+_OUTCOMES = many(having(seat=TEXT, code=TEXT, sentence=TEXT))
+_WORK = having(
+    project=maybe(having(slug=TEXT)),
+    card=maybe(CARD),
+    seat=maybe(having(token=TEXT | {"pattern": "^[0-9a-f]+$"}, project=TEXT, job={})),
+    reason=maybe(having(code=TEXT, sentence=TEXT, retry_after=NUMBER)),
+    until=maybe(TEXT),
+    outcomes=_OUTCOMES,
+)
 
 
 class Work(NamedTuple):
@@ -23,6 +34,7 @@ class Work(NamedTuple):
     card: Json
     seat: Json
     reason: Json
+    until: str | None = None
 
 
 class Contributor:
@@ -45,8 +57,11 @@ class Contributor:
         reveals = self.pocket.reveals[:_MOST_REVEALS]
         wish = {"project": project, "roles": list(roles), "tier": tier, "model": self._model, "reveals": reveals}
         said = self.client.call("POST", "work/", {name: value for name, value in wish.items() if value})
-        self._settle(said["outcomes"])
-        return Work(said["project"] and said["project"]["slug"], said["card"], said["seat"], said["reason"])
+        self._settle(expect(self.client, _WORK, said)["outcomes"])
+        if sum(bool(said[each]) for each in ("card", "seat", "reason")) != 1:
+            raise unexpected(self.client)
+        slug = said["project"] and said["project"]["slug"]
+        return Work(slug, said["card"], said["seat"], said["reason"], said["until"])
 
     def do(self, work: Work) -> None:
         if work.seat:
@@ -60,10 +75,17 @@ class Contributor:
     def reveal(self) -> None:
         """For someone who asks for no more work. Repeat it until the pocket is empty, which takes a minute at most."""
         if reveals := self.pocket.reveals[:_MOST_REVEALS]:
-            self._settle(self.client.call("POST", "reveals/", {"reveals": reveals})["outcomes"])
+            said = self.client.call("POST", "reveals/", {"reveals": reveals})
+            self._settle(expect(self.client, having(outcomes=_OUTCOMES), said)["outcomes"])
 
     def _guard(self, seat: Json) -> None:
-        sealed = seal(self.client.key, self.client.site, seat, self._judge(seat["job"]))
+        try:
+            sealed = seal(self.client.key, self.client.site, seat, self._judge(seat["job"]))
+        except Exception as error:
+            # The job is the site's, and may be anything. The seat would otherwise come back at every request.
+            self.client.call("DELETE", f"seats/{seat['token']}/")
+            message = _("A guard's job could not be run here, and was given back. If it happens again, update Waggle.")
+            raise Failure("bad_job", message) from error
         # Before the commitment, whose reply may be lost. If it never arrives, the site will call the reveal unknown.
         self.pocket.put(sealed.reveal)
         self.client.call("PUT", f"seats/{seat['token']}/", sealed.commit)

@@ -1,20 +1,35 @@
 """The verdicts that a guard has sealed. One that is lost cannot be revealed, which counts as a fault."""
 
-import json
-import os
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from apps.client.home import Home
+from apps.client.replies import TEXT, fits, having, many
+
 Reveal = dict[str, str]
+
+_STORED = many(having(seat=TEXT, salt=TEXT))
 
 
 class Pocket:
-    """With a path, it outlasts the process. One process may use a path at a time."""
+    """With a path, it outlasts the process.
+
+    Processes that share a path must take turns from asking for a seat to committing. A verdict that is revealed between
+    the two is unknown to the site, and is dropped.
+    """
 
     def __init__(self, path: Path | None = None) -> None:
-        self._path = path
-        self.reveals: list[Reveal] = json.loads(path.read_bytes()) if path and path.exists() else []
+        self._file = (Home(path.parent), path.name) if path else None
+        self._held: list[Reveal] = []
+
+    @property
+    def reveals(self) -> list[Reveal]:
+        if not self._file:
+            return self._held
+        home, name = self._file
+        if not fits(_STORED, reveals := home.read(name, [])):
+            raise home.damaged(name)
+        return list(reveals)
 
     def put(self, reveal: Reveal) -> None:
         self._keep([*self.reveals, reveal])
@@ -24,11 +39,7 @@ class Pocket:
             self._keep([each for each in self.reveals if each["seat"] not in seats])
 
     def _keep(self, reveals: list[Reveal]) -> None:
-        if self._path:
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile("w", dir=self._path.parent, delete=False) as file:
-                json.dump(reveals, file)
-                file.flush()
-                os.fsync(file.fileno())
-            Path(file.name).replace(self._path)
-        self.reveals = reveals
+        if self._file:
+            home, name = self._file
+            home.write(name, reveals)
+        self._held = reveals

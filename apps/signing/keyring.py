@@ -43,9 +43,13 @@ def url_of(typed: str) -> str:
     raise Unusable(_("That is not a site's address. Give one such as https://waggle.example.org."))
 
 
+def usual_home() -> Path:
+    return Path(os.environ.get("WAGGLE_HOME") or platformdirs.user_config_path("waggle")).expanduser()
+
+
 class Keyring:
     def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or Path(os.environ.get("WAGGLE_KEYS") or platformdirs.user_config_path("waggle") / "keys")
+        self.folder = folder or Path(os.environ.get("WAGGLE_KEYS") or usual_home() / "keys")
 
     def path_for(self, url: str) -> Path:
         return self.folder / f"{quote(site_at(url), safe='')}.json"

@@ -1,0 +1,325 @@
+"""The one way in which a door works on a chosen project. docs/lending.md says what each failure leads to.
+
+A home's desks take turns at asking for work, so the daily cap is exact, and none reveals a verdict that another is
+still committing. A desk is for one thread at a time.
+"""
+
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple, Self
+from urllib.parse import quote
+
+import httpx2
+
+from apps.client import journal, projects, settings
+from apps.client.checking import Checked, check_reply
+from apps.client.contributor import Contributor, Work
+from apps.client.hand import Hand
+from apps.client.home import Home
+from apps.client.outbox import ANSWER, Outbox, Parcel, arrived, last_answers
+from apps.client.pocket import Pocket
+from apps.client.projects import Chosen
+from apps.client.replies import CARD, NUMBER, TEXT, expect, having, many, maybe, one_line, unexpected
+from apps.formats.files import Json
+from apps.signing.client import Client, Failure
+from apps.signing.keyring import Unusable
+from apps.signing.statements import site_at
+from apps.wording import _
+
+__all__ = ["Checked", "Desk", "Outcome", "Rest", "Task"]
+
+GATE_SECONDS = 120.0
+"""How long `submit` waits for a verdict."""
+
+_PASSING = ("unreachable", "not_waggle", "too_often")
+_FINAL = ("refused", "not_found", "too_large")
+_LONGEST_REST = 3600
+_STANDING = having(name=TEXT, nectar=NUMBER, shares=NUMBER, reputation=NUMBER, trophies=many(having(name=TEXT)))
+
+
+class Task(NamedTuple):
+    chosen: Chosen
+    card: Json
+    """As the API gives it: `id`, `role`, `cells`, `text` and more."""
+    until: str | None
+    """When the lease ends, in ISO 8601."""
+
+
+class Rest(NamedTuple):
+    code: str
+    """The site's, or `guarded`, `kept`, `elsewhere`, `unchosen`, `on_pause`, `quiet`, `daily_cap`, `no_roles`."""
+    sentence: str
+    retry_after: int
+
+
+class Outcome(NamedTuple):
+    status: str
+    """`accepted`, `rejected`, `unsent`, `kept`, `lost` or `checking`."""
+    sentence: str
+    correction: str = ""
+
+
+class Desk:
+    def __init__(self, home: Home, chosen: Chosen, *, model: str = "", tier: str | None = None, **options: Any) -> None:
+        """`options` are those of `httpx2.Client`."""
+        if not (kept := home.keyring.find(chosen.site)):
+            raise Unusable(_("This device has no key for %(site)s. Run “waggle join” again.", site=chosen.site))
+        self.home, self.chosen, self.model, self.tier = home, chosen, model, tier
+        self._at = f"projects/{chosen.slug}"
+        site = f"work/{quote(site_at(chosen.site), safe='')}"
+        self._hand, self._outbox = Hand(home, f"{site}/{chosen.slug}"), Outbox(home, f"{site}/{chosen.slug}")
+        self._pocket = Pocket(home.path(f"{site}/sealed"))
+        self.client = Client(kept.key, chosen.site, **{"timeout": httpx2.Timeout(30, connect=5)} | options)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._hand.let_go()
+        self.client.__exit__(*error)
+
+    def next(self, roles: Collection[str] | None = None) -> Task | Rest:
+        """`roles` can only narrow the settings. A card in hand comes back, and is not counted again."""
+        allowed, found = settings.load(self.home), None
+        wanted = [role for role in allowed.roles if roles is None or role in roles]
+        try:
+            with _plainly():
+                is_ours = self._hand.grasp()
+                found = (is_ours and self._send_kept()) or self._next(allowed, wanted, is_ours)
+                return found
+        finally:
+            if not isinstance(found, Task):
+                self._hand.let_go()
+
+    def check(self, task: Task, text: str) -> Checked:
+        """The text goes nowhere."""
+        return check_reply(text)
+
+    def submit(self, task: Task, text: str, model: str | None = None) -> Outcome:
+        is_ours = self._hand.grasp()
+        name = self._outbox.put(Parcel(task.card, text, _name_of(self.model if model is None else model)))
+        if not is_ours:
+            return self._kept(_elsewhere().sentence)
+        with _plainly():
+            outcome = self._deliver(name, GATE_SECONDS)
+        if outcome.status not in ("unsent", "rejected"):
+            self._hand.let_go()
+        return outcome
+
+    def give_back(self, task: Task) -> None:
+        with _plainly():
+            self.client.call("DELETE", f"{self._at}/lease/")
+        self._hand.empty()
+        self._hand.let_go()
+        self._note("returned", _("The card was given back."), card=task.card["id"])
+
+    def renew(self, task: Task) -> Task:
+        """A Failure whose code is `refused` means that the lease has ended. An answer may still be heard."""
+        with _plainly():
+            said = self.client.call("PUT", f"{self._at}/lease/", {"card": task.card["id"]})
+        self._hand.grasp()
+        return task._replace(until=expect(self.client, having(until=maybe(TEXT)), said)["until"])
+
+    def finish(self, seconds: float = 70) -> int:
+        """Sends what is kept, and reveals what is sealed, which can take a minute. Gives how many are still sealed."""
+        deadline = time.monotonic() + seconds
+        with _plainly():
+            try:
+                if self._outbox.names() and self._hand.grasp():
+                    self._send_kept()
+            finally:
+                self._hand.let_go()
+            while self._pocket.reveals:
+                with self.home.locked("turn"):
+                    self._contributor().reveal()
+                if not self._pocket.reveals or time.monotonic() >= deadline:
+                    break
+                time.sleep(2)
+        return len(self._pocket.reveals)
+
+    def standing(self) -> Json:
+        """As `GET me/nectar/` gives it: `nectar` in milligrams, `shares` in millionths, `reputation` and `trophies`."""
+        with _plainly():
+            return expect(self.client, _STANDING, self.client.call("GET", "me/nectar/"))
+
+    def _contributor(self) -> Contributor:
+        def hear(outcome: Json) -> None:
+            self._note("verdict", outcome["sentence"], code=one_line(outcome["code"]))
+
+        return Contributor(self.client, model=_name_of(self.model), pocket=self._pocket, hear=hear)
+
+    def _next(self, allowed: settings.Settings, roles: list[str], is_ours: bool) -> Task | Rest:
+        contributor = self._contributor()
+        possible = [role for role in roles if is_ours or role == "guard"]
+        with self.home.locked("turn"):
+            if rest := self._why_not(allowed, roles) or (None if possible else _elsewhere()):
+                contributor.reveal()
+                if rest.code == "daily_cap" and is_ours and (task := self._unfinished()):
+                    return task
+                # Whoever waits as long as they are told must still reveal in time.
+                return rest._replace(retry_after=min(rest.retry_after, 10)) if self._pocket.reveals else rest
+            work = contributor.ask(project=self.chosen.slug, roles=possible, tier=self.tier)
+            if work.reason:
+                return self._rest(work.reason) if possible == roles else _elsewhere()
+            if work.slug != self.chosen.slug or (work.card["role"] if work.card else "guard") not in possible:
+                raise unexpected(self.client)
+            return self._take(work) if work.card else self._guard(contributor, work)
+
+    def _rest(self, reason: Json) -> Rest:
+        seconds = max(1, min(reason["retry_after"], 10 if self._pocket.reveals else _LONGEST_REST))
+        return Rest(one_line(reason["code"]), one_line(reason["sentence"]), seconds)
+
+    def _why_not(self, allowed: settings.Settings, roles: list[str]) -> Rest | None:
+        now = datetime.now()
+        if not any(map(self.chosen.is_same, projects.chosen(self.home))):
+            return Rest("unchosen", _("You have left this project. To help it again, run “waggle join”."), 60)
+        if allowed.is_paused:
+            return Rest("on_pause", _("You have paused your bee. To go on, run “waggle settings --resume”."), 10)
+        if end := allowed.quiet_until(now):
+            sentence = _("These are your quiet hours. Work goes on at %(time)s.", time=f"{end:%H:%M}")
+            return Rest("quiet", sentence, _soon(end - now))
+        if not roles:
+            return Rest("no_roles", _("Your settings allow none of these roles. See “waggle settings”."), 60)
+        if journal.tasks_today(self.home) >= allowed.per_day:
+            sentence = _(
+                "Your daily cap of %(count)s is reached. Work goes on tomorrow, or raise it with “waggle settings”.",
+                count=allowed.per_day,
+            )
+            return Rest("daily_cap", sentence, 60)
+        return None
+
+    def _unfinished(self) -> Task | None:
+        """Looking at a card takes none."""
+        if self._hand.is_empty:
+            return None
+        card = expect(self.client, maybe(CARD), self.client.call("GET", f"{self._at}/card/"))
+        if card and self._hand.continues(card):
+            return self._take(Work(self.chosen.slug, card, None, None))
+        return None
+
+    def _take(self, work: Work) -> Task:
+        card = work.card
+        if not self._hand.continues(card):
+            self._note(journal.TASK, _("A card was taken."), role=card["role"], card=card["id"])
+        self._hand.hold(card, self._hand.files_for(card))
+        return Task(self.chosen, card, work.until and one_line(work.until))
+
+    def _guard(self, contributor: Contributor, work: Work) -> Rest:
+        sentence = _("Someone else's Bee was tested on this computer, and the verdict was sealed.")
+        self._note(journal.TASK, _("A guard's seat was taken."), role="guard")
+        try:
+            contributor.do(work)
+        except Failure as failure:
+            if failure.code != "refused":
+                raise
+            sentence = one_line(str(failure))
+        return Rest("guarded", sentence, 0)
+
+    def _send_kept(self) -> Rest | None:
+        for name in self._outbox.names():
+            if (outcome := self._deliver(name, 0)).status == "kept":
+                with suppress(Failure), self.home.locked("turn"):
+                    self._contributor().reveal()
+                return Rest("kept", outcome.sentence, 30)
+        return None
+
+    def _deliver(self, name: str, seconds: float) -> Outcome:
+        parcel = self._outbox.get(name)
+        try:
+            outcome = self._checked_and_sent(name, parcel, seconds)
+        except Failure as failure:
+            outcome = self._not_taken(name, failure)
+        if outcome.status in ("accepted", "lost"):
+            self._hand.empty()
+        # One that goes on waiting is not noted at every try.
+        if seconds or outcome.status != "kept":
+            facts = {"status": outcome.status, "role": parcel.card["role"], "card": parcel.card["id"]}
+            self._note("answer", outcome.sentence, **facts, model=parcel.model)
+        return outcome
+
+    def _checked_and_sent(self, name: str, parcel: Parcel, seconds: float) -> Outcome:
+        slug, answer = self.chosen.slug, None
+        if parcel.was_sent:
+            answer = arrived(self.client, slug, parcel)
+        else:
+            text, correction = self.check(Task(self.chosen, parcel.card, None), parcel.text)
+            if correction:
+                self._outbox.drop(name)
+                return _unsent(correction)
+            self._outbox.put(parcel := parcel._replace(text=text, was_sent=True), name)
+        answer = answer or expect(self.client, ANSWER, self.client.hand_in(slug, *parcel[:3]))
+        self._outbox.drop(name)
+        self._hand.hold(parcel.card, {})
+        return self._verdict(answer, seconds)
+
+    def _not_taken(self, name: str, failure: Failure) -> Outcome:
+        said = one_line(str(failure))
+        if failure.code == "invalid":
+            self._outbox.set_aside(name)
+            return Outcome("rejected", _("The site could not read the answer. Correct it, and send it again."), said)
+        if failure.code in _PASSING or (failure.code == "refused" and self._is_at_the_gate()):
+            return self._kept(said)
+        if failure.code in _FINAL:
+            path = self._outbox.set_aside(name)
+            return Outcome("lost", _("%(cause)s Your answer is saved in %(path)s.", cause=said, path=path))
+        raise Failure(failure.code, self._kept(said).sentence)
+
+    def _is_at_the_gate(self) -> bool:
+        """The site takes one answer at a time. If it cannot say, the answer is better kept."""
+        with suppress(Failure):
+            return any(each["status"] == "checking" for each in last_answers(self.client, self.chosen.slug))
+        return True
+
+    def _kept(self, cause: str) -> Outcome:
+        return Outcome("kept", _("%(cause)s Your answer is kept, and is sent before the next task.", cause=cause))
+
+    def _verdict(self, answer: Json, seconds: float) -> Outcome:
+        deadline, pause = time.monotonic() + seconds, 0.1
+        with suppress(Failure):
+            while answer["status"] == "checking" and time.monotonic() < deadline:
+                time.sleep(pause := min(2, pause * 1.5))
+                answer = expect(self.client, ANSWER, self.client.call("GET", f"{self._at}/answers/{answer['id']}/"))
+        match answer["status"]:
+            case "accepted":
+                return Outcome("accepted", _("The gate accepted the answer."))
+            case "checking":
+                return Outcome("checking", _("The site has the answer. If it needs correcting, the card comes back."))
+            case "rejected":
+                return Outcome("rejected", _("The gate found mistakes. Correct them."), answer["correction"])
+        correction = "Waggle could not finish checking your answer. Send it again, or a simpler one."
+        return Outcome("rejected", _("The site could not check the answer. Send it again."), correction)
+
+    def _note(self, kind: str, sentence: str, **facts: object) -> None:
+        journal.note(
+            self.home, kind, site=self.chosen.site, project=self.chosen.slug, sentence=one_line(sentence), **facts
+        )
+
+
+@contextmanager
+def _plainly() -> Iterator[None]:
+    """A failure's text may be the site's."""
+    try:
+        yield
+    except Failure as failure:
+        raise Failure(str(failure.code), one_line(str(failure))) from None
+
+
+def _name_of(model: str) -> str:
+    return one_line(model).strip()[:80].strip()
+
+
+def _soon(wait: timedelta) -> int:
+    """Within a minute, since the settings may change."""
+    return max(1, min(60, int(wait.total_seconds())))
+
+
+def _elsewhere() -> Rest:
+    return Rest("elsewhere", _("Another agent or bee on this computer has this project's card. Ask again later."), 15)
+
+
+def _unsent(correction: str) -> Outcome:
+    return Outcome(
+        "unsent", _("The answer failed the check on this computer, and was not sent. Correct it."), correction
+    )

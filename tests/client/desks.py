@@ -1,0 +1,42 @@
+"""A home and its desks, with Django's test client in place of the network, and the gate run when it is waited for."""
+
+import httpx2
+
+from apps.client import projects
+from apps.client.desk import Desk
+from apps.client.home import Home
+from apps.signing.client import Client
+from apps.signing.keys import PrivateKey
+from apps.swarm.verdicts import inspect_all
+from tests.identity.signing import TRANSPORT, URL
+
+
+def reply(files):
+    return "".join(f"// file: {path}\n{text}\n" for path, text in files.items()) + "// end of answer\n"
+
+
+class Line:
+    """The network. `fault` may answer a request in the site's place, or raise."""
+
+    def __init__(self):
+        self.fault, self.requests = None, []
+
+    def __call__(self, request):
+        self.requests.append(request)
+        if self.fault and (response := self.fault(request)):
+            return response
+        if request.method == "GET" and request.url.path.split("/")[-3] == "answers":
+            inspect_all()
+        return TRANSPORT.handler(request)
+
+
+class Lender:
+    def __init__(self, folder, project):
+        self.home, self.line = Home(folder), Line()
+        self.chosen = projects.Chosen(URL, project.slug, project.name, is_private=False)
+        self.guest = Client(key := PrivateKey.generate(), URL, transport=TRANSPORT).start_as_guest("Laptop")
+        self.home.keyring.keep(key, URL)
+        projects.choose(self.home, self.chosen)
+
+    def desk(self):
+        return Desk(self.home, self.chosen, model="Small 1", transport=httpx2.MockTransport(self.line))
