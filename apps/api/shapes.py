@@ -15,6 +15,7 @@ from apps.projects import models
 from apps.projects.access import Person as Viewer
 from apps.projects.scope import in_projects
 from apps.swarm.steps import Next, next_step
+from apps.teams.confidence import allowed_models
 from apps.wording.stored import translated
 
 Role = models.Membership.Role
@@ -77,6 +78,11 @@ class ProjectName(Shape):
     name = s.CharField()
 
 
+class AllowedModels(Shape):
+    kinds = s.ListField(child=s.ChoiceField(models.Project.ModelKind.choices))
+    names = s.ListField(child=s.CharField(), help_text="Shell patterns, in any case. With none, any name will do.")
+
+
 class Project(ProjectName):
     goal = s.CharField()
     summary = s.CharField(source="standing.summary", help_text="From the plan that was last approved or published.")
@@ -85,6 +91,7 @@ class Project(ProjectName):
     notice = s.SerializerMethodField(help_text="For the owner: why the operator refused it, or took it down.")
     audience = s.ChoiceField(models.Project.Audience.choices, help_text="Who may open its app.")
     independence = s.ChoiceField(models.Project.Independence.choices)
+    allowed_models = s.SerializerMethodField(help_text="Those that may be shown its cards. Null if it is public.")
     role = s.ChoiceField(Role.choices, source="part", allow_null=True, help_text="Yours, if you have one.")
     next = s.SerializerMethodField()
     app = s.SerializerMethodField(help_text="The address of its app, once that is published.")
@@ -99,6 +106,10 @@ class Project(ProjectName):
 
     def get_notice(self, project: Any) -> str:
         return str(project.notice) if project.part == Role.OWNER else ""
+
+    @extend_schema_field(AllowedModels(allow_null=True))
+    def get_allowed_models(self, project: models.Project) -> Any:
+        return allowed_models(project)
 
     @extend_schema_field(Step)
     def get_next(self, project: Any) -> dict[str, str]:

@@ -55,6 +55,7 @@ _KINDS = {
         *("plan.approved", "plan.corrected", "change.withdrawn", "cell.reopened", "dispute.ruled"),
         *("tests.accepted", "tests.returned", "examples.wanted", "example.written", "example.removed"),
         *("repair.wanted", "faults.dismissed", "independence.set", "inspection.retried", "feature.accepted"),
+        "models.allowed",
         *("golden.kept", "golden.changed", "golden.upheld", "release.published", "release.undone"),
         *("autopilot.set_up", "autopilot.paused", "autopilot.resumed", "autopilot.removed"),
         *("invitation.made", "invitation.revoked", "role.set", "member.removed", "ownership.transferred"),

@@ -15,6 +15,7 @@ from apps.formats.files import Json
 from apps.projects.access import owned_by, signed_in
 from apps.projects.changes import Refused
 from apps.projects.models import Membership, Project
+from apps.teams.confidence import allowed_models
 from apps.teams.forms import InviteForm
 from apps.teams.invitations import invite, link_for, open_invitations
 
@@ -53,6 +54,7 @@ def settings_page(request: HttpRequest, project_id: UUID) -> HttpResponse:
     if request.method == "POST" and (response := respond_to_act(request, project)):
         return response
     context = {"title": _("Settings"), "project": project}
+    context |= {"allowed_models": allowed_models(project), "model_kinds": Project.ModelKind.choices}
     context["link"] = request.build_absolute_uri(reverse("join", args=[project.slug])) if project.is_listed else ""
     return render(request, "beekeeping/settings.html", context, status=400 if request.method == "POST" else 200)
 

@@ -40,6 +40,7 @@ _FOR_EVERYONE = {
     "examples.wanted": _("%(who)s asked for more examples."),
     "example.written": _("%(who)s wrote an example."),
     "example.removed": _("%(who)s removed an example."),
+    "models.allowed": _("%(who)s chose which AIs may see cards."),
     "independence.set": _("%(who)s chose who may write tests and code."),
     "inspection.retried": _("%(who)s had the app checked again."),
     "release.created": _("A new version passed its checks."),

@@ -20,6 +20,7 @@ class Decision(TenantModel):
         EXAMPLE_REMOVED = "example.removed", _("Removed an example")
         REPAIR_WANTED = "repair.wanted", _("Asked for a repair")
         FAULTS_DISMISSED = "faults.dismissed", _("Left a fault as it is")
+        MODELS_ALLOWED = "models.allowed", _("Chose which AIs may see cards")
         INDEPENDENCE_SET = "independence.set", _("Chose who may write tests and code")
         GOLDEN_KEPT = "golden.kept", _("Approved what the preview did")
         GOLDEN_CHANGED = "golden.changed", _("Accepted a change to what was approved")

@@ -34,12 +34,20 @@ class Project(models.Model):
         REQUESTED = "requested", _("Waiting to be public")
         PUBLIC = "public", _("Public")
 
+    class ModelKind(models.TextChoices):
+        LOCAL = "local", _("Models on the member's own computer")
+        PAID = "paid", _("Paid keys")
+        SUBSCRIPTION = "subscription", _("Subscriptions, such as Claude Code's")
+        FREE = "free", _("Free keys, whose providers may keep or train on what they are sent")
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     slug = models.SlugField(_("address"), max_length=60, unique=True)
     name = models.CharField(_("name"), max_length=100)
     goal = models.TextField(_("goal"), max_length=MAX_GOAL_LENGTH)
     audience = models.CharField(_("who may open the app"), max_length=10, choices=Audience, default=Audience.MEMBER)
     independence = models.CharField(max_length=10, choices=Independence, default=Independence.CARDS)
+    model_kinds = models.CharField(max_length=40, default="local paid", help_text="Those trusted while it is private.")
+    model_names = models.TextField(blank=True, help_text="Patterns that narrow them, one on each line.")
     is_library = models.BooleanField(_("a library of Bees, with no screen"), default=False)
     published = models.PositiveIntegerField(null=True, help_text="In a library, the number of the published release.")
     is_replay = models.BooleanField(_("built from recorded answers"), default=False)

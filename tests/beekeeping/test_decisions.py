@@ -118,7 +118,7 @@ def test_an_act_is_undone_if_the_next_cell_cannot_be_opened(build, monkeypatch):
     assert (build.next, build.rows(Decision)) == ("approve", [])
 
 
-@pytest.mark.parametrize("act", [name for name in acts.ACTS if name != "make_public"])
+@pytest.mark.parametrize("act", [name for name in acts.ACTS if name not in ("make_public", "allow_models")])
 def test_an_act_with_nothing_to_act_on_is_refused(build, act):
     fields = {"hash": "x", "cell": build.rows(Cell)[0].id, "to": "design", "dispute": 1, "test_is_wrong": "yes"}
     for posted in ({}, fields | {"release": 1, "audience": "visitor"}):

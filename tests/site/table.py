@@ -108,6 +108,7 @@ ACCOUNTS = {
 }
 API = {
     **_rows("GET", ANYONE, "api_docs api_schema api_site api_directory api_workers api_feed api_events"),
+    **_rows("GET", ANYONE, "api_models"),
     **_rows("GET PUT", SIGNED_IN, "api_me"),
     **_rows("GET", SIGNED_IN, "api_waiting"),
     **_rows("GET", ANYONE, "api_nectar"),
@@ -171,7 +172,7 @@ FOR_KEYS = {
     *_rows("GET", None, "api_my_guard"),
     *_rows("GET POST", None, "api_counterexamples"),
     *_rows("POST", None, "api_work api_reveals"),
-    *_rows("GET", None, "api_board"),
+    *_rows("GET", None, "api_board api_models"),
     *_rows("POST", None, "api_guest_code"),
 }
 

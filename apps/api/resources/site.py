@@ -5,7 +5,8 @@ from rest_framework import serializers as s
 
 from apps.api.endpoints import PublicEndpoint, Shape, operation
 from apps.api.shapes import Project, Worker, as_seen_by
-from apps.dashboard import totals, workers
+from apps.cells.models import Role
+from apps.dashboard import leaderboard, totals, workers
 from apps.directory.search import MAX_QUERY_LENGTH, Stage, search
 from apps.projects import models
 from apps.projects.access import listed
@@ -32,6 +33,32 @@ class Search(Shape):
         max_length=MAX_QUERY_LENGTH, default="", allow_blank=True, help_text="Words that each must mention."
     )
     stage = s.ChoiceField(Stage.choices, required=False)
+
+
+class WhichRole(Shape):
+    role = s.ChoiceField(Role.choices, required=False, help_text="Count only the answers to this role's cards.")
+
+
+class Score(Shape):
+    name = s.CharField(
+        help_text="Self-declared: nobody checks it. Spellings that differ only in case or marks are one."
+    )
+    answers = s.IntegerField(help_text="How many the gate has judged.")
+    accepted = s.IntegerField()
+    people = s.IntegerField()
+    at_least = s.FloatField(
+        help_text="The lower end of Wilson's 95% interval for the share accepted, with 25 at most from one person."
+    )
+
+
+class Models(PublicEndpoint):
+    @operation(query=WhichRole, lists=Score, keys=True)
+    def get(self, role: str = "") -> list[leaderboard.Score]:
+        """See which models' answers pass the gate, the best first.
+
+        It counts those in public projects, among the site's last 20,000 answers, and may be a minute old.
+        """
+        return self.page(leaderboard.leaderboard(role))
 
 
 class Site(PublicEndpoint):
@@ -62,5 +89,6 @@ class Workers(PublicEndpoint):
 urls = [
     path("site/", Site.as_view(), name="api_site"),
     path("directory/", Directory.as_view(), name="api_directory"),
+    path("models/", Models.as_view(), name="api_models"),
     path("workers/", Workers.as_view(), name="api_workers"),
 ]

@@ -36,6 +36,7 @@ ACTS: dict[str, type[Act]] = {
     "revoke_invitation": governing.RevokeInvitation,
     "make_public": governing.MakePublic,
     "make_private": governing.MakePrivate,
+    "allow_models": governing.AllowModels,
     "delete": governing.Delete,
     "remove_note": tidying.RemoveNote,
     **splitting.ACTS,

@@ -14,7 +14,10 @@ from apps.moderation import listings
 from apps.projects.changes import Refused, delete_project
 from apps.projects.models import Project
 from apps.teams import invitations, members
+from apps.teams.confidence import allow_models
 from apps.teams.forms import GIVEN_ROLES
+
+_KINDS = Project.ModelKind
 
 
 class SetRole(Reasoned):
@@ -83,6 +86,19 @@ class MakePrivate(Reasoned):
 
     def perform(self, project: Project, by: User, **given: Any) -> None:
         listings.make_private(project=project, by=by, **given)
+
+
+class AllowModels(Reasoned):
+    """Choose the models to which `waggle bee` may send the cards of a private project."""
+
+    done = _("That applies to every card from now on.")
+    leads_to = "beekeeping:settings"
+    local, paid, subscription, free = (forms.BooleanField(required=False, label=_label) for _label in _KINDS.labels)
+    names = forms.CharField(max_length=1000, required=False, help_text="Patterns such as `claude-*`, one on each line.")
+
+    def perform(self, project: Project, by: User, **given: Any) -> None:
+        kinds = [kind for kind in _KINDS.values if given.pop(kind)]
+        allow_models(project=project, by=by, kinds=kinds, **given)
 
 
 class Delete(Act):
