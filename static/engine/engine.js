@@ -1,0 +1,81 @@
+/** The local engine's page. The engine draws each view, and this fetches it with the browser's passes. */
+
+import { Idiomorph } from "../vendor/idiomorph.esm.js";
+
+const REFRESH_MS = 2000;
+const [view, stopped, refused] = ["view", "stopped", "refused"].map((id) => document.getElementById(id));
+let shown = "";
+let asked = 0;
+
+/**
+ * @param {string} path
+ * @param {URLSearchParams} [body]
+ * @returns {Promise<{ok: boolean, text: string, error?: string} | null>} null if the engine is not running
+ */
+async function ask(path, body) {
+  const headers = { "Waggle-Pass": localStorage.getItem("pass") ?? "" };
+  try {
+    const response = await fetch(path, { method: body ? "POST" : "GET", headers, body });
+    const text = await response.text();
+    const isJson = response.headers.get("Content-Type") === "application/json";
+    stopped.hidden = true;
+    return { ok: response.ok, text, error: isJson ? JSON.parse(text).error?.message : undefined };
+  } catch {
+    stopped.hidden = false;
+    return null;
+  }
+}
+
+/** @param {string} [error] */
+function tell(error) {
+  refused.textContent = error ?? "";
+  refused.hidden = !error;
+  if (error) refused.scrollIntoView({ block: "nearest" });
+}
+
+/** What the person has typed, ticked or opened outlasts a refresh. */
+function mayChange(name, element) {
+  return !(["open", "checked"].includes(name) || (name === "value" && element.id === "link"));
+}
+
+async function refresh() {
+  const number = ++asked;
+  const answer = await ask(`/view${location.pathname}${location.search}`);
+  if (number !== asked) return;
+  view.inert = !answer;
+  if (!answer || answer.text === shown) return;
+  shown = answer.text;
+  if (answer.error) tell(answer.error);
+  else Idiomorph.morph(view, shown, { morphStyle: "innerHTML", callbacks: { beforeAttributeUpdated: mayChange } });
+}
+
+async function enter() {
+  const token = location.hash.slice(1);
+  if (token) {
+    history.replaceState(null, "", location.pathname + location.search);
+    const answer = await ask("/enter", new URLSearchParams({ token }));
+    if (answer?.ok) localStorage.setItem("pass", JSON.parse(answer.text).pass);
+  }
+  await refresh();
+}
+
+view.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const form = event.target;
+  const fields = new URLSearchParams(new FormData(form));
+  if (form.dataset.open) return location.assign(`${form.dataset.open}?${fields}`);
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  const answer = await ask(form.action, fields);
+  form.ariaBusy = null;
+  tell(answer?.error);
+  if (answer?.ok && form.dataset.then) location.replace(form.dataset.then);
+  else await refresh();
+});
+
+addEventListener("hashchange", enter);
+await enter();
+for (;;) {
+  await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
+  if (!document.hidden) await refresh();
+}
