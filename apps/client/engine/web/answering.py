@@ -126,7 +126,9 @@ def _unserved(pool: Pool, chat: Chat) -> Fault:
     if not (suited := pool.suited(request)):
         return Fault(400, "context_length_exceeded", _("The messages are too long for the model. Send fewer."))
     if not (names := {each.id for each in suited if chat.suits(each)}):
-        message = _("A subscription takes only text, and a paid key no files or sound. Send less, or use another model.")
+        message = _(
+            "A subscription takes only text, and a paid key no files or sound. Send less, or use another model."
+        )
         return Fault(400, "unsupported_content", message)
     if aside := next((each for each in lent if each.id in names and each.aside), None):
         message = _("%(name)s is set aside. %(cause)s Try later, or name another.", name=aside.id, cause=aside.aside)

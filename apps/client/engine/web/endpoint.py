@@ -62,7 +62,9 @@ class _Completion(Response):
             if self._has_begun:
                 await self._event(json.dumps(fault.body) if fault else "[DONE]", is_last=True)
             else:
-                response = fault.response() if fault else Response(json.dumps(self._whole), media_type="application/json")
+                response = (
+                    fault.response() if fault else Response(json.dumps(self._whole), media_type="application/json")
+                )
                 await response(scope, receive, send)
             group.cancel_scope.cancel()
 

@@ -41,8 +41,9 @@ def serving(pool: Pool, port: int, doing: Callable[[], list[str]] = list) -> Ite
             middleware=[Middleware(OwnOriginOnly, passes.port)],
             exception_handlers=dict.fromkeys((Fault, Unusable, HTTPException, ClientDisconnect), _refuse),
         )
-        quiet = {"log_config": None, "log_level": "error", "access_log": False, "server_header": False}
-        server = uvicorn.Server(uvicorn.Config(app, lifespan="off", ws="none", proxy_headers=False, **quiet))
+        server = uvicorn.Server(
+            uvicorn.Config(app, lifespan="off", ws="none", proxy_headers=False, log_config=None, log_level="error")
+        )
         thread = threading.Thread(target=server.run, args=[[listener]], name="engine-web", daemon=True)
         thread.start()
         try:
