@@ -10,6 +10,7 @@ import click
 from apps.cli.accounts import password, rescue
 from apps.cli.auditing import audit
 from apps.cli.devices import key
+from apps.cli.engine import bee, engine
 from apps.cli.keys import rotate_keys
 from apps.cli.launching import launch
 from apps.cli.options import checked_slug, data_option, json_option, server_options, set_up
@@ -135,6 +136,8 @@ def restore(file: Path, data: Path | None) -> None:
 
 
 main.add_command(audit)
+main.add_command(bee)
+main.add_command(engine)
 main.add_command(key)
 main.add_command(launch)
 main.add_command(password)

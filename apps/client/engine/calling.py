@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from apps.client.engine import running
 from apps.client.engine.pool import Call, Pool
 from apps.llm.providers import asking
 from apps.llm.providers.exchange import Question, Reply, Trouble
@@ -16,8 +17,13 @@ def ask(pool: Pool, call: Call, text: str, watch: Callable[[Reply], bool] = lamb
     def goes_on(reply: Reply) -> bool:
         return watch(reply) and not (gives_way and pool.is_personal_first)
 
-    reply = asking.ask(question, source.allowance, goes_on)
+    if source.protocol == "tool":
+        reply = running.ask(pool.home, source.service, question, goes_on)
+    else:
+        reply = asking.ask(question, source.allowance, goes_on)
     pool.settle(call, *reply.spent(question)[:2])
     if reply.trouble in (None, Trouble.CUT_OFF):
         pool.answered(call)
-    return reply, pool.refused(call, reply.trouble, reply.retry_after, reply.detail) if reply.trouble else ""
+    if not reply.trouble:
+        return reply, ""
+    return reply, pool.refused(call, reply.trouble, reply.retry_after, reply.detail, is_for_today=reply.is_for_today)

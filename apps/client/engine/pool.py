@@ -7,7 +7,7 @@
                 reply = ...  # choice.source, choice.model.name and choice.most_tokens say whom to ask, and for how much
                 pool.settle(call, tokens_in, tokens_out)
                 if reply.trouble:
-                    pool.refused(call, reply.trouble, reply.retry_after, reply.detail)
+                    pool.refused(call, reply.trouble, reply.retry_after, reply.detail, is_for_today=reply.is_for_today)
 
 - A call is charged its worst case before it is made, so a crash can only overcount.
 - The swarm may use 70% of a known quota or budget, and the person all of it.
@@ -21,6 +21,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from pathlib import PureWindowsPath
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -65,6 +66,12 @@ class Choice:
     @property
     def id(self) -> str:
         return f"{self.source.name}/{self.model.name}"
+
+    @property
+    def public_name(self) -> str:
+        """For a site. llama.cpp may name a model by its whole path, which says who the person is."""
+        name = self.model.name
+        return PureWindowsPath(name).stem if name.endswith(".gguf") else name
 
 
 @dataclass(frozen=True)
@@ -127,6 +134,7 @@ class Pool:
             replace(each, most_tokens=int(min(each.most_tokens, wanted, room)))
             for each in self._all()
             if request.model in ("", "auto", each.id, each.model.name)
+            and not each.source.unaccepted_risk
             and is_allowed(request.allowed, each.source.kind, each.model.name)
             and (room := each.model.context - tokens_in) >= min(wanted, _LEAST_ANSWER)
         ]
@@ -162,7 +170,9 @@ class Pool:
                 if name in used.pauses and used.pauses[name].until <= call.began:
                     del used.pauses[name]
 
-    def refused(self, call: Call, trouble: Trouble, retry_after: float = 0, detail: str = "") -> str:
+    def refused(
+        self, call: Call, trouble: Trouble, retry_after: float = 0, detail: str = "", *, is_for_today: bool = False
+    ) -> str:
         """Sets the model, or its whole source, aside. Gives a line that says so, or "" if that was not called for.
 
         `detail` is the service's words, with no key in them. A fault in a personal request sets nothing aside.
@@ -171,8 +181,9 @@ class Pool:
         if not rule or (rule.is_about_request and call.request.is_personal):
             return ""
         name = choice.source.name if rule.is_whole_source else choice.id
-        if "free-models-per-day" in detail:
-            name, retry_after = choice.source.name, _next_day(choice.source, now) - now
+        if is_for_today:
+            name = choice.id if choice.source.is_counted_by_model else choice.source.name
+            retry_after = _next_day(choice.source, now) - now
         with usage.changing(self.home) as used:
             times = used.pauses[name].times + 1 if name in used.pauses else 1
             until = now + refusals.seconds_aside(rule, times, retry_after)
@@ -296,6 +307,6 @@ def _lent(choice: Choice, used: Usage, now: float) -> Lent:
         is_counted_by_model=source.is_counted_by_model,
         money=money,
         record=used.records.get(choice.id, Record()),
-        aside=refusals.reason(pause.trouble) if pause else "",
+        aside=refusals.reason(pause.trouble) if pause else source.unaccepted_risk,
         aside_until=pause.until if pause else 0,
     )

@@ -41,11 +41,11 @@ def seconds_aside(rule: Rule, times: int, retry_after: float) -> float:
 
 def reason(trouble: Trouble) -> str:
     return {
-        Trouble.BAD_KEY: _("The key or sign-in was refused. Add it again with “waggle engine add”."),
+        Trouble.BAD_KEY: _("Its key or sign-in was refused. Renew that, then run “waggle engine add” again."),
         Trouble.NO_CREDIT: _("The account has no credit or quota left."),
         Trouble.REDIRECTED: _("The address has moved. Add it again with “waggle engine add”."),
         Trouble.PRIVATE: _("The address may not be called. Add it again with “waggle engine add”."),
-        Trouble.UNREACHABLE: _("It cannot be reached. Check that it is running, and that you are online."),
+        Trouble.UNREACHABLE: _("It cannot be reached. Check that it is installed or running, and that you are online."),
         Trouble.FORBIDDEN: _("Your account may not use this model."),
         Trouble.UNKNOWN_MODEL: _("The service has no such model."),
         Trouble.RATE_LIMITED: _("Its rate limit was reached."),

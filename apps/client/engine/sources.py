@@ -1,14 +1,13 @@
 """What a person lends. A source is one key, address or subscription, with its models. Only this file holds keys."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from apps.client.engine.tools import risk
 from apps.client.home import Home
 from apps.llm.addresses import Allowance, entry_of
-from apps.signing.keyring import Unusable
-from apps.wording import _
 
 T = TypeVar("T")
 Kind = Literal["free", "local", "paid", "subscription"]
@@ -52,8 +51,14 @@ class Source:
     is_counted_by_model: bool = False
     zone: Literal["UTC", "America/Los_Angeles"] = "UTC"
     budget: Money = 0
-    listed_at: float = 0
-    """When the service was asked for its models. It is 0 if the person named them."""
+    only: tuple[str, ...] = ()
+    """The models that the person named, if they did."""
+    is_risk_accepted: bool = False
+
+    @property
+    def unaccepted_risk(self) -> str:
+        """It can arise after a tool was added."""
+        return "" if self.is_risk_accepted or self.protocol != "tool" else risk(self.service)
 
     @property
     def allowance(self) -> Allowance:
@@ -69,8 +74,7 @@ def shaped(adapter: TypeAdapter[T], value: Any, home: Home, name: str) -> T:
         return adapter.validate_python(value)
     except ValidationError:
         # The error itself quotes the file, and so the keys.
-        path = home.folder / f"{name}.json"
-        raise Unusable(_("%(path)s is damaged. Restore it, or delete it to start afresh.", path=path)) from None
+        raise home.damaged(name) from None
 
 
 def sources(home: Home) -> list[Source]:
@@ -82,6 +86,14 @@ def keep(home: Home, source: Source) -> None:
     with home.changing(FILE, {}) as kept:
         shaped(_SOURCES, kept, home, FILE)
         kept.update(_SOURCES.dump_python({source.name: source}, mode="json"))
+
+
+def change(home: Home, name: str, **fields: Any) -> bool:
+    """False if there is no such source."""
+    with home.changing(FILE, {}) as kept:
+        if source := shaped(_SOURCES, kept, home, FILE).get(name):
+            kept.update(_SOURCES.dump_python({name: replace(source, **fields)}, mode="json"))
+        return bool(source)
 
 
 def remove(home: Home, name: str) -> bool:

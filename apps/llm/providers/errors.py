@@ -21,11 +21,13 @@ _SIGNS = {
     "|request.too.large",
     Trouble.UNKNOWN_MODEL: "model_not_found",
     Trouble.DECLINED: "content_filter|content_policy",
-    Trouble.BAD_KEY: "invalid_api_key",
+    Trouble.BAD_KEY: "invalid_api_key|api_key_invalid|pass a valid api key",
     # An error in mid-stream has no status of its own.
     Trouble.OVERLOADED: "overloaded",
     Trouble.RATE_LIMITED: "rate_limit_",
 }
+# OpenRouter's and Gemini's words for a quota that is spent until their midnight.
+_DAILY = "free-models-per-day|RequestsPerDay"
 _STATUSES = {
     401: Trouble.BAD_KEY,
     402: Trouble.NO_CREDIT,
@@ -45,14 +47,22 @@ def note_error(error: Exception, reply: Reply) -> None:
     if response is None and body is None:
         reply.trouble, reply.detail = _without_an_answer(error)
         return
-    status = response.status_code if response is not None else 200
+    status, headers = (200, {}) if response is None else (response.status_code, response.headers)
+    note_refusal(status, headers, body, reply)
+
+
+def note_refusal(status: int, headers: Mapping[str, str], body: object, reply: Reply) -> None:
+    # Gemini wraps its error in a list, and says in it how long to wait.
+    body = body[0] if isinstance(body, list) and body else body
+    delay = re.search(r"'retryDelay': '([0-9]{1,6})", str(body))
     said = body.get("error", body) if isinstance(body, dict) else None
     by_sign = next((kind for kind, sign in _SIGNS.items() if re.search(sign, str(said)[:2000], re.IGNORECASE)), None)
     reply.trouble = by_sign or _STATUSES.get(status) or _CLASSES.get(status // 100, Trouble.BROKEN)
     message = said.get("message") if isinstance(said, dict) else said
     # Services quote a key that they refuse, in whole or in part.
     reply.detail = message if isinstance(message, str) and reply.trouble != Trouble.BAD_KEY else ""
-    reply.retry_after = _retry_after(response.headers) if response is not None else 0
+    reply.retry_after = _retry_after(headers) or (int(delay[1]) + 1 if delay else 0)
+    reply.is_for_today = bool(re.search(_DAILY, str(said)))
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

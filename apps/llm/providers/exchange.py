@@ -57,6 +57,7 @@ class Reply:
     trouble: Trouble | None = None
     detail: str = ""
     retry_after: float = 0
+    is_for_today: bool = False
 
     @property
     def text(self) -> str:

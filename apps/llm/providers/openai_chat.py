@@ -28,6 +28,11 @@ async def stream(question: Question, http: httpx2.AsyncClient, reply: Reply) -> 
     try:
         # Some servers silently ignore the newer name, which would leave the answer with no limit.
         chunks = await create(max_tokens=question.most_tokens)
+    except openai.UnprocessableEntityError as error:
+        # Mistral refuses the option, and counts tokens unasked.
+        if "stream_options" not in error.message:
+            raise
+        chunks = await create(max_tokens=question.most_tokens, stream_options=openai.omit)
     except openai.BadRequestError as error:
         if "max_completion_tokens" not in error.message:
             raise
