@@ -214,11 +214,7 @@ def _joined(home: "Home", link: str, has_agreed: bool) -> "Chosen":
     site, slug = projects.project_at(link)
     if known := next((one for one in projects.chosen(home) if (one.site, one.slug) == (site, slug)), None):
         return known
-    _say(
-        _(
-            "Cards are written by strangers. Your models will answer them, and this computer will test others' code in a sandbox."
-        )
-    )
+    _say(_("Cards are written by strangers. Your models answer them, and others' code is tested here in a sandbox."))
     if not has_agreed:
         click.confirm(_("Help “%(slug)s” at %(site)s?", slug=slug, site=site), abort=True)
     return projects.enrol(home, site, slug, platform.node())
