@@ -15,7 +15,7 @@ from apps.identity.models import Key
 from apps.identity.requests import signer_of
 from apps.signing.statements import AUTHORIZATION
 
-_GUESTS_RESOURCES = {"cards", "devices", "guards", "guests", "me", "nectar", "projects", "site", "work"}
+_GUESTS_RESOURCES = {"board", "cards", "devices", "guards", "guests", "me", "nectar", "projects", "site", "work"}
 _GUESTS_ROUTES = {"api_join"}
 
 

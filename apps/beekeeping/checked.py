@@ -23,7 +23,7 @@ from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.projects.text import legible
 from apps.review.golden import departures, preview_takes
-from apps.review.independence import plain_name
+from apps.review.independence import plain_name, remembering_both
 from apps.review.models import Inspection
 from apps.review.suites import SUITE, hidden_tests
 from apps.wording.stored import translated, translated_if_ours
@@ -56,6 +56,11 @@ def _independence(release: Release) -> str:
     pairs = [(tests, code[bee]) for tests in testers if (bee := tests.path.rpartition("/")[0]) in code]
     if any(each.contributor_id is None for pair in pairs for each in pair):
         return _("It is a copy, or one of its writers has gone, so Waggle cannot say who wrote the tests and code.")
+    if remembering_both() & {(bee.contributor_id, bee.path.split("/")[1]) for _tests, bee in pairs}:
+        return _(
+            "One person’s agent was given both the tests and the code to write, and remembers what it wrote. "
+            "The tests are therefore not an independent check of the code."
+        )
     alone = [
         {plain_name(tests.model), plain_name(bee.model)}
         for tests, bee in pairs

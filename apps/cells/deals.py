@@ -29,7 +29,7 @@ def _with_earlier(cells: Collection[Cell], to: User) -> Iterator[tuple[Deal, Dea
     for cell in cells:
         before = next(iter(_deal(cell.id, to.pk)), None)
         fresh = Deal(id=before.id if before else None, project_id=cell.project_id, cell_id=cell.id, person_id=to.pk)
-        fresh.since = timezone.now()
+        fresh.since, fresh.is_remembered = timezone.now(), bool(before and before.is_remembered)
         yield fresh, before if before and is_current(before, cell) else None
 
 
@@ -38,6 +38,11 @@ def note_shown(cells: Collection[Cell], to: User) -> None:
     for fresh, current in _with_earlier(cells, to):
         if current is None:
             fresh.save()
+
+
+def note_remembered(cells: Collection[Cell], by: User) -> None:
+    """It lasts, since a conversation can be taken up again."""
+    Deal.objects.filter(person=by, cell__in=cells).update(is_remembered=True)
 
 
 def note_dealt(cells: Collection[Cell], to: User) -> None:

@@ -191,6 +191,7 @@ class Deal(TenantModel):
     is_spent = models.BooleanField(default=False, help_text="They may not answer until it is dealt to them again.")
     barred_until = models.DateTimeField(null=True, help_text="Until then it is dealt only to others.")
     attempt = JsonText(default=dict, help_text="A volunteer's draft and its feedback, which nobody else is shown.")
+    is_remembered = models.BooleanField(default=False, help_text="It went to an agent, which recalls its cards.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["person", "project", "cell"], name="one_deal_each")]

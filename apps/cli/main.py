@@ -13,6 +13,7 @@ from apps.cli.devices import key
 from apps.cli.engine import bee, engine
 from apps.cli.keys import rotate_keys
 from apps.cli.launching import launch
+from apps.cli.mcp import mcp
 from apps.cli.options import checked_slug, data_option, json_option, server_options, set_up
 from apps.cli.reading import read
 from apps.wording import _
@@ -140,6 +141,7 @@ main.add_command(bee)
 main.add_command(engine)
 main.add_command(key)
 main.add_command(launch)
+main.add_command(mcp)
 main.add_command(password)
 main.add_command(rescue)
 main.add_command(read)

@@ -70,6 +70,11 @@ def rename_key(person: User, key_id: str, name: str) -> bool:
     return active_keys(person).filter(id=key_id).update(name=name) > 0
 
 
+def let_start(person: User, key_id: str, *, may_start: bool) -> None:
+    """The caller makes sure that the person has just signed in."""
+    active_keys(person).filter(id=key_id).update(may_start=may_start)
+
+
 def note_use(key: Key) -> None:
     now = timezone.now()
     if key.last_used is None or now - key.last_used >= _USE_NOTED_EVERY:

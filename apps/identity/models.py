@@ -38,6 +38,7 @@ class Key(OfferedKey):
     revoked = models.DateTimeField(null=True, blank=True)
     last_used = models.DateTimeField(null=True, blank=True)
     early_requests = models.PositiveIntegerField(default=0, help_text="Those refused for being dated in the future.")
+    may_start = models.BooleanField(default=False, help_text="Its person lets it start private projects.")
 
 
 class Pairing(OfferedKey):

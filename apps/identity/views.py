@@ -97,6 +97,20 @@ def rename(request: HttpRequest, key_id: str) -> HttpResponse:
     return render(request, "identity/rename.html", {"form": form}, status=400 if form.errors else 200)
 
 
+@require_http_methods(["GET", "POST"])
+@login_required
+@reauthentication_required  # type: ignore[untyped-decorator]
+def starting(request: HttpRequest, key_id: str) -> HttpResponse:
+    key = get_object_or_404(devices.active_keys(signed_in(request)), id=key_id)
+    if request.method == "GET":
+        return render(request, "identity/starting.html", {"key": key})
+    may_start = request.POST.get("choice") == "allow"
+    devices.let_start(signed_in(request), key_id, may_start=may_start)
+    said = _("“%(name)s” may now start private projects.") if may_start else _("“%(name)s” may not start projects.")
+    messages.success(request, said % {"name": key.name})
+    return redirect("account_devices")
+
+
 @require_POST
 @login_required
 def revoke(request: HttpRequest, key_id: str) -> HttpResponse:

@@ -22,7 +22,7 @@ SECTIONS = {
     ),
     "second_factors": Section("mfa.Authenticator", "user", ("type", "created_at", "last_used_at")),
     "tokens": Section("accounts.ApiToken", "user", ("name", "created", "expires", "last_used")),
-    "devices": Section("identity.Key", "user", ("id", "name", "created", "last_used", "revoked")),
+    "devices": Section("identity.Key", "user", ("id", "name", "created", "last_used", "revoked", "may_start")),
     "memberships": Section("projects.Membership", "user", ("role",), (OF_THE_PROJECT,)),
     "answers": Section("cells.Answer", "by", ("created", "card__role", "model", "status"), (OF_THE_PROJECT, "text")),
     "cells": Section("cells.Cell", "worker", ("kind", "status", "model", "finished"), (OF_THE_PROJECT, "subject")),

@@ -82,6 +82,14 @@ def independent_among(cells: list[Cell], person: User) -> list[Cell]:
     return [cell for cell in cells if not seen.other_roles(cell)]
 
 
+def remembering_both() -> set[tuple[int, str]]:
+    """Each person and Bee for which the person's agent was given the Tester's card, and a Builder's too."""
+    cards = set(Deal.objects.filter(is_remembered=True).values_list("person", "cell__kind", "cell__subject"))
+    repairers = {person for person, kind, _subject in cards if kind == Cell.Kind.REPAIR}
+    tested = {(person, bee) for person, kind, bee in cards if kind == Cell.Kind.TESTS}
+    return {(person, bee) for person, bee in tested if person in repairers or (person, Cell.Kind.BEE, bee) in cards}
+
+
 def set_independence(*, project: Project, by: User, wanted: str, reason: str = "") -> None:
     with changing(project):
         decide(

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.beehub.artifacts import digest
-from apps.cells.deals import current_deals, note_shown
+from apps.cells.deals import current_deals, note_remembered, note_shown
 from apps.cells.leases import hand_back, hold, lease, renewed_until
 from apps.cells.models import ROLES, Answer, Card, Cell, Deal, Role
 from apps.cells.parts import files_for
@@ -189,20 +189,22 @@ def cells_left_to(person: User, part: str, project: Project, card: Card) -> list
     return cells
 
 
-def take_card(*, card: Card, by: User, model: str = "") -> None:
+def take_card(*, card: Card, by: User, model: str = "", is_remembered: bool = False) -> None:
     """Lease its cells, so that others are given other work. A volunteer can only renew a lease that is running."""
     with changing(card.project):
         project = access_work(by, card.project.slug)
         cells = cells_left_to(by, part := part_in(by, project), project, card)
         if part == Part.VOLUNTEER:
             _renew(project, dealt_among(cells, by), by, model)
-            return
-        if project.is_paused and not any(cell.holder_id == by.pk for cell in cells):
+        elif project.is_paused and not any(cell.holder_id == by.pk for cell in cells):
             raise Refused(_("The project is paused, so it hands out no work. You can still answer this card."))
-        if any(cell.holder_id not in (None, by.pk) for cell in cells) and part != Part.OWNER:
+        elif any(cell.holder_id not in (None, by.pk) for cell in cells) and part != Part.OWNER:
             raise Refused(_("Someone else has just taken that card. You can still answer it, or wait for the next."))
-        hold(project, cells, by, model)
-        note_shown(cells, by)
+        else:
+            hold(project, cells, by, model)
+            note_shown(cells, by)
+        if is_remembered:
+            note_remembered(cells, by)
 
 
 def _renew(project: Project, deals: dict[Cell, Deal], by: User, model: str) -> None:

@@ -110,6 +110,17 @@ def test_a_release_says_how_independent_its_tests_were(build, tester, builder, s
     assert said in build.until("publish").page(build.admin_url).text
 
 
+@pytest.mark.parametrize(("roles", "is_told"), [({"tester", "builder"}, True), ({"tester"}, False)])
+def test_a_release_says_when_one_agent_had_tests_and_code_whatever_it_was_called(build, roles, is_told):
+    build.until("tester")
+    for role in ("tester", "builder"):
+        lease = {"card": build.card.id, "is_remembered": role in roles}
+        build.client.put(f"/api/v1/projects/{build.project.slug}/lease/", lease, "application/json")
+        build.paste(ANSWERS[role], model=role)
+    said = build.until("publish").page(build.admin_url).text
+    assert ("not an independent check" in said) == is_told != ("a different AI for each" in said)
+
+
 def test_an_act_is_undone_if_the_next_cell_cannot_be_opened(build, monkeypatch):
     build.until("approve")
     monkeypatch.setattr(acts.base, "advance", lambda project: 1 / 0)

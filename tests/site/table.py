@@ -91,7 +91,7 @@ ACCOUNTS = {
     **_rows("POST", OWNER, "account_revoke_token"),
     **_rows("GET", SIGNED_IN, "account_devices"),
     **_rows("GET POST", SIGNED_IN, "account_add_terminal account_add_browser"),
-    **_rows("GET POST", OWNER, "account_rename_device"),
+    **_rows("GET POST", OWNER, "account_rename_device account_device_starting"),
     **_rows("POST", OWNER, "account_revoke_device"),
     **_rows("GET POST", SIGNED_IN, "mfa_activate_totp mfa_add_webauthn mfa_reauthenticate mfa_reauthenticate_webauthn"),
     **_rows("GET POST", SIGNED_IN, "mfa_generate_recovery_codes"),
@@ -120,7 +120,7 @@ API = {
     **_rows("POST", NOBODY, "api_own_data"),
     # They take a signed request.
     **_rows("GET DELETE", NOBODY, "api_device"),
-    **_rows("POST", NOBODY, "api_guest_code"),
+    **_rows("POST", NOBODY, "api_guest_code api_device_projects"),
     **_rows("POST", ANYONE, "api_look_up api_pairings api_guests"),
     **_rows("GET", READERS, "api_project api_dashboard api_cells api_project_feed api_project_events api_board"),
     **_rows("POST", READERS, "api_report api_registry_export"),
@@ -173,7 +173,7 @@ FOR_KEYS = {
     *_rows("GET POST", None, "api_counterexamples"),
     *_rows("POST", None, "api_work api_reveals"),
     *_rows("GET", None, "api_board api_models"),
-    *_rows("POST", None, "api_guest_code"),
+    *_rows("POST", None, "api_guest_code api_device_projects"),
 }
 
 # All that a guest's cookie adds to what a visitor reaches, in a public project that the guest has joined.

@@ -12,7 +12,7 @@ from tests.site.table import API, FOR_KEYS, PEOPLE, TABLE
 from tests.site.world import World
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
-ONLY_FOR_KEYS = ("api_device", "api_guest_code")
+ONLY_FOR_KEYS = ("api_device", "api_guest_code", "api_device_projects")
 
 
 def _undone(send, *args):

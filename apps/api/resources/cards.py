@@ -37,12 +37,18 @@ class Lease(Shape):
     until = s.DateTimeField()
 
 
-class NewLease(Shape):
+class _OfCard(Shape):
     card = s.IntegerField(min_value=1, max_value=LARGEST)
     model = s.CharField(max_length=80, default="", allow_blank=True, help_text="The AI's name, as you know it.")
 
 
-class NewAnswer(NewLease):
+class NewLease(_OfCard):
+    is_remembered = s.BooleanField(
+        default=False, help_text="The card goes to an agent that recalls earlier ones. The release's report says so."
+    )
+
+
+class NewAnswer(_OfCard):
     text = s.CharField(trim_whitespace=False, help_text="The AI's whole reply.")
     signature = s.CharField(
         max_length=5000,
@@ -97,13 +103,14 @@ class NextCard(WorkersEndpoint):
 
 class Leases(WorkersEndpoint):
     @operation(body=NewLease, gives=Lease, keys=True)
-    def put(self, card: int, model: str) -> dict[str, object]:
+    def put(self, card: int, model: str, is_remembered: bool) -> dict[str, object]:
         """Take a card, or keep it for longer.
 
         Others are given other work until the lease ends. It replaces any that you held in this project. You can answer
         a card without one. A volunteer can only renew, for up to two hours from when the card was dealt.
         """
-        take_card(card=(taken := _card_of(self.project, card)), by=self.person, model=model)
+        taken = _card_of(self.project, card)
+        take_card(card=taken, by=self.person, model=model, is_remembered=is_remembered)
         held = models.Cell.objects.filter(id__in=taken.bases, worker=self.person, held_until__isnull=False)
         return {"cells": list(held.values_list("id", flat=True)), "until": deadline_of(taken, self.person)}
 

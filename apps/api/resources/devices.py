@@ -26,6 +26,8 @@ class Device(Shape):
     name = s.CharField()
     person = Person(source="user")
     created = s.DateTimeField()
+    is_guest = s.BooleanField(source="user.is_guest", help_text="Whether its person has no account yet.")
+    may_start = s.BooleanField(help_text="Whether its person has let it start projects, on the account's pages.")
 
 
 class Pairings(PublicEndpoint):

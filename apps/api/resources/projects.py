@@ -4,8 +4,10 @@ from typing import Any
 
 from django.http import Http404
 from django.urls import path
+from django.utils.translation import gettext as _
 from rest_framework import serializers as s
 
+from apps.api.authentication import BeyondKey, Signed
 from apps.api.endpoints import Endpoint, ProjectEndpoint, ReadersEndpoint, Shape, operation
 from apps.api.forms import shape_of, valid
 from apps.api.shapes import Event, Project, Step, Worker, as_seen_by
@@ -18,6 +20,8 @@ from apps.projects.changes import TooOften
 from apps.swarm.copying import copy_app
 from apps.swarm.forms import GoalForm
 from apps.swarm.founding import STARTS, TOO_MANY_STARTS, start_project
+
+_UNLISTED = {name: field for name, field in GoalForm.base_fields.items() if name != "is_public"}
 
 
 class Cell(Shape):
@@ -164,6 +168,23 @@ class Projects(Endpoint):
         return shown(self, start_project(by=self.person, **form.cleaned_data))
 
 
+class DevicesProjects(Endpoint):
+    who = "Whoever signs the request, if their account lets that device start projects."
+    authentication_classes = [Signed]
+
+    @operation(body=shape_of("DevicesProject", _UNLISTED), gives=Project, status=201, keys=True)
+    def post(self, **given: Any) -> models.Project:
+        """Start a private project from a device.
+
+        The device can then answer its cards. Approving and publishing stay beyond its key.
+        """
+        if not getattr(self.request.auth, "may_start", False):
+            raise BeyondKey(_("This device may not start projects. Run “waggle mcp allow” on it first."))
+        form = valid(GoalForm(given))
+        _count_a_start(self)
+        return shown(self, start_project(by=self.person, **form.cleaned_data))
+
+
 class OneProject(ReadersEndpoint):
     @operation(gives=Project, keys=True)
     def get(self) -> models.Project:
@@ -201,6 +222,7 @@ class Copy(ProjectEndpoint):
 
 urls = [
     path("projects/", Projects.as_view(), name="api_projects"),
+    path("me/device/projects/", DevicesProjects.as_view(), name="api_device_projects"),
     path("projects/<slug:slug>/", OneProject.as_view(), name="api_project"),
     path("projects/<slug:slug>/dashboard/", ItsDashboard.as_view(), name="api_dashboard"),
     path("projects/<slug:slug>/cells/", Cells.as_view(), name="api_cells"),
