@@ -7,8 +7,9 @@ import shutil
 import signal
 import sys
 import time
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -19,8 +20,12 @@ from apps.wording import _
 
 if TYPE_CHECKING:
     from apps.client.engine.bee import Bee
+    from apps.client.engine.pool import Pool
     from apps.client.home import Home
     from apps.client.projects import Chosen
+
+# The engine's page shows them.
+_latest_events: deque[str] = deque(maxlen=3)
 
 
 def _say(line: str) -> None:
@@ -183,8 +188,9 @@ def _unknown(name: str) -> click.ClickException:
 @click.command(help=_("Put what you lend to work on your chosen projects, or only on the one at LINK, until Ctrl-C."))
 @click.argument("link", required=False)
 @click.option("--yes", is_flag=True, help=_("Join the project at LINK without being asked."))
+@click.option("--port", type=click.IntRange(0, 65535), default=7790, help=_("For its page and your own endpoint."))
 @_explaining()
-def bee(link: str | None, yes: bool) -> None:
+def bee(link: str | None, yes: bool, port: int) -> None:
     from apps.client import projects, settings
     from apps.client.engine.bee import Bee
     from apps.client.engine.pool import Pool
@@ -197,7 +203,8 @@ def bee(link: str | None, yes: bool) -> None:
     _stop_on_signals(worker)
     try:
         _event(_("Your bee is running. Ctrl-C stops it."))
-        worker.run()
+        with _serving(pool, port):
+            worker.run()
     except KeyboardInterrupt:
         _event(_("Stopped. Finished answers and sealed verdicts are kept. Run “waggle bee” again soon to send them."))
     else:
@@ -205,7 +212,24 @@ def bee(link: str | None, yes: bool) -> None:
 
 
 def _event(line: str) -> None:
-    _say(f"{time.strftime('%H:%M:%S')}  {line}")
+    _latest_events.append(timed := f"{time.strftime('%H:%M:%S')}  {line}")
+    _say(timed)
+
+
+@contextmanager
+def _serving(pool: "Pool", port: int) -> Iterator[None]:
+    from apps.client.engine.web.serving import serving
+    from apps.signing.keyring import Unusable
+
+    with ExitStack() as stack:
+        try:
+            passes = stack.enter_context(serving(pool, port, lambda: list(_latest_events)))
+        except Unusable as error:
+            _event(_("%(cause)s The lending goes on without them.", cause=error))
+        else:
+            _say(_("Its page, for you alone: %(link)s", link=passes.link))
+            _say(_("Your own endpoint, whose key is on that page: %(address)s", address=f"{passes.address}/v1"))
+        yield
 
 
 def _joined(home: "Home", link: str, has_agreed: bool) -> "Chosen":

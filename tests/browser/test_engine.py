@@ -61,6 +61,7 @@ def test_one_click_join_keeps_hostile_words_text_and_axe_finds_no_serious_fault(
     page.get_by_label("I trust this project").check()
     page.get_by_role("button", name="Join").click()
     expect(page.locator("#nectar")).to_contain_text("0 g")
+    expect(page.locator("#nectar .badge")).to_have_count(0)
     assert [each.site for each in projects.chosen(engine.home)] == [own_server.url]
     engine.lend("router", models=tuple(Model(HOSTILE % number, 32_000) for number in range(5)), per_day=50)
     engine.doing.append(HOSTILE % "doing")

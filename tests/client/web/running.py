@@ -104,5 +104,6 @@ class Engine(ExitStack):
     def lent(self, source):
         return next(each for each in self.pool.lent() if each.source == source)
 
-    def enter(self):
-        self.http.headers["Waggle-Pass"] = self.http.post("/enter", data={"token": self.passes.token}).json()["pass"]
+    def enter(self, token=None):
+        given = self.http.post("/enter", data={"token": token or self.passes.token})
+        self.http.headers["Waggle-Pass"] = given.json()["pass"]

@@ -1,13 +1,16 @@
 import http.client
 import json
+import os
+import sys
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 
 import openai
 import pytest
 
+from apps.client.engine import sources
 from apps.client.engine.pool import Pool, Request
-from apps.client.engine.sources import Model
+from apps.client.engine.sources import Model, Source
 from apps.client.engine.web import answering, endpoint
 from apps.client.engine.web.access import endpoint_key
 from apps.client.engine.web.serving import serving
@@ -26,6 +29,13 @@ def refusal(engine, **asked):
 
 def words(chunks):
     return "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
+
+
+def is_running(pid):
+    with suppress(ProcessLookupError):
+        os.kill(pid, 0)
+        return True
+    return False
 
 
 def hold_open(port, key, **more):
@@ -120,6 +130,35 @@ def test_a_model_that_wants_the_newer_limit_gets_it(engine):
     service = engine.lend("one", Fails(400, {"message": "Use 'max_completion_tokens' instead."}), Answers())
     engine.chat(max_tokens=9)
     assert service.requests[1].body == {"model": "m", "messages": HELLO, "max_completion_tokens": 9}
+
+
+def test_a_service_that_refuses_stream_options_is_asked_once_more_without(engine):
+    refuses = Fails(422, {"message": "stream_options: extra inputs are not permitted"})
+    service = engine.lend("one", refuses, Says("Fine"), refuses, refuses)
+    assert words(engine.chat(stream=True)) == "Fine"
+    assert refusal(engine, stream=True).status_code == 400
+    assert ["stream_options" in each.body for each in service.requests] == [True, False] * 2
+
+
+def test_a_subscription_answers_plain_text_through_its_tool_which_a_hang_up_ends(engine, tmp_path, monkeypatch):
+    tool = tmp_path / "claude"
+    says = "print(json.dumps({'type': 'result', 'is_error': False, 'result': sys.stdin.read()}))"
+    tool.write_text(f"#!{sys.executable}\nimport json, sys\n{says}\n")
+    tool.chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    models = (Model("default", 100_000),)
+    sources.keep(engine.home, Source("claude", "claude-code", "subscription", "tool", models, per_day=10))
+    assert engine.chat().choices[0].message.content.endswith("Hello")
+    turns = [{"role": "system", "content": "Be brief."}, *HELLO]
+    assert "<system>\nBe brief.\n</system>" in words(engine.chat(messages=turns, stream=True))
+    assert refusal(engine, tools=TOOLS).code == "unsupported_content"
+    assert engine.lent("claude").calls.personal == 8
+    started = tmp_path / "pid"
+    waits = f"open({str(started)!r}, 'x').write(str(os.getpid()))\ntime.sleep(60)"
+    tool.write_text(f"#!{sys.executable}\nimport os, time\n{waits}\n")
+    with hold_open(engine.passes.port, engine.key):
+        pid = int(until(lambda: started.exists() and started.read_text()))
+    until(lambda: not is_running(pid))
 
 
 def test_a_paid_key_comes_last_and_stays_within_its_budget(engine):

@@ -1,11 +1,13 @@
+import os
+import re
+import signal
 import subprocess
 import sys
-
-import pytest
+from contextlib import contextmanager
+from itertools import takewhile
+from subprocess import PIPE
 
 from apps.client import journal, projects, settings
-from apps.client.engine.web.serving import serving
-from apps.signing.keyring import Unusable
 from tests.client.web.running import until
 from tests.llm.service import KEY, Fails
 
@@ -83,11 +85,29 @@ def test_a_site_that_gives_no_nectar_says_why(engine, service):
     assert "Chess" in until(lambda: "has no key" in (shown := engine.http.get("/view/").text) and shown)
 
 
-def test_a_port_that_is_taken_gives_one_line(engine):
-    with pytest.raises(Unusable, match=r"another program has it.*--port"), serving(engine.pool, engine.passes.port):
-        pass
+@contextmanager
+def bee(home, port):
+    """Gives what it prints up to its first look for work. It cannot import Django."""
+    code = "import sys; sys.modules['django'] = None; from apps.cli.main import main; main()"
+    line, environment = [sys.executable, "-c", code, "bee", "--port", str(port)], {"WAGGLE_HOME": str(home.folder)}
+    with subprocess.Popen(line, env=os.environ | environment, stdout=PIPE, stderr=PIPE, text=True) as process:
+        try:
+            yield "".join(takewhile(lambda each: "No project is chosen" not in each, process.stdout))
+        finally:
+            process.send_signal(signal.SIGINT)
+            rest = "".join(process.communicate())
+    assert (process.returncode, "Traceback" in rest) == (0, False)
 
 
-def test_it_loads_no_django():
-    code = "import sys, apps.client.engine.web.serving; sys.exit('django' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+def test_the_bee_serves_with_no_project_and_says_what_it_is_doing(engine):
+    with bee(engine.home, 0) as printed:
+        engine.http.base_url, token = re.search(r"(http://\S+)/#(\S+)", printed).groups()
+        engine.enter(token)
+        assert "Your bee is running" in engine.http.get("/view/").text
+        assert engine.http.get("/v1/models", headers={"Authorization": f"Bearer {engine.key}"}).is_success
+        assert engine.key not in printed
+
+
+def test_the_bee_goes_on_if_its_port_is_taken(engine):
+    with bee(engine.home, engine.passes.port) as printed:
+        assert "another program has it. Choose another with --port. The lending goes on" in printed

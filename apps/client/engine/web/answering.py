@@ -3,10 +3,12 @@
 import math
 import secrets
 import time
+from asyncio import CancelledError
 from collections.abc import Iterator
 from dataclasses import replace
 
 import anyio
+from anyio.from_thread import check_cancelled
 from anyio.to_thread import run_sync
 
 from apps.client.engine import calling, refusals
@@ -76,20 +78,14 @@ def _account(pool: Pool, call: Call, reply: Reply) -> None:
     asked = Question("", "", "", "", " " * call.request.size, call.choice.most_tokens)
     pool.settle(call, *reply.spent(asked)[:2])
     if reply.trouble:
-        pool.refused(call, reply.trouble, reply.retry_after, reply.detail)
+        pool.refused(call, reply.trouble, reply.retry_after, reply.detail, is_for_today=reply.is_for_today)
     else:
         pool.answered(call)
 
 
 async def _through_tool(pool: Pool, call: Call, chat: Chat, emit: Emit) -> Reply:
     """A tool gives its answer at the end, so its stream is one chunk."""
-    is_wanted = True
-    try:
-        reply, _line = await run_sync(
-            calling.ask, pool, call, chat.as_one_text(), lambda _reply: is_wanted, abandon_on_cancel=True
-        )
-    finally:
-        is_wanted = False
+    reply, _line = await run_sync(calling.ask, pool, call, chat.as_one_text(), _is_wanted)
     if reply.trouble not in (None, Trouble.CUT_OFF):
         return reply
     kind, part = ("chat.completion.chunk", "delta") if chat.is_streamed else ("chat.completion", "message")
@@ -97,6 +93,14 @@ async def _through_tool(pool: Pool, call: Call, chat: Chat, emit: Emit) -> Reply
     head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "object": kind, "created": int(time.time())}
     await emit(head | {"model": call.choice.id, "choices": [{"index": 0} | said]})
     return replace(reply, trouble=None)
+
+
+def _is_wanted(_reply: Reply) -> bool:
+    try:
+        check_cancelled()
+    except CancelledError:
+        return False
+    return True
 
 
 def _retry_after(pool: Pool, chat: Chat) -> dict[str, str]:

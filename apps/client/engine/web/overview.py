@@ -83,7 +83,7 @@ def _lent(pool: Pool) -> list[Child]:
         by_source.setdefault(each.source, []).append(each)
     if not by_source:
         words = _("Nothing is lent yet. Add a free key, a local model or a subscription in a terminal:")
-        return [_empty(words, tag("code", "waggle engine add"))]
+        return [_empty(words, tag("code", "waggle engine add --help"))]
     return [tag("ul.lines", *map(_source, by_source.values()))]
 
 
@@ -109,7 +109,7 @@ def _model(one: Lent) -> Element:
         "li.aside" if one.aside else "li",
         one_line(one.model.name),
         tag("small", " · ", _("%(passed)s of %(count)s passed", passed=passed, count=judged)) if judged else None,
-        tag("small.why", aside) if one.aside else None,
+        tag("small.why", aside if one.aside_until else one.aside) if one.aside else None,
         _calls(one.calls) if one.calls and one.is_counted_by_model else None,
     )
 
@@ -173,7 +173,8 @@ def _standing(site: str, standing: Json | None, trouble: str) -> Element:
     if standing:
         grams, hundredths = divmod(int(standing["nectar"]) // 10, 100)
         amount = f"{grams:,}.{hundredths:02}".rstrip("0").removesuffix(".")
-        trophies = [tag("span.badge", one_line(each["name"])[:40]) for each in standing["trophies"][:12]]
+        held = [each["name"] for each in standing["trophies"] if each.get("count", 1)]
+        trophies = [tag("span.badge", one_line(name)[:40]) for name in held[:12]]
         parts = [tag("p.grams", f"{amount}\N{NO-BREAK SPACE}g"), tag("p.row", *trophies) if trophies else None]
     elif not trouble:
         parts = [tag("p.muted", _("Asking the site…"))]

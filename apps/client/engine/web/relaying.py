@@ -28,8 +28,7 @@ class _Refused(Exception):
     """As `note_error` reads an SDK's error."""
 
     def __init__(self, response: httpx2.Response, body: object) -> None:
-        # Gemini puts its error in a list.
-        self.response, self.body = response, body[0] if isinstance(body, list) and body else body
+        self.response, self.body = response, body
 
 
 class Relay:
@@ -63,22 +62,30 @@ class Relay:
         url = source.address.rstrip("/") + "/v1" * (source.protocol == "anthropic_messages") + "/chat/completions"
         headers = {"User-Agent": "Waggle", "Content-Type": "application/json"}
         headers |= {"Authorization": f"Bearer {source.key}"} if source.key else {}
-        body = chat.passed | {"model": choice.model.name}
+        # Some servers silently ignore `max_completion_tokens`, which would leave the answer with no limit.
+        body = chat.passed | {"model": choice.model.name, "max_tokens": choice.most_tokens}
         body |= {"stream": True, "stream_options": {"include_usage": True}} if chat.is_streamed else {}
-        # Some servers silently ignore the newer name, which would leave the answer with no limit.
-        for limit in ("max_tokens", "max_completion_tokens"):
-            content = json.dumps(body | {limit: choice.most_tokens})
+        while True:
+            content = json.dumps(body)
             async with http.stream("POST", url, headers=headers, content=content, timeout=_TIMEOUT) as response:
                 if response.is_success:
                     yield response
                     return
                 await response.aread()
-            if response.status_code != 400 or "max_completion_tokens" not in response.text:
+            if not _mend(body, response):
                 break
         said = None
         with suppress(ValueError):
             said = response.json()
         raise _Refused(response, said)
+
+
+def _mend(body: Json, refusal: httpx2.Response) -> bool:
+    """Whether it was changed to suit: OpenAI's newer models refuse one of our own fields, and Mistral the other."""
+    if refusal.status_code == 400 and "max_completion_tokens" in refusal.text and "max_tokens" in body:
+        body["max_completion_tokens"] = body.pop("max_tokens")
+        return True
+    return refusal.status_code == 422 and "stream_options" in refusal.text and bool(body.pop("stream_options", None))
 
 
 def _read(text: str, response: httpx2.Response, choice: Choice, reply: Reply) -> Json:

@@ -62,7 +62,7 @@ def confirmation(home: Home, link: str) -> Element:
         "or ask for something that its provider forbids. Join only a site and a project that you trust."
     )
     consequences = (
-        _("This computer gets a key at that site, which learns your address, this computer's name and your models'."),
+        _("That site learns your IP address, and the names of this computer and of the models that answer."),
         _("Your bee answers cards within your settings, and tests other people's code in a sandbox."),
         _("Your providers' keys stay on this computer."),
     )

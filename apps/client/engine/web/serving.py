@@ -29,7 +29,7 @@ STATIC = Path(__file__).parents[4] / "static"
 
 @contextmanager
 def serving(pool: Pool, port: int, doing: Callable[[], list[str]] = list) -> Iterator[Passes]:
-    """Port 0 is any free one. `doing` gives the bee's own lines. Raises Unusable if the port cannot be had."""
+    """Port 0 is any free one. `doing` gives the bee's latest lines. Raises Unusable if the port cannot be had."""
     with _listener(port) as listener:
         passes = Passes(listener.getsockname()[1])
         app = Starlette(
