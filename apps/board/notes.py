@@ -14,12 +14,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from apps.board.models import MOST_CHARACTERS, Note
 from apps.cells.models import Answer, Cell, Role
 from apps.formats.files import parse_json
+from apps.intake.paths import NOTES
 from apps.llm.reader import read_answer
 from apps.projects.scope import prepared
 from apps.projects.text import legible, shortened
 from apps.skills.cards import quoted
 
-NOTES = "notes.json"
 HEARD_BY_ALL = (Role.SCOUT, Role.ARCHITECT)
 
 _KINDS = {"discoveries": Note.Kind.DISCOVERY, "deadEnds": Note.Kind.DEAD_END}

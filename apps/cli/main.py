@@ -16,6 +16,7 @@ from apps.cli.launching import launch
 from apps.cli.mcp import mcp
 from apps.cli.options import checked_slug, data_option, json_option, server_options, set_up
 from apps.cli.reading import read
+from apps.cli.settings import settings
 from apps.wording import _
 
 
@@ -146,3 +147,4 @@ main.add_command(password)
 main.add_command(rescue)
 main.add_command(read)
 main.add_command(rotate_keys)
+main.add_command(settings)

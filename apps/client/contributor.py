@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from apps.client.pocket import Pocket
-from apps.client.replies import CARD, NUMBER, TEXT, expect, having, many, maybe, unexpected
+from apps.client.replies import CARD, NUMBER, TEXT, TOKEN, expect, having, many, maybe, unexpected
 from apps.formats.files import Json
 from apps.gate.jobs import run_job
 from apps.signing.client import Client, Failure
@@ -20,7 +20,7 @@ _OUTCOMES = many(having(seat=TEXT, code=TEXT, sentence=TEXT))
 _WORK = having(
     project=maybe(having(slug=TEXT)),
     card=maybe(CARD),
-    seat=maybe(having(token=TEXT | {"pattern": "^[0-9a-f]+$"}, project=TEXT, job={})),
+    seat=maybe(having(token=TOKEN, project=TEXT, job={})),
     reason=maybe(having(code=TEXT, sentence=TEXT, retry_after=NUMBER)),
     until=maybe(TEXT),
     outcomes=_OUTCOMES,

@@ -7,22 +7,24 @@ still committing. A desk is for one thread at a time.
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime, timedelta
 from typing import Any, NamedTuple, Self
 from urllib.parse import quote
 
 import httpx2
 
-from apps.client import journal, projects, settings
-from apps.client.checking import Checked, check_reply
+from apps.client import journal, settings
+from apps.client.checking import Checked
 from apps.client.contributor import Contributor, Work
+from apps.client.courier import Courier, Outcome, kept
 from apps.client.hand import Hand
 from apps.client.home import Home
-from apps.client.outbox import ANSWER, Outbox, Parcel, arrived, last_answers
+from apps.client.outbox import Outbox, Parcel
 from apps.client.pocket import Pocket
 from apps.client.projects import Chosen
 from apps.client.replies import CARD, NUMBER, TEXT, expect, having, many, maybe, one_line, unexpected
+from apps.client.rests import Rest, why_not
 from apps.formats.files import Json
+from apps.formats.text import legible
 from apps.signing.client import Client, Failure
 from apps.signing.keyring import Unusable
 from apps.signing.statements import site_at
@@ -33,8 +35,6 @@ __all__ = ["Checked", "Desk", "Outcome", "Rest", "Task"]
 GATE_SECONDS = 120.0
 """How long `submit` waits for a verdict."""
 
-_PASSING = ("unreachable", "not_waggle", "too_often")
-_FINAL = ("refused", "not_found", "too_large")
 _LONGEST_REST = 3600
 _STANDING = having(name=TEXT, nectar=NUMBER, shares=NUMBER, reputation=NUMBER, trophies=many(having(name=TEXT)))
 
@@ -47,41 +47,29 @@ class Task(NamedTuple):
     """When the lease ends, in ISO 8601."""
 
 
-class Rest(NamedTuple):
-    code: str
-    """The site's, or `guarded`, `kept`, `elsewhere`, `unchosen`, `on_pause`, `quiet`, `daily_cap`, `no_roles`."""
-    sentence: str
-    retry_after: int
-
-
-class Outcome(NamedTuple):
-    status: str
-    """`accepted`, `rejected`, `unsent`, `kept`, `lost` or `checking`."""
-    sentence: str
-    correction: str = ""
-
-
 class Desk:
     def __init__(self, home: Home, chosen: Chosen, *, model: str = "", tier: str | None = None, **options: Any) -> None:
         """`options` are those of `httpx2.Client`."""
-        if not (kept := home.keyring.find(chosen.site)):
+        if not (found := home.keyring.find(chosen.site)):
             raise Unusable(_("This device has no key for %(site)s. Run “waggle join” again.", site=chosen.site))
         self.home, self.chosen, self.model, self.tier = home, chosen, model, tier
         self._at = f"projects/{chosen.slug}"
         site = f"work/{quote(site_at(chosen.site), safe='')}"
         self._hand, self._outbox = Hand(home, f"{site}/{chosen.slug}"), Outbox(home, f"{site}/{chosen.slug}")
         self._pocket = Pocket(home.path(f"{site}/sealed"))
-        self.client = Client(kept.key, chosen.site, **{"timeout": httpx2.Timeout(30, connect=5)} | options)
+        self.client = Client(found.key, chosen.site, **{"timeout": httpx2.Timeout(30, connect=5)} | options)
+        self._courier = Courier(self.client, chosen.slug, self._hand, self._outbox, self._note)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
         self._hand.let_go()
+        self._courier.close()
         self.client.__exit__(*error)
 
     def next(self, roles: Collection[str] | None = None) -> Task | Rest:
-        """`roles` can only narrow the settings. A card in hand comes back, and is not counted again."""
+        """`roles` can only narrow the settings. A card in hand comes back for a new chat, and is not counted again."""
         allowed, found = settings.load(self.home), None
         wanted = [role for role in allowed.roles if roles is None or role in roles]
         try:
@@ -94,16 +82,16 @@ class Desk:
                 self._hand.let_go()
 
     def check(self, task: Task, text: str) -> Checked:
-        """The text goes nowhere."""
-        return check_reply(text)
+        """The text goes nowhere. If the site gives no kit for the card, it is only read, and `submit` says why."""
+        return self._courier.check(task.card, text)
 
     def submit(self, task: Task, text: str, model: str | None = None) -> Outcome:
         is_ours = self._hand.grasp()
-        name = self._outbox.put(Parcel(task.card, text, _name_of(self.model if model is None else model)))
+        name = self._outbox.put(Parcel(task.card, legible(text), _name_of(self.model if model is None else model)))
         if not is_ours:
-            return self._kept(_elsewhere().sentence)
+            return kept(_elsewhere().sentence)
         with _plainly():
-            outcome = self._deliver(name, GATE_SECONDS)
+            outcome = self._courier.deliver(name, GATE_SECONDS)
         if outcome.status not in ("unsent", "rejected"):
             self._hand.let_go()
         return outcome
@@ -154,9 +142,9 @@ class Desk:
         contributor = self._contributor()
         possible = [role for role in roles if is_ours or role == "guard"]
         with self.home.locked("turn"):
-            if rest := self._why_not(allowed, roles) or (None if possible else _elsewhere()):
+            if rest := why_not(self.home, self.chosen, allowed, roles) or (None if possible else _elsewhere()):
                 contributor.reveal()
-                if rest.code == "daily_cap" and is_ours and (task := self._unfinished()):
+                if rest.code == "daily_cap" and is_ours and (task := self._unfinished(roles)):
                     return task
                 # Whoever waits as long as they are told must still reveal in time.
                 return rest._replace(retry_after=min(rest.retry_after, 10)) if self._pocket.reveals else rest
@@ -171,31 +159,12 @@ class Desk:
         seconds = max(1, min(reason["retry_after"], 10 if self._pocket.reveals else _LONGEST_REST))
         return Rest(one_line(reason["code"]), one_line(reason["sentence"]), seconds)
 
-    def _why_not(self, allowed: settings.Settings, roles: list[str]) -> Rest | None:
-        now = datetime.now()
-        if not any(map(self.chosen.is_same, projects.chosen(self.home))):
-            return Rest("unchosen", _("You have left this project. To help it again, run “waggle join”."), 60)
-        if allowed.is_paused:
-            return Rest("on_pause", _("You have paused your bee. To go on, run “waggle settings --resume”."), 10)
-        if end := allowed.quiet_until(now):
-            sentence = _("These are your quiet hours. Work goes on at %(time)s.", time=f"{end:%H:%M}")
-            return Rest("quiet", sentence, _soon(end - now))
-        if not roles:
-            return Rest("no_roles", _("Your settings allow none of these roles. See “waggle settings”."), 60)
-        if journal.tasks_today(self.home) >= allowed.per_day:
-            sentence = _(
-                "Your daily cap of %(count)s is reached. Work goes on tomorrow, or raise it with “waggle settings”.",
-                count=allowed.per_day,
-            )
-            return Rest("daily_cap", sentence, 60)
-        return None
-
-    def _unfinished(self) -> Task | None:
+    def _unfinished(self, roles: list[str]) -> Task | None:
         """Looking at a card takes none."""
         if self._hand.is_empty:
             return None
         card = expect(self.client, maybe(CARD), self.client.call("GET", f"{self._at}/card/"))
-        if card and self._hand.continues(card):
+        if card and card["role"] in roles and self._hand.continues(card):
             return self._take(Work(self.chosen.slug, card, None, None))
         return None
 
@@ -203,7 +172,7 @@ class Desk:
         card = work.card
         if not self._hand.continues(card):
             self._note(journal.TASK, _("A card was taken."), role=card["role"], card=card["id"])
-        self._hand.hold(card, self._hand.files_for(card))
+        self._hand.hold(card, {})
         return Task(self.chosen, card, work.until and one_line(work.until))
 
     def _guard(self, contributor: Contributor, work: Work) -> Rest:
@@ -219,77 +188,11 @@ class Desk:
 
     def _send_kept(self) -> Rest | None:
         for name in self._outbox.names():
-            if (outcome := self._deliver(name, 0)).status == "kept":
+            if (outcome := self._courier.deliver(name, 0)).status == "kept":
                 with suppress(Failure), self.home.locked("turn"):
                     self._contributor().reveal()
                 return Rest("kept", outcome.sentence, 30)
         return None
-
-    def _deliver(self, name: str, seconds: float) -> Outcome:
-        parcel = self._outbox.get(name)
-        try:
-            outcome = self._checked_and_sent(name, parcel, seconds)
-        except Failure as failure:
-            outcome = self._not_taken(name, failure)
-        if outcome.status in ("accepted", "lost"):
-            self._hand.empty()
-        # One that goes on waiting is not noted at every try.
-        if seconds or outcome.status != "kept":
-            facts = {"status": outcome.status, "role": parcel.card["role"], "card": parcel.card["id"]}
-            self._note("answer", outcome.sentence, **facts, model=parcel.model)
-        return outcome
-
-    def _checked_and_sent(self, name: str, parcel: Parcel, seconds: float) -> Outcome:
-        slug, answer = self.chosen.slug, None
-        if parcel.was_sent:
-            answer = arrived(self.client, slug, parcel)
-        else:
-            text, correction = self.check(Task(self.chosen, parcel.card, None), parcel.text)
-            if correction:
-                self._outbox.drop(name)
-                return _unsent(correction)
-            self._outbox.put(parcel := parcel._replace(text=text, was_sent=True), name)
-        answer = answer or expect(self.client, ANSWER, self.client.hand_in(slug, *parcel[:3]))
-        self._outbox.drop(name)
-        self._hand.hold(parcel.card, {})
-        return self._verdict(answer, seconds)
-
-    def _not_taken(self, name: str, failure: Failure) -> Outcome:
-        said = one_line(str(failure))
-        if failure.code == "invalid":
-            self._outbox.set_aside(name)
-            return Outcome("rejected", _("The site could not read the answer. Correct it, and send it again."), said)
-        if failure.code in _PASSING or (failure.code == "refused" and self._is_at_the_gate()):
-            return self._kept(said)
-        if failure.code in _FINAL:
-            path = self._outbox.set_aside(name)
-            return Outcome("lost", _("%(cause)s Your answer is saved in %(path)s.", cause=said, path=path))
-        raise Failure(failure.code, self._kept(said).sentence)
-
-    def _is_at_the_gate(self) -> bool:
-        """The site takes one answer at a time. If it cannot say, the answer is better kept."""
-        with suppress(Failure):
-            return any(each["status"] == "checking" for each in last_answers(self.client, self.chosen.slug))
-        return True
-
-    def _kept(self, cause: str) -> Outcome:
-        return Outcome("kept", _("%(cause)s Your answer is kept, and is sent before the next task.", cause=cause))
-
-    def _verdict(self, answer: Json, seconds: float) -> Outcome:
-        deadline, pause = time.monotonic() + seconds, 0.1
-        with suppress(Failure):
-            while answer["status"] == "checking" and time.monotonic() < deadline:
-                time.sleep(pause := min(2, pause * 1.5))
-                answer = expect(self.client, ANSWER, self.client.call("GET", f"{self._at}/answers/{answer['id']}/"))
-        match answer["status"]:
-            case "accepted":
-                return Outcome("accepted", _("The gate accepted the answer."))
-            case "checking":
-                return Outcome("checking", _("The site has the answer. If it needs correcting, the card comes back."))
-            case "rejected":
-                return Outcome("rejected", _("The gate found mistakes. Correct them."), answer["correction"])
-        correction = "Waggle could not finish checking your answer. Send it again, or a simpler one."
-        return Outcome("rejected", _("The site could not check the answer. Send it again."), correction)
 
     def _note(self, kind: str, sentence: str, **facts: object) -> None:
         journal.note(
@@ -310,16 +213,5 @@ def _name_of(model: str) -> str:
     return one_line(model).strip()[:80].strip()
 
 
-def _soon(wait: timedelta) -> int:
-    """Within a minute, since the settings may change."""
-    return max(1, min(60, int(wait.total_seconds())))
-
-
 def _elsewhere() -> Rest:
     return Rest("elsewhere", _("Another agent or bee on this computer has this project's card. Ask again later."), 15)
-
-
-def _unsent(correction: str) -> Outcome:
-    return Outcome(
-        "unsent", _("The answer failed the check on this computer, and was not sent. Correct it."), correction
-    )

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from apps.client.home import Home
-from apps.client.replies import TEXT, fits, having, many
+from apps.client.replies import TOKEN, fits, having, many
 
 Reveal = dict[str, str]
 
-_STORED = many(having(seat=TEXT, salt=TEXT))
+_STORED = many(having(seat=TOKEN, salt=TOKEN))
 
 
 class Pocket:

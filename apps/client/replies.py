@@ -11,6 +11,7 @@ Schema = dict[str, Any]
 
 TEXT: Schema = {"type": "string"}
 NUMBER: Schema = {"type": "integer"}
+TOKEN = TEXT | {"pattern": "^[0-9a-f]{32}$"}
 
 
 def having(**fields: Schema) -> Schema:

@@ -1,8 +1,9 @@
 """How much the person gives. It is read before each task, so a change applies at once, at every door."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime, time, timedelta
+from typing import Any
 
 from apps.client.home import Home
 from apps.signing.keyring import Unusable
@@ -72,3 +73,17 @@ def load(home: Home) -> Settings:
 
 def save(home: Home, settings: Settings) -> None:
     home.write(_FILE, asdict(settings))
+
+
+def change(home: Home, preset: str | None = None, **changes: Any) -> Settings:
+    """Without losing what another process changes meanwhile. A preset leaves a pause on, and mends a damaged file."""
+    with home.locked(_FILE):
+        try:
+            before = load(home)
+        except Unusable:
+            if not preset:
+                raise
+            before = Settings()
+        start = replace(PRESETS[preset], is_paused=before.is_paused) if preset else before
+        save(home, after := replace(start, **changes))
+    return after

@@ -106,11 +106,12 @@ def check_bee(
     extra: Sequence[Json] = (),
     memory: Memory | None = None,
     inputs: Sequence[Json] = (),
+    is_measured: bool = True,
 ) -> list[Check]:
     extra = [*extra, *app.calls_to(name)]
     return failed(app.problems) or (memory or Memory()).verdict(
-        ["bee", basis_of(app, name), list(hidden), extra, list(inputs)],
-        lambda: failed(_syntax_problems(app, [name])) or bee_checks(app, name, hidden, extra, inputs),
+        ["bee", basis_of(app, name), list(hidden), extra, list(inputs), is_measured],
+        lambda: failed(_syntax_problems(app, [name])) or bee_checks(app, name, hidden, extra, inputs, is_measured),
     )
 
 

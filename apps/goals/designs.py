@@ -3,24 +3,20 @@
 from collections.abc import Iterator
 
 from apps.cells.models import Cell
-from apps.cells.parts import files_at, files_for, with_draft
+from apps.cells.parts import files_at, files_for
 from apps.formats.app import App
-from apps.formats.evolution import types_named
 from apps.formats.files import Files, classify, of_kinds
 from apps.goals.holdings import held_by_others, hold
 from apps.goals.models import Feature
+from apps.intake.jobs import with_types
+from apps.intake.paths import with_draft
 from apps.wording import english
 
 MOST_BEES = 12
 
 
 def with_their_types(files: Files) -> dict[str, str]:
-    """These files, and the library's Honey types that they name, directly or not."""
-    found, sought = dict(files), set[str]()
-    while lacking := {f"honey/{name}.json" for name in types_named(App.parse(found))} - found.keys() - sought:
-        found |= files_at(lacking)
-        sought |= lacking
-    return found
+    return with_types(files, files_at)
 
 
 def drafted_design(cell: Cell) -> dict[str, str]:

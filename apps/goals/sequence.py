@@ -5,8 +5,6 @@ from apps.beehub.artifacts import BY_HAND, Provenance
 from apps.cells.lifecycle import finish, reopen
 from apps.cells.models import Cell
 from apps.cells.parts import adopt
-from apps.formats.app import App
-from apps.formats.files import Files
 from apps.goals.models import Feature
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
@@ -71,10 +69,3 @@ def abandon(feature: Feature, by: User) -> None:
 def may_split_instead() -> bool:
     """Whether a plan's Scout may answer with a split: only for a goal that is neither split nor begun."""
     return not Feature.objects.exists() and not ApprovedPlan.objects.exists()
-
-
-def lost_examples(before: Files, after: Files) -> list[str]:
-    """Only the owner may reword or remove an example of the feature in hand, so a Scout is held to `before`."""
-    feature = in_hand()
-    kept = [path for path in (feature.examples if feature else ()) if path in before]
-    return [path for path in kept if App.parse({path: before[path]}) != App.parse({path: after.get(path, "")})]

@@ -12,7 +12,7 @@ from apps.accounts.models import User
 from apps.beehub.artifacts import Provenance, digest, store_artifacts
 from apps.cells.lifecycle import rebase, reopen
 from apps.cells.models import Cell
-from apps.cells.parts import files_at, with_draft
+from apps.cells.parts import files_at
 from apps.cells.shelving import shelve
 from apps.formats.files import Files, Json, classify, of_kinds
 from apps.formats.splits import SPLIT, Parent
@@ -22,6 +22,7 @@ from apps.goals.sequence import abandon
 from apps.goals.tree import APPROVED_LEVELS, MOST_DEPTH, below, child_path, feature_at, room_in, root_of
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
+from apps.intake.paths import with_draft
 from apps.projects.access import listed, require_owner
 from apps.projects.changes import Refused, record
 from apps.projects.models import Project

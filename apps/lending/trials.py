@@ -10,22 +10,22 @@ from datetime import timedelta
 
 from apps.accounts.attempts import Limit
 from apps.accounts.models import User
-from apps.board.notes import NOTES
-from apps.cells.models import Answer, Card, Cell
-from apps.cells.parts import files_for, statements, writes
+from apps.cells.models import Card, Cell
+from apps.cells.parts import files_for
 from apps.formats.app import App
 from apps.formats.files import Json
-from apps.formats.splits import SPLIT
 from apps.gate.jobs import describe, material_of, write_job
 from apps.gate.stages import failed
-from apps.llm.reader import Reading, read_answer
+from apps.intake.corrections import correction, named_in, with_earlier
+from apps.intake.paths import NOTES, owns, writes
+from apps.llm.reader import read_answer
 from apps.projects.access import part_in
 from apps.projects.scope import in_projects
 from apps.review.suites import visible_tests
 from apps.skills.cards import OPENING
-from apps.swarm.answers import answerable, correction_for
+from apps.swarm.answers import answerable
 from apps.swarm.attempts import resume
-from apps.swarm.intake import job_for, owns
+from apps.swarm.intake import job_for
 from apps.wording import in_english
 
 Kind = Cell.Kind
@@ -34,7 +34,6 @@ Kind = Cell.Kind
 TRIALS = Limit("trial", 60, timedelta(minutes=10), people=30)
 # This work is done in the web process, and not in the gate's. A longer reply goes straight to the gate.
 LONGEST = 200_000
-_PLAN_OR_SPLIT = {"plan.json", SPLIT}
 
 
 @dataclass
@@ -47,32 +46,7 @@ class Trial:
 
     @property
     def correction(self) -> str:
-        return correction_for(Answer(problems=self.problems, ignored=self.ignored)) if self.problems else ""
-
-
-def _named_in(reading: Reading) -> set[str]:
-    return {*reading.files, *(problem.path for problem in reading.problems if problem.path)}
-
-
-def _with_earlier(text: str, earlier: str, cells: list[Cell]) -> tuple[str, Reading]:
-    """A correction asks only for what must change, and the site has kept nothing, so the rest has to be put back."""
-    reading = read_answer(text)
-    named = _named_in(reading)
-    going_on = [cell for cell in cells if named.isdisjoint(statements(cell))]
-    rest = {
-        path: content
-        for path, content in read_answer(earlier).files.items()
-        if path not in named and any(writes(cell, path) for cell in going_on)
-    }
-    # A Scout who has changed their mind about whether to split starts afresh.
-    if named & _PLAN_OR_SPLIT and rest.keys() & _PLAN_OR_SPLIT:
-        return text, reading
-    if rest and any(owns(cell, path) for cell in cells for path in named):
-        files = "".join(f"// file: {path}\n{content}" for path, content in rest.items())
-        whole = f"````\n{files}````\n\n{text}"
-        if (together := read_answer(whole)).files == rest | reading.files:
-            return whole, together
-    return text, reading
+        return correction(self.problems, self.ignored) if self.problems else ""
 
 
 def _material(app: App, cell: Cell) -> Json:
@@ -97,8 +71,8 @@ def try_reply(*, card: Card, by: User, text: str, earlier: str, failures: Mappin
 
 @in_english()
 def _tried(cells: list[Cell], text: str, earlier: str, failures: Mapping[str, str]) -> Trial:
-    text, reading = _with_earlier(text, earlier, cells)
-    named = sorted(_named_in(reading) - {NOTES})
+    text, reading = with_earlier(text, read_answer(earlier).files, cells)
+    named = sorted({*named_in(reading)} - {NOTES})
     trial = Trial(text, ignored=[path for path in named if not any(owns(cell, path) for cell in cells)])
     if trial.ignored == named:
         return trial

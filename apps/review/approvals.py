@@ -8,12 +8,13 @@ from apps.accounts.models import User
 from apps.beehub.artifacts import BY_HAND, Provenance
 from apps.cells.lifecycle import finish, reopen
 from apps.cells.models import Cell
-from apps.cells.parts import REMOVAL, adopt, files_for, working_files
+from apps.cells.parts import adopt, files_for, working_files
 from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds
 from apps.gate.results import asking
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
+from apps.intake.paths import REMOVAL
 from apps.projects.access import listed, require_owner
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project

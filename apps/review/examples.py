@@ -8,13 +8,14 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import User
 from apps.beehub.artifacts import BY_HAND, Provenance
 from apps.cells.models import Cell
-from apps.cells.parts import REMOVAL, adopt, with_draft, working_files
+from apps.cells.parts import adopt, working_files
 from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds
 from apps.formats.scripts import NotUnderstood, read_script
 from apps.gate.stages import check_plan
 from apps.governance.decisions import decide, with_detail
 from apps.governance.models import Decision
+from apps.intake.paths import REMOVAL, with_draft
 from apps.projects.access import require_owner
 from apps.projects.changes import Refused, changing
 from apps.projects.models import Project

@@ -10,13 +10,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
-from apps.board.notes import NOTES
 from apps.cells.deals import note_shown
 from apps.cells.leases import TO_CORRECT, hold, lease, renewed_until
 from apps.cells.models import Answer, Card, Cell, Deal
 from apps.cells.parts import files_for
 from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds
+from apps.intake.corrections import CORRECTION_OPENING, correction, named_in, unasked_in
+from apps.intake.paths import NOTES, main_path
 from apps.llm.reader import Reading, read_answer
 from apps.projects.access import access_work, part_in
 from apps.projects.changes import Refused, changing, record
@@ -25,12 +26,10 @@ from apps.review.independence import require_independence, seen_by
 from apps.skills.cards import OPENING, is_sample
 from apps.swarm.attempts import attempt_at, kept_apart
 from apps.swarm.cards import cells_left_to, is_being_checked
-from apps.swarm.intake import main_path, owns, take
+from apps.swarm.intake import take
 from apps.swarm.pipeline import queue_inspection
 from apps.swarm.volunteers import dealt_among, require_hearing
 from apps.wording.stored import translated
-
-CORRECTION_OPENING = "Waggle checked your answer, and found this:"
 
 
 def submit_answer(
@@ -53,10 +52,9 @@ def submit_answer(
         project = access_work(by, project.slug)
         part = part_in(by, project)
         cells, deals = answerable(card, by, part, project)
-        named = dict.fromkeys([*reading.files, *(problem.path for problem in reading.problems if problem.path)])
-        unasked = [path for path in named if not any(owns(cell, path) for cell in cells)]
+        unasked = unasked_in(reading, cells)
         ignored = [path for path in unasked if path != NOTES]
-        if len(unasked) == len(named):
+        if unasked == named_in(reading):
             message = _("This answer holds %(found)s, but the card asks for %(wanted)s. Paste the reply to this card.")
             wanted = ", ".join(main_path(cell) for cell in cells)
             raise Refused(message % {"found": ", ".join(unasked[:3]), "wanted": wanted})
@@ -113,11 +111,4 @@ def _doubling(project: Project, cells: list[Cell], by: User, part: str) -> dict[
 
 
 def correction_for(answer: Answer) -> str:
-    """The message to paste back into the same chat. Like a card, it is in English."""
-    lines = [CORRECTION_OPENING, "", *(f"- {problem}" for problem in answer.problems)]
-    if answer.ignored:
-        lines.append(f"- These are not files that the card asks for: {', '.join(answer.ignored)}.")
-    closing = (
-        "Every whole file was kept. Send only those that are missing or must change, each whole, in the same form."
-    )
-    return "\n".join([*lines, "", closing])
+    return correction(answer.problems, answer.ignored)

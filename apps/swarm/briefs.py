@@ -4,13 +4,13 @@ import json
 from dataclasses import dataclass, field
 
 from apps.cells.models import Cell
-from apps.cells.parts import REMOVAL, SAME, with_draft
 from apps.formats.app import App
 from apps.formats.evolution import types_within
 from apps.formats.files import Files, Json, of_kinds
 from apps.gate.results import shown
 from apps.goals.models import Feature
 from apps.goals.sequence import may_split_instead
+from apps.intake.paths import REMOVAL, SAME, with_draft
 from apps.releases.history import live_hive, stored_by
 from apps.review.disputes import pending_disputes
 from apps.review.suites import visible_tests

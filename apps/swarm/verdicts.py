@@ -10,9 +10,9 @@ from apps.board.notes import note_failure, post_declared
 from apps.cells.allowance import commend, strike
 from apps.cells.lifecycle import move
 from apps.cells.models import Answer, Cell
-from apps.cells.parts import writes
 from apps.draws.branches import note_outcome
 from apps.formats.files import Files, Json
+from apps.intake.paths import writes
 from apps.llm.reader import read_answer
 from apps.projects.changes import Gone, changing, record
 from apps.projects.models import Project

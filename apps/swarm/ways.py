@@ -2,12 +2,10 @@
 
 from apps.cells.models import Cell
 from apps.formats.files import Json
+from apps.intake.corrections import messages_of
 from apps.review.golden import is_binding
-from apps.wording import english
 
 Kind = Cell.Kind
-
-_TOLD_EXAMPLES = 2
 
 
 def mender_of(check: Json) -> str | None:
@@ -27,8 +25,4 @@ def mender_of(check: Json) -> str | None:
 
 
 def messages_for(checks: list[Json], *kinds: str) -> list[str]:
-    """One fault often fails every example, so only the first two are told in full."""
-    failed = [check for check in checks if mender_of(check) in kinds]
-    untold = [check for check in failed if check["kind"] == "example"][_TOLD_EXAMPLES:]
-    more = [english("More examples that fail: %(count)s.", count=len(untold))] if untold else []
-    return [check["message"] for check in failed if check not in untold] + more
+    return messages_of([check for check in checks if mender_of(check) in kinds])

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from apps.board.notes import board_for
 from apps.cells.models import Cell, Role
-from apps.cells.parts import NEED, paths_read_by, with_draft, writes
+from apps.cells.parts import paths_read_by
 from apps.formats.app import QUEEN, App
 from apps.formats.files import Files, of_kinds
+from apps.intake.paths import NEED, with_draft, writes
 from apps.projects.models import Project
 from apps.review.plans import requests_in_hand
 from apps.skills.cards import lay_out, listing, quoted

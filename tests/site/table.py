@@ -139,6 +139,8 @@ API = {
     **_rows("GET POST", GUARDS, "api_counterexamples"),
     **_rows("POST", SIGNED_IN, "api_work api_reveals"),
     **_rows("GET", WORKERS, "api_card"),
+    # The card is one that has been answered. tests/swarm/test_kits.py has who gets the kit of an open one.
+    **_rows("GET", WORKERS, "api_kit"),
     **_rows("PUT DELETE", WORKERS, "api_lease"),
     **_rows("GET POST", WORKERS, "api_answers"),
     # The answer is one that the owner pasted.
@@ -164,7 +166,7 @@ TABLE = PAGES | BEEKEEPING | ACCOUNTS | API
 FOR_KEYS = {
     *_rows("GET", None, "api_site api_directory api_me api_my_nectar api_projects api_project api_cells"),
     *_rows("POST", None, "api_look_up api_accept api_join"),
-    *_rows("GET", None, "api_card api_answers api_answer"),
+    *_rows("GET", None, "api_card api_kit api_answers api_answer"),
     *_rows("PUT DELETE", None, "api_lease"),
     *_rows("POST", None, "api_answers"),
     *_rows("GET DELETE", None, "api_device"),
@@ -178,7 +180,7 @@ FOR_KEYS = {
 
 # All that a guest's cookie adds to what a visitor reaches, in a public project that the guest has joined.
 FOR_GUESTS = {
-    *_rows("GET", None, "my_nectar api_me api_my_nectar api_projects api_my_guard api_card api_answers"),
+    *_rows("GET", None, "my_nectar api_me api_my_nectar api_projects api_my_guard api_card api_kit api_answers"),
     *_rows("POST", None, "lend_trial guest_key api_join api_work api_reveals api_answers"),
     *_rows("PUT DELETE", None, "api_lease"),
     *_rows("PUT", None, "api_seat"),

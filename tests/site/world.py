@@ -100,6 +100,7 @@ class World:
             "example": "blank",
             "feature": "1",
             "answer": build.rows(Answer)[2].id,
+            "card": build.rows(Answer)[2].card_id,
             "report": report.id,
             "key_id": device.id,
             "token_id": ApiToken.objects.get().id,

@@ -19,6 +19,7 @@ from apps.projects.access import part_in
 from apps.projects.changes import Refused
 from apps.projects.models import Project
 from apps.projects.scope import prepared
+from apps.swarm import kits
 from apps.swarm.answers import answerable, correction_for
 from apps.swarm.cards import deadline_of, give_back, next_card, take_card
 
@@ -30,6 +31,29 @@ class Card(Shape):
     skill = s.CharField(help_text="The Skill that it quotes, and its version.")
     cells = s.ListField(source="bases", child=s.IntegerField(), help_text="The ids of the cells that it is for.")
     text = s.CharField(help_text="The whole prompt.")
+
+
+def _files(help_text: str, allow_null: bool = False) -> s.DictField:
+    return s.DictField(child=s.CharField(), help_text=help_text, allow_null=allow_null)
+
+
+class Slot(Shape):
+    """One of a card's cells."""
+
+    kind = s.ChoiceField(models.Cell.Kind.choices)
+    subject = s.CharField()
+    reads = s.ListField(child=s.CharField(), allow_null=True, help_text="Null, unless it is a library's.")
+    draft = _files("By path, the whole files of earlier answers.")
+    files = _files("By path, those that its stage of the gate reads, less what its role may not see.")
+    may_split = s.BooleanField(help_text="Whether a split may take the place of a plan.")
+    fixed = s.ListField(child=s.CharField(), help_text="The paths of examples that must stay as they are.")
+    splitting = Stored(allow_null=True, help_text="For a split, the feature that is being split.")
+
+
+class Kit(Shape):
+    gate = s.CharField(help_text="A hash of the code of the site's gate.")
+    slots = Slot(many=True)
+    types = _files("For a library's design, the library's Honey types. Null if there are too many.", allow_null=True)
 
 
 class Lease(Shape):
@@ -99,6 +123,17 @@ class NextCard(WorkersEndpoint):
         that a Builder never sees what a Tester wrote.
         """
         return next_card(self.project, self.person)
+
+
+class CardsKit(WorkersEndpoint):
+    @operation(gives=Kit, keys=True)
+    def get(self, card: int) -> kits.Kit:
+        """Get what is needed to check an answer on your own computer.
+
+        It holds no hidden test or reference for a Builder or a Reviewer, and no Bee for a Tester. Reading it counts as
+        being shown the card. A 409 means that you cannot answer the card now.
+        """
+        return kits.kit_for(card=_card_of(self.project, card), by=self.person)
 
 
 class Leases(WorkersEndpoint):
@@ -171,6 +206,7 @@ class OneAnswer(OwnAnswers):
 
 urls = [
     path("projects/<slug:slug>/card/", NextCard.as_view(), name="api_card"),
+    path("projects/<slug:slug>/cards/<id:card>/kit/", CardsKit.as_view(), name="api_kit"),
     path("projects/<slug:slug>/lease/", Leases.as_view(), name="api_lease"),
     path("projects/<slug:slug>/answers/", Answers.as_view(), name="api_answers"),
     path("projects/<slug:slug>/answers/<id:answer>/", OneAnswer.as_view(), name="api_answer"),

@@ -28,9 +28,14 @@ def _visible(tests: list[Json], hidden: Collection[int]) -> list[Json]:
 
 
 def bee_checks(
-    app: App, name: str, hidden: Collection[int] = (), extra: Iterable[Json] = (), inputs: Sequence[Json] = ()
+    app: App,
+    name: str,
+    hidden: Collection[int] = (),
+    extra: Iterable[Json] = (),
+    inputs: Sequence[Json] = (),
+    is_measured: bool = True,
 ) -> list[Check]:
-    """`inputs` are cases that showed an earlier version to be wrong."""
+    """`inputs` are cases that showed an earlier version to be wrong. Only a whole suite can be measured."""
     subject, tests = Subject(app, name), [*app.all("tests")[name]["examples"], *extra]
     survey = Survey(subject, source_of(subject), _visible(tests, hidden))
     properties = Properties(survey, Examiner(app.all("properties").get(name)))
@@ -40,7 +45,7 @@ def bee_checks(
         checks.append(check_reference(survey, reference))
     # Last, so that what hidden tests cost can change nothing else that the Builder reads.
     checks.insert(0, check_tests(subject, tests, hidden))
-    if all(check.passed for check in checks):
+    if is_measured and all(check.passed for check in checks):
         checks += [Mutation(properties, tests).check(), check_score(properties, tests, hidden)]
     return checks
 

@@ -1,0 +1,90 @@
+"""Which cell may write which file."""
+
+import json
+from typing import Protocol
+
+from apps.formats.files import Files, Json, classify
+from apps.formats.splits import SPLIT
+
+REMOVAL = {"delete": True}
+NEED, SAME = "need.json", "same.json"
+NOTES = "notes.json"
+
+# The kinds of file that a cell writes anywhere, and those that it writes only for its own Bee.
+_WRITES: dict[str, tuple[set[str], set[str]]] = {
+    "plan": ({"plan", "example", "split"}, set()),
+    "split": ({"split", "example", "call"}, set()),
+    "design": ({"app", "honey", "dance", "contract"}, set()),
+    "tests": (set(), {"tests", "properties", "reference"}),
+    "bee": (set(), {"bee"}),
+    "screen": ({"style", "seed", "language"}, {"bee"}),
+    "repair": ({"app", "honey", "dance", "bee", "style", "seed", "language"}, set()),
+}
+# What a cell may say instead of, or as, its work. These never become part of the app.
+_SAYS: dict[str, dict[str, str]] = {
+    "split": {"dispute.json": "objection"},
+    "design": {"dispute.json": "objection"},
+    "tests": {"bees/{}/return.json": "return"},
+    "bee": {"bees/{}/return.json": "return", "bees/{}/dispute.json": "dispute"},
+    "screen": {"bees/{}/return.json": "return", "dispute.json": "objection"},
+    "repair": {"dispute.json": "objection"},
+    "ruling": {"ruling.json": "ruling"},
+    "review": {"review.json": "review"},
+}
+_NEEDS: dict[str, str] = {
+    "plan": "plan.json",
+    "split": SPLIT,
+    "design": "app.json",
+    "tests": "bees/{}/tests.json",
+    "bee": "bees/{}/bee.js",
+    "screen": "bees/{}/bee.js",
+    "repair": "app.json",
+    "ruling": "ruling.json",
+    "review": "review.json",
+}
+KINDS = tuple(_NEEDS)
+
+
+class Writer(Protocol):
+    """A cell, or what stands for one."""
+
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def subject(self) -> str: ...
+
+    @property
+    def reads(self) -> Json:
+        """None, unless it is a library's."""
+
+
+def writes(cell: Writer, path: str) -> bool:
+    anywhere, own = _WRITES.get(cell.kind, (set(), set()))
+    kind, name = classify(path) or ("", "")
+    if cell.reads is not None and kind in ("app", "dance"):
+        return False
+    return kind in anywhere or (kind in own and name == cell.subject)
+
+
+def statements(cell: Writer) -> dict[str, str]:
+    """The kind of statement at each path."""
+    return {path.format(cell.subject): kind for path, kind in _SAYS.get(cell.kind, {}).items()} | {NEED: "need"}
+
+
+def owns(cell: Writer, path: str) -> bool:
+    return writes(cell, path) or path in (*statements(cell), SAME)
+
+
+def main_path(cell: Writer) -> str:
+    if cell.kind == "design" and cell.reads is not None:
+        return "bees/<Name>Bee/contract.json"
+    return _NEEDS[cell.kind].format(cell.subject)
+
+
+def _is_removal(text: str) -> bool:
+    return "delete" in text and "".join(text.split()) == json.dumps(REMOVAL, separators=(",", ":"))
+
+
+def with_draft(files: Files, draft: Files) -> dict[str, str]:
+    return {path: text for path, text in {**files, **draft}.items() if not _is_removal(text)}
