@@ -50,7 +50,7 @@ def work(home, *numbers):
 def test_four_processes_keep_one_cap_and_lose_no_answer_or_verdict(own_server, tmp_path):
     slugs, builder, guard = ("app-parts", "everyday-text"), Home(tmp_path / "builder"), Home(tmp_path / "guard")
     for slug in slugs:
-        subprocess.run([sys.executable, "-m", "apps.cli", "launch", slug, "--data", own_server.data], check=True)
+        assert own_server.run("launch", slug).returncode == 0
     site = own_server.start().url
     for slug in slugs:
         for home in (builder, guard):
