@@ -108,7 +108,7 @@ def test_so_is_each_role_of_a_library(compared):
     tree.press(act="approve_split")
     tree.answer("design 1", growing.contract(1))
     tree.accept("design 1", growing.TYPES)
-    tree.accept("split 2", growing.split(*(growing.part(f"P{k}", f"add-{k}", small=True) for k in (2, 3))))
+    tree.accept("split 2", growing.split(*(growing.part(f"P{k}", f"2-add-{k}", small=True) for k in (2, 3))))
     if tree.feature("2").state == "proposed":
         tree.decide("approve_split", "2")
     # Its types are another feature's, and are in no file of its own.

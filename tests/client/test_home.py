@@ -83,16 +83,14 @@ def test_settings_are_changed_one_at_a_time_and_shown_with_the_projects(home):
 
 @pytest.mark.parametrize(
     "words",
-    ["--roles=worker", "--roles=", "--per-day=-1", "--quiet=7", "--quiet=7-7", "--quiet=25-3", "--quiet=1:60-3"],,
+    ["--roles=worker", "--roles=", "--per-day=-1", "--quiet=7", "--quiet=7-7", "--quiet=25-3", "--quiet=1:60-3"],
 )
 def test_a_bad_setting_is_one_line_and_changes_nothing(home, words):
     result = waggle("--pause", words)
     assert (result.exit_code, result.output.count("\n"), settings.load(home)) == (1, 1, settings.Settings())
 
 
-@pytest.mark.parametrize(
-    "stored", [{"roles": "guard"}, {"per_day": "5"}, {"quiet": 7}, {"is_paused": "no"}, {"a": 1}]
-)
+@pytest.mark.parametrize("stored", [{"roles": "guard"}, {"per_day": "5"}, {"quiet": 7}, {"is_paused": "no"}, {"a": 1}])
 def test_damaged_settings_are_named_and_a_preset_mends_them(home, stored):
     home.write("settings", stored)
     assert "settings.json is damaged" in waggle("--pause").output
