@@ -11,6 +11,7 @@ from apps.cli.accounts import password, rescue
 from apps.cli.auditing import audit
 from apps.cli.devices import key
 from apps.cli.engine import bee, engine
+from apps.cli.joining import join, leave
 from apps.cli.keys import rotate_keys
 from apps.cli.launching import launch
 from apps.cli.mcp import mcp
@@ -143,6 +144,10 @@ main.add_command(engine)
 main.add_command(key)
 main.add_command(launch)
 main.add_command(mcp)
+main.add_command(join)
+main.add_command(key)
+main.add_command(launch)
+main.add_command(leave)
 main.add_command(password)
 main.add_command(rescue)
 main.add_command(read)

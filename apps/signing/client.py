@@ -105,6 +105,10 @@ class Client:
         """The answer's JSON, or None if it has none. `path` follows /api/v1/. Raises Failure."""
         return self._send(method, path, body, self._signer)
 
+    def call_unsigned(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Any:
+        """As a visitor, whether or not the site knows the key."""
+        return self._send(method, path, body, None)
+
     def whose(self) -> tuple[str, str]:
         """The names of this device and of its person."""
         match self.call("GET", "me/device/"):

@@ -32,10 +32,17 @@ _ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
 _RANKS = ["", Role.VOLUNTEER, Role.OBSERVER, Role.MEMBER, Role.OWNER]
 
 
-def _digest(typed: str) -> str:
+def code_in(typed: str) -> str:
     """The whole link will do, and so will any case, width, spacing or dash."""
-    code = unicodedata.normalize("NFKC", typed).rpartition("#")[2].upper()
-    return salted_hmac("waggle.invitation", "".join(filter(str.isalnum, code)), algorithm="sha256").hexdigest()
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", typed).rpartition("#")[2].upper()))
+
+
+def _digest(typed: str) -> str:
+    return salted_hmac("waggle.invitation", code_in(typed), algorithm="sha256").hexdigest()
+
+
+def is_code_of(invitation: Invitation, typed: str) -> bool:
+    return secrets.compare_digest(invitation.digest, _digest(typed))
 
 
 def link_for(request: HttpRequest, code: str) -> str:

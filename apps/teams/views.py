@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
@@ -16,6 +18,8 @@ from apps.teams.models import Invitation
 
 # The session holds the id of an invitation whose code was right, for as long as it takes to sign up.
 _KEPT = "invitation"
+# The page prints the code in a command. The browser holds it for that, so that the database never does.
+_COOKIE = "waggle_invitation"
 
 
 def invitation_in_hand(request: HttpRequest) -> Invitation | None:
@@ -29,7 +33,10 @@ def enter_code(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             request.session[_KEPT] = invitations.look_up(request, form.cleaned_data["code"]).id
-            return redirect("invitation_accept")
+            response, code = redirect("invitation_accept"), invitations.code_in(form.cleaned_data["code"])
+            terms: dict[str, Any] = {"secure": request.is_secure(), "httponly": True, "samesite": "Lax"}
+            response.set_cookie(_COOKIE, code, max_age=3600, path=response.url, **terms)
+            return response
         except Refused as refusal:
             form.add_error("code", str(refusal))
             status = 429 if isinstance(refusal, TooOften) else 400
@@ -55,7 +62,9 @@ def accept(request: HttpRequest) -> HttpResponse:
             return redirect("invitation")
         messages.success(request, _("You are in."))
         return redirect("project", invitation.project.slug)
-    return render(request, "teams/accept.html", {"invitation": invitation})
+    code = invitations.code_in(request.COOKIES.get(_COOKIE, ""))
+    context = {"invitation": invitation, "code": code if invitations.is_code_of(invitation, code) else ""}
+    return render(request, "teams/accept.html", context)
 
 
 @require_POST

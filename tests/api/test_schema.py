@@ -87,7 +87,7 @@ ONLY_ON_PAGES = {
     "It only clears a cookie": "guest_leave",
     "A program says Accept-Language": "language",
     "It only leads to another page": "beekeeping:app_list",
-    "It is for programs already": "healthz|metrics",
+    "It is for programs already": "healthz|metrics|wheel",
 }
 
 

@@ -40,7 +40,7 @@ PAGES = {
     **_rows("GET", NOBODY, "metrics"),
     **_rows("GET", SIGNED_IN, "my_projects"),
     # A visitor who only looks is led to the choices. tests/lending has the doors of one project.
-    **_rows("GET", ANYONE, "bee"),
+    **_rows("GET", ANYONE, "bee wheel"),
     **_rows("GET POST", ANYONE, "lend_chat lend_browser guest"),
     **_rows("POST", SIGNED_IN, "lend_trial"),
     **_rows("POST", ANYONE, "guest_leave"),
