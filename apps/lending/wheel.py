@@ -80,7 +80,7 @@ def _is_own(root: Path, name: str) -> bool:
     path = PurePosixPath(name)
     return (
         any(map(path.is_relative_to, _PARTS))
-        and (path.suffix in _KINDS or path.name == "LICENSE")
+        and (path.suffix in _KINDS or path.name.endswith("LICENSE"))
         and not any(part.startswith(".") for part in path.parts)
         and (root / path).is_file()
         and not (root / path).is_symlink()

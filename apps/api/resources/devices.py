@@ -25,7 +25,6 @@ class Device(Shape):
     id = s.CharField(help_text="Its key's.")
     name = s.CharField()
     person = Person(source="user")
-    is_guest = s.BooleanField(source="user.is_guest", help_text="Whether that person has yet to make an account.")
     created = s.DateTimeField()
     is_guest = s.BooleanField(source="user.is_guest", help_text="Whether its person has no account yet.")
     may_start = s.BooleanField(help_text="Whether its person has let it start projects, on the account's pages.")

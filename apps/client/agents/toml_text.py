@@ -42,6 +42,8 @@ class TomlText:
 
     def removing(self, text: str, *, with_table: bool) -> Iterator[str]:
         yield _OUR_TABLE.sub("", text)
+        # The others may be inside a string.
+        yield from (text[: found.start()] + text[found.end() :] for found in _OUR_TABLE.finditer(text))
         document: Any = tomlkit.parse(text)
         del document[self.table][NAME]
         yield tomlkit.dumps(document)
