@@ -105,7 +105,7 @@ def test_the_join_pages_command_works_as_printed_and_outlasts_its_cache(tmp_path
         assert own_wheel().digest in command
         keyboard, terminal = os.openpty()
         os.write(keyboard, b"y\n")
-        print(said := run("sh", "-c", command, stdin=terminal, **user))
+        said = run("sh", "-c", command, stdin=terminal, **user)
         assert "uv tool install" in said and "You have joined" in said
         assert "Nothing was changed" in run("sh", "-c", command, **user)
         run(uv, "cache", "clean", **user)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from apps.client.agents import files
 from apps.client.agents.known import AGENTS, Agent
-from apps.client.agents.launcher import WORDS
+from apps.client.agents.launcher import ARGUMENTS
 from apps.client.agents.notation import NAME, Entry, Notation
 from apps.client.home import Home
 from apps.client.replies import TEXT, fits, having
@@ -46,7 +46,7 @@ def plan(home: Home, place: Place, launcher: Entry | None) -> Edit | None:
     with _explaining(place):
         before = files.read(place.path)
         text, notation = (before or "").removeprefix(_BOM), place.agent.notation
-        held = _servers(notation, notation.read(text)).get(NAME)
+        held: Any = _servers(notation, notation.read(text)).get(NAME)
         if launcher is None:
             if not _is_ours(held) or held["env"].get("WAGGLE_HOME") != str(home.folder.absolute()):
                 return None
@@ -97,8 +97,8 @@ def _servers(notation: Notation, config: dict[str, Any]) -> dict[str, Any]:
 
 def _is_ours(entry: Any) -> bool:
     match entry:
-        case {"args": [_flags, *words], "env": {"WAGGLE_HOME": str()}}:
-            return words == WORDS
+        case {"args": arguments, "env": {"WAGGLE_HOME": str()}}:
+            return bool(arguments == ARGUMENTS)
     return False
 
 

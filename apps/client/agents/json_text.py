@@ -19,12 +19,14 @@ class _Member(NamedTuple):
     end: int
 
 
-class JsonText(NamedTuple):
-    has_comments: bool
-    table: str = "mcpServers"
+class JsonText:
+    table = "mcpServers"
+
+    def __init__(self, *, has_comments: bool) -> None:
+        self._has_comments = has_comments
 
     def read(self, text: str) -> dict[str, Any]:
-        value = json.loads(_blanked(text) if self.has_comments else text) if text.strip() else {}
+        value = json.loads(_blanked(text) if self._has_comments else text) if text.strip() else {}
         if not isinstance(value, dict):
             raise ValueError
         return value

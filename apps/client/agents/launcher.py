@@ -15,9 +15,8 @@ from apps.client.replies import one_line
 from apps.signing.keyring import Unusable
 from apps.wording import _
 
-WORDS = ["-m", "apps.cli", "mcp"]
-
-_ROOT = Path(__file__).resolve().parents[3]
+# An agent starts it in any project, whose folder or PYTHONPATH may have an `apps` of its own.
+ARGUMENTS = ["-EP", "-m", "apps.cli", "mcp"]
 
 
 class Installation(NamedTuple):
@@ -46,14 +45,11 @@ def install(installation: Installation) -> None:
 
 
 def entry_for(home: Home, installation: Installation) -> Entry:
-    """Agents pass on little of the environment, and run it in a folder that may have an `apps` of its own."""
+    """It names the home, since an agent may pass on little of the environment."""
     env = {"WAGGLE_HOME": str(home.folder.absolute())}
     if home.keyring.folder != home.folder / "keys":
         env["WAGGLE_KEYS"] = str(home.keyring.folder.absolute())
-    is_checkout = (_ROOT / "manage.py").exists() and installation.python == Path(sys.executable)
-    if is_checkout:
-        env["PYTHONPATH"] = str(_ROOT)
-    return {"command": str(installation.python), "args": ["-P" if is_checkout else "-EP", *WORDS], "env": env}
+    return {"command": str(installation.python), "args": ARGUMENTS, "env": env}
 
 
 def _source(package: metadata.Distribution) -> str:

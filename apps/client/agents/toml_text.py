@@ -31,7 +31,7 @@ class TomlText:
 
     def adding(self, text: str, entry: Entry) -> Iterator[str]:
         (inline := tomlkit.inline_table()).update(entry)
-        lines = [f"{tomlkit.key(key).as_string()} = {inline.item(key).as_string()}" for key in entry]
+        lines = [f"{key.as_string().strip()} = {value.as_string()}" for key, value in inline.value.body if key]
         end = line_end(text)
         gap = "" if not text else end if text.endswith("\n") else end * 2
         yield text + gap + end.join([f"[{self.table}.{NAME}]", *lines, ""])

@@ -119,7 +119,7 @@ def test_an_entry_that_the_agent_has_moved_or_added_to_is_still_removed(home, en
     assert text_at(place) == json.dumps({"mcpServers": {"other": {}}}, indent=2)
     ours = f"""
 [mcp_servers.waggle]
-args = ["-P", "-m",
+args = ["-EP", "-m",
   "apps.cli", "mcp"]
 
 [mcp_servers.waggle.env]
@@ -207,9 +207,8 @@ def test_the_command_starts_in_a_folder_with_an_apps_of_its_own(home, tmp_path):
     (tmp_path / "apps").mkdir()
     (tmp_path / "apps/__init__.py").write_text("raise SystemExit('Not Waggle')")
     entry = launcher.entry_for(home, launcher.lasting())
-    done = subprocess.run(
-        [entry["command"], *entry["args"], "--help"], cwd=tmp_path, env=entry["env"], capture_output=True
-    )
+    words, env = [entry["command"], *entry["args"][:-1], "--help"], entry["env"] | {"PYTHONPATH": str(tmp_path)}
+    done = subprocess.run(words, cwd=tmp_path, env=env, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
 
 
