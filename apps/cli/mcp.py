@@ -2,16 +2,11 @@
 
 import gc
 import sys
-import time
 
 import click
 
-from apps.cli import devices
-from apps.cli.devices import _explaining as explaining
-from apps.cli.devices import _say as say
+from apps.cli.devices import _explaining, _say
 from apps.wording import _
-
-_POLL_SECONDS, _POLLS = 2, 300
 
 
 @click.group(invoke_without_command=True, help=_("Serve your chosen projects to a coding agent, over MCP."))
@@ -33,42 +28,25 @@ def mcp(context: click.Context) -> None:
 
 @mcp.command(help=_("Let your coding agent start private projects at SITE. It can never approve or publish them."))
 @click.argument("site")
-@click.pass_context
-@explaining()
-def allow(context: click.Context, site: str) -> None:
-    from apps.client.home import Home
-    from apps.client.mcp import owning
-    from apps.signing.client import Client
+@click.option(
+    "--agent",
+    "agents",
+    type=click.Choice(["claude", "codex", "gemini", "none"]),
+    multiple=True,
+    help=_("Set up only this agent. It may be given again. By default, all that are found."),
+)
+@click.option("--yes", "-y", is_flag=True, help=_("Agree without being asked, as a script must."))
+@_explaining()
+def allow(site: str, agents: tuple[str, ...], yes: bool) -> None:
+    from apps.cli.starting import allow_starting
     from apps.signing.keyring import url_of
 
-    home, url = Home(), url_of(site)
-    context.invoke(devices.add, site=url)
-    kept = home.keyring.find(url)
-    assert kept
-    with Client(kept.key, url) as client:
-        if (device := owning.device(client))["is_guest"]:
-            message = _(
-                "This device is a guest there, and a guest owns no projects. Open %(link)s, type %(code)s and sign up. "
-                "Or, if you have an account, run “waggle key remove”. Then run this again.",
-                **client.ask_for_account(),
-            )
-            raise click.ClickException(message)
-        if not device["may_start"]:
-            link = f"{url}/accounts/devices/{kept.key.id}/starting/"
-            say(_("Open %(link)s and choose “Allow it”. Waiting…", link=link))
-        for _poll in range(_POLLS):
-            if owning.device(client)["may_start"]:
-                break
-            time.sleep(_POLL_SECONDS)
-        else:
-            raise click.ClickException(_("It was not allowed within ten minutes. Run the command again."))
-    owning.set_allowed(home, url, is_allowed=True)
-    say(_("Your agent may now start private projects at %(site)s. Restart it, and ask it for an app.", site=url))
+    allow_starting(url_of(site), agents, yes=yes)
 
 
 @mcp.command(help=_("Stop your coding agent from starting projects at SITE."))
 @click.argument("site")
-@explaining()
+@_explaining()
 def forbid(site: str) -> None:
     from apps.client.home import Home
     from apps.client.mcp import owning
@@ -76,4 +54,4 @@ def forbid(site: str) -> None:
 
     owning.set_allowed(Home(), url := url_of(site), is_allowed=False)
     link = f"{url}/accounts/devices/"
-    say(_("Your agent has no tool to start projects there now. To have the site refuse too, open %(link)s", link=link))
+    _say(_("Your agent has no tool to start projects there now. To have the site refuse too, open %(link)s", link=link))

@@ -1,6 +1,7 @@
 """Seconds from starting `waggle --help` to its end, and from starting `waggle mcp` to its reply to `initialize`.
 
-Bytecode is kept in a scratch folder. The first start has none, not even the standard library's.
+Bytecode is kept in a scratch folder. The first start has none, not even the standard library's. On a busy
+machine go by `cpu_s`, the mean processor time of a whole run.
 """
 
 import json
@@ -29,11 +30,17 @@ def _seconds(word, environment):
         return time.perf_counter() - start
 
 
+def _childrens_cpu():
+    return os.times().children_user + os.times().children_system
+
+
 def run(scratch):
     figures = {"load": round(os.getloadavg()[0], 1)}
     for word in ("--help", "mcp"):
         name = word.strip("-")
         own = {"WAGGLE_HOME": str(scratch), "PYTHONPYCACHEPREFIX": str(scratch / name), "PYTHONDONTWRITEBYTECODE": ""}
-        first, *later = (round(_seconds(word, os.environ | own), 3) for _run in range(1 + RUNS))
+        first, before = round(_seconds(word, os.environ | own), 3), _childrens_cpu()
+        later = [round(_seconds(word, os.environ | own), 3) for _run in range(RUNS)]
         figures[name] = {"first_s": first, "median_s": statistics.median(later), "worst_s": max(later)}
+        figures[name]["cpu_s"] = round((_childrens_cpu() - before) / RUNS, 3)
     return figures

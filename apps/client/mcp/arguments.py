@@ -80,10 +80,12 @@ def split_files(whole: Mapping[str, Any], *, is_library: bool) -> dict[str, Any]
     return {"split.json": heading | {"features": features}} | files
 
 
-def as_answer(files: Mapping[str, Any]) -> str:
+def as_answer(files: Mapping[str, Any], *, is_whole: bool) -> str:
+    """If more follows, an end line here would hide from the reader that the rest was cut off."""
     body = "".join(f"// file: {path}\n{_content(path, value)}\n" for path, value in files.items())
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", body))])
-    return f"{fence}\n{body}// end of answer\n{fence}\n"
+    ending = "// end of answer\n" if is_whole else ""
+    return f"{fence}\n{body}{ending}{fence}\n"
 
 
 def _content(path: str, value: Any) -> str:

@@ -78,6 +78,8 @@ class Session:
     def swarm_next(self) -> str:
         desk, deadline, seats = self._selected(), time.monotonic() + WAIT_SECONDS, 0
         while isinstance(found := desk.next(), Rest):
+            if found.code in telling.SET_BY_THE_USER:
+                return f"{telling.guarded(seats)}\n{telling.no_card(found)}".strip()
             self._task = None
             seats += found.retry_after == 0
             waiting = telling.decision(desk.chosen, _read(desk)) if found.retry_after else ""
@@ -124,7 +126,7 @@ class Session:
             "nectar_mg": standing["nectar"],
             "share_millionths": standing["shares"],
             "reputation": standing["reputation"],
-            "trophies": [each["name"] for each in standing["trophies"]],
+            "trophies": [each["name"] for each in standing["trophies"] if each.get("count")],
             "settings": limits,
         }
         parts = [telling.progress(desk.chosen, found), as_data(facts), telling.decision(desk.chosen, found)]
@@ -206,7 +208,7 @@ class Session:
         model: str = "",
     ) -> str:
         desk, files = self._selected(), {**files, **arguments.notes(discoveries, dead_ends)}
-        answer = (arguments.as_answer(files) if files else "") + text
+        answer = (arguments.as_answer(files, is_whole=not text) if files else "") + text
         # If it fails to go it is kept, and closing must not give its card away.
         self._task = None
         outcome = desk.submit(task, answer, model or None)

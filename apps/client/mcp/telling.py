@@ -47,7 +47,7 @@ _FOR_THE_OWNER = {
     "publish": "It is built, and has passed every check. Your user can try it, ask for a change, or publish it",
 }
 _SHOWN = ("name", "goal", "summary", "is_library", "listing", "cells", "cells_done", "contributors")
-_SET_BY_THE_USER = ("unchosen", "on_pause", "quiet", "daily_cap", "no_roles")
+SET_BY_THE_USER = ("unchosen", "on_pause", "quiet", "daily_cap", "no_roles")
 _WORTH_ASKING_AGAIN = 30
 
 
@@ -92,10 +92,10 @@ def decision(one: Chosen, project: Json) -> str:
     return "\n".join([*lines, f"You cannot do it for them. Give them the link, and stop. {then} call swarm_next."])
 
 
-def no_card(rest: Rest, waiting: str) -> str:
+def no_card(rest: Rest, waiting: str = "") -> str:
     if waiting:
         return f"No card. {waiting}"
-    if rest.code in _SET_BY_THE_USER:
+    if rest.code in SET_BY_THE_USER:
         advice = "That is your user's choice, and only theirs to change. Tell them, and stop."
     elif rest.retry_after <= _WORTH_ASKING_AGAIN and rest.code not in ("guarded", "other_roles"):
         advice = "Work may come soon. Call swarm_next again, and stop if this is said five times running."

@@ -16,7 +16,8 @@ WAGGLE = [sys.executable, "-m", "apps.cli"]
 
 
 def environment(home):
-    return os.environ | {"WAGGLE_HOME": str(home), "WAGGLE_KEYS": "", "LANGUAGE": "en", "NO_PROXY": "127.0.0.1"}
+    folders = {"WAGGLE_HOME": str(home), "WAGGLE_KEYS": "", "HOME": str(home), "CODEX_HOME": str(home / "codex")}
+    return os.environ | folders | {"LANGUAGE": "en", "NO_PROXY": "127.0.0.1"}
 
 
 class Agent:
@@ -67,7 +68,7 @@ class Owner:
 
     def allow_agent(self, home):
         """Runs `waggle mcp allow`, does what it says, and gives what it printed."""
-        line, said = [*WAGGLE, "mcp", "allow", self.url], ""
+        line, said = [*WAGGLE, "mcp", "allow", self.url, "--agent", "codex", "--yes"], ""
         with subprocess.Popen(line, cwd=ROOT, env=environment(home), stdout=subprocess.PIPE, text=True) as command:
             try:
                 for printed in command.stdout:

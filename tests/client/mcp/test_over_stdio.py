@@ -13,7 +13,7 @@ from apps.client import projects
 from apps.client.home import Home
 from apps.llm.reader import read_answer
 from apps.signing.keys import PrivateKey
-from tests.client.mcp.stdio import Owner, agent_at, environment
+from tests.client.mcp.stdio import WAGGLE, Owner, agent_at, environment
 from tests.server import ROOT
 from tests.services import free_port
 
@@ -31,6 +31,7 @@ def recorded(role):
 def test_an_owners_agent_takes_a_project_from_a_sentence_to_its_preview(own_server, tmp_path):
     owner, home = Owner(own_server.start()), tmp_path / "home"
     assert "may now start private projects" in owner.allow_agent(home)
+    assert "mcp_servers.waggle" in (home / "codex/config.toml").read_text()
     goal = json.loads((RECORDING / "recording.json").read_text())["goal"]
     with agent_at(home) as agent:
         assert set(agent.tools) == EIGHT | {"swarm_create"}
@@ -51,6 +52,8 @@ def test_an_owners_agent_takes_a_project_from_a_sentence_to_its_preview(own_serv
         assert "Noted by the architect." in agent.do("hive_board")
         assert '"next": "publish"' in agent.do("swarm_status")
         assert agent.do("swarm_journal", count=200).count('"accepted"') == len(roles) + 1
+        subprocess.run([*WAGGLE, "mcp", "forbid", owner.url], cwd=ROOT, env=environment(home), check=True)
+        assert set(agent.tools) == EIGHT
     project = owner.get(f"/api/v1/projects/{slug}/").json()
     assert (project["app"], project["listing"]) == (None, "private")
     report = owner.get(f"/api/v1/projects/{slug}/offer/").json()["report"]

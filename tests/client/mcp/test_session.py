@@ -18,7 +18,7 @@ from apps.identity.devices import let_start, revoke_every_key
 from apps.identity.models import Key
 from apps.projects.models import Project
 from apps.signing.client import Failure
-from tests.client.desks import Lender, Line
+from tests.client.desks import Lender, Line, reply
 from tests.goals.growing import Tree, call, code
 from tests.identity.conftest import ann
 from tests.identity.signing import URL, Device
@@ -86,7 +86,8 @@ def test_a_card_is_fenced_and_asks_for_a_tool_call(volunteer, tree):
     card, after = re.search(r"<(card-\w+)>(.*)</\1>(.*)", agent("swarm_next"), re.DOTALL).group(2, 3)
     assert "bees/Add1Bee/bee.js" in card and "swarm_submit" in after
     assert "one code block" not in card and "given at its end" not in card
-    assert "Accepted" in agent("swarm_submit", files=code(1))
+    assert "Accepted" in agent("swarm_submit", text=reply(code(1)), discoveries=["It adds."])
+    assert "It adds." in agent("hive_board")
     assert "bee Add1Bee" in tree.labels("done") and "hold no card" in agent.refused("swarm_submit", files=code(1))
 
 
@@ -162,8 +163,11 @@ def test_it_guards_by_itself_and_reveals_with_no_further_call(volunteer, tree, m
 
 def test_the_persons_settings_and_a_revoked_key_stop_it(volunteer):
     agent = volunteer()
+    assert '"trophies": []' in agent("swarm_status") and "role is builder" in agent("swarm_next")
     settings.save(agent.home, settings.Settings(is_paused=True))
     assert "only theirs to change" in agent("swarm_next") and '"is_paused": true' in agent("swarm_status")
+    assert "given back" in agent("swarm_leave")
+    settings.save(agent.home, settings.Settings())
     revoke_every_key(Key.objects.get().user)
     assert "revoked" in agent.refused("swarm_next")
 
