@@ -51,11 +51,13 @@ def test_one_click_join_keeps_hostile_words_text_and_axe_finds_no_serious_fault(
     check("This page is locked")
     page.goto(engine.passes.link)
     check("Nothing is lent yet")
-    # Another site than the engine's, so that the link arrives without the cookie.
     page.goto(f"{own_server.url}/directory/")
-    link = page.locator("main a[href^='/p/']").first.evaluate("(each) => each.href")
+    page.goto(own_server.url + page.locator("main a[href^='/p/']").first.get_attribute("href").replace("/p/", "/join/"))
+    link = page.get_by_role("link", name="My engine is running").get_attribute("href")
+    assert link.startswith("http://127.0.0.1:7790/join?")
+    # Another site than the engine's, so that the link arrives without the cookie.
     page.goto(f"http://localhost:{own_server.port}/healthz")
-    page.evaluate("(to) => { location.href = to; }", f"{engine.address}/join?link={link}")
+    page.evaluate("(to) => { location.href = to; }", link.replace("http://127.0.0.1:7790", engine.address, 1))
     check("strangers")
     assert not engine.home.keyring.find(own_server.url)
     page.get_by_label("I trust this project").check()

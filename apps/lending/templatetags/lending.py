@@ -37,7 +37,7 @@ def command_door(context: RequestContext, link: str, code: str = "") -> dict[str
         words.append("--account")
     # Double quotes are the only ones that Windows knows too.
     command = " ".join(f'"{word}"' if set(word) & set("#[") else word for word in words)
-    return {"command": command, "is_invited": bool(code)}
+    return {"command": command, "is_invited": bool(code), "project_link": link.startswith("/join/") and target}
 
 
 @register.inclusion_tag("lending/_tier.html", takes_context=True)
