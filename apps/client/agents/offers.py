@@ -113,11 +113,23 @@ def _require_worker(role: str | None) -> None:
 def accept(home: Home, offer: Offer) -> str:
     """Gives the project's slug. The device must belong to an account."""
     with _client(home, offer.site) as client:
-        said = client.call("POST", "invitations/accept/", {"code": offer.code})
+        try:
+            said = client.call("POST", "invitations/accept/", {"code": offer.code})
+        except Failure as failure:
+            if failure.code != "refused" or not (said := _accepted_meanwhile(client, offer)):
+                raise
         slug: str = expect(client, having(slug=_SLUG), said)["slug"]
     with home.changing(_ACCEPTED, {}) as accepted:
         accepted[_digest(offer)] = slug
     return slug
+
+
+def _accepted_meanwhile(client: Client, offer: Offer) -> object:
+    """Someone who signs up to add this device is led to the invitation's button, which may use the code up."""
+    listed = having(results=many(having(name=TEXT, role=maybe(TEXT))))
+    own = expect(client, listed, client.call("GET", "projects/?page_size=200"))["results"]
+    found = [each for each in own if (one_line(each["name"]), each["role"]) == (offer.name, "member")]
+    return found[0] if len(found) == 1 else None
 
 
 def _digest(offer: Offer) -> str:

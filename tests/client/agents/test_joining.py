@@ -21,7 +21,7 @@ from apps.identity import pairings
 from apps.identity.devices import revoke_every_key
 from apps.projects.access import part_in
 from apps.projects.scope import across_projects
-from apps.teams.invitations import invite
+from apps.teams.invitations import accept, invite, still_open
 from tests.client.desks import Lender, Line, reply
 from tests.goals.growing import code
 from tests.identity.signing import URL
@@ -141,6 +141,17 @@ def test_an_invitation_pairs_the_device_and_works_twice(waggle, ann, home, tmp_p
     assert part_in(ann, project) == "member" and projects.chosen(home)[0].is_private and not guests().exists()
     joined = everything(tmp_path)
     assert "already" in waggle("join", *words, "--yes").output and everything(tmp_path) == joined
+
+
+def test_the_invitation_may_be_accepted_in_the_browser_while_the_terminal_waits(waggle, ann, line):
+    code = invitation(project := library(1, is_public=False))
+
+    def press(request):
+        if request.url.path.endswith("/pairings/"):
+            accept(invitation=still_open(project=project), by=ann)
+
+    line.fault = press
+    assert "joined “Sums” as ann" in waggle("join", f"{URL}/invite/#{code}", "--yes").output
 
 
 def test_an_account_can_be_used_and_a_revoked_key_replaced(waggle, ann, project):
