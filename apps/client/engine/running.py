@@ -71,9 +71,9 @@ def _run(name: str, launch: Launch, folder: str, watch: Callable[[Reply], bool])
     said = tool.read(printed)
     if said.text and not process.returncode:
         return Reply([said.text], len(said.text), began=True, ended=True)
-    error = said.error or tool.read(complaints).error or complaints[-400:]
-    found = next((kind for kind, sign in _SIGNS.items() if re.search(sign, error, re.IGNORECASE)), Trouble.BROKEN)
-    detail = "" if found == Trouble.BAD_KEY else without_key(error, "")
+    words = said.error or tool.read(complaints).error or complaints[-400:]
+    found = next((kind for kind, sign in _SIGNS.items() if re.search(sign, words, re.IGNORECASE)), Trouble.BROKEN)
+    detail = "" if found == Trouble.BAD_KEY else without_key(words, "")
     # One that ended well with nothing to say has still used the subscription.
     return Reply(began=not process.returncode, trouble=found, detail=detail)
 
