@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from apps.client.desk import Desk, Task
 from apps.client.engine import calling
@@ -25,17 +25,18 @@ def size_of(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
+class Around(NamedTuple):
+    """What the bee does meanwhile. `tend` is called about every second."""
+
+    say: Callable[[str], None]
+    is_stopping: Callable[[], bool]
+    tend: Callable[[], None]
+
+
 class Answering:
-    def __init__(
-        self,
-        desk: Desk,
-        task: Task,
-        pool: Pool,
-        allowed: Any,
-        say: Callable[[str], None],
-        is_stopping: Callable[[], bool],
-    ) -> None:
-        self._desk, self._task, self._pool, self._say, self._is_stopping = desk, task, pool, say, is_stopping
+    def __init__(self, desk: Desk, task: Task, pool: Pool, allowed: Any, around: Around) -> None:
+        self._desk, self._task, self._pool = desk, task, pool
+        self._say, self._is_stopping, self._tend = around
         self._request = Request(0, allowed=allowed, tier=_FIRST_TIERS.get(task.card["role"], "economy"))
         self._renew_at, self._is_held = 0.0, True
 
@@ -105,6 +106,7 @@ class Answering:
 
     def _keep_lease(self) -> bool:
         """The first time too: a card that comes back after a restart may have little of its lease left."""
+        self._tend()
         if self._is_held and time.monotonic() >= self._renew_at:
             self._renew()
         return self._is_held

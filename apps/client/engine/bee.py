@@ -1,16 +1,18 @@
 """Works on the chosen projects in turn, until it is stopped. It takes a card only if some model could answer it."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
 from apps.client import journal, projects
 from apps.client.desk import Desk, Rest, Task
 from apps.client.engine import discovery
-from apps.client.engine.answering import Answering, size_of
+from apps.client.engine.answering import Answering, Around, size_of
 from apps.client.engine.pool import Pool, Request
 from apps.client.engine.sources import TIERS
 from apps.client.projects import Chosen
@@ -22,7 +24,8 @@ from apps.wording import _
 USUAL_CARD = 16_000
 """In bytes. A card's size is known only once it is taken, and giving it back is a strike."""
 
-_REFRESH_SECONDS, _FIRST_SECONDS, _LONGEST_SECONDS = 3600, 5, 900
+_REFRESH_SECONDS, _REVEAL_SECONDS = 3600, 10
+_FIRST_SECONDS, _LONGEST_WITHOUT_SITE, _LONGEST_WITHOUT_CARDS = 5, 60, 3600
 _PROJECT = having(allowed_models=maybe(having(kinds=many(TEXT), names=many(TEXT))))
 
 
@@ -30,8 +33,12 @@ _PROJECT = having(allowed_models=maybe(having(kinds=many(TEXT), names=many(TEXT)
 class _Place:
     """What the bee remembers of a project."""
 
+    chosen: Chosen
     due: float = 0
-    setbacks: int = 0
+    reveal_at: float = 0
+    failures: int = 0
+    cards_returned: int = 0
+    cards_from: float = 0
     card_size: int = USUAL_CARD
     resting: str = ""
     lacking: str = ""
@@ -64,7 +71,7 @@ class Bee:
             discovery.refresh(self._home)
             self._refresh_at = time.monotonic() + _REFRESH_SECONDS
         for one in (chosen := self._chosen()):
-            place = self._places.setdefault((one.site, one.slug), _Place())
+            place = self._places.setdefault((one.site, one.slug), _Place(one))
             if time.monotonic() >= place.due and not self.is_stopping:
                 place.due = self._visit(one, place)
         return bool(chosen)
@@ -76,7 +83,11 @@ class Bee:
                 seconds = self._turn(desk, place)
         except (Failure, Unusable) as error:
             self._rest(one, place, str(error), str(error))
-            seconds = _back_off(place)
+            self._reveal()
+            place.failures += 1
+            seconds = _back_off(place.failures, _LONGEST_WITHOUT_SITE)
+        else:
+            place.failures = 0
         return time.monotonic() + seconds
 
     def finish(self) -> None:
@@ -103,31 +114,42 @@ class Bee:
         lacking = "" if able else self._lack(place, allowed)
         if lacking and lacking != place.lacking:
             self._tell(one, _("%(cause)s Until then this bee only guards, which needs no AI.", cause=lacking))
-        place.lacking, takes_cards = lacking, bool(able) and not self._pool.is_personal_first
+        place.lacking = lacking
+        takes_cards = able and not self._pool.is_personal_first and time.monotonic() >= place.cards_from
         desk.tier = max((each.model.tier for each in able), key=TIERS.index, default=None)
         with self._telling(one):
             found = desk.next(None if takes_cards else ["guard"])
         if isinstance(found, Rest):
-            place.setbacks = 0
+            if found.code == "guarded":
+                place.reveal_at = 0
             if takes_cards or found.code not in ("no_roles", "other_roles"):
                 self._rest(one, place, found.code, found.sentence)
             return found.retry_after if takes_cards else min(found.retry_after, 15)
         place.resting = ""
-        return self._answer(desk, found, place, allowed)
+        self._answer(desk, found, place, allowed)
+        return 0
 
-    def _answer(self, desk: Desk, task: Task, place: _Place, allowed: Any) -> float:
+    def _answer(self, desk: Desk, task: Task, place: _Place, allowed: Any) -> None:
         one, size = desk.chosen, size_of(task.card["text"])
         self._tell(one, _("Took card %(card)s, as %(role)s.", card=task.card["id"], role=task.card["role"]))
         # If this card is too large, no other is taken here until a model could take it.
         if not self._pool.candidates(Request(size, allowed=allowed)):
             place.card_size = max(place.card_size, size)
-        answering = Answering(
-            desk, task, self._pool, allowed, lambda line: self._tell(one, line), lambda: self.is_stopping
-        )
-        if not answering.run():
-            return _back_off(place)
-        place.setbacks = 0
-        return 0
+        around = Around(partial(self._tell, one), lambda: self.is_stopping, self._reveal)
+        if Answering(desk, task, self._pool, allowed, around).run():
+            place.cards_returned = 0
+        else:
+            place.cards_returned += 1
+            place.cards_from = time.monotonic() + _back_off(place.cards_returned, _LONGEST_WITHOUT_CARDS)
+
+    def _reveal(self) -> None:
+        """A verdict is due sooner than a slow model answers."""
+        for place in self._places.values():
+            if time.monotonic() >= place.reveal_at:
+                place.reveal_at = time.monotonic() + _REVEAL_SECONDS
+                with suppress(Failure, Unusable), Desk(self._home, place.chosen) as desk, self._telling(place.chosen):
+                    if not desk.finish(0):
+                        place.reveal_at = math.inf
 
     def _lack(self, place: _Place, allowed: Any) -> str:
         if not self._pool.lent():
@@ -156,6 +178,5 @@ class Bee:
                 self._tell(one, entry.get("sentence", ""))
 
 
-def _back_off(place: _Place) -> float:
-    place.setbacks += 1
-    return min(_FIRST_SECONDS << min(place.setbacks - 1, 10), _LONGEST_SECONDS)
+def _back_off(times: int, longest: int) -> float:
+    return min(_FIRST_SECONDS << min(times - 1, 10), longest)

@@ -74,6 +74,8 @@ def test_rounds_are_bounded_and_the_card_is_then_given_back(rig):
     rig.lend()
     assert "given back after 3" in rig.turn(*[Says("No.")] * 3)
     assert len(rig.calls("DELETE", "/lease/")) == 1 and not rig.answers()
+    rig.turn()
+    assert b'"roles":["guard"]' in rig.calls("POST", "/work/")[-1].content
 
 
 def test_a_card_that_the_site_has_freed_is_left_alone(rig):
@@ -149,3 +151,18 @@ def test_an_answer_outlasts_a_dead_site(rig):
     rig.line.fault = None
     assert "The site has the answer" in rig.turn()
     assert len(rig.answers()) == 1
+
+
+def test_a_sealed_verdict_is_revealed_while_a_model_is_slow(rig, monkeypatch):
+    revealed = threading.Event()
+
+    def finish(_desk, _seconds):
+        if rig.service.requests:
+            revealed.set()
+        return int(not revealed.is_set())
+
+    monkeypatch.setattr("apps.client.engine.bee._REVEAL_SECONDS", 0)
+    monkeypatch.setattr(Desk, "finish", finish)
+    rig.lend()
+    rig.turn(Says(RIGHT, hold=revealed))
+    assert revealed.is_set()

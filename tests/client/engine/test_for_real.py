@@ -45,7 +45,7 @@ class Person:
         subprocess.run([*Server.program, *words, "--context", "32000"], input=KEY, check=True, **self._options)
 
     def start(self, stack, server):
-        line = [*Server.program, "bee", f"{server.url}/p/{LIBRARY}/", "--yes"]
+        line = [*Server.program, "bee", f"{server.url}/p/{LIBRARY}/", "--yes", "--port", "0"]
         with self.log.open("w") as log:
             self.process = stack.enter_context(subprocess.Popen(line, stdout=log, stderr=log, **self._options))
         stack.callback(self.process.kill)
