@@ -49,10 +49,14 @@ class Answering:
                 return self._let_go(_("No model that you lend can take this card now, so it was given back."))
             choice, text = found
             outcome = self._desk.submit(self._task, text, choice.public_name)
-            self._say(outcome.sentence)
-            if outcome.status in ("accepted", "rejected", "unsent"):
+            failures = {
+                "unsent": _("The answer failed the check on this computer, and was not sent."),
+                "rejected": _("The gate did not accept the answer."),
+            }
+            self._say(failures.get(outcome.status, outcome.sentence))
+            if outcome.status in ("accepted", *failures):
                 self._pool.judged(choice, has_passed=outcome.status == "accepted")
-            if outcome.status not in ("rejected", "unsent"):
+            if outcome.status not in failures:
                 return True
             if outcome.status == "rejected":
                 stronger = TIERS[min(TIERS.index(self._request.tier) + 1, len(TIERS) - 1)]
