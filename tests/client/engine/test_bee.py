@@ -18,7 +18,9 @@ from tests.llm.service import KEY, Fails, Says
 
 pytestmark = pytest.mark.django_db
 
-RIGHT, WRONG = reply(code(1)), reply(code(1, "payload.n === 10 ? 11 : 0"))
+RIGHT = reply(code(1))
+# Only a hidden test shows it, so it reaches the gate.
+WRONG = reply(code(1, "payload.n + 1 + (payload.n * 3 === 2331)"))
 
 
 class Rig:
@@ -80,7 +82,7 @@ def test_rounds_are_bounded_and_the_card_is_then_given_back(rig):
 
 def test_a_card_that_the_site_has_freed_is_left_alone(rig):
     rig.lend()
-    assert "gone back to the project" in rig.turn(Says(WRONG), Says(WRONG.replace(": 0", ": 1")))
+    assert "gone back to the project" in rig.turn(Says(WRONG), Says(WRONG.replace("===", "==")))
     assert not rig.calls("DELETE", "/lease/")
 
 
