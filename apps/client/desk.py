@@ -70,16 +70,20 @@ class Desk:
 
     def next(self, roles: Collection[str] | None = None) -> Task | Rest:
         """`roles` can only narrow the settings. A card in hand comes back for a new chat, and is not counted again."""
-        allowed, found = settings.load(self.home), None
+        allowed = settings.load(self.home)
         wanted = [role for role in allowed.roles if roles is None or role in roles]
-        try:
-            with _plainly():
-                is_ours = self._hand.grasp()
-                found = (is_ours and self._send_kept()) or self._next(allowed, wanted, is_ours)
-                return found
-        finally:
-            if not isinstance(found, Task):
-                self._hand.let_go()
+        with _plainly():
+            if rest := self._send_kept():
+                return rest
+            with self.home.locked("turn"):
+                found = None
+                try:
+                    found = self._next(allowed, wanted)
+                    return found
+                finally:
+                    # Within the turn, or the next desk would think that this one has a card.
+                    if not isinstance(found, Task):
+                        self._hand.let_go()
 
     def check(self, task: Task, text: str) -> Checked:
         """The text goes nowhere. If the site gives no kit for the card, it is only read, and `submit` says why."""
@@ -114,11 +118,8 @@ class Desk:
         """Sends what is kept, and reveals what is sealed, which can take a minute. Gives how many are still sealed."""
         deadline = time.monotonic() + seconds
         with _plainly():
-            try:
-                if self._outbox.names() and self._hand.grasp():
-                    self._send_kept()
-            finally:
-                self._hand.let_go()
+            self._send_kept()
+            self._hand.let_go()
             while self._pocket.reveals:
                 with self.home.locked("turn"):
                     self._contributor().reveal()
@@ -138,22 +139,21 @@ class Desk:
 
         return Contributor(self.client, model=_name_of(self.model), pocket=self._pocket, hear=hear)
 
-    def _next(self, allowed: settings.Settings, roles: list[str], is_ours: bool) -> Task | Rest:
-        contributor = self._contributor()
+    def _next(self, allowed: settings.Settings, roles: list[str]) -> Task | Rest:
+        contributor, is_ours = self._contributor(), self._hand.grasp()
         possible = [role for role in roles if is_ours or role == "guard"]
-        with self.home.locked("turn"):
-            if rest := why_not(self.home, self.chosen, allowed, roles) or (None if possible else _elsewhere()):
-                contributor.reveal()
-                if rest.code == "daily_cap" and is_ours and (task := self._unfinished(roles)):
-                    return task
-                # Whoever waits as long as they are told must still reveal in time.
-                return rest._replace(retry_after=min(rest.retry_after, 10)) if self._pocket.reveals else rest
-            work = contributor.ask(project=self.chosen.slug, roles=possible, tier=self.tier)
-            if work.reason:
-                return self._rest(work.reason) if possible == roles else _elsewhere()
-            if work.slug != self.chosen.slug or (work.card["role"] if work.card else "guard") not in possible:
-                raise unexpected(self.client)
-            return self._take(work) if work.card else self._guard(contributor, work)
+        if rest := why_not(self.home, self.chosen, allowed, roles) or (None if possible else _elsewhere()):
+            contributor.reveal()
+            if rest.code == "daily_cap" and is_ours and (task := self._unfinished(roles)):
+                return task
+            # Whoever waits as long as they are told must still reveal in time.
+            return rest._replace(retry_after=min(rest.retry_after, 10)) if self._pocket.reveals else rest
+        work = contributor.ask(project=self.chosen.slug, roles=possible, tier=self.tier)
+        if work.reason:
+            return self._rest(work.reason) if possible == roles else _elsewhere()
+        if work.slug != self.chosen.slug or (work.card["role"] if work.card else "guard") not in possible:
+            raise unexpected(self.client)
+        return self._take(work) if work.card else self._guard(contributor, work)
 
     def _rest(self, reason: Json) -> Rest:
         seconds = max(1, min(reason["retry_after"], 10 if self._pocket.reveals else _LONGEST_REST))
@@ -187,12 +187,17 @@ class Desk:
         return Rest("guarded", sentence, 0)
 
     def _send_kept(self) -> Rest | None:
-        for name in self._outbox.names():
-            if (outcome := self._courier.deliver(name, 0)).status == "kept":
-                with suppress(Failure), self.home.locked("turn"):
-                    self._contributor().reveal()
-                return Rest("kept", outcome.sentence, 30)
-        return None
+        if not (self._outbox.names() and self._hand.grasp()):
+            return None
+        try:
+            outcomes = (self._courier.deliver(name, 0) for name in self._outbox.names())
+            waiting = next((each for each in outcomes if each.status == "kept"), None)
+        finally:
+            self._hand.let_go()
+        if waiting:
+            with suppress(Failure), self.home.locked("turn"):
+                self._contributor().reveal()
+        return Rest("kept", waiting.sentence, 30) if waiting else None
 
     def _note(self, kind: str, sentence: str, **facts: object) -> None:
         journal.note(

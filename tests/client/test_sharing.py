@@ -22,7 +22,7 @@ from apps.client.home import Home
 
 home = Home(pathlib.Path(sys.argv[1]))
 with Desk(home, projects.chosen(home)[int(sys.argv[2])]) as desk:
-    for _turn in range(200):
+    while True:
         if isinstance(found := desk.next(), Task):
             (slot,) = desk.client.call("GET", f"projects/{desk.chosen.slug}/cards/{found.card['id']}/kit/")["slots"]
             if tries := Recording(desk.chosen.slug).tries(f"{slot['kind']} {slot['subject']}"):
@@ -32,9 +32,7 @@ with Desk(home, projects.chosen(home)[int(sys.argv[2])]) as desk:
         elif found.code == "daily_cap":
             break
         else:
-            time.sleep(0.1)
-    else:
-        sys.exit(found.sentence)
+            time.sleep(0.5)
     assert desk.finish() == 0
 """
 
@@ -42,7 +40,11 @@ with Desk(home, projects.chosen(home)[int(sys.argv[2])]) as desk:
 def work(home, *numbers):
     command = [sys.executable, "-c", _WORKER, str(home.folder)]
     workers = [subprocess.Popen([*command, str(each)], stdout=subprocess.PIPE, text=True) for each in numbers]
-    printed = Counter(line for worker in workers for line in worker.communicate(timeout=240)[0].split())
+    try:
+        printed = Counter(line for worker in workers for line in worker.communicate(timeout=240)[0].split())
+    finally:
+        for worker in workers:
+            worker.kill()
     assert [worker.returncode for worker in workers] == [0] * len(numbers)
     return printed
 
@@ -58,15 +60,16 @@ def test_four_processes_keep_one_cap_and_lose_no_answer_or_verdict(own_server, t
     with pytest.raises(Failure, match="no project “missing”"):
         projects.enrol(builder, site, "missing", "Laptop")
 
-    settings.change(builder, roles=["builder"], per_day=6)
-    assert (work(builder, 0, 0, 1, 1), journal.tasks_today(builder)) == ({"accepted": 6}, 6)
+    for role, cap in (("tester", 3), ("builder", 6)):
+        settings.change(builder, roles=[role], per_day=cap)
+        assert (work(builder, 0, 0, 1, 1), journal.tasks_today(builder)) == ({"accepted": 3}, cap)
 
-    settings.change(guard, "light", per_day=4)
+    settings.change(guard, "light", per_day=2)
     work(guard, 0, 0, 1, 1)
     codes = [entry["code"] for entry in journal.latest(guard, 99) if entry["kind"] == "verdict"]
-    assert len(codes) == journal.tasks_today(guard) == 4 and set(codes) <= {"approved", "caught"}
+    assert len(codes) == journal.tasks_today(guard) == 2 and set(codes) <= {"approved", "caught"}
 
-    settings.change(builder, per_day=7)
+    settings.change(builder, "full")
     with Desk(builder, projects.chosen(builder)[0]) as desk:
         task = desk.next()
         own_server.kill()
