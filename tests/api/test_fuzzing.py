@@ -5,6 +5,7 @@ calls nothing; its address is the mock's in every request all the same.
 """
 
 import os
+import re
 from collections import Counter
 from contextlib import contextmanager
 
@@ -33,6 +34,7 @@ from apps.projects.scope import in_projects
 from apps.releases.history import live_hive
 from apps.runtime.hive import Envelope
 from tests.api.calling import Caller
+from tests.goals.growing import Tree
 from tests.runtime.server import ANN
 from tests.swarm.building import replanned
 
@@ -126,11 +128,25 @@ def test_no_request_causes_a_server_error_or_leaves_the_schema(quick_gate, servi
     monkeypatch.setattr(Limit, "allows", lambda *_asked: True)
     owner = Caller("ann", runs_site=True)
     real = _real_values(owner, service)
+    (library := Tree.launched([1], [2])).finish().press(act="publish_library")
+    of_library = real | {"slug": library.project.slug, "at": "1"}
     with _site() as site:
-        found = {each.ok().label: _fuzz(each.ok(), real, owner.token, service) for each in site.get_all_operations()}
+        found = {
+            each.label: _fuzz(
+                each, of_library if re.search("/(library|feature)/", each.path) else real, owner.token, service
+            )
+            for each in (result.ok() for result in site.get_all_operations())
+        }
     totals = sum(found.values(), Counter())
     print(f"{totals.total()} requests to {len(found)} operations: {sorted(totals.items())}")
     unreached = [label for label, seen in found.items() if not {each for _who, each in seen} - {401, 404}]
-    # These need a signed request, or someone who has earned in public. tests/identity and tests/nectar reach them.
-    assert set(unreached) == {"GET /api/v1/me/device/", "DELETE /api/v1/me/device/", "GET /api/v1/contributors/{name}/"}
+    # These need a signed request, a guest, a seat, or someone who has earned in public. Their own tests reach them.
+    beyond = [
+        "GET me/device",
+        "DELETE me/device",
+        "POST me/guest/code",
+        "DELETE seats/{token}",
+        "GET contributors/{name}",
+    ]
+    assert set(unreached) == {each.replace(" ", " /api/v1/") + "/" for each in beyond}
     assert service.requests == []

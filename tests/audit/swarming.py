@@ -18,6 +18,7 @@ from django.utils import timezone
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
+from apps.accounts.models import User
 from apps.cells.allowance import leeway_of
 from apps.cells.models import Answer, Card, Cell
 from apps.dispatch.claims import ALL, claim
@@ -101,7 +102,9 @@ class Swarm(RuleBasedStateMachine):
             self.undo.enter_context(patch(name, fake))
         self.undo.enter_context(patch.object(gate, "run_gate", gate_in_process))
         self.undo.enter_context(transaction.atomic())
-        self.people = [person(f"volunteer{number}") for number in range(VOLUNTEERS)]
+        # Their numbers give their networks and their lots, and PostgreSQL never winds its own back.
+        names = [*(f"volunteer{number}" for number in range(VOLUNTEERS)), "ann"]
+        *self.people, _owner = (User.objects.create(id=number, username=name) for number, name in enumerate(names, 1))
         self.cards, self.sealed = {}, defaultdict(list)
         self.roles, self.writers, self.manners = defaultdict(set), {}, {}
 
