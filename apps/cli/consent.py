@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import click
 
-from apps.cli.devices import _say
+from apps.cli.talking import say
 from apps.client.agents import entries
 from apps.client.agents.differences import differences
 from apps.client.agents.entries import Place
@@ -54,7 +54,7 @@ class Edits:
                 self.settled.append(place)
             except Unusable as trouble:
                 self.troubles.append(str(trouble))
-                _say(str(trouble))
+                say(str(trouble))
 
 
 def _heading(place: Place, edit: entries.Edit) -> str:

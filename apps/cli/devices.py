@@ -3,14 +3,12 @@
 import os
 import platform
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from apps.cli import terminal
+from apps.cli.talking import explaining, printable, say
 from apps.wording import _
 
 if TYPE_CHECKING:
@@ -19,29 +17,6 @@ if TYPE_CHECKING:
 
 _POLL_SECONDS = 2
 _GONE = ("unknown_key", "revoked_key")
-
-
-def _printable(text: str) -> str:
-    """What a site sends must not steer the terminal."""
-    return "".join(each if each.isprintable() else " " for each in text)
-
-
-def _say(*lines: str) -> None:
-    terminal.echo("\n".join(map(_printable, lines)))
-
-
-@contextmanager
-def _explaining() -> Iterator[None]:
-    from apps.signing.backups import BadBackup
-    from apps.signing.client import Failure
-    from apps.signing.keyring import Unusable
-
-    try:
-        yield
-    except (BadBackup, Failure, Unusable) as error:
-        raise click.ClickException(_printable(str(error))) from None
-    except OSError as error:
-        raise click.ClickException(_("A file cannot be used: %(error)s. Check its path.", error=error)) from None
 
 
 def _chosen(site: str | None) -> "Kept":
@@ -103,23 +78,23 @@ def show() -> None:
     from apps.signing.keyring import Keyring
     from apps.signing.keys import fingerprint
 
-    with _explaining():
+    with explaining():
         found = Keyring().all()
     if not found:
-        _say(_("This device has no key. Make one with “waggle key add SITE”."))
+        say(_("This device has no key. Make one with “waggle key add SITE”."))
     for each in found:
-        _say(each.url, f"  {fingerprint(each.key.id)}  {Keyring().path_for(each.url)}")
+        say(each.url, f"  {fingerprint(each.key.id)}  {Keyring().path_for(each.url)}")
         with Client(each.key, each.url, timeout=5) as client:
             try:
-                _say(f"  {_whose(client)}")
+                say(f"  {_whose(client)}")
             except Failure as failure:
-                _say(f"  {failure}")
+                say(f"  {failure}")
 
 
 @key.command(help=_("Make a key for SITE, and add this device to your account there."))
 @click.argument("site")
 @click.option("--name", help=_("What your account calls this device. By default, the computer’s name."))
-@_explaining()
+@explaining()
 def add(site: str, name: str | None) -> None:
     from apps.signing.client import Client
     from apps.signing.keyring import Keyring, url_of
@@ -130,27 +105,27 @@ def add(site: str, name: str | None) -> None:
         with Client(kept.key, url) as client:
             state, said = _standing(client)
         if state == "added":
-            _say(said)
+            say(said)
             return
     own = kept.key if kept and state != "revoked_key" else PrivateKey.generate()
     with Client(own, url) as client:
-        pairing = client.ask_to_be_added(_printable(name or platform.node()[:60]).strip() or "waggle")
+        pairing = client.ask_to_be_added(printable(name or platform.node()[:60]).strip() or "waggle")
         # Kept before the wait, so that a code confirmed after Ctrl-C still leaves a working key.
         Keyring().keep(own, url)
-        _say(_("Open %(link)s and type this code within ten minutes:", link=pairing["link"]))
-        _say("", f"    {pairing['code']}", "")
-        _say(_("The page should show the fingerprint %(fingerprint)s. Waiting…", fingerprint=fingerprint(own.id)))
+        say(_("Open %(link)s and type this code within ten minutes:", link=pairing["link"]))
+        say("", f"    {pairing['code']}", "")
+        say(_("The page should show the fingerprint %(fingerprint)s. Waiting…", fingerprint=fingerprint(own.id)))
         state, said = _wait(client)
     if state != "added":
         raise click.ClickException(_("The code was declined, or ran out. Run the command again for a new one."))
-    _say(said)
-    _say(_("If that is not you, run “waggle key remove”. To keep a copy of the key, run “waggle key backup FILE”."))
+    say(said)
+    say(_("If that is not you, run “waggle key remove”. To keep a copy of the key, run “waggle key backup FILE”."))
 
 
 @key.command(help=_("Write the key to a new FILE, under a passphrase. A browser can restore it too."))
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--site", help=_("Which site’s key, if there are several."))
-@_explaining()
+@explaining()
 def backup(file: Path, site: str | None) -> None:
     from apps.signing.backups import back_up
 
@@ -161,12 +136,12 @@ def backup(file: Path, site: str | None) -> None:
     text = back_up(kept.key, kept.url, passphrase)
     with open(file, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as written:
         written.write(text)
-    _say(_("The key is in %(path)s. Without the passphrase, nobody can open it, not even you.", path=file))
+    say(_("The key is in %(path)s. Without the passphrase, nobody can open it, not even you.", path=file))
 
 
 @key.command(help=_("Put the key in a backup FILE on this device."))
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@_explaining()
+@explaining()
 def restore(file: Path) -> None:
     from apps.signing import backups
     from apps.signing.keyring import Keyring, url_of
@@ -177,13 +152,13 @@ def restore(file: Path) -> None:
     if (kept := Keyring().find(url)) and kept.key.id != own.id:
         click.confirm(_("This device has another key for %(site)s. Replace it?", site=url), abort=True)
     Keyring().keep(own, url)
-    _say(_("The key for %(site)s is restored. “waggle key” shows whether the site still takes it.", site=url))
+    say(_("The key for %(site)s is restored. “waggle key” shows whether the site still takes it.", site=url))
 
 
 @key.command(help=_("Revoke this device’s key at SITE, and delete it here."))
 @click.argument("site", required=False)
 @click.option("--only-here", is_flag=True, help=_("Delete it here, and leave its backups and copies working."))
-@_explaining()
+@explaining()
 def remove(site: str | None, only_here: bool) -> None:
     from apps.signing.client import Client
     from apps.signing.keyring import Keyring
@@ -195,4 +170,4 @@ def remove(site: str | None, only_here: bool) -> None:
             if _standing(client)[0] == "added":
                 client.call("DELETE", "me/device/")
     Keyring().path_for(kept.url).unlink()
-    _say(_("The key is removed."))
+    say(_("The key is removed."))

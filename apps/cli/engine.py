@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from apps.cli import terminal
+from apps.cli.talking import explaining, say
 from apps.client.engine.services import SERVICES
 from apps.wording import _
 
@@ -26,26 +26,6 @@ if TYPE_CHECKING:
 
 # The engine's page shows them.
 _latest_events: deque[str] = deque(maxlen=3)
-
-
-def _say(line: str) -> None:
-    """What a site or a service sends must not steer the terminal."""
-    terminal.echo(_printable(line))
-
-
-def _printable(text: str) -> str:
-    return "".join(each if each.isprintable() else " " for each in text)
-
-
-@contextmanager
-def _explaining() -> Iterator[None]:
-    from apps.signing.client import Failure
-    from apps.signing.keyring import Unusable
-
-    try:
-        yield
-    except (Failure, Unusable) as error:
-        raise click.ClickException(_printable(str(error))) from None
 
 
 def _finite(_context: click.Context, _option: click.Parameter, value: float | None) -> float | None:
@@ -67,10 +47,10 @@ def engine(context: click.Context) -> None:
 
 
 @engine.command(help=_("Show what you lend, and what is left of each quota."))
-@_explaining()
+@explaining()
 def status() -> None:
     if not _show():
-        _say(_("You lend no AI. Add one with “waggle engine add”, or look for some with “waggle engine find”."))
+        say(_("You lend no AI. Add one with “waggle engine add”, or look for some with “waggle engine find”."))
 
 
 engine.add_command(status, "list")
@@ -83,7 +63,7 @@ def _show(name: str = "") -> bool:
 
     lent = [each for each in Pool(Home()).lent() if name in ("", each.source)]
     for line in lines(lent):
-        _say(line)
+        say(line)
     return bool(lent)
 
 
@@ -94,9 +74,9 @@ def find() -> None:
 
     found = [*running_here(), *(name for name, tool in TOOLS.items() if shutil.which(tool.program))]
     for name in found:
-        _say(_("Found %(name)s. To lend it: waggle engine add %(name)s", name=name))
+        say(_("Found %(name)s. To lend it: waggle engine add %(name)s", name=name))
     if not found:
-        _say(_("Nothing was found. Start Ollama, LM Studio or llama.cpp, or add a key with “waggle engine add”."))
+        say(_("Nothing was found. Start Ollama, LM Studio or llama.cpp, or add a key with “waggle engine add”."))
 
 
 @engine.command(help=_("Lend a service. Its key is asked for, or read from standard input. Adding again replaces it."))
@@ -115,7 +95,7 @@ def find() -> None:
 @click.option("--price-in", **_MONEY, help=_("A paid model's price for a million tokens that it reads."))
 @click.option("--price-out", **_MONEY, help=_("Its price for a million tokens that it writes."))
 @click.option("--accept-risk", "is_risk_accepted", is_flag=True, help=_("Lend a tool that cannot be fully shut in."))
-@_explaining()
+@explaining()
 def add(key: str | None, key_env: str | None, **options: Any) -> None:
     from apps.client.engine import adding, sources
     from apps.client.engine.bee import USUAL_CARD
@@ -131,10 +111,10 @@ def add(key: str | None, key_env: str | None, **options: Any) -> None:
     pool.restore(source.name)
     _show(source.name)
     if source.kind == "free" and source.service != "openrouter":
-        _say(_("Waggle takes this key to be free. If its account is billed, add it again with --kind paid."))
+        say(_("Waggle takes this key to be free. If its account is billed, add it again with --kind paid."))
     if not any(each.source.name == source.name for each in pool.suited(Request(USUAL_CARD))):
-        _say(_("Its context is too small for most cards. Raise it in the service, then add it again with --context."))
-    _say(_("To put it to work, run “waggle bee”."))
+        say(_("Its context is too small for most cards. Raise it in the service, then add it again with --context."))
+    say(_("To put it to work, run “waggle bee”."))
 
 
 def _key(typed: str | None, variable: str | None) -> str:
@@ -157,7 +137,7 @@ def _key(typed: str | None, variable: str | None) -> str:
 @click.argument("name")
 @_per_day
 @_budget
-@_explaining()
+@explaining()
 def set_(name: str, **limits: float | None) -> None:
     from apps.client.engine import sources
     from apps.client.engine.pool import Pool
@@ -171,14 +151,14 @@ def set_(name: str, **limits: float | None) -> None:
 
 @engine.command(help=_("Stop lending NAME, and delete its key from this computer."))
 @click.argument("name")
-@_explaining()
+@explaining()
 def remove(name: str) -> None:
     from apps.client.engine import sources
     from apps.client.home import Home
 
     if not sources.remove(Home(), name):
         raise _unknown(name)
-    _say(_("%(name)s is no longer lent, and any key of its is deleted here.", name=name))
+    say(_("%(name)s is no longer lent, and any key of its is deleted here.", name=name))
 
 
 def _unknown(name: str) -> click.ClickException:
@@ -189,7 +169,7 @@ def _unknown(name: str) -> click.ClickException:
 @click.argument("link", required=False)
 @click.option("--yes", is_flag=True, help=_("Join the project at LINK without being asked."))
 @click.option("--port", type=click.IntRange(0, 65535), default=7790, help=_("For its page and your own endpoint."))
-@_explaining()
+@explaining()
 def bee(link: str | None, yes: bool, port: int) -> None:
     from apps.client import projects, settings
     from apps.client.engine.bee import Bee
@@ -213,7 +193,7 @@ def bee(link: str | None, yes: bool, port: int) -> None:
 
 def _event(line: str) -> None:
     _latest_events.append(timed := f"{time.strftime('%H:%M:%S')}  {line}")
-    _say(timed)
+    say(timed)
 
 
 @contextmanager
@@ -227,8 +207,8 @@ def _serving(pool: "Pool", port: int) -> Iterator[None]:
         except Unusable as error:
             _event(_("%(cause)s The lending goes on without them.", cause=error))
         else:
-            _say(_("Its page, for you alone: %(link)s", link=passes.link))
-            _say(_("Your own endpoint, whose key is on that page: %(address)s", address=f"{passes.address}/v1"))
+            say(_("Its page, for you alone: %(link)s", link=passes.link))
+            say(_("Your own endpoint, whose key is on that page: %(address)s", address=f"{passes.address}/v1"))
         yield
 
 
@@ -238,7 +218,7 @@ def _joined(home: "Home", link: str, has_agreed: bool) -> "Chosen":
     site, slug = projects.project_at(link)
     if known := next((one for one in projects.chosen(home) if (one.site, one.slug) == (site, slug)), None):
         return known
-    _say(_("Cards are written by strangers. Your models answer them, and others' code is tested here in a sandbox."))
+    say(_("Cards are written by strangers. Your models answer them, and others' code is tested here in a sandbox."))
     if not has_agreed:
         click.confirm(_("Help “%(slug)s” at %(site)s?", slug=slug, site=site), abort=True)
     return projects.enrol(home, site, slug, platform.node())

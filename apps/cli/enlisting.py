@@ -15,7 +15,7 @@ from typing import NamedTuple
 import click
 
 from apps.cli import consent, devices
-from apps.cli.devices import _say
+from apps.cli.talking import say
 from apps.client import projects, settings
 from apps.client.agents import launcher, offers
 from apps.client.agents.entries import Place
@@ -53,11 +53,11 @@ def enlist(offer: Offer, wishes: Wishes) -> None:
         steps.append(_("Use the preset “%(name)s”, in %(path)s.", name=wishes.preset, path=home.path("settings")))
 
     if steps or edits.due:
-        _say(*textwrap.wrap(_warning(), 100), "", _("Waggle will:"), *(f"- {each}" for each in steps), *edits.lines, "")
+        say(*textwrap.wrap(_warning(), 100), "", _("Waggle will:"), *(f"- {each}" for each in steps), *edits.lines, "")
     if edits.troubles:
-        _say(*edits.troubles, "")
+        say(*edits.troubles, "")
     if not steps and not edits.due:
-        _say(_("You have joined “%(project)s” already. Nothing was changed.", project=offer.name))
+        say(_("You have joined “%(project)s” already. Nothing was changed.", project=offer.name))
     else:
         consent.ask(yes=wishes.yes)
         if installation.command:
@@ -70,7 +70,7 @@ def enlist(offer: Offer, wishes: Wishes) -> None:
         slug = offers.accept(home, offer) if offer.code else offer.slug
         chosen = projects.enrol(home, offer.site, slug, wishes.device or platform.node())
         edits.apply()
-        _say(*_welcome(chosen, offers.identity(home, offer.site), edits.settled, wanted, installation))
+        say(*_welcome(chosen, offers.identity(home, offer.site), edits.settled, wanted, installation))
     if edits.troubles:
         sys.exit(1)
 
@@ -87,7 +87,7 @@ def _warning() -> str:
 def _pick(home: Home, site: str, wishes: Wishes) -> Offer:
     if not (found := offers.being_built(home, site)):
         raise click.ClickException(_("No public project is being built at %(site)s. Come back later.", site=site))
-    _say(*(f"{number:>3}. {each.name}  {site}/p/{each.slug}/" for number, each in enumerate(found, 1)), "")
+    say(*(f"{number:>3}. {each.name}  {site}/p/{each.slug}/" for number, each in enumerate(found, 1)), "")
     if wishes.yes or not consent.has_terminal():
         raise click.ClickException(_("That link names no project. Run this again with one of these links."))
     number: int = click.prompt(_("Which project will you help?"), type=click.IntRange(1, len(found)))
@@ -112,7 +112,7 @@ def _require_way_in(offer: Offer, who: Identity, wishes: Wishes) -> None:
         )
         if wishes.yes or not consent.has_terminal():
             raise click.ClickException(message)
-        _say(message)
+        say(message)
         if not click.confirm(_("Are you a member, and want to sign in now?")):
             raise click.ClickException(_("Nothing was changed."))
 
@@ -148,9 +148,9 @@ def _pair(home: Home, site: str, who: Identity, device: str | None) -> None:
         return
     with Client(kept.key, site) as client:
         asked = client.ask_for_account()
-    _say(_("Open %(link)s, type this code within ten minutes, and sign up there:", link=asked["link"]))
-    _say("", f"    {asked['code']}", "")
-    _say(_("If you have an account, press Ctrl-C, give up the guest with “waggle key remove”, and join again."))
+    say(_("Open %(link)s, type this code within ten minutes, and sign up there:", link=asked["link"]))
+    say("", f"    {asked['code']}", "")
+    say(_("If you have an account, press Ctrl-C, give up the guest with “waggle key remove”, and join again."))
     deadline = time.monotonic() + _SIGN_UP_SECONDS
     while offers.identity(home, site).state != "account":
         if time.monotonic() > deadline:

@@ -2,10 +2,8 @@
 
 import click
 
-from apps.cli.devices import _explaining
+from apps.cli.talking import agents_option, explaining, yes_option
 from apps.wording import _
-
-_yes_option = click.option("--yes", "-y", is_flag=True, help=_("Agree without being asked, as a script must."))
 
 
 @click.command(help=_("Lend your coding agent to the project at LINK. It shows what it will change, and asks first."))
@@ -18,16 +16,10 @@ _yes_option = click.option("--yes", "-y", is_flag=True, help=_("Agree without be
     type=click.Choice(["full", "light", "night"]),
     help=_("Every role, only guarding, or only from 22:00 to 08:00."),
 )
-@click.option(
-    "--agent",
-    "agents",
-    type=click.Choice(["claude", "codex", "gemini", "none"]),
-    multiple=True,
-    help=_("Set up only this agent. It may be given again. By default, all that are found."),
-)
+@agents_option
 @click.option("--name", help=_("What your account calls this device. By default, the computer’s name."))
-@_yes_option
-@_explaining()
+@yes_option
+@explaining()
 def join(
     link: str,
     invite: str,
@@ -47,8 +39,8 @@ def join(
 @click.command(help=_("Stop helping PROJECT, or every project, and undo “waggle join”. Your key is kept."))
 @click.argument("project", default="")
 @click.option("--force", is_flag=True, help=_("Leave even if a sealed verdict cannot be revealed."))
-@_yes_option
-@_explaining()
+@yes_option
+@explaining()
 def leave(project: str, force: bool, yes: bool) -> None:
     from apps.cli.leaving import depart
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 import click
 
 from apps.cli import consent
-from apps.cli.devices import _printable, _say
+from apps.cli.talking import printable, say
 from apps.client import projects
 from apps.client.agents import entries
 from apps.client.desk import Desk
@@ -23,20 +23,20 @@ def depart(typed: str, *, force: bool, yes: bool) -> None:
     edits = consent.Edits(home, entries.places(home) if left == helped else [], None)
     steps = [f"- {_('Stop helping “%(project)s” at %(site)s.', project=each.name, site=each.site)}" for each in left]
     if steps or edits.due:
-        _say(_("Waggle will:"), *steps, *edits.lines, "")
+        say(_("Waggle will:"), *steps, *edits.lines, "")
     if edits.troubles:
-        _say(*edits.troubles, "")
+        say(*edits.troubles, "")
     if not steps and not edits.due:
-        _say(_("You help no project. Nothing was changed."))
+        say(_("You help no project. Nothing was changed."))
     else:
         consent.ask(yes=yes)
         for each in left:
             _leave(home, each, force)
-            _say(_("You have left “%(project)s”.", project=each.name))
+            say(_("You have left “%(project)s”.", project=each.name))
         edits.apply()
         if left != helped:
-            _say(_("Your agents keep Waggle, for the other projects that you help."))
-        _say(_("Your key and your nectar are kept. “waggle join” takes them up again."))
+            say(_("Your agents keep Waggle, for the other projects that you help."))
+        say(_("Your key and your nectar are kept. “waggle join” takes them up again."))
     if edits.troubles:
         sys.exit(1)
 
@@ -50,7 +50,7 @@ def _named(helped: list[Chosen], typed: str) -> Chosen:
     if not helped:
         raise click.ClickException(_("You help no project. Nothing was changed."))
     links = ", ".join(f"{each.site}/p/{each.slug}/" for each in found or helped)
-    raise click.ClickException(_printable(_("Say which of your projects to leave: %(links)s", links=links)))
+    raise click.ClickException(printable(_("Say which of your projects to leave: %(links)s", links=links)))
 
 
 def _leave(home: Home, one: Chosen, force: bool) -> None:
@@ -71,7 +71,7 @@ def _settle(home: Home, one: Chosen, force: bool) -> None:
             with home.locked("turn"):
                 pass
             if sealed := desk.finish(0):
-                _say(_("Revealing your sealed verdicts, which can take a minute…"))
+                say(_("Revealing your sealed verdicts, which can take a minute…"))
                 sealed = desk.finish()
             cause = _("The site is not ready for them.") if sealed else ""
         except Failure as failure:

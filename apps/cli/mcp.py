@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from apps.cli.devices import _explaining, _say
+from apps.cli.talking import agents_option, explaining, say, yes_option
 from apps.wording import _
 
 
@@ -28,15 +28,9 @@ def mcp(context: click.Context) -> None:
 
 @mcp.command(help=_("Let your coding agent start private projects at SITE. It can never approve or publish them."))
 @click.argument("site")
-@click.option(
-    "--agent",
-    "agents",
-    type=click.Choice(["claude", "codex", "gemini", "none"]),
-    multiple=True,
-    help=_("Set up only this agent. It may be given again. By default, all that are found."),
-)
-@click.option("--yes", "-y", is_flag=True, help=_("Agree without being asked, as a script must."))
-@_explaining()
+@agents_option
+@yes_option
+@explaining()
 def allow(site: str, agents: tuple[str, ...], yes: bool) -> None:
     from apps.cli.starting import allow_starting
     from apps.signing.keyring import url_of
@@ -46,7 +40,7 @@ def allow(site: str, agents: tuple[str, ...], yes: bool) -> None:
 
 @mcp.command(help=_("Stop your coding agent from starting projects at SITE."))
 @click.argument("site")
-@_explaining()
+@explaining()
 def forbid(site: str) -> None:
     from apps.client.home import Home
     from apps.client.mcp import owning
@@ -54,4 +48,4 @@ def forbid(site: str) -> None:
 
     owning.set_allowed(Home(), url := url_of(site), is_allowed=False)
     link = f"{url}/accounts/devices/"
-    _say(_("Your agent has no tool to start projects there now. To have the site refuse too, open %(link)s", link=link))
+    say(_("Your agent has no tool to start projects there now. To have the site refuse too, open %(link)s", link=link))

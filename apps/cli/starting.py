@@ -6,7 +6,7 @@ import time
 import click
 
 from apps.cli import consent, devices
-from apps.cli.devices import _say
+from apps.cli.talking import say
 from apps.client.agents import launcher
 from apps.client.agents.entries import Place
 from apps.client.agents.known import AGENTS
@@ -26,10 +26,10 @@ def allow_starting(site: str, named: tuple[str, ...], *, yes: bool) -> None:
     agents = [each for each in AGENTS.values() if (each.program in named if named else each.is_here)]
     edits = consent.Edits(home, [Place(each, each.file()) for each in agents], launcher.entry_for(home, installation))
     if edits.troubles:
-        _say(*edits.troubles, "")
+        say(*edits.troubles, "")
     if edits.due:
         installing = [f"- {_('Install Waggle, since this copy is temporary.')}"] if installation.command else []
-        _say(_("Waggle will:"), *installing, *edits.lines, "")
+        say(_("Waggle will:"), *installing, *edits.lines, "")
         consent.ask(yes=yes)
     click.get_current_context().invoke(devices.add, site=site)
     kept = home.keyring.find(site)
@@ -40,9 +40,9 @@ def allow_starting(site: str, named: tuple[str, ...], *, yes: bool) -> None:
         launcher.install(installation)
     owning.set_allowed(home, site, is_allowed=True)
     edits.apply()
-    _say(_("Your agent may now start private projects at %(site)s. Restart it, and ask it for an app.", site=site))
+    say(_("Your agent may now start private projects at %(site)s. Restart it, and ask it for an app.", site=site))
     if not edits.settled:
-        _say(_("No coding agent is set up. Install Claude Code, Codex or Gemini CLI, and run this again."))
+        say(_("No coding agent is set up. Install Claude Code, Codex or Gemini CLI, and run this again."))
     if edits.troubles:
         sys.exit(1)
 
@@ -60,7 +60,7 @@ def _get_permission(client: Client) -> None:
         raise click.ClickException(message)
     if not is_so("may_start"):
         link = f"{client.url}/accounts/devices/{client.key.id}/starting/"
-        _say(_("Open %(link)s and choose “Allow it”. Waiting…", link=link))
+        say(_("Open %(link)s and choose “Allow it”. Waiting…", link=link))
     deadline = time.monotonic() + _PATIENCE
     while not is_so("may_start"):
         if time.monotonic() > deadline:
