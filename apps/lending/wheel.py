@@ -66,7 +66,9 @@ def _of_checkout(root: Path) -> _Facts:
 def _tracked(root: Path) -> list[str]:
     if not (root / ".git").exists() or not (git := shutil.which("git")):
         return []
-    return subprocess.run([git, "ls-files", "-z"], cwd=root, capture_output=True).stdout.decode().split("\0")[:-1]
+    # A service often runs as another user than the checkout's owner, for whom git would list nothing.
+    words = [git, "-c", f"safe.directory={root.resolve().as_posix()}", "ls-files", "-z"]
+    return subprocess.run(words, cwd=root, capture_output=True).stdout.decode().split("\0")[:-1]
 
 
 def _of_installation(root: Path) -> _Facts:

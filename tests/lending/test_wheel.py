@@ -2,6 +2,7 @@
 
 import html
 import io
+import os
 import re
 import shlex
 import subprocess
@@ -79,3 +80,13 @@ def test_it_holds_nothing_that_an_operator_left_in_the_checkout(tmp_path):
         subprocess.run(["git", *words], cwd=tmp_path, check=True, capture_output=True)
     write_app(tmp_path, {"config/secrets.json": "{}", "apps/a.py": "changed = True"})
     assert own() == ["apps/a.py"] and Wheel(tmp_path).digest != before
+
+
+def test_a_checkout_of_another_users_still_gives_only_what_git_tracks(tmp_path, monkeypatch):
+    write_app(tmp_path, {"manage.py": "", "apps/a.py": "", "pyproject.toml": PROJECT})
+    for words in (["init"], ["add", "."]):
+        subprocess.run(["git", *words], cwd=tmp_path, check=True, capture_output=True)
+    write_app(tmp_path, {"config/secrets.json": "{}"})
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    assert [each for each in opened(Wheel(tmp_path).content).namelist() if ".dist-info/" not in each] == ["apps/a.py"]
