@@ -118,7 +118,12 @@ class Desk:
         """Sends what is kept, and reveals what is sealed, which can take a minute. Gives how many are still sealed."""
         deadline = time.monotonic() + seconds
         with _plainly():
-            self._send_kept()
+            try:
+                self._send_kept()
+            except (Failure, Unusable):
+                # A verdict has a deadline. The answer stays, and its trouble is told at the next try.
+                if not self._pocket.reveals:
+                    raise
             self._hand.let_go()
             while self._pocket.reveals:
                 with self.home.locked("turn"):

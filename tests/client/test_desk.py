@@ -294,3 +294,14 @@ def test_the_cap_is_for_all_projects_together(tree, lender):
     lender.chosen = another
     with lender.desk() as desk:
         assert desk.next().code == "daily_cap"
+
+
+def test_a_damaged_answer_does_not_keep_a_verdict_sealed(tree, guard, monkeypatch):
+    with guard.desk() as desk:
+        assert desk.next().code == "guarded"
+        [pocket] = guard.home.folder.glob("work/*/sealed.json")
+        guard.home.put(pocket.parent / guard.chosen.slug / "kept-1-a.json", "{")
+        let_reveal(monkeypatch)
+        assert (desk.finish(0), len(tree.rows(Seat, state="sealed"))) == (0, 0)
+        with pytest.raises(Unusable, match="damaged"):
+            desk.finish(0)
