@@ -2,7 +2,6 @@
 
 import platform
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import replace
 from urllib.parse import parse_qsl
 from xml.etree.ElementTree import Element
 
@@ -77,7 +76,7 @@ class Page:
         return screens.confirmation(self._home, fields.get("link", ""))
 
     def _pause(self, fields: Fields) -> None:
-        settings.save(self._home, replace(settings.load(self._home), is_paused=fields.get("paused") != "no"))
+        settings.change(self._home, is_paused=fields.get("paused") != "no")
 
     def _join(self, fields: Fields) -> None:
         if not fields.get("agreed"):
