@@ -6,11 +6,13 @@ from contextlib import suppress
 import click
 
 from apps.cli import consent
+from apps.cli.starting import forbid_starting
 from apps.cli.talking import printable, say
 from apps.client import projects
 from apps.client.agents import entries
 from apps.client.desk import Desk
 from apps.client.home import Home
+from apps.client.mcp import owning
 from apps.client.projects import Chosen
 from apps.signing.client import Failure
 from apps.wording import _
@@ -22,6 +24,8 @@ def depart(typed: str, *, force: bool, yes: bool) -> None:
     left = [_named(helped, typed.strip())] if typed else helped
     edits = consent.Edits(home, entries.places(home) if left == helped else [], None)
     steps = [f"- {_('Stop helping “%(project)s” at %(site)s.', project=each.name, site=each.site)}" for each in left]
+    sites = owning.allowed_sites(home) if left == helped else []
+    steps += [f"- {_('Stop your coding agent from starting projects at %(site)s.', site=each)}" for each in sites]
     if steps or edits.due:
         say(_("Waggle will:"), *steps, *edits.lines, "")
     if edits.troubles:
@@ -33,6 +37,8 @@ def depart(typed: str, *, force: bool, yes: bool) -> None:
         for each in left:
             _leave(home, each, force)
             say(_("You have left “%(project)s”.", project=each.name))
+        for site in sites:
+            forbid_starting(site)
         edits.apply()
         if left != helped:
             say(_("Your agents keep Waggle, for the other projects that you help."))

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from apps.cli.talking import agents_option, explaining, say, yes_option
+from apps.cli.talking import agents_option, explaining, yes_option
 from apps.wording import _
 
 
@@ -42,10 +42,7 @@ def allow(site: str, agents: tuple[str, ...], yes: bool) -> None:
 @click.argument("site")
 @explaining()
 def forbid(site: str) -> None:
-    from apps.client.home import Home
-    from apps.client.mcp import owning
+    from apps.cli.starting import forbid_starting
     from apps.signing.keyring import url_of
 
-    owning.set_allowed(Home(), url := url_of(site), is_allowed=False)
-    link = f"{url}/accounts/devices/"
-    say(_("Your agent has no tool to start projects there now. To have the site refuse too, open %(link)s", link=link))
+    forbid_starting(url_of(site))

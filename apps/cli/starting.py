@@ -1,4 +1,4 @@
-"""The conversation of `waggle mcp allow`."""
+"""The conversation of `waggle mcp allow` and `waggle mcp forbid`."""
 
 import sys
 import time
@@ -45,6 +45,12 @@ def allow_starting(site: str, named: tuple[str, ...], *, yes: bool) -> None:
         say(_("No coding agent is set up. Install Claude Code, Codex or Gemini CLI, and run this again."))
     if edits.troubles:
         sys.exit(1)
+
+
+def forbid_starting(site: str) -> None:
+    owning.set_allowed(Home(), site, is_allowed=False)
+    link = f"{site}/accounts/devices/"
+    say(_("Your agent has no tool to start projects there now. To have the site refuse too, open %(link)s", link=link))
 
 
 def _get_permission(client: Client) -> None:

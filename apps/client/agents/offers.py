@@ -35,7 +35,7 @@ class Identity(NamedTuple):
 
 def read(link: str, invitation: str, site: str) -> Offer:
     """It has neither a slug nor a code if only a site is named."""
-    typed = (invitation or link).strip()
+    typed = one_line((invitation or link).strip())
     address, mark, code = typed.partition("#")
     if mark and address.rstrip("/").endswith("/invite") and code:
         return Offer(url_of(address), code=code)

@@ -16,6 +16,7 @@ from apps.cli import consent, devices, enlisting
 from apps.cli.main import main
 from apps.client import projects, settings
 from apps.client.desk import Desk, Task
+from apps.client.mcp import owning
 from apps.guards import sweeping
 from apps.identity import pairings
 from apps.identity.devices import revoke_every_key
@@ -171,7 +172,7 @@ def test_a_guest_who_is_invited_signs_up_and_keeps_their_key(waggle, project, ho
         browser.post("/accounts/signup/", {"username": "bob", "password1": password, "password2": password})
         assert not guests().exists()
 
-    monkeypatch.setattr(enlisting, "_say", lambda *lines: said.extend(each for each in lines if " + " not in each))
+    monkeypatch.setattr(enlisting, "say", lambda *lines: said.extend(each for each in lines if " + " not in each))
     monkeypatch.setattr(enlisting, "time", SimpleNamespace(sleep=sign_up, monotonic=lambda: 0))
     assert waggle("join", "--invite", invitation(private), "--site", URL, "--yes").exit_code == 0
     assert part_in(User.objects.get(username="bob"), private) == "member" and home.keyring.find(URL).key.id == key
@@ -235,3 +236,21 @@ def test_a_dead_site_can_be_left_by_force_and_the_verdict_is_kept(waggle, guard,
     assert waggle("leave", "--yes", "--force").exit_code == 0 and not projects.chosen(home)
     line.fault = None
     assert guard.finish(0) == 1
+
+
+@pytest.mark.parametrize("has_joined", [True, False])
+def test_leaving_everything_ends_the_leave_to_start_projects(waggle, project, home, has_joined):
+    owning.set_allowed(home, URL, is_allowed=True)
+    if has_joined:
+        other = library(2, name="More")
+        for each in (project, other):
+            waggle("join", link(each), "--yes")
+        assert waggle("leave", other.slug, "--yes").exit_code == 0
+    assert waggle("leave", typing="n\n").exit_code == 1 and owning.allowed_sites(home) == [URL]
+    assert f"{URL}/accounts/devices/" in waggle("leave", "--yes").output and not owning.allowed_sites(home)
+
+
+@pytest.mark.parametrize("words", [[f"{URL}/invite/#\udcff"], ["--invite", "\udcff", "--site", URL]])
+def test_an_invitation_in_another_encoding_gives_one_line(waggle, words):
+    result = waggle("join", *words, "--yes")
+    assert (result.exit_code, len(result.output.splitlines())) == (1, 1)
