@@ -18,7 +18,7 @@ from tests.benchmarks._bees import Bee, Log
 from tests.benchmarks._measure import percentiles, rss_mb
 from tests.server import ROOT, Server
 
-WAVES = [int(each) for each in os.environ.get("SWARM_CONTRIBUTORS", "500,600,700,800,1000").split(",")]
+WAVES = [int(each) for each in os.environ.get("SWARM_CONTRIBUTORS", "400,500,650,1000").split(",")]
 SECONDS = int(os.environ.get("SWARM_SECONDS", 60))
 PROJECTS, BEES, PACE = 400, 12, 10
 # Until then there are few Bees to guard, so most claims are for cards.

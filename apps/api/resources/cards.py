@@ -10,6 +10,7 @@ from rest_framework import serializers as s
 
 from apps.accounts.models import User
 from apps.api.endpoints import Shape, WorkersEndpoint, operation
+from apps.api.errors import Error
 from apps.api.media import LARGEST
 from apps.api.shapes import Stored, sentences
 from apps.cells import models
@@ -126,7 +127,7 @@ class NextCard(WorkersEndpoint):
 
 
 class CardsKit(WorkersEndpoint):
-    @operation(gives=Kit, keys=True)
+    @operation(gives=Kit, also={409: Error}, keys=True)
     def get(self, card: int) -> kits.Kit:
         """Get what is needed to check an answer on your own computer.
 

@@ -89,7 +89,7 @@ def decision(one: Chosen, project: Json) -> str:
     has_preview = code == "publish" and not project["is_library"]
     lines = [f"{_FOR_THE_OWNER[code]}, at {link}", *[f"The preview is at {one.site}/preview/{one.slug}/"] * has_preview]
     then = "Your work is done, unless they ask for a change there: then" if code == "publish" else "When they have,"
-    return "\n".join([*lines, f"You cannot do it for them. Give them the link, and stop. {then} call swarm_next."])
+    return "\n".join([*lines, f"You cannot do it for them. Tell them where to go, and stop. {then} call swarm_next."])
 
 
 def no_card(rest: Rest, waiting: str = "") -> str:
