@@ -81,7 +81,7 @@ def _settle(home: Home, one: Chosen, force: bool) -> None:
                 sealed = desk.finish()
             cause = _("The site is not ready for them.") if sealed else ""
         except Failure as failure:
-            cause = str(failure)
+            cause = str(failure) if desk.has_sealed else ""
         if cause and not force:
             message = _(
                 "You have not left, since your sealed verdicts would count against you. %(cause)s "
@@ -89,6 +89,8 @@ def _settle(home: Home, one: Chosen, force: bool) -> None:
                 cause=cause,
             )
             raise click.ClickException(message)
+        if desk.has_kept:
+            say(_("An answer of yours could not be sent. It is kept, and is sent if you join again."))
         # A lease that cannot be given back runs out by itself.
         with suppress(Failure):
             desk.client.call("DELETE", f"projects/{one.slug}/lease/")

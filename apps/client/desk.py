@@ -133,6 +133,14 @@ class Desk:
                 time.sleep(2)
         return len(self._pocket.reveals)
 
+    @property
+    def has_sealed(self) -> bool:
+        return bool(self._pocket.reveals)
+
+    @property
+    def has_kept(self) -> bool:
+        return bool(self._outbox.names())
+
     def standing(self) -> Json:
         """As `GET me/nectar/` gives it: `nectar` in milligrams, `shares` in millionths, `reputation` and `trophies`."""
         with _plainly():

@@ -70,6 +70,8 @@ def _read_claude(printed: str) -> Said:
 _GEMINI_SETTINGS = {
     "tools": {"core": [], "discoveryCommand": "", "sandbox": False},
     "mcp": {"serverCommand": ""},
+    # It finds API keys in files of its own, and would bill them outside any budget.
+    "security": {"auth": {"enforcedType": "oauth-personal"}},
     "hooksConfig": {"enabled": False},
     "skills": {"enabled": False},
     "ide": {"enabled": False},

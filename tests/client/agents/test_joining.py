@@ -22,6 +22,7 @@ from apps.identity import pairings
 from apps.identity.devices import revoke_every_key
 from apps.projects.access import part_in
 from apps.projects.scope import across_projects
+from apps.signing.client import Failure
 from apps.teams.invitations import accept, invite, still_open
 from tests.client.desks import Lender, Line, reply
 from tests.goals.growing import code
@@ -205,6 +206,17 @@ def test_leaving_gives_back_the_card(waggle, project, home, tmp_path):
         assert isinstance(desk.next(), Task) and not isinstance(other.next(), Task)
         waggle("leave", "--yes")
         assert isinstance(other.next(), Task)
+
+
+def test_leaving_with_a_revoked_key_keeps_the_unsent_answer_and_says_so(waggle, project, home):
+    waggle("join", link(project), "--yes")
+    with Desk(home, *projects.chosen(home)) as desk:
+        task = desk.next()
+        desk.client.call("DELETE", "me/device/")
+        with pytest.raises(Failure):
+            desk.submit(task, reply(code(1)))
+    assert "It is kept" in waggle("leave", "--yes").output
+    assert not projects.chosen(home) and list(home.folder.rglob("kept-*"))
 
 
 @pytest.fixture
