@@ -144,6 +144,7 @@ def test_no_request_causes_a_server_error_or_leaves_the_schema(quick_gate, servi
     beyond = [
         "GET me/device",
         "DELETE me/device",
+        "POST me/device/projects",
         "POST me/guest/code",
         "DELETE seats/{token}",
         "GET contributors/{name}",

@@ -86,7 +86,7 @@ def test_no_page_or_act_of_an_apps_breaks_on_a_library(published):
             assert published.client.get(route.url(names)).status_code < 500
     fields = {"hash": "x", "cell": 1, "to": "design", "dispute": 1, "test_is_wrong": "yes", "release": 1, "switch": 1}
     fields |= {"audience": "visitor", "words": "Other", "script": "Ann sees “X”.", "name": "x", "bee": "X"}
-    for act in ACTS.keys() - {"make_public", "redesign"}:
+    for act in ACTS.keys() - {"make_public", "redesign", "allow_models"}:
         assert published.act(act, **fields | {"words": "" if act == "approve" else "Other"}).status_code == 400, act
     assert published.next == "live"
 

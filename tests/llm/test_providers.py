@@ -1,3 +1,4 @@
+import gc
 import threading
 from dataclasses import replace
 from email.utils import formatdate
@@ -141,3 +142,14 @@ def test_a_service_that_is_not_running_costs_nothing(protocol):
         stopped.socket.shutdown(2)
         reply = ask(stopped, protocol)
     assert (reply.trouble, reply.spent(QUESTION)) == (Trouble.UNREACHABLE, (0, 0, False))
+
+
+def test_ctrl_c_inside_a_call_reaches_the_caller_and_is_not_logged(service, monkeypatch, caplog):
+    async def interrupted(*_given):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("apps.llm.providers.openai_chat.stream", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        ask(service, OPENAI)
+    gc.collect()
+    assert caplog.text == ""

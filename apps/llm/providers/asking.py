@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 import httpx2
 
@@ -23,10 +24,17 @@ _BYTES_PER_TOKEN, _SPARE_BYTES = 600, 1_000_000
 _SHORTEST_SECRET = 12
 
 
+def _report_unless_interrupted(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Ctrl-C reaches the caller. The task that it happened to land in would be logged as a fault besides."""
+    if not isinstance(context.get("exception"), KeyboardInterrupt):
+        loop.default_exception_handler(context)
+
+
 def ask(question: Question, allowance: Allowance, watch: Callable[[Reply], bool] = lambda _reply: True) -> Reply:
     """`watch` is called every second, even in silence, and outside the event loop. False from it ends the call."""
     protocol, reply = import_module(f"apps.llm.providers.{question.protocol}"), Reply()
     with asyncio.Runner() as runner:
+        runner.get_loop().set_exception_handler(_report_unless_interrupted)
         call = runner.get_loop().create_task(_call(protocol, question, allowance, reply))
         while not runner.run(asyncio.wait([call], timeout=WATCH_SECONDS))[0]:
             if not watch(reply):
