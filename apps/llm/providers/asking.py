@@ -10,7 +10,7 @@ import httpx2
 
 from apps.llm.addresses import Allowance
 from apps.llm.guard import guarded_client
-from apps.llm.providers.errors import note_error, without_key
+from apps.llm.providers.errors import note_error, with_key_masked, without_key
 from apps.llm.providers.exchange import Question, Reply, Trouble
 
 WATCH_SECONDS = 1.0
@@ -20,8 +20,6 @@ LONGEST_SECONDS = 3600.0
 _CONNECT_SECONDS = 10
 # Each token may come in an event of its own.
 _BYTES_PER_TOKEN, _SPARE_BYTES = 600, 1_000_000
-# A shorter key is a placeholder, such as “ollama”, which an answer may hold by chance.
-_SHORTEST_SECRET = 12
 
 
 def _report_unless_interrupted(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
@@ -44,8 +42,7 @@ def ask(question: Question, allowance: Allowance, watch: Callable[[Reply], bool]
         reply.trouble = Trouble.BROKEN
     if reply.trouble != Trouble.PRIVATE:
         reply.detail = without_key(reply.detail, question.key)
-    if len(question.key) >= _SHORTEST_SECRET:
-        reply.pieces = [reply.text.replace(question.key, "…")]
+    reply.pieces = [with_key_masked(reply.text, question.key)]
     return reply
 
 

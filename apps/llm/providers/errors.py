@@ -13,6 +13,8 @@ from apps.llm.providers.exchange import Reply, Trouble
 
 _LONGEST_DETAIL = 400
 _TELLING_RUN = 6
+# A shorter key is a placeholder, such as “ollama”, which an answer may hold by chance.
+_SHORTEST_SECRET = 12
 
 # A status does not tell these apart: exhausted credit comes as a 400, a 402 or a 429. Codes, then wording.
 _SIGNS = {
@@ -94,6 +96,10 @@ def _retry_after(headers: Mapping[str, str]) -> float:
         if math.isfinite(seconds):
             return max(seconds, 0)
     return 0
+
+
+def with_key_masked(answer: str, key: str) -> str:
+    return answer.replace(key, "…") if len(key) >= _SHORTEST_SECRET else answer
 
 
 def without_key(words: str, key: str) -> str:

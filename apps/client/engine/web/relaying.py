@@ -13,15 +13,13 @@ from apps.client.engine.pool import Choice
 from apps.client.engine.web.chats import Chat, Json
 from apps.llm.guard import guarded_client
 from apps.llm.providers.asking import LONGEST_SECONDS, SILENCE_SECONDS
-from apps.llm.providers.errors import note_error, without_key
+from apps.llm.providers.errors import note_error, with_key_masked, without_key
 from apps.llm.providers.exchange import Reply, Trouble
 
 Emit = Callable[[Json], Awaitable[None]]
 
 _MOST_BYTES = 100_000_000
 _TIMEOUT = httpx2.Timeout(SILENCE_SECONDS, connect=10)
-# A shorter key is a placeholder, such as “ollama”, which an answer may hold by chance.
-_SHORTEST_SECRET = 12
 
 
 class _Refused(Exception):
@@ -89,8 +87,7 @@ def _mend(body: Json, refusal: httpx2.Response) -> bool:
 
 
 def _read(text: str, response: httpx2.Response, choice: Choice, reply: Reply) -> Json:
-    key = choice.source.key
-    said: Json = json.loads(text.replace(key, "…") if len(key) >= _SHORTEST_SECRET else text)
+    said: Json = json.loads(with_key_masked(text, choice.source.key))
     choices = said.get("choices") or []
     if said.get("error") or any(each.get("finish_reason") == "error" for each in choices):
         raise _Refused(response, said if said.get("error") else choices[0])
