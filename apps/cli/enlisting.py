@@ -66,7 +66,7 @@ def enlist(offer: Offer, wishes: Wishes) -> None:
             _pair(home, offer.site, who, wishes.device)
         # Before the project is chosen, or a bee that is running could take a task that the preset forbids.
         if wanted != now:
-            settings.save(home, wanted)
+            settings.change(home, wishes.preset)
         slug = offers.accept(home, offer) if offer.code else offer.slug
         chosen = projects.enrol(home, offer.site, slug, wishes.device or platform.node())
         edits.apply()
