@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from apps.formats.capabilities import CAPABILITIES
+from apps.formats.capabilities.base import Capability
 from apps.formats.files import Files, Json, Problem, classify, parse_json
 from apps.formats.honey import BUILT_IN, manage_dance
 from apps.formats.shapes import SHAPES, misfits
@@ -100,8 +102,13 @@ class App:
         return bool(self.parts) and self.parts.keys() <= _LIBRARY_KINDS
 
     @property
+    def capabilities(self) -> list[Capability]:
+        return [each for name, each in CAPABILITIES.items() if name in self.plan.get("permissions", [])]
+
+    @property
     def schemas(self) -> dict[str, Json]:
         own = {name: honey["schema"] for name, honey in self.all("honey").items()} | BUILT_IN
+        own |= {name: schema for each in self.capabilities for name, schema in each.honey.items()}
         if QUEEN not in self.plan.get("permissions", []) and not (self.is_library and self.dances):
             return own
         inputs = sorted({dance["input"] for dance in self.dances.values() if dance.get("input") in own})

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from apps.formats.app import QUEEN, Step, is_system_honey, side_of
+from apps.formats.capabilities import CALLS, PERMISSION_FOR, gathered
 from apps.formats.check_queries import query_faults
 from apps.formats.dance_types import DanceTypes, Scope, list_of
 from apps.formats.files import Json
@@ -10,7 +11,7 @@ from apps.formats.system_bees import FIELD_TYPES, SYSTEM_BEES, is_store_step
 from apps.formats.templates import parse
 from apps.wording import _
 
-_ARRIVES_ON = {"__Opened__": "browser", "__Joined__": "server", "__Left__": "server"}
+_ARRIVES_ON = {"__Opened__": "browser", "__Joined__": "server", "__Left__": "server"} | gathered("arrives_on")
 
 
 class SystemStepCheck(DanceTypes):
@@ -20,14 +21,21 @@ class SystemStepCheck(DanceTypes):
         if self.side not in bee.sides:
             yield _("%(alias)s works only where “runsOn” is “%(side)s”.", alias=alias, side=bee.sides[0])
             return
-        if alias == QUEEN and QUEEN not in self.app.plan.get("permissions", []) and not self.app.is_library:
-            yield _("It needs the permission “queen-bee”. Add that to the plan's “permissions”, or do without it.")
+        needed = QUEEN if alias == QUEEN and not self.app.is_library else PERMISSION_FOR.get(alias)
+        if needed and needed not in self.app.plan.get("permissions", []):
+            yield _(
+                "It needs the permission “%(name)s”. Add that to the plan's “permissions”, or do without it.",
+                name=needed,
+            )
+            return
+        if alias in CALLS and given is None and not bee.required:
+            return
         if alias == "page.set":
             yield from self.page_faults(None if given is None else self.types.of(parse(given), scope))
             return
         if alias == QUEEN and given is None and self.may_hold("ManageDanceHoney", self.earlier[step["id"]]):
             return
-        if not isinstance(given, dict) and not is_store_step(alias):
+        if not isinstance(given, dict) and not is_store_step(alias) and alias not in CALLS:
             for offered in self.inputs(step, scope):
                 if not bee.can_take({key for key in bee.fields if self.types.has(offered, key)}):
                     yield _("%(alias)s needs “with” written out as {%(fields)s}.", alias=alias, fields=bee.usage)
@@ -38,7 +46,8 @@ class SystemStepCheck(DanceTypes):
             return
         assert isinstance(given, dict)
         parts = {key: self.types.of(parse(value), scope) for key, value in given.items() if key != "where"}
-        clashes = [reason for key in parts if (reason := self.types.clash(parts[key], FIELD_TYPES.get(key), key))]
+        wanted = CALLS[alias].takes["properties"] if alias in CALLS else FIELD_TYPES
+        clashes = [reason for key in parts if (reason := self.types.clash(parts[key], wanted.get(key), key))]
         yield from clashes
         if is_store_step(alias):
             yield from self.store_faults(step, parts, scope)

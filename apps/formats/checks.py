@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from apps.formats.app import QUEEN, App, is_honey
+from apps.formats.capabilities import CAPABILITIES
 from apps.formats.check_dances import dance_problems
 from apps.formats.check_queries import query_faults, unknown_fields
 from apps.formats.examples import example_faults
@@ -38,13 +39,16 @@ def plan_problems(app: App) -> Iterator[Problem]:
             if isinstance(rule, dict) and rule.get("via", name) not in app.plan["data"]:
                 cause = _("A rule of “%(name)s” goes via “%(via)s”. Add that to “data”.", name=name, via=rule["via"])
                 yield Problem("plan.json", cause)
-    for permission in sorted(set(app.plan.get("permissions", [])) - {QUEEN}):
+    permissions = set(app.plan.get("permissions", []))
+    for capability in app.capabilities:
+        yield from capability.plan_problems(app)
+    for permission in sorted(permissions - {QUEEN, *CAPABILITIES}):
         cause = _("Waggle does not offer the permission “%(name)s”. Plan the app without it.", name=permission[:80])
         yield Problem("plan.json", cause)
     if not app.all("example"):
         yield Problem("examples/", _("There is no example, so nothing would test the app. Write at least one."))
     for name, example in app.all("example").items():
-        yield from (Problem(f"examples/{name}.json", cause) for cause in example_faults(example))
+        yield from (Problem(f"examples/{name}.json", cause) for cause in example_faults(example, permissions))
 
 
 def honey_problems(app: App) -> Iterator[Problem]:
@@ -80,8 +84,8 @@ def design_problems(app: App) -> Iterator[Problem]:
     for name in sorted(app.dances.keys() - app.plan["actions"].keys()):
         cause = _("%(name)s is not among the plan's actions. Remove it, and do its work inside one of them.", name=name)
         yield Problem(f"dances/{name}.dance.json", cause)
-    yield from (Problem("app.json", cause) for cause in _config_faults(app))
-    yield from dance_problems(app)
+    found = [*(Problem("app.json", cause) for cause in _config_faults(app)), *dance_problems(app)]
+    yield from found or (problem for each in app.capabilities for problem in each.design_problems(app))
 
 
 def _config_faults(app: App) -> Iterator[str]:

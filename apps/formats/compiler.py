@@ -1,6 +1,7 @@
 """Compiles a checked app into one bundle for each side. A browser's bundle holds nothing that runs on the server."""
 
 from apps.formats.app import QUEEN, App, Step, awaited, forks, side_of
+from apps.formats.capabilities import CALLS, RESULT
 from apps.formats.files import Json
 from apps.formats.flow import children, clean_up_step, later_steps, reach
 from apps.formats.system_bees import is_store_step
@@ -11,7 +12,10 @@ Bundle = dict[str, Json]
 
 
 def types_bundle(app: App) -> Bundle:
-    return {"types": {name: compile_validator(schema) for name, schema in app.schemas.items()}}
+    schemas = app.schemas
+    for alias, call in (each for capability in app.capabilities for each in capability.calls.items()):
+        schemas |= {f"{alias} takes": call.takes, f"{alias} gives": call.gives, RESULT: {"type": "object"}}
+    return {"types": {name: compile_validator(schema) for name, schema in schemas.items()}}
 
 
 def bee_signature(app: App, name: str) -> Json:
@@ -69,6 +73,8 @@ def _step(app: App, dance: Json, step: Step) -> Json:
         compiled |= {"kind": "dance", "input": listed if "multiplicity" in step else takes}
     elif alias == QUEEN:
         compiled |= {"kind": "queen", "input": "ManageDanceHoney"}
+    elif alias in CALLS:
+        compiled |= {"kind": "call", "waits": CALLS[alias].waits, "with": parse(step.get("with", {}))}
     elif is_store_step(alias) and app.collections:
         collection = step["with"]["collection"]
         compiled |= {"kind": "store", "collection": collection, "recordType": app.collections[collection]}
@@ -102,6 +108,7 @@ def _side(app: App, side: str) -> Bundle:
         "dances": {name: _dance(app, dance) for name, dance in dances.items()},
         "modules": {name: source for name, source in app.all("bee").items() if name in called},
         "languages": app.all("language"),
+        "permissions": {each.permission: each.compiled(app, side) for each in app.capabilities},
         "testing": False,
     }
 

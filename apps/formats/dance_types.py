@@ -1,6 +1,7 @@
 """The types inside one Dance: what each step gives, and what its templates can read."""
 
 from apps.formats.app import QUEEN, App, Step, awaited, forks, side_of, successors
+from apps.formats.capabilities import CALLS
 from apps.formats.files import Json
 from apps.formats.fit import INTEGER, USER, Types, either
 from apps.formats.flow import earlier_steps
@@ -48,6 +49,8 @@ class DanceTypes:
         if alias == QUEEN:
             instances = list_of(record(danceName=STRING, instanceId=STRING))
             return record(instanceId=STRING, count=INTEGER, instances=instances) | {"required": []}
+        if alias in CALLS:
+            return CALLS[alias].gives
         if alias in ("store.update", "store.remove"):
             return record(count=INTEGER)
         if alias == "store.find":

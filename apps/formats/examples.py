@@ -1,10 +1,12 @@
 """The steps that an example may take, and the checks that need no app to run."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 
 from apps.formats.app import Step
+from apps.formats.capabilities import CAPABILITIES, PERMISSION_FOR, gathered
+from apps.formats.capabilities.base import Verb
 from apps.formats.files import Json
 from apps.wording import _
 
@@ -13,20 +15,19 @@ DEFAULT_NOW = "2030-01-07T08:00Z"
 VARIABLE = re.compile(r"\$\{([\w-]+|[^{}]+\.id)\}")
 _MOST_WAITED = 10**13
 
-# For each verb, the fields that it needs and those that it may have.
-VERBS: dict[str, tuple[set[str], set[str]]] = {
-    "fill": ({"who", "with"}, {"near", "on"}),
-    "press": ({"who"}, {"near", "on"}),
-    "choose": ({"who", "in"}, {"near", "on"}),
-    "sees": ({"who"}, {"near", "on"}),
-    "doesNotSee": ({"who"}, {"near", "on"}),
-    "remembers": ({"who", "as"}, {"near", "on"}),
-    **{
-        verb: ({"who"}, set()) for verb in ("neverReceives", "isNotified", "isNotNotified", "lags", "reloads", "leaves")
-    },
-    "wait": (set(), {"who"}),
+_PLACE = ("near", "on")
+VERBS: dict[str, Verb] = {
+    "fill": Verb(("who", "with"), _PLACE),
+    "press": Verb(may=_PLACE),
+    "choose": Verb(("who", "in"), _PLACE),
+    **dict.fromkeys(("sees", "doesNotSee"), Verb(may=_PLACE, is_check=True)),
+    "remembers": Verb(("who", "as"), _PLACE),
+    **dict.fromkeys(("neverReceives", "isNotified", "isNotNotified"), Verb(is_check=True)),
+    **dict.fromkeys(("lags", "reloads", "leaves"), Verb()),
+    "wait": Verb((), ("who",)),
+    **gathered("verbs"),
 }
-_CHECKS = {"sees", "doesNotSee", "neverReceives", "isNotified", "isNotNotified"}
+_CHECKS = {name for name, verb in VERBS.items() if verb.is_check}
 
 
 def verb_of(step: Step) -> str:
@@ -56,7 +57,7 @@ def start_time(example: Json) -> int:
     return int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000)
 
 
-def example_faults(example: Json) -> Iterator[str]:
+def example_faults(example: Json, permissions: Collection[str] = CAPABILITIES) -> Iterator[str]:
     try:
         if not 0 <= start_time(example) < 7 * 10**12:
             yield _("“now” must be between the years 1970 and 2190.")
@@ -66,18 +67,21 @@ def example_faults(example: Json) -> Iterator[str]:
         yield _("Its waits add up to more than 300 years. Shorten them.")
     known = {f"{person}.id" for person in people_in(example)}
     for number, step in enumerate(example["steps"], 1):
-        for cause in _step_faults(step, known):
+        for cause in _step_faults(step, known, permissions):
             yield _("Step %(number)s %(cause)s", number=number, cause=cause)
         if "as" in step:
             known.add(step["as"])
 
 
-def _step_faults(step: Step, known: set[str]) -> Iterator[str]:
+def _step_faults(step: Step, known: set[str], permissions: Collection[str]) -> Iterator[str]:
     verbs = [verb for verb in VERBS if verb in step]
     if len(verbs) != 1:
-        yield _("must do exactly one of: %(verbs)s. Split it, or add one.", verbs=", ".join(VERBS))
+        offered = [verb for verb in VERBS if verb not in PERMISSION_FOR or PERMISSION_FOR[verb] in permissions]
+        yield _("must do exactly one of: %(verbs)s. Split it, or add one.", verbs=", ".join(offered))
         return
-    needed, allowed = VERBS[verbs[0]]
+    if (permission := PERMISSION_FOR.get(verbs[0])) and permission not in permissions:
+        yield _("needs the permission “%(name)s”. Add that to the plan's “permissions”.", name=permission)
+    needed, allowed = set(VERBS[verbs[0]].needs), set(VERBS[verbs[0]].may)
     for name in sorted(needed - step.keys()):
         yield _("needs “%(field)s”. Add it.", field=name)
     for name in sorted(step.keys() - needed - allowed - set(verbs)):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from apps.formats.app import App, Step, awaited, forks, successors
+from apps.formats.capabilities import CALLS
 from apps.formats.files import Json
 from apps.wording import _
 
@@ -42,7 +43,8 @@ def clean_up_step(dance: Json) -> str | None:
 
 
 def _waits_itself(step: Step, app: App) -> bool:
-    return bool(app.received_by(step)) or step.get("alias") == "clock.wait"
+    alias = step.get("alias")
+    return bool(app.received_by(step)) or alias == "clock.wait" or (alias in CALLS and CALLS[alias].waits)
 
 
 def _may_wait(step: Step, app: App) -> bool:

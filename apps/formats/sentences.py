@@ -5,6 +5,7 @@ import re
 from datetime import UTC, datetime
 
 from apps.formats.app import QUEEN, App, Step
+from apps.formats.capabilities import CAPABILITIES
 from apps.formats.checks import linked_fields
 from apps.formats.examples import VARIABLE, people_in, role_in, start_time, verb_of
 from apps.formats.files import Json
@@ -78,6 +79,7 @@ def step_templates() -> dict[str, str]:
         "lags": _("%(who)s's page falls behind"),
         "reloads": _("%(who)s opens the page again"),
         "leaves": _("%(who)s closes the page"),
+        **{verb: template for each in CAPABILITIES.values() for verb, template in each.step_templates().items()},
     }
 
 
@@ -127,8 +129,10 @@ def setting(example: Json) -> list[str]:
 
 
 def permissions(app: App) -> list[str]:
-    said = {QUEEN: _("The app may list, start and stop its own ongoing actions, whoever began them.")}
-    return [said[name] for name in app.plan.get("permissions", [])]
+    said = [sentence for each in app.capabilities for sentence in each.sentences(app)]
+    if QUEEN in app.plan.get("permissions", []):
+        said.append(_("The app may list, start and stop its own ongoing actions, whoever began them."))
+    return said
 
 
 def exceptions(app: App) -> list[str]:

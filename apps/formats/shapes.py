@@ -8,40 +8,15 @@ from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 from referencing import Registry
 
+from apps.formats.capabilities import gathered
 from apps.formats.files import BEE_NAME, Json
+from apps.formats.schemas import COUNT, FLAG, KEY, MS, OBJECT, TEXT, TRUE, WORDS, group, list_of, map_of, text_or
 from apps.wording import _
 
 ROLES = ["visitor", "signedIn", "member", "owner"]
 JSON_TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"]
 MAX_FEED_LIMIT = 5000
 MOST_PARTS = 12
-
-TEXT: Json = {"type": "string"}
-WORDS: Json = {"type": "string", "pattern": r"\S"}
-OBJECT: Json = {"type": "object"}
-COUNT: Json = {"type": "integer", "minimum": 0}
-MS: Json = {"type": "integer", "minimum": 1, "maximum": 10**13}
-FLAG: Json = {"type": "boolean"}
-TRUE: Json = {"const": True}
-KEY: Json = {"type": "string", "pattern": r"^[A-Za-z0-9][\w-]{0,79}\Z"}
-
-
-def group(required: dict[str, Json], optional: dict[str, Json] | None = None) -> Json:
-    properties = (optional or {}) | required
-    return {"type": "object", "required": list(required), "properties": properties, "additionalProperties": False}
-
-
-def list_of(item: Json, least: int = 0, most: int = 1000) -> Json:
-    return {"type": "array", "items": item, "minItems": least, "maxItems": most}
-
-
-def map_of(value: Json, key: Json = TEXT) -> Json:
-    return {"type": "object", "additionalProperties": value, "propertyNames": key}
-
-
-def text_or(other: Json, text: Json = TEXT) -> Json:
-    return {"if": TEXT, "then": text, "else": other}
-
 
 _STAMP = {"name": TEXT, "version": {"type": ["string", "integer"]}}
 _AS_APP = {"as": {"const": "app"}}
@@ -189,6 +164,7 @@ _EXAMPLE_STEP = group(
         "with": TEXT,
         "as": KEY,
         "wait": COUNT,
+        **gathered("step_fields"),
     },
 )
 
@@ -210,11 +186,11 @@ SHAPES: dict[str, Json] = {
     "plan": group(
         {"name": {**WORDS, "maxLength": 100}, "summary": WORDS, "actions": map_of(WORDS), "data": map_of(_ACCESS, KEY)},
         {"assumptions": list_of(WORDS), "questions": list_of(WORDS), "permissions": list_of(TEXT), **_STAMP}
-        | {"uses": list_of({"enum": ["workflows", "languages"]}), "look": WORDS},
+        | {"uses": list_of({"enum": ["workflows", "languages"]}), "look": WORDS, **gathered("plan_fields")},
     ),
     "example": group(
         {"title": WORDS, "steps": list_of(_EXAMPLE_STEP, 1)},
-        {"now": TEXT, "people": map_of({"enum": ROLES}), **_STAMP},
+        {"now": TEXT, "people": map_of({"enum": ROLES}), **gathered("example_fields"), **_STAMP},
     ),
     "call": CALL | {"properties": {key: each for key, each in CALL["properties"].items() if key != "then"}},
     "split": group(
@@ -228,6 +204,7 @@ SHAPES: dict[str, Json] = {
             "collections": map_of(TEXT, KEY),
             "feeds": map_of(_FEED, KEY),
             "migrations": map_of(TEXT, KEY),
+            **gathered("config_fields"),
             **_STAMP,
         },
     ),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from apps.formats.capabilities import CALLS
 from apps.formats.files import Json
 from apps.formats.honey import STRING
 
@@ -43,6 +44,10 @@ SYSTEM_BEES = {
     "page.set": SystemBee(_BROWSER),
     "page.notice": SystemBee(_BROWSER, ("message",)),
 }
+for _alias, _call in CALLS.items():
+    _required = tuple(_call.takes["required"])
+    _optional = tuple(name for name in _call.takes["properties"] if name not in _required)
+    SYSTEM_BEES[_alias] = SystemBee((_call.side,), _required, _optional)
 
 _NUMBER: Json = {"type": "number"}
 FIELD_TYPES: dict[str, Json] = {

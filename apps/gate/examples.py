@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from apps.formats.app import App, Step
+from apps.formats.capabilities import PERMISSION_FOR
 from apps.formats.compiler import browser_bundle, server_bundle
 from apps.formats.examples import VARIABLE, people_in, role_in, start_time, verb_of
 from apps.formats.files import Json
@@ -22,6 +23,7 @@ _USES = ("fill", "choose", "press")
 class Player:
     def __init__(self, program: Program, browser: Guest, example: Json) -> None:
         roles = {name: role_in(example, name) for name in people_in(example)}
+        self.example = example
         self.world = World(program, browser, now=start_time(example), roles=roles)
         self._known = {f"{name}.id": person.user["id"] for name, person in self.world.people.items()}
         self._copies: dict[tuple[str, str], Page] = {}
@@ -49,6 +51,9 @@ class Player:
             self.world.leave(step["who"])
         elif verb == "lags":
             self.world.open(step["who"]).lagging = True
+        elif verb in PERMISSION_FOR:
+            self.world.fakes[PERMISSION_FOR[verb]].play(self, verb, step)
+            self.world.settle()
         elif verb in _USES:
             self._use(step, verb)
         else:

@@ -65,6 +65,10 @@ class Page:
         self.viewer = Viewer(person.user, tab)
         self.controls = Controls()
         self.events: list[Json] = [{"kind": "address", "query": query}]
+        self.calls: list[Json] = []
+        """What its Dances have asked of devices, and no fake has yet done."""
+        self.devices: dict[str, Json] = {}
+        """What they add to the screen's payload. Replace it, rather than change it."""
         self.notices: list[str] = []
         self.mishaps: list[Mishap] = []
         self.instructions = 0
@@ -78,11 +82,11 @@ class Page:
         self._calls = 0
         self._view: list[Json] = []
         self._view_of: Json = None
-        """The time, feeds and page state that the view shows."""
+        """The time, feeds, page state and devices that the view shows."""
 
     def copy(self) -> "Page":
         twin = copy.copy(self)
-        twin.controls, twin.events, twin.notices = self.controls.copy(), [], []
+        twin.controls, twin.events, twin.notices, twin.calls = self.controls.copy(), [], [], []
         return twin
 
     @property
@@ -130,23 +134,24 @@ class Page:
         elif not draw and self._state["answered"] == self._state["asked"]:
             reply["view"] = self._view
         self.notices += [notice["message"] for notice in reply["notices"]]
+        self.calls += reply["calls"]
         self.mishaps += [Mishap(fault["code"], fault["detail"], acts) for fault in reply["faults"]]
         if "broken" in reply:
             raise Undrawable(reply["broken"])
         for form in reply["cleared"]:
             self.controls.clear(form)
         if "view" in reply:
-            self._view, self._view_of = reply["view"], (now, self._feeds, self.state)
+            self._view, self._view_of = reply["view"], (now, self._feeds, self.state, self.devices)
             self.controls.draw(self._view)
         return list(reply["frames"])
 
     def _is_out_of_date(self, now: int) -> bool:
-        return bool(self._view_of != (now, self._feeds, self.state))
+        return bool(self._view_of != (now, self._feeds, self.state, self.devices))
 
     def _call(self, now: int, events: list[Json], *, draw: bool) -> Json:
         request = {"state": self._state, "user": self.person.user, "feeds": self._feeds, "events": events, "draw": draw}
         seed = zlib.crc32(f"{self.viewer.tab} {self._calls}".encode())
-        reply = self._guest.call("tab", now=now, seed=seed, **request)
+        reply = self._guest.call("tab", now=now, seed=seed, devices=self.devices, **request)
         self._state, self.due, self.query = reply["state"], reply["due"], reply["query"]
         self.instructions += reply["cost"]
         return reply

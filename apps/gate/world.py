@@ -2,16 +2,20 @@
 
 import copy
 from collections.abc import Callable
+from itertools import product
 from random import Random
 from typing import NamedTuple
 
+from apps.formats.capabilities import PERMISSION_FOR
 from apps.formats.files import Json
 from apps.gate.dom import StepFailed
+from apps.gate.fakes import FAKES
 from apps.gate.page import Page, Person
 from apps.runtime.audience import Audience
-from apps.runtime.hive import Envelope, Hive
+from apps.runtime.envelope import Envelope, result_of
+from apps.runtime.hive import Hive
 from apps.runtime.program import Program
-from apps.runtime.storage import EVERYONE, Commit, MemoryStorage, to_person, to_tab
+from apps.runtime.storage import EVERYONE, Commit, Errand, MemoryStorage, to_person, to_tab
 from apps.sandbox.guest import Guest
 from apps.wording import _
 
@@ -37,7 +41,7 @@ class Turn(NamedTuple):
 
 class World:
     def __init__(self, program: Program, browser: Guest, *, now: int, roles: dict[str, str]) -> None:
-        self._program, self._browser = program, browser
+        self.program, self._browser = program, browser
         self._random = Random(0)
         self._audience = Audience(program.bundle)
         self.storage = MemoryStorage()
@@ -55,6 +59,8 @@ class World:
             )
             for name, role in roles.items()
         }
+        self._errands: list[Errand] = []
+        self.fakes = {name: fake(self) for name, fake in FAKES.items() if name in program.bundle["permissions"]}
         self._work(lambda hive: hive.start_afresh(now))
 
     def open(self, name: str) -> Page:
@@ -95,18 +101,19 @@ class World:
 
     def _announce(self, honey: str, name: str) -> None:
         envelope = Envelope({"type": honey, "payload": {}}, self.people[name].user)
-        self._deliver(envelope)
+        self.deliver(envelope)
         self.settle()
 
-    def _deliver(self, envelope: Envelope) -> None:
+    def deliver(self, envelope: Envelope) -> None:
         self._work(lambda hive: hive.deliver(envelope, self.now), envelope)
 
     def _work(self, act: Callable[[Hive], None], envelope: Envelope | None = None) -> None:
-        hive = Hive(self._program, self.storage, counter=self.storage.counter, entropy=self._random.randbytes)
+        hive = Hive(self.program, self.storage, counter=self.storage.counter, entropy=self._random.randbytes)
         act(hive)
         commit = hive.commit()
         self.storage.save(commit)
         self.traces += commit.traces
+        self._errands += commit.errands
         self.turns.append(Turn(self.now, envelope, commit))
         for to, body in commit.messages:
             for person in self.people.values():
@@ -120,6 +127,8 @@ class World:
         pages = {page.viewer: page for page in self.pages.values()}
         for viewer, update in self._audience.take_updates():
             pages[viewer].receive(update)
+            for fake, message in product(self.fakes.values(), update["messages"]):
+                fake.hear(pages[viewer], message)
 
     def send(self, page: Page, frame: Json) -> None:
         user = page.person.user
@@ -128,17 +137,37 @@ class World:
             self._audience.watch(page.viewer, frame["page"], frame["asked"])
             self._publish()
         else:
-            self._deliver(Envelope(frame["honey"], user, to_tab(user["id"], page.viewer.tab), frame["id"]))
+            self.deliver(Envelope(frame["honey"], user, to_tab(user["id"], page.viewer.tab), frame["id"]))
+
+    def _run_errands(self) -> bool:
+        errands, self._errands = self._errands, []
+        for errand in errands:
+            outcome = self.fakes[PERMISSION_FOR[errand.alias]].serve(errand)
+            if errand.call:
+                self.deliver(result_of(errand.call, outcome))
+        return bool(errands)
+
+    def _answer_calls(self, page: Page) -> None:
+        calls, page.calls = page.calls, []
+        for each in calls:
+            outcome = self.fakes[PERMISSION_FOR[each["alias"]]].call(page, each["alias"], each["input"])
+            if "call" in each:
+                page.events.append({"kind": "result", "call": each["call"], **outcome})
+            else:
+                page.events.append(
+                    {"kind": "notice", **outcome["error"]} if "error" in outcome else {"kind": "devices"}
+                )
 
     def settle(self) -> None:
         """Let every page and the server finish all that they can do without the clock moving."""
         for _round in range(_MOST_ROUNDS):
-            busy = False
+            busy = self._run_errands()
             if self.storage.runs_due(self.now, 1):
                 busy = True
                 self._work(lambda hive: hive.wake(self.now, 100))
             for page in (page for page in self.pages.values() if not page.lagging):
                 page.catch_up()
+                self._answer_calls(page)
                 if page.due is not None and page.due <= self.now:
                     page.events.append({"kind": "clock"})
                 if page.events:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from apps.formats.app import App
 from apps.formats.evolution import types_named
 from apps.formats.files import Files, Json, of_kinds, parse_json
-from apps.formats.shapes import CALL, WORDS, group, list_of, misfits, validator
+from apps.formats.schemas import WORDS, group, list_of
+from apps.formats.shapes import CALL, misfits, validator
 from apps.formats.splits import SPLIT
 from apps.formats.text import legible
 from apps.intake.paths import NEED, main_path, owns, statements, with_draft, writes

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from django.conf import settings
 
-_PARTS = ("apps", "config", "templates", "static", "locale", "docs/format.md")
+_PARTS = ("apps", "config", "templates", "static", "locale", "docs/format.md", "docs/capabilities")
 # Not config/deploy, where an operator writes their own settings.
 _KINDS = {".css", ".html", ".js", ".json", ".md", ".mo", ".png", ".po", ".py", ".svg", ".txt", ".wasm", ".wat"}
 

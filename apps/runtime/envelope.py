@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from apps.formats.capabilities import RESULT
 from apps.formats.files import Json
 
 
@@ -23,3 +24,8 @@ class Envelope:
     @property
     def people(self) -> dict[str, Json]:
         return {self.user["id"]: {"user": self.user, "tab": self.tab, "languages": self.languages}} if self.user else {}
+
+
+def result_of(call: str, outcome: Json) -> Envelope:
+    """What ends a step's wait for its errand. `outcome` is `{"result"}` or `{"error": {code, message}}`."""
+    return Envelope({"type": RESULT, "payload": {"call": call, **outcome}}, None)

@@ -12,15 +12,16 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from apps.formats.app import is_system_honey
+from apps.formats.capabilities import RESULT
 from apps.formats.files import Json
 from apps.formats.schedules import next_time
 from apps.runtime.access import has_role
 from apps.runtime.envelope import Envelope
 from apps.runtime.outbox import PASSED_OVER, Outbox
 from apps.runtime.overlay import Overlay
-from apps.runtime.program import Program, claim_key, offspring_key
+from apps.runtime.program import Program, call_key, claim_key, offspring_key
 from apps.runtime.segment import Mocks, SegmentHost
-from apps.runtime.storage import Allowance, Commit, Run, Storage
+from apps.runtime.storage import Allowance, Commit, Errand, Message, Run, Storage
 from apps.runtime.traces import recording, trace_of
 from apps.sandbox.guest import KernelFault
 from apps.wording import english
@@ -57,6 +58,7 @@ class Hive:
         self._allowance, self._entropy, self._mocks = allowance or Allowance(), entropy, mocks
         self._outbox = Outbox(program)
         self._traces: list[Json] = []
+        self._errands: list[Errand] = []
         self._sent_here: deque[Envelope] = deque()
         self._endings: deque[Callable[[], None]] = deque()
         self._runs_added = 0
@@ -65,7 +67,7 @@ class Hive:
 
     def commit(self) -> Commit:
         overlay = self._overlay
-        counts = self.instructions, overlay.records_added, self._runs_added
+        counts = self.instructions, overlay.records_added, self._runs_added, self._errands
         return Commit(overlay.counter, overlay.changes(), overlay.runs, self._outbox.messages, self._traces, *counts)
 
     def plant(self, collection: str) -> None:
@@ -148,7 +150,11 @@ class Hive:
     def _route(self, envelope: Envelope, now: int) -> None:
         honey, trusted = envelope.honey, envelope.reply_id is None
         outcomes = []
-        if trusted or not is_system_honey(honey["type"]):
+        if trusted and honey["type"] == RESULT:
+            for run in self._overlay.runs_with([call_key(honey["payload"]["call"])]):
+                waits = [wait["id"] for wait in run.state["waits"]]
+                outcomes.append(self._segment("offer", run, None, now, honey=honey, waits=waits))
+        elif trusted or not is_system_honey(honey["type"]):
             keys = {wait.key(honey["payload"]) for wait in self._program.waits.get(honey["type"], [])}
             for run in self._overlay.runs_with(keys) if keys else []:
                 if waits := [wait["id"] for wait in run.state["waits"] if self._may_wake(envelope, wait)]:
@@ -201,7 +207,7 @@ class Hive:
         entropy, number = self._entropy(28), previous.number if previous else None
         request |= {"seed": int.from_bytes(entropy[16:20]), "nonce": entropy[20:].hex()}
         people, room = request["people"], self._allowance.records
-        host = SegmentHost(self._program, self._overlay, people, number, entropy[:16], room, self._mocks)
+        host = SegmentHost(self._program, self._overlay, people, number, entropy[:16], room, now, self._mocks)
         try:
             outcome = self._program.guest.call(op, now=now, host=host, **request)
             self.instructions += outcome["cost"]
@@ -210,6 +216,8 @@ class Hive:
             self.instructions += MAX_CHAIN_INSTRUCTIONS
             error = _fault("limit", str(fault))
         if not error:
+            self._errands += [deed for deed in host.deeds if isinstance(deed, Errand)]
+            self._outbox.messages += [deed for deed in host.deeds if isinstance(deed, Message)]
             return outcome, host.answers
         host.restart()
         error["by"] = request.get("by") or next(iter(people), None)

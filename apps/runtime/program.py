@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
+from apps.formats.capabilities import RESULT
 from apps.formats.compiler import Bundle
 from apps.formats.files import Json
 from apps.runtime.values import token
@@ -27,6 +28,10 @@ class Wait(NamedTuple):
 
 def claim_key(instance_id: str) -> str:
     return token(["id", instance_id])
+
+
+def call_key(call: str) -> str:
+    return token(["call", call])
 
 
 def offspring_key(parent: str) -> str:
@@ -71,10 +76,15 @@ class Program:
     def takes(self, honey: str) -> bool:
         return honey in self.starts or honey in self.waits
 
+    def _key_of(self, wait: Json) -> str:
+        if wait["types"] == [RESULT]:
+            return call_key(wait["match"]["call"])
+        return self.wait_at[wait["dance"], wait["step"]].key(wait["match"])
+
     def keys_of(self, state: Json) -> frozenset[str]:
         """The keys by which a waiting run is found."""
         keys = {claim_key(claim) for claim in state["claims"]}
-        keys |= {self.wait_at[wait["dance"], wait["step"]].key(wait["match"]) for wait in state["waits"]}
+        keys |= {self._key_of(wait) for wait in state["waits"]}
         if "parent" in state:
             keys.add(offspring_key(state["parent"]))
         return frozenset(keys | {ANY_RUN, claim_key(state["id"])} if self.has_queen else keys)

@@ -8,10 +8,15 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from apps.formats.capabilities import PERMISSION_FOR
 from apps.formats.files import Json
+from apps.runtime.calls import HANDLERS
+from apps.runtime.calls.base import Calling, Refusal
 from apps.runtime.overlay import Overlay
 from apps.runtime.program import ANY_RUN, Program, claim_key
+from apps.runtime.storage import Errand, Message
 from apps.runtime.store import StoreStep
+from apps.wording import english
 
 Mocks = Callable[[str, str], Json]
 """A scenario's answer for a step of a Dance."""
@@ -27,18 +32,22 @@ class SegmentHost:
     run: int | None
     secret: bytes
     room: int
+    now: int
     mocks: Mocks | None = None
     answers: list[Json] = field(default_factory=list)
     """All that the kernel was told, from which the segment can be replayed."""
 
     def __post_init__(self) -> None:
         self._start = self.overlay.mark()
-        self._marks: list[int] = []
+        self.deeds: list[Message | Errand] = []
+        """What System Bees have left for after the commit. The kernel never holds these, so it cannot forge one."""
+        self._marks: list[tuple[int, int]] = []
         self._ids = 0
 
     def restart(self) -> None:
         self.overlay.undo(self._start)
         self._marks.clear()
+        self.deeds.clear()
         self.answers.clear()
         self._ids = 0
 
@@ -50,6 +59,8 @@ class SegmentHost:
         match question["op"]:
             case "store":
                 return self._store(question)
+            case "call":
+                return self._call(question)
             case "taken":
                 return any(run.number != self.run for run in self.overlay.runs_with([claim_key(question["id"])]))
             case "instances":
@@ -57,18 +68,43 @@ class SegmentHost:
                 return [{"danceName": each["dance"], "instanceId": each["instance"]} for each in others[:_LISTED_RUNS]]
             case "mock" if self.mocks:
                 return self.mocks(question["dance"], question["step"])
-        self.overlay.undo(self._marks[question["keep"]])
+        writes, deeds = self._marks[question["keep"]]
+        self.overlay.undo(writes)
+        del self.deeds[deeds:]
         del self._marks[question["keep"] :]
         return None
 
-    def _store(self, question: Json) -> Json:
+    def _mark(self) -> tuple[int, int]:
+        return self.overlay.mark(), len(self.deeds)
+
+    def _asker(self, question: Json) -> tuple[Json, bool]:
+        """The step, and whether it skips the access rules."""
         dances = self.program.dances
         step = dances[question["dance"]]["steps"][question["step"]]
         outer = dances[via[0]]["steps"][via[1]] if (via := question.get("via")) else {}
         # Only a Dance that the app itself started has nobody behind it.
-        as_app = "as" in step or "as" in outer or question.get("by") is None
+        return step, "as" in step or "as" in outer or question.get("by") is None
+
+    def _call(self, question: Json) -> Json:
+        (step, as_app), mark = self._asker(question), self._mark()
+        person = self.people[question["by"]] if question.get("by") else {"user": None, "tab": None}
+        who = person["user"], person["tab"], as_app
+        calling = Calling(self.program, self.overlay, self.deeds, self.now, *who, question.get("call"), self._new_id)
+        try:
+            if PERMISSION_FOR.get(step["alias"]) not in self.program.bundle["permissions"]:
+                raise Refusal("forbidden", english("This app has no permission to do that."))
+            result = HANDLERS[step["alias"]](calling, question["input"])
+        except Refusal as refusal:
+            self.overlay.undo(mark[0])
+            del self.deeds[mark[1] :]
+            return {"error": refusal.error}
+        self._marks.append(mark)
+        return {"result": result}
+
+    def _store(self, question: Json) -> Json:
+        step, as_app = self._asker(question)
         user = None if as_app else self.people[question["by"]]["user"]
-        collection, mark = step["collection"], self.overlay.mark()
+        collection, mark = step["collection"], self._mark()
         access = self.program.bundle["access"][collection]
         reply = StoreStep(self.overlay, collection, access, user, self._new_id, self.room).run(
             step["alias"], question["input"]

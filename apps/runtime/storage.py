@@ -52,6 +52,15 @@ class Message(NamedTuple):
     body: Json
 
 
+class Errand(NamedTuple):
+    """Something to do outside, after the commit and at least once."""
+
+    alias: str
+    input: Json
+    call: str | None = None
+    """What its `__Result__` must name, if a step waits for one."""
+
+
 EVERYONE = "everyone"
 
 
@@ -75,6 +84,7 @@ class Commit:
     records_added: int = 0
     """Less those removed, as with `runs_added`."""
     runs_added: int = 0
+    errands: list[Errand] = field(default_factory=list)
 
 
 class Records(Protocol):

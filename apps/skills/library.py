@@ -10,7 +10,7 @@ import yaml
 UI_DESIGN = "UI design"
 
 _LIBRARY = Path(__file__).parent / "library"
-_FORMAT = Path(__file__).parents[2] / "docs/format.md"
+_DOCS = Path(__file__).parents[2] / "docs"
 
 
 @dataclass(frozen=True)
@@ -40,5 +40,6 @@ def card_sections() -> dict[str, str]:
 
 @cache
 def format_sections() -> dict[str, str]:
-    _intro, *parts = re.split(r"^## (.+)\n", _FORMAT.read_text("utf-8"), flags=re.MULTILINE)
+    pages = [_DOCS / "format.md", *sorted(_DOCS.glob("capabilities/*.md"))]
+    parts = [part for page in pages for part in re.split(r"^## (.+)\n", page.read_text("utf-8"), flags=re.M)[1:]]
     return {title: text.strip() for title, text in zip(parts[::2], parts[1::2], strict=True)}

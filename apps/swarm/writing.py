@@ -6,6 +6,7 @@ from apps.board.notes import board_for
 from apps.cells.models import Cell, Role
 from apps.cells.parts import paths_read_by
 from apps.formats.app import QUEEN, App
+from apps.formats.capabilities import CAPABILITIES
 from apps.formats.files import Files, of_kinds
 from apps.intake.paths import NEED, with_draft, writes
 from apps.projects.models import Project
@@ -21,6 +22,11 @@ from apps.wording import in_english
 Kind = Cell.Kind
 
 _BOARD = "The board"
+_PARTS_OF_A_CAPABILITY: dict[str, tuple[str, ...]] = {
+    Kind.DESIGN: ("Dances",),
+    Kind.SCREEN: ("screen",),
+    Kind.REPAIR: ("Dances", "screen"),
+}
 _HEAR_THE_OWNER = (Kind.PLAN, Kind.SPLIT, Kind.DESIGN, Kind.SCREEN, Kind.REPAIR, Kind.REVIEW)
 
 
@@ -52,6 +58,12 @@ def _called_for(app: App, cells: list[Cell]) -> Iterator[str]:
         yield "Suspended Bees"
     if "languages" in needs and any(cell.role == Role.BUILDER for cell in cells):
         yield "Languages"
+    for cell in cells:
+        if cell.kind in (Kind.PLAN, Kind.SPLIT) and not app.is_library:
+            # A Scout chooses the permissions, so it must know of them all.
+            yield from (f"{each.title}: planning" for each in CAPABILITIES.values())
+        parts = _PARTS_OF_A_CAPABILITY.get(cell.kind, ())
+        yield from (f"{each.title}: {part}" for each in app.capabilities for part in parts)
 
 
 def _material(app: App, given: Files, own: Files, forms: dict[str, Form]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import { followLink, Notifications, showApp, showFailure, showStatus, WORDS } from "./chrome.js";
 import { Connection } from "./connection.js";
+import { Devices } from "./devices.js";
 
 const CLOCK_MS = 30000;
 // A value that does not fit its type may be only bad typing.
@@ -43,6 +44,7 @@ class Tab {
     this.acts = 0;
     this.notifications = new Notifications(setup);
     this.news = [];
+    this.devices = new Devices(this);
     this.connection = new Connection(setup, {
       update: (update) => this.receive(update),
       status: showStatus,
@@ -88,10 +90,12 @@ class Tab {
     const { state, feeds, acts } = this;
     const [seed] = crypto.getRandomValues(new Uint32Array(1));
     const request = { op: "tab", now: Date.now(), seed, user: setup.user, state, feeds, events, draw: true };
-    request.languages = navigator.languages;
+    for (const event of events) this.devices.tell("hear", event);
+    Object.assign(request, { languages: navigator.languages, devices: this.devices.shown });
     const reply = await askWorker(request);
     this.state = reply.state;
     for (const each of reply.frames) this.connection.send(each);
+    for (const each of reply.calls) this.devices.call(each);
     for (const { code, detail } of reply.faults) {
       console.warn(detail);
       if (OWN_FAULTS.includes(code)) this.connection.report("action", detail);
@@ -130,7 +134,7 @@ async function start() {
       else if (data.type === "act") {
         tab.acts += 1;
         tab.push({ ...data.event, kind: "act" });
-      }
+      } else tab.devices.tell("fromFrame", data);
     });
   });
   frame.src = frame.dataset.src;
@@ -139,6 +143,7 @@ async function start() {
   const { bundle, style } = await response.json();
   await Promise.all([askWorker({ bundle: { ...bundle, words: globalThis.django?.catalog } }), frameReady]);
   toFrame({ type: "style", style });
+  await tab.devices.load(bundle.permissions, { setup, toFrame });
   await tab.work();
 }
 

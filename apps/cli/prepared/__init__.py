@@ -9,7 +9,8 @@ from pathlib import Path
 
 from apps.formats.app import App
 from apps.formats.files import Files, Json, Unusable, parse_json, read_file, read_folder
-from apps.formats.shapes import FLAG, WORDS, group, list_of, misfits, validator
+from apps.formats.schemas import FLAG, WORDS, group, list_of
+from apps.formats.shapes import misfits, validator
 from apps.gate.stages import check_design, check_suite
 from apps.llm.reader import read_answer
 from apps.wording import _

@@ -4,6 +4,7 @@
 // ended. A failure that no step handles is thrown as far as `advance`, which fails the frame.
 
 import { runBee, SUSPENDED } from "./bees.js";
+import { endCall, makeCall, RESULT } from "./calls.js";
 import { hatch, manage } from "./children.js";
 import { childrenOf, MAX_BRANCHES, own } from "./frames.js";
 import { check } from "./honey.js";
@@ -151,6 +152,8 @@ export class Stepper {
           return manage(this, branch, input ?? {});
         case "store":
           return this.succeed(branch, runStoreStep(segment, frame, branch, step, input));
+        case "call":
+          return makeCall(this, branch, step, input ?? {});
         case "mock":
           return this.succeed(branch, ...standIn(frame, branch, step, input));
         default:
@@ -245,6 +248,7 @@ export class Stepper {
   receive(branch, { type, payload }, sender, resumed = true) {
     this.visit(branch, resumed || undefined);
     branch.wait = undefined;
+    if (type === RESULT) return this.guard(branch, () => endCall(this, branch, payload));
     if (sender && this.stepOf(branch).from) branch.by = sender;
     branch.event = branch.last = this.frame.latest[type] = payload;
     branch.eventType = branch.lastType = type;

@@ -3,6 +3,7 @@
 // The host keeps `state` between calls and passes in events; it gets back what to send, show and draw.
 
 import { copy, execute, guarded } from "./bees.js";
+import { RESULT } from "./calls.js";
 import { fieldValues, isNullable } from "./fields.js";
 import { admit, canonical, misfit } from "./honey.js";
 import { translator } from "./languages.js";
@@ -16,11 +17,11 @@ const MAX_CHAIN = 1000;
 const MAX_RUNS = 2000;
 
 class Tab {
-  constructor(app, { state, user, feeds, now, languages }) {
-    Object.assign(this, { app, user, feeds, now, languages });
+  constructor(app, { state, user, feeds, now, languages, devices }) {
+    Object.assign(this, { app, user, feeds, now, languages, devices });
     const counts = { sent: 0, asked: 0, answered: 0, segments: 0 };
     this.state = state ?? { page: app.page?.initial ?? {}, runs: [], forms: {}, ...counts };
-    this.out = { frames: [], notices: [], cleared: [], faults: [], outcomes: [] };
+    this.out = { frames: [], notices: [], cleared: [], faults: [], calls: [], outcomes: [] };
     /** What Dances have set off, to be done when they have finished. */
     this.queue = [];
     /** The instances that Dances have ended. These come before the queue, and are never cut off. */
@@ -109,6 +110,14 @@ class Tab {
 
   honey({ honey, user }) {
     this.deliver(honey, user ?? this.user);
+  }
+
+  /** A device has finished what a step asked of it. */
+  result({ call, result, error }) {
+    const run = this.state.runs.find(({ waits }) => waits.some(({ match }) => match.call === call));
+    const waits = run?.waits.map(({ id }) => id);
+    const honey = { type: RESULT, payload: { call, result, error } };
+    if (run) this.drive(run, undefined, (world) => offer(world, run, honey, undefined, waits));
   }
 
   page({ page }) {
@@ -202,6 +211,7 @@ class Tab {
   apply({ kind, to, honey, by, id, ...effect }, people, origin) {
     if (kind === "page") this.setPage(effect.fields);
     else if (kind === "notice") this.out.notices.push({ message: effect.message, refusal: false });
+    else if (kind === "call") this.out.calls.push(effect);
     else if (kind === "spawn") this.keep(effect.run, people);
     else if (kind === "cascade") this.endings.push(() => this.end((run) => run.parent === effect.parent, "parent"));
     else if (kind === "terminate") {
@@ -243,8 +253,9 @@ class Tab {
   }
 
   draw() {
-    const { feeds, user, now } = this;
-    const honey = { type: "ScreenHoney", payload: { page: copy(this.state.page), feeds, user: copy(user), now } };
+    const { feeds, user, now, devices } = this;
+    const payload = { ...devices, page: copy(this.state.page), feeds, user: copy(user), now };
+    const honey = { type: "ScreenHoney", payload };
     const { value, error } = attempt(() =>
       guarded(() =>
         plainView(execute(this.app.screen, { ...SCREEN_TOOLS, t: translator(this.languages) }, honey, "ViewHoney")),
@@ -267,6 +278,7 @@ const EVENTS = new Set([
   "act",
   "reply",
   "honey",
+  "result",
   "page",
   "notice",
   "answered",

@@ -1,0 +1,67 @@
+"""What a capability adds to the format. Each is one entry of a plan's `permissions`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar
+
+from apps.formats.files import Json, Problem
+from apps.formats.honey import record
+
+if TYPE_CHECKING:
+    from apps.formats.app import App
+
+
+@dataclass(frozen=True)
+class Call:
+    """A System Bee that needs a permission. The kernel holds its input and its result to these types."""
+
+    side: str
+    takes: Json
+    gives: Json = field(default_factory=record)
+    waits: bool = False
+    """Its step waits, and the result comes back as `__Result__` Honey."""
+
+
+@dataclass(frozen=True)
+class Verb:
+    """A kind of step in an example."""
+
+    needs: tuple[str, ...] = ("who",)
+    may: tuple[str, ...] = ()
+    is_check: bool = False
+
+
+class Capability:
+    permission: ClassVar[str]
+    title: ClassVar[str]
+    """Its page in docs/capabilities/ has the sections “<title>: planning”, “<title>: Dances” and “<title>: screen”."""
+    calls: ClassVar[Mapping[str, Call]] = {}
+    honey: ClassVar[Mapping[str, Json]] = {}
+    """Built-in types, which only an app with the permission has."""
+    arrives_on: ClassVar[Mapping[str, str]] = {}
+    """The side to which the Hive sends each of its `__Name__` types."""
+    verbs: ClassVar[Mapping[str, Verb]] = {}
+    step_fields: ClassVar[Mapping[str, Json]] = {}
+    """The shapes of the fields that it adds to a step. Then those of an example, a plan and app.json."""
+    example_fields: ClassVar[Mapping[str, Json]] = {}
+    plan_fields: ClassVar[Mapping[str, Json]] = {}
+    config_fields: ClassVar[Mapping[str, Json]] = {}
+
+    def sentences(self, app: "App") -> list[str]:
+        """What the owner approves."""
+        raise NotImplementedError
+
+    def step_templates(self) -> dict[str, str]:
+        """The sentence for each verb."""
+        return {}
+
+    def plan_problems(self, app: "App") -> Iterable[Problem]:
+        return ()
+
+    def design_problems(self, app: "App") -> Iterable[Problem]:
+        """Asked once the Architect's files have passed every other check."""
+        return ()
+
+    def compiled(self, app: "App", side: str) -> Json:
+        """What that side's bundle holds under `permissions`. A browser's is public."""
+        return {}

@@ -1,0 +1,5 @@
+"""The server's half of each System Bee that needs a permission."""
+
+from apps.runtime.calls.base import Handler
+
+HANDLERS: dict[str, Handler] = {}

@@ -1,0 +1,39 @@
+"""What the host gives a System Bee that needs a permission, on the server."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from apps.formats.files import Json
+from apps.runtime.overlay import Overlay
+from apps.runtime.program import Program
+from apps.runtime.storage import Errand, Message
+
+
+class Refusal(Exception):
+    """Fails the step. The person is shown `message`, and `detail` is for whoever must mend the app."""
+
+    def __init__(self, code: str, message: str, detail: str = "") -> None:
+        super().__init__(message)
+        self.error = {"code": code, "message": message} | ({"detail": detail} if detail else {})
+
+
+@dataclass(frozen=True)
+class Calling:
+    """Whatever a handler writes to `overlay` or adds to `deeds` is undone if its Dance fails."""
+
+    program: Program
+    overlay: Overlay
+    deeds: list[Message | Errand]
+    now: int
+    user: Json
+    """None when the app itself acts."""
+    tab: str | None
+    """The address of the tab from which that person acted."""
+    as_app: bool
+    call: str | None
+    """What the `__Result__` must name, if the step waits."""
+    new_id: Callable[[], str]
+
+
+Handler = Callable[[Calling, Json], Json]
+"""Takes the step's input, which fits its type, and gives its result."""
