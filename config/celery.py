@@ -18,6 +18,7 @@ _PROBES = {"TCP_KEEPIDLE": 10, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}
 # Each periodic task, and the seconds between its turns.
 _SWEEPS = {
     "hives.sweep": 1,
+    "hives.errands": 1,
     "hives.expire": 60,
     "swarm.inspect": 2,
     "dispatch.expire": 5,

@@ -78,7 +78,7 @@ def run_batch(hive: Hive, items: Sequence[Pending], timers: int) -> int:
 
 
 def _cost(commit: Commit, seconds: float) -> float:
-    writes = len(commit.changes) + len(commit.runs)
+    writes = len(commit.changes) + len(commit.runs) + len(commit.errands)
     return max(commit.instructions, seconds * _INSTRUCTIONS_A_SECOND) + writes * _INSTRUCTIONS_A_WRITE
 
 

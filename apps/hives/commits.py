@@ -4,10 +4,11 @@ import time
 from collections.abc import Collection
 from functools import partial
 
+from celery import current_app
 from django.db import transaction
 
 from apps.hives import statements
-from apps.hives.models import Hive, Notification
+from apps.hives.models import Errand, Hive, Notification
 from apps.hives.statements import text
 from apps.hives.storage import index_value, record_key, run_content
 from apps.projects.announcements import send_now
@@ -59,6 +60,7 @@ def save_commit(hive: Hive, commit: Commit, *, handled: Collection[int] = (), wo
                 statements.update_hive(hive, version, later)
             statements.empty_envelopes(hive, handled)
             _keep_notifications(hive, messages)
+            _keep_errands(hive, commit)
             if commit.traces:
                 statements.add_trace(hive, commit.traces)
             statements.add_announcement(hive, version, changed, told)
@@ -81,6 +83,19 @@ def _keep_notifications(hive: Hive, messages: list[Message]) -> None:
     if kept := [each for each in messages if each.body["kind"] == "notification"]:
         ours = {"project_id": hive.project_id, "hive_id": hive.id}
         Notification.objects.bulk_create(Notification(**ours, to=to, body=body) for to, body in kept)
+
+
+def _keep_errands(hive: Hive, commit: Commit) -> None:
+    if commit.errands:
+        ours = {"project_id": hive.project_id, "hive_id": hive.id, "due": now_ms()}
+        Errand.objects.bulk_create(
+            Errand(**ours, alias=each.alias, input=each.input, call=each.call or "") for each in commit.errands
+        )
+        transaction.on_commit(ask_for_errands, robust=True)
+
+
+def ask_for_errands() -> None:
+    current_app.send_task("hives.errands", ignore_result=True)
 
 
 def _entries(collection: str, row: Row | None) -> set[tuple[int, int]]:

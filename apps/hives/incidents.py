@@ -89,6 +89,10 @@ def _sentence(kind: str, subject: str) -> str:
             "The app was sent more than %(honey_a_second)s actions a second, so people were asked to try again. "
             "Whoever runs this Waggle can raise the limit."
         ),
+        Kind.RATION: _(
+            "The app met one of its limits (%(subject)s), so some of what it tried was refused. Whoever runs this "
+            "Waggle can raise the limit."
+        ),
         Kind.SET_ASIDE: _(
             "An action (“%(subject)s”) made Waggle fail three times, so it was set aside and changed nothing. Tell "
             "whoever runs this Waggle."

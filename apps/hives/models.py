@@ -148,6 +148,34 @@ class Announcement(HiveRow):
         constraints = [models.UniqueConstraint(fields=["hive", "version"], name="one_announcement_per_commit")]
 
 
+class Errand(HiveRow):
+    """Something that a commit left to be done outside. apps/hives/errands.py runs it, and then removes it."""
+
+    alias = models.CharField(max_length=40)
+    input = JsonText()
+    call = models.CharField(max_length=64, blank=True, help_text="What its result must name, if a step waits.")
+    key = models.CharField(max_length=32, default=new_salt, help_text="The same on every try.")
+    due = models.BigIntegerField(db_index=True, help_text="When it may next be tried, in ms.")
+    tries = models.IntegerField(default=0, help_text="How many have begun.")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["hive", "due"], name="errands_by_hive")]
+
+
+class Ration(TenantModel):
+    """A project's meter for one quota. It outlasts the project's Hives."""
+
+    name = models.CharField(max_length=80)
+    paid_until = models.FloatField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_ration_per_quota")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Notification(HiveRow):
     to = models.CharField(max_length=80)
     body = JsonText()
@@ -186,6 +214,7 @@ class Incident(HiveRow):
         WAITING_HONEY = "waiting_honey"
         SOCKETS = "sockets"
         HONEY_A_SECOND = "honey_a_second"
+        RATION = "ration"
         SET_ASIDE = "set_aside"
         PUT_OFF = "put_off"
         FAULT = "fault"

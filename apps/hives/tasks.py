@@ -5,7 +5,7 @@ from celery import shared_task
 from django.db.models import Q
 from django.utils import timezone
 
-from apps.hives import incidents
+from apps.hives import errands, incidents
 from apps.hives.commits import now_ms
 from apps.hives.database import reconnecting
 from apps.hives.drain import drain
@@ -34,6 +34,12 @@ def sweep() -> None:
         for hive in Hive.objects.filter(id__in=OpenTab.objects.filter(expires__lte=timezone.now()).values("hive")):
             with in_projects(hive.project_id):
                 see_off(hive)
+
+
+@shared_task(name="hives.errands")
+def start_errands() -> None:
+    with reconnecting():
+        errands.start_due()
 
 
 @shared_task(name="hives.expire")
