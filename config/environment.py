@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from importlib.util import find_spec
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
@@ -107,6 +108,13 @@ def choice(variable: str, choices: list[str], usual: str) -> str:
             _("%(name)s must be one of: %(choices)s.", name=variable, choices=", ".join(choices))
         )
     return given
+
+
+def search() -> str:
+    chosen = choice("WAGGLE_SEARCH", ["words", "meaning"], "words")
+    if chosen == "meaning" and not all(map(find_spec, ["huggingface_hub", "numpy", "onnxruntime", "tokenizers"])):
+        raise ImproperlyConfigured(_("WAGGLE_SEARCH=meaning needs the extra “meaning”. Install it, or unset this."))
+    return chosen
 
 
 def token(variable: str) -> str:

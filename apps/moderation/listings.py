@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
+from apps.finding.shelves import relist
 from apps.governance.decisions import decide, require_reason, require_turn, rule
 from apps.governance.models import Decision
 from apps.moderation.models import Report
@@ -20,6 +21,7 @@ Listing = Project.Listing
 def _set(project: Project, **fields: object) -> None:
     Project.objects.filter(id=project.id).update(**fields)
     project.refresh_from_db()
+    relist(project.id)
     advance(project)
     announce(door_group(project.id), "door")
 

@@ -18,6 +18,7 @@ VAULT_KEYS = environment.keys("WAGGLE_VAULT_KEY")
 VAULT_FILE = DATA_DIR / "vault.key"
 MODEL_HOSTS = environment.allowance("WAGGLE_MODEL_HOSTS")
 BEACON_RELAYS = environment.relays()
+SEARCH_BY = environment.search()
 
 INSTALLED_APPS = [
     "django.contrib.admin.apps.SimpleAdminConfig",
@@ -37,6 +38,7 @@ INSTALLED_APPS = [
     "apps.accounts",
     "apps.registry",
     "apps.projects",
+    "apps.finding",
     "apps.governance",
     "apps.beehub",
     "apps.hives",
