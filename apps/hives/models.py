@@ -36,6 +36,10 @@ def new_salt() -> str:
     return secrets.token_hex(16)
 
 
+def new_key() -> str:
+    return secrets.token_hex(32)
+
+
 class Hive(TenantModel):
     class Kind(models.TextChoices):
         LIVE = "live", _("live")
@@ -44,6 +48,7 @@ class Hive(TenantModel):
     kind = models.CharField(max_length=10, choices=Kind)
     release = models.ForeignKey(Release, models.RESTRICT, related_name="+")
     salt = models.CharField(max_length=32, default=new_salt, help_text="Makes people's ids differ in every app.")
+    key = models.CharField(max_length=64, default=new_key, help_text="What the app signs and seals with.")
     version = models.BigIntegerField(default=0, help_text="The number of the last commit.")
     counter = models.BigIntegerField(default=0, help_text="The last number given to a record or a run.")
     due = models.BigIntegerField(null=True, db_index=True, help_text="No run is due before this time, in ms.")

@@ -12,7 +12,7 @@ from django.db import connection
 from apps.formats.files import Json
 from apps.hives import statements
 from apps.hives.models import Hive, WaitingRun
-from apps.runtime.storage import Entries, Row, Run
+from apps.runtime.storage import REHEARSAL_KEY, Entries, Row, Run
 
 _FIRST_PAGE, _LARGEST_PAGE = 32, 4096
 # Up to this many values are each read in index order and merged. More are left to the database to sort.
@@ -52,6 +52,7 @@ def snapshot() -> Iterator[None]:
 class DatabaseStorage:
     def __init__(self, hive: Hive) -> None:
         self._hive = hive
+        self.key = bytes.fromhex(hive.key) if hive.kind == Hive.Kind.LIVE else REHEARSAL_KEY
 
     def record(self, collection: str, record_id: str) -> Row | None:
         return statements.record(self._hive, record_key(collection, record_id))

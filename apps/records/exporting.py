@@ -106,6 +106,7 @@ def _export(project: Project, create: Create, by: User) -> list[str]:
             "owner": id_of(hive, by),
             "collections": list(release.app.collections),
             "seal": seal_of(files, runs),
+            **({"key": hive.key} if "crypto" in release.app.plan.get("permissions", []) else {}),
         }
     files |= {f"golden/approved-{n:03}.json": text for n, text in enumerate(_golden_texts(release, approved), 1)}
     for path, text in (files | {RUNS: json.dumps(runs), MANIFEST: json.dumps(manifest, indent=2)}).items():

@@ -20,7 +20,7 @@ from apps.formats.honey import record as shape
 from apps.gate.results import Check
 from apps.hives.commits import now_ms, save_commit
 from apps.hives.identities import enrol
-from apps.hives.models import Hive, Release
+from apps.hives.models import Hive, Release, new_key
 from apps.hives.programs import Compiled, compiled
 from apps.hives.quotas import quotas
 from apps.projects.changes import Refused, record
@@ -42,6 +42,7 @@ _MANIFEST_SHAPE = shape(
     collections={"type": "array", "items": STRING},
     seal=STRING,
 )
+_MANIFEST_SHAPE["properties"]["key"] = {"type": "string", "pattern": r"^[0-9a-f]{64}\Z"}
 _RUNS_SHAPE = {"type": "array", "items": shape(due={"type": ["integer", "null"]}, state={"type": "object"})}
 
 
@@ -52,6 +53,7 @@ class _Export:
     records: dict[str, list[Json]]
     runs: list[Json]
     is_sealed: bool
+    key: str
 
     @property
     def count(self) -> int:
@@ -94,7 +96,8 @@ def _read_export(folder: Path, files: Files) -> _Export:
         message = _("The export has records in “%(name)s”, and its app no longer does. Restore it unedited first.")
         raise Refused(message % {"name": gone[0]})
     records = {name: _records(folder, release, name) for name in manifest["collections"]}
-    export = _Export(manifest["audience"], manifest["owner"], records, runs, manifest["seal"] == seal_of(files, runs))
+    is_sealed, key = manifest["seal"] == seal_of(files, runs), manifest.get("key") or new_key()
+    export = _Export(manifest["audience"], manifest["owner"], records, runs, is_sealed, key)
     require_room(0, export.count)
     if len(runs) > quotas().waiting_runs:
         message = _("The export has %(n)s actions under way. Raise WAGGLE_QUOTA_WAITING_RUNS to make room for them.")
@@ -104,7 +107,7 @@ def _read_export(folder: Path, files: Files) -> _Export:
 
 def _start_hive(export: _Export, by: User, release: Release) -> None:
     project = release.project
-    hive = Hive.objects.create(project=project, kind=Hive.Kind.LIVE, release=release)
+    hive = Hive.objects.create(project=project, kind=Hive.Kind.LIVE, release=release, key=export.key)
     program = compiled(project.id, release.id).program
     # An id may be part of a longer text, such as a record's own id or what a run waits for.
     text = json.dumps([export.records, export.runs if export.is_sealed else []])

@@ -62,6 +62,8 @@ class Errand(NamedTuple):
 
 
 EVERYONE = "everyone"
+REHEARSAL_KEY = bytes(32)
+"""Examples and previews share it, so that the gate can replay what an owner approved in a preview."""
 
 
 def to_person(user_id: str) -> str:
@@ -95,6 +97,9 @@ class Records(Protocol):
 
 
 class Storage(Records, Protocol):
+    key: bytes
+    """For `crypto.*`."""
+
     def runs_with(self, keys: Collection[str]) -> Iterable[Run]: ...
 
     def runs_due(self, now: int, limit: int) -> Iterable[Run]:
@@ -102,6 +107,8 @@ class Storage(Records, Protocol):
 
 
 class MemoryStorage:
+    key = REHEARSAL_KEY
+
     def __init__(self) -> None:
         self.rows: dict[str, dict[str, Row]] = {}
         self.runs: dict[int, Run] = {}

@@ -1,5 +1,8 @@
 """The server's half of each System Bee that needs a permission."""
 
+from apps.runtime.calls import crypto
 from apps.runtime.calls.base import Handler
 
-HANDLERS: dict[str, Handler] = {}
+HANDLERS: dict[str, Handler] = {
+    **crypto.HANDLERS,
+}
