@@ -33,6 +33,7 @@ _SWEEPS = {
     "guards.run_checks": 2,
     "guards.look_for_changes": 10,
     "draws.listen": 5,
+    "catalogue.stock": 5,
     "finding.embed": 5,
     "evidence.seal": 60,
     "beekeeping.send_notices": 60,

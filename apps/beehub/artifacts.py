@@ -19,6 +19,12 @@ class Provenance:
     skill: str = ""
     """Empty for an import."""
     model: str = ""
+    taken: str = ""
+    """The origin of what came from another project."""
+
+    @property
+    def origin(self) -> str:
+        return self.taken or (Artifact.Origin.CARD if self.skill else Artifact.Origin.PROTOTYPE)
 
 
 def _versions(paths: list[str]) -> QuerySet[Artifact]:
@@ -38,7 +44,7 @@ def store_artifacts(project: Project, files: Files, provenance: Provenance) -> l
                 path=path,
                 version=newest[path].version + 1 if path in newest else 1,
                 text=text,
-                origin=Artifact.Origin.CARD if provenance.skill else Artifact.Origin.PROTOTYPE,
+                origin=provenance.origin,
                 skill=provenance.skill,
                 model=provenance.model,
                 contributor=provenance.contributor,

@@ -12,6 +12,8 @@ class Artifact(TenantModel):
     class Origin(models.TextChoices):
         CARD = "card", _("written from a card")
         PROTOTYPE = "prototype", _("imported")
+        COPIED = "copied", _("copied with a public app")
+        REUSED = "reused", _("taken from BeeHub")
 
     path = models.CharField(max_length=200)
     version = models.PositiveIntegerField()

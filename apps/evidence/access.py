@@ -3,10 +3,10 @@
 from enum import Enum, auto
 
 from apps.audit.readers import Readers
-from apps.cells.models import Cell
 from apps.projects.access import TEAM, Person, Role, listed, part_in
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
+from apps.review.suites import judged_by_hidden_tests
 
 
 class Given(Enum):
@@ -30,6 +30,4 @@ def files_for(person: Person, project: Project) -> Given:
     if not ((person.is_authenticated or project.published) and listed().filter(id=project.id).exists()):
         return Given.NONE
     with in_projects(project.id):
-        judged = Cell.objects.filter(kind__in=[Cell.Kind.TESTS, Cell.Kind.BEE, Cell.Kind.REPAIR])
-        is_building = judged.exclude(status__in=[Cell.Status.DONE, Cell.Status.DROPPED]).exists()
-    return Given.NONE if is_building else Given.LIVE
+        return Given.NONE if judged_by_hidden_tests().exists() else Given.LIVE

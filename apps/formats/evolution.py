@@ -26,9 +26,9 @@ def _subschemas(schema: Json) -> Iterator[Json]:
     yield from (schema[key] for key in ("items", "additionalProperties") if isinstance(schema.get(key), dict))
 
 
-def _references(schema: Json) -> list[str]:
+def references(schema: Json) -> list[str]:
     own = [schema["$ref"]] if "$ref" in schema else []
-    return own + [name for child in _subschemas(schema) for name in _references(child)]
+    return own + [name for child in _subschemas(schema) for name in references(child)]
 
 
 def types_named(app: App) -> set[str]:
@@ -36,12 +36,12 @@ def types_named(app: App) -> set[str]:
     named = {
         name for each in app.contracts.values() for name in (each["input"], each["output"], *each.get("receives", []))
     }
-    return named | {name for honey in app.all("honey").values() for name in _references(honey["schema"])}
+    return named | {name for honey in app.all("honey").values() for name in references(honey["schema"])}
 
 
 def types_within(schemas: Mapping[str, Json], names: list[str]) -> list[str]:
     """These types, and all that they refer to."""
-    return sorted(reach({name: _references(schema) for name, schema in schemas.items()}, names) & schemas.keys())
+    return sorted(reach({name: references(schema) for name, schema in schemas.items()}, names) & schemas.keys())
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class _Proof:
     def _is_untouched(self, old: Json, new: Json) -> bool:
         # Python's own equality would take True for 1.
         return repr(old) == repr(new) and all(
-            repr(self.old[name]) == repr(self.new.get(name)) for name in types_within(self.old, _references(old))
+            repr(self.old[name]) == repr(self.new.get(name)) for name in types_within(self.old, references(old))
         )
 
     def _ways(self, old: Json, new: Json, place: tuple[str, ...]) -> Iterator[str]:

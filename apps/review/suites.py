@@ -44,6 +44,12 @@ def has_built_bee(tests: Cell) -> bool:
     return tests.kind == Cell.Kind.TESTS and bees.exists()
 
 
+def judged_by_hidden_tests() -> QuerySet[Cell]:
+    """While a project has such a cell, its hidden tests are sealed."""
+    judged = Cell.objects.filter(kind__in=[Cell.Kind.TESTS, Cell.Kind.BEE, Cell.Kind.REPAIR])
+    return judged.exclude(status__in=[Cell.Status.DONE, Cell.Status.DROPPED])
+
+
 def code_hash(files: Files) -> str:
     return digest(of_kinds(files, "app", "honey", "dance", "contract", "bee"))
 

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 
 from apps.accounts.models import User
 from apps.beehub.artifacts import Provenance, digest
+from apps.beehub.models import Artifact
 from apps.cells.lifecycle import finish
 from apps.cells.models import Cell
 from apps.cells.parts import adopt, working_files
@@ -44,7 +45,7 @@ def copy_app(*, source: Project, by: User) -> Project:
     with changing(project):
         # Its writers have no part in the copy, so only their Skills and models are kept.
         for (skill, model), files in written.items():
-            adopt(project, files, Provenance(None, skill, model))
+            adopt(project, files, Provenance(None, skill, model, Artifact.Origin.COPIED))
         record(project, "project.copied", actor=by, source=source.slug, hash=release.content_hash)
         pipeline = _Inheritance(project)
         keep_approved(pipeline.need(Cell.Kind.PLAN, "", digest(project.goal)), working_files())

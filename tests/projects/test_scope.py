@@ -27,6 +27,8 @@ UNSCOPED = {
 UNSCOPED |= {"Account", "Cursor", "Deed", "Note", "Posting", "Repute", "Transaction"}
 # A guard's record and a volunteer's strikes follow the person from project to project.
 UNSCOPED |= {"Allowance", "Marking", "Tally"}
+# BeeHub is read by everyone.
+UNSCOPED |= {"Item", "Version"}
 
 
 def test_only_these_models_belong_to_no_project():

@@ -1,0 +1,58 @@
+"""What anyone may read of BeeHub. Each query asks whether the project is public now, so no sweep has to be in time."""
+
+import re
+from collections.abc import Iterable
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from apps.catalogue.models import Item, Use, Version
+from apps.projects.access import listed
+from apps.projects.models import Project
+from apps.projects.scope import across_projects
+from apps.review.suites import judged_by_hidden_tests
+
+_NAMED = re.compile(r"([-\w]{1,60})/(\w{1,80})@([0-9]{1,9})", re.ASCII)
+
+
+def _public(project: str) -> Q:
+    return Q(Exists(listed().filter(id=OuterRef(project))))
+
+
+def public_items() -> QuerySet[Item]:
+    """Those that have a page, delisted or not."""
+    return Item.objects.filter(_public("project"), current__isnull=False).select_related("project")
+
+
+def listed_items() -> QuerySet[Item]:
+    return public_items().filter(is_listed=True)
+
+
+def public_versions() -> QuerySet[Version]:
+    versions = Version.objects.filter(_public("item__project"), item__current__isnull=False)
+    return versions.select_related("item__project")
+
+
+def reusable_versions() -> QuerySet[Version]:
+    """A Bee takes its hidden tests with it, so it stays at home while they may still judge a Builder there."""
+    with across_projects():
+        is_sealed = Exists(judged_by_hidden_tests().filter(project=OuterRef("item__project")))
+    return public_versions().filter(~is_sealed, item__kind=Item.Kind.BEE, item__is_listed=True)
+
+
+def reusable_named(names: Iterable[str]) -> dict[str, Version]:
+    """Those of these names, such as `chat/CleanTitleBee@1`, that may be taken now."""
+    wanted = Q(pk__in=[])
+    for found in filter(None, map(_NAMED.fullmatch, names)):
+        wanted |= Q(item__project__slug=found[1], item__name=found[2], number=int(found[3]))
+    return {str(version): version for version in reusable_versions().filter(wanted)}
+
+
+def public_uses() -> QuerySet[Use]:
+    """Past and present, by projects that are public now."""
+    with across_projects():
+        return Use.objects.filter(_public("project"))
+
+
+def users_of(item: Item) -> QuerySet[Project]:
+    """A private project is neither named nor counted."""
+    return Project.objects.filter(id__in=public_uses().filter(version__item=item, end="").values("project"))

@@ -1,0 +1,86 @@
+"""Keeps BeeHub in step with what public projects publish: an app's live release, or a library's published one."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from django.conf import settings
+from django.db.models import Case, F, Max, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models.functions import Coalesce
+
+from apps.catalogue.contents import Content, contents_of
+from apps.catalogue.models import Item, Shelf, Version
+from apps.formats.files import Json, digest
+from apps.hives.models import Hive, Release
+from apps.projects.access import LISTED
+from apps.projects.changes import Gone, changing
+from apps.projects.models import Project
+from apps.projects.scope import across_projects
+from apps.projects.text import legible
+
+_BATCH = 500
+
+
+def _behind() -> QuerySet[Project, Json]:
+    """Each project whose shelf is not what it publishes, with the id of the release that it should hold, or 0."""
+    with across_projects():
+        live = Hive.objects.filter(project=OuterRef("id"), kind=Hive.Kind.LIVE).values("release")
+        library = Release.objects.filter(project=OuterRef("id"), number=OuterRef("published")).values("id")
+        shelves = Shelf.objects.all()
+    wanted = Case(When(LISTED, then=Coalesce(Subquery(library), Subquery(live))))
+    held = Subquery(shelves.filter(project=OuterRef("id")).values("release"))
+    projects = Project.objects.filter(LISTED | Q(id__in=shelves.values("project"))).order_by()
+    ids = {"wanted": wanted, "held": held}
+    zeroed = {name: Coalesce(each, 0, output_field=Release._meta.pk) for name, each in ids.items()}
+    return projects.annotate(**zeroed).exclude(wanted=F("held")).values("id", "wanted")
+
+
+def stock_all() -> None:
+    for behind in list(_behind()):
+        with suppress(Gone):
+            stock(Project(id=behind["id"]))
+
+
+def stock(project: Project) -> None:
+    """Lists what the project publishes now, and withdraws the rest. It does nothing if that has been done."""
+    with changing(project):
+        for behind in _behind().filter(id=project.id):
+            Shelf.objects.all().delete()
+            Item.objects.filter(project=project).update(current=None)
+            if behind["wanted"]:
+                _shelve(project, Release.objects.get(id=behind["wanted"]))
+
+
+def _shelve(project: Project, release: Release) -> None:
+    Shelf.objects.create(project=project, release=release)
+    artifacts = {each.path: each for each in release.artifacts.all()}
+    contents = {(each.kind, each.name): each for each in contents_of(artifacts, release.checks)}
+    theirs = Item.objects.filter(project=project)
+    new = contents.keys() - set(theirs.values_list("kind", "name"))
+    Item.objects.bulk_create((Item(project=project, kind=kind, name=name) for kind, name in sorted(new)), _BATCH)
+    items = [each for each in theirs.annotate(last=Max("versions__number")) if (each.kind, each.name) in contents]
+    # Undoing a release brings back a version that has a number already.
+    known = {
+        (each.item_id, each.digest): each
+        for each in Version.objects.filter(item__project=project).only("item", "digest")
+    }
+    fresh = []
+    for item in items:
+        content = contents[item.kind, item.name]
+        if (version := known.get((item.id, digest(content.files)))) is None:
+            makers = {path: {"skill": artifacts[path].skill, "model": artifacts[path].model} for path in content.files}
+            fresh.append(version := _version(item, (item.last or 0) + 1, content, makers))
+        item.current, item.description = version, legible(content.description)
+        item.takes, item.gives = content.takes, content.gives
+    Version.objects.bulk_create(fresh, _BATCH)
+    Item.objects.bulk_update(items, ["current", "description", "takes", "gives"], _BATCH)
+
+
+def _version(item: Item, number: int, content: Content, makers: Json) -> Version:
+    kept = {name: getattr(content, name) for name in ("files", "hidden", "calls", "artifact", "strength")}
+    licence = settings.CATALOGUE_LICENCE
+    return Version(item=item, number=number, digest=digest(content.files), makers=makers, licence=licence, **kept)
+
+
+def set_listed(items: Iterable[Item], is_listed: bool) -> None:
+    """A delisted item leaves the search and the cards. It keeps its page, and stays in every release that has it."""
+    Item.objects.filter(id__in=[each.id for each in items]).update(is_listed=is_listed)
