@@ -28,6 +28,7 @@ class Content:
     gives: str
     artifact: Artifact
     files: dict[str, str]
+    details: list[str] = field(default_factory=list)
     hidden: list[int] = field(default_factory=list)
     calls: list[str] = field(default_factory=list)
     strength: dict[str, Json] = field(default_factory=dict)
@@ -49,6 +50,10 @@ class _Reader:
         self.calls: dict[str, list[Json]] = defaultdict(list)
         for call in self.app.all("call").values():
             self.calls[call["bee"]].append({key: value for key, value in call.items() if key != "bee"})
+        self.jobs: dict[str, list[str]] = defaultdict(list)
+        for dance in self.app.dances.values():
+            for step in dance["steps"]:
+                self.jobs[step.get("alias", "")] += [dance.get("description", ""), step["description"]]
 
     def is_own(self, kind: str, name: str) -> bool:
         artifact = self.artifacts.get(main_path(kind, name))
@@ -69,12 +74,15 @@ class _Reader:
         return Content(kind, name, said.get("description", ""), *sides, self.artifacts[main_path(kind, name)], files)
 
     def honey(self, name: str) -> Content:
-        return self.content(Kind.HONEY, name, self.app.all("honey")[name], self.types([name]), [])
+        content = self.content(Kind.HONEY, name, self.app.all("honey")[name], self.types([name]), [])
+        content.details = list(self.schemas[name].get("properties", {}))
+        return content
 
     def dance(self, name: str) -> Content:
         dance = self.app.dances[name]
         types = self.types(dance[side] for side in ("input", "output") if side in dance)
         content = self.content(Kind.DANCE, name, dance, types, [main_path(Kind.DANCE, name)])
+        content.details = [step["description"] for step in dance["steps"]]
         called = {step.get("alias") for step in dance["steps"]}
         content.calls = sorted(called & {*self.contracts, *self.app.dances})
         return content
@@ -86,6 +94,7 @@ class _Reader:
         if not is_verified or self.needs_its_app(name, types):
             return None
         content = self.content(Kind.BEE, name, contract, types, paths_of_bee(name))
+        content.details = [*self.jobs[name], *contract.get("rules", []), *contract.get("errors", {}).values()]
         suite = json.loads(self.files[path := f"bees/{name}/tests.json"])
         content.hidden = hidden_tests(suite["examples"])
         if calls := self.calls[name]:

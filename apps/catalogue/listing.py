@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from django.conf import settings
-from django.db.models import Case, F, Max, OuterRef, Q, QuerySet, Subquery, When
+from django.db import transaction
+from django.db.models import BigIntegerField, Case, F, Max, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 
 from apps.catalogue.contents import Content, contents_of
-from apps.catalogue.models import Item, Shelf, Version
+from apps.catalogue.models import Item, Stock, Version
+from apps.catalogue.search import reindex
 from apps.formats.files import Json, digest
 from apps.hives.models import Hive, Release
 from apps.projects.access import LISTED
@@ -21,16 +23,16 @@ _BATCH = 500
 
 
 def _behind() -> QuerySet[Project, Json]:
-    """Each project whose shelf is not what it publishes, with the id of the release that it should hold, or 0."""
+    """Each project whose stock is not what it publishes, with the id of the release that it should hold, or 0."""
     with across_projects():
         live = Hive.objects.filter(project=OuterRef("id"), kind=Hive.Kind.LIVE).values("release")
         library = Release.objects.filter(project=OuterRef("id"), number=OuterRef("published")).values("id")
-        shelves = Shelf.objects.all()
-    wanted = Case(When(LISTED, then=Coalesce(Subquery(library), Subquery(live))))
-    held = Subquery(shelves.filter(project=OuterRef("id")).values("release"))
-    projects = Project.objects.filter(LISTED | Q(id__in=shelves.values("project"))).order_by()
+        stocks = Stock.objects.all()
+    wanted = Case(When(LISTED, then=Coalesce(Subquery(library), Subquery(live), output_field=BigIntegerField())))
+    held = Subquery(stocks.filter(project=OuterRef("id")).values("release"))
+    projects = Project.objects.filter(LISTED | Q(id__in=stocks.values("project"))).order_by()
     ids = {"wanted": wanted, "held": held}
-    zeroed = {name: Coalesce(each, 0, output_field=Release._meta.pk) for name, each in ids.items()}
+    zeroed = {name: Coalesce(each, 0, output_field=BigIntegerField()) for name, each in ids.items()}
     return projects.annotate(**zeroed).exclude(wanted=F("held")).values("id", "wanted")
 
 
@@ -44,14 +46,15 @@ def stock(project: Project) -> None:
     """Lists what the project publishes now, and withdraws the rest. It does nothing if that has been done."""
     with changing(project):
         for behind in _behind().filter(id=project.id):
-            Shelf.objects.all().delete()
+            Stock.objects.all().delete()
             Item.objects.filter(project=project).update(current=None)
             if behind["wanted"]:
                 _shelve(project, Release.objects.get(id=behind["wanted"]))
+            reindex(Item.objects.filter(project=project))
 
 
 def _shelve(project: Project, release: Release) -> None:
-    Shelf.objects.create(project=project, release=release)
+    Stock.objects.create(project=project, release=release)
     artifacts = {each.path: each for each in release.artifacts.all()}
     contents = {(each.kind, each.name): each for each in contents_of(artifacts, release.checks)}
     theirs = Item.objects.filter(project=project)
@@ -70,9 +73,9 @@ def _shelve(project: Project, release: Release) -> None:
             makers = {path: {"skill": artifacts[path].skill, "model": artifacts[path].model} for path in content.files}
             fresh.append(version := _version(item, (item.last or 0) + 1, content, makers))
         item.current, item.description = version, legible(content.description)
-        item.takes, item.gives = content.takes, content.gives
+        item.takes, item.gives, item.details = content.takes, content.gives, legible("\n".join(content.details))
     Version.objects.bulk_create(fresh, _BATCH)
-    Item.objects.bulk_update(items, ["current", "description", "takes", "gives"], _BATCH)
+    Item.objects.bulk_update(items, ["current", "description", "details", "takes", "gives"], _BATCH)
 
 
 def _version(item: Item, number: int, content: Content, makers: Json) -> Version:
@@ -81,6 +84,9 @@ def _version(item: Item, number: int, content: Content, makers: Json) -> Version
     return Version(item=item, number=number, digest=digest(content.files), makers=makers, licence=licence, **kept)
 
 
+@transaction.atomic
 def set_listed(items: Iterable[Item], is_listed: bool) -> None:
     """A delisted item leaves the search and the cards. It keeps its page, and stays in every release that has it."""
-    Item.objects.filter(id__in=[each.id for each in items]).update(is_listed=is_listed)
+    changed = Item.objects.filter(id__in=[each.id for each in items])
+    changed.update(is_listed=is_listed)
+    reindex(changed)

@@ -19,7 +19,8 @@ class Item(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     kind = models.CharField(max_length=5, choices=Kind)
     name = models.CharField(max_length=80)
-    description = models.TextField(help_text="This, and the two types, are those of its current version.")
+    description = models.TextField(help_text="This, its details and its types are those of its current version.")
+    details = models.TextField(blank=True, help_text="More words to find it by.")
     takes = models.CharField(max_length=80, blank=True, db_index=True)
     gives = models.CharField(max_length=80, blank=True, db_index=True, help_text="A Honey gives itself.")
     current = models.ForeignKey(
@@ -61,7 +62,7 @@ class Version(models.Model):
         return f"{self.item.project.slug}/{self.item.name}@{self.number}"
 
 
-class Shelf(TenantModel):
+class Stock(TenantModel):
     """The release that a project's items were last taken from. A project that publishes none has no row."""
 
     release = models.OneToOneField(Release, models.CASCADE, related_name="+")
