@@ -74,7 +74,9 @@ def _step(app: App, dance: Json, step: Step) -> Json:
     elif alias == QUEEN:
         compiled |= {"kind": "queen", "input": "ManageDanceHoney"}
     elif alias in CALLS:
-        compiled |= {"kind": "call", "waits": CALLS[alias].waits, "with": parse(step.get("with", {}))}
+        call = CALLS[alias]
+        compiled |= {"kind": "call", "waits": call.waits, "with": parse(call.prepared(step.get("with", {})))}
+        compiled |= {"gives": named} if (named := call.result_type(step)) else {}
     elif is_store_step(alias) and app.collections:
         collection = step["with"]["collection"]
         compiled |= {"kind": "store", "collection": collection, "recordType": app.collections[collection]}

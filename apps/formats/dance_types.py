@@ -50,7 +50,8 @@ class DanceTypes:
             instances = list_of(record(danceName=STRING, instanceId=STRING))
             return record(instanceId=STRING, count=INTEGER, instances=instances) | {"required": []}
         if alias in CALLS:
-            return CALLS[alias].gives
+            named = CALLS[alias].result_type(step)
+            return self.types.named(named) if named else CALLS[alias].gives
         if alias in ("store.update", "store.remove"):
             return record(count=INTEGER)
         if alias == "store.find":
@@ -65,6 +66,8 @@ class DanceTypes:
         seen = {self.dance.get("input")}
         for step in (self.steps[name] for name in done):
             seen |= {*self.app.received_by(step), self.callee(step).get("output")}
+            if step.get("alias") in CALLS:
+                seen.add(CALLS[step["alias"]].result_type(step))
             if "onFail" in step:
                 seen.add("ErrorHoney")
         return honey in seen

@@ -1,7 +1,7 @@
 """The steps that an example may take, and the checks that need no app to run."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, datetime
 
 from apps.formats.app import Step
@@ -41,7 +41,24 @@ def people_in(example: Json) -> list[str]:
 
 
 def _variables(step: Step) -> list[str]:
-    return [name for value in step.values() if isinstance(value, str) for name in VARIABLE.findall(value)]
+    return [name for text in _texts(step) for name in VARIABLE.findall(text)]
+
+
+def _texts(value: Json) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+
+
+def filled(value: Json, known: Mapping[str, str]) -> Json:
+    """With what has been remembered in place of each variable."""
+    if isinstance(value, dict):
+        return {key: filled(item, known) for key, item in value.items()}
+    if isinstance(value, list):
+        return [filled(item, known) for item in value]
+    return VARIABLE.sub(lambda found: known[found[1]], value) if isinstance(value, str) else value
 
 
 def checks_something(example: Json) -> bool:

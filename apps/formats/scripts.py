@@ -13,6 +13,8 @@ _PLACE = re.compile(r"%\((\w+)\)s")
 _NAMES = ("who", "other")
 _QUOTED = '[^“”"]*'
 _VALUES = {"sentence": ".+", "count": r"\d{1,12}(?:\.\d+)?"} | dict.fromkeys(_NAMES, r'[^\s“”"]+?')
+# A document cannot be rebuilt from its words, so such a line is understood only while it is left alone.
+_VALUES |= dict.fromkeys(("replies", "delivers"), "(?!)") | {"failsWith": "[45][0-9][0-9]"}
 _WEEK = 604_800_000
 # Marks that people type for one another.
 _ALIKE = ("'’", '“”"「」', ",，", ":：", "(（", ")）")
@@ -70,6 +72,8 @@ def _step(text: str) -> Step | None:
     for verb, template in sentences.step_templates().items():
         if found := _read(template, text):
             said = {key: re.sub(r"‹([^‹›]+)›", r"${\1}", value) for key, value in (found | extras).items()}
+            if verb == "failsWith":
+                return said | {verb: int(said[verb])}
             return said if verb in said else said | {verb: True}
     return None
 

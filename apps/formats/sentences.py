@@ -87,6 +87,7 @@ def step_endings() -> dict[str, tuple[str, str]]:
     """For each field that any step may have: its template, and the place in it for the field's value."""
     return {
         "near": (_("%(sentence)s next to “%(near)s”"), "near"),
+        "path": (_("%(sentence)s, at “%(path)s”"), "path"),
         "on": (_("%(sentence)s, on a copy of %(other)s's page"), "other"),
     }
 
@@ -99,7 +100,8 @@ def step_sentence(step: Step) -> str:
     verb = verb_of(step)
     if verb == "wait":
         return waiting() % {"duration": duration(int(step["wait"]))}
-    said = {key: VARIABLE.sub(r"‹\1›", value) for key, value in step.items() if isinstance(value, str)}
+    texts = {key: value if isinstance(value, str) else plain_value(value) for key, value in step.items()}
+    said = {key: VARIABLE.sub(r"‹\1›", text) for key, text in texts.items()}
     sentence = step_templates()[verb] % said
     for key, (template, place) in step_endings().items():
         sentence = template % {"sentence": sentence, place: said[key]} if key in step else sentence

@@ -6,7 +6,7 @@ from itertools import count
 from apps.formats.app import App, Step
 from apps.formats.capabilities import PERMISSION_FOR
 from apps.formats.compiler import browser_bundle, server_bundle
-from apps.formats.examples import VARIABLE, people_in, role_in, start_time, verb_of
+from apps.formats.examples import filled, people_in, role_in, start_time, verb_of
 from apps.formats.files import Json
 from apps.formats.sentences import step_sentence
 from apps.gate.dom import StepFailed, holds_words, parts_near, tidy
@@ -31,10 +31,7 @@ class Player:
         self._borrowed_ids = count(-1, -1)
 
     def play(self, written: Step) -> None:
-        step = {
-            key: VARIABLE.sub(lambda found: self._known[found[1]], value) if isinstance(value, str) else value
-            for key, value in written.items()
-        } | {key: written[key] for key in ("who", "on", "as") if key in written}
+        step = filled(written, self._known) | {key: written[key] for key in ("who", "on", "as") if key in written}
         verb = verb_of(step)
         # A copy outlasts steps that only look, so that a form on it can be filled and then sent.
         if verb in ("wait", "reloads", "leaves") or (verb in _USES and "on" not in step):

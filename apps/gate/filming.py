@@ -28,8 +28,8 @@ from apps.sandbox.guest import Guest, KernelFault
 
 MOST_SCENES = 40
 MOST_STRIP_BYTES, MOST_FILM_BYTES = 2_000_000, 10_000_000
-_PREPARING = ("fill", "choose", "lags")
-_DECISIVE = ("press", "wait", "reloads", "leaves")
+_PREPARING = ("replies", "failsWith", "fill", "choose", "lags")
+_DECISIVE = ("press", "delivers", "wait", "reloads", "leaves")
 
 
 def scenes_of(steps: list[Step]) -> list[list[Step]]:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -15,7 +16,7 @@ def meaning(example):
 
 
 def test_every_sample_example_is_read_back_from_its_sentences():
-    plain = [each for each in EXAMPLES if '\\"' not in json.dumps(each)]
+    plain = [each for each in EXAMPLES if not re.search(r'\\"|"(replies|delivers)":', json.dumps(each))]
     assert len(plain) > 35
     assert [meaning(read_script("\n".join(script_of(each)))) for each in plain] == [meaning(each) for each in plain]
 

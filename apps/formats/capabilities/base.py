@@ -1,6 +1,6 @@
 """What a capability adds to the format. Each is one entry of a plan's `permissions`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar
 
@@ -20,6 +20,14 @@ class Call:
     gives: Json = field(default_factory=record)
     waits: bool = False
     """Its step waits, and the result comes back as `__Result__` Honey."""
+    typed_by: str | None = None
+    """A field of `with` that may name a Honey, which is then the type of the result."""
+    prepared: Callable[[Json], Json] = dict
+    """Rewrites `with` before it is compiled."""
+
+    def result_type(self, step: Json) -> str | None:
+        named = step["with"].get(self.typed_by) if isinstance(step.get("with"), dict) else None
+        return named if isinstance(named, str) else None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,10 @@
 """What examples run against in place of microphones, mail and the internet."""
 
 from apps.gate.fakes.base import Fake
+from apps.gate.fakes.outside import Senders, Services
 
-FAKES: dict[str, type[Fake]] = {}
+FAKES: dict[str, type[Fake]] = {
+    "http": Services,
+    "webhooks": Senders,
+}
 """By permission."""

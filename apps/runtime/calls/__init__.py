@@ -1,8 +1,9 @@
 """The server's half of each System Bee that needs a permission."""
 
-from apps.runtime.calls import crypto
+from apps.runtime.calls import crypto, outside
 from apps.runtime.calls.base import Handler
 
 HANDLERS: dict[str, Handler] = {
     **crypto.HANDLERS,
+    **outside.HANDLERS,
 }

@@ -25,5 +25,6 @@ export function makeCall(stepper, branch, step, given) {
 
 export function endCall(stepper, branch, { error, result }) {
   if (error) throw new Failure(error.code, error.message, error.detail);
-  return stepper.succeed(branch, admit(`${stepper.stepOf(branch).alias} gives`, result ?? {}));
+  const { alias, gives } = stepper.stepOf(branch);
+  return stepper.succeed(branch, admit(gives ?? `${alias} gives`, result ?? {}), gives);
 }
