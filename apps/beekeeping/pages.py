@@ -45,7 +45,8 @@ def _plan(app: App) -> Json:
         }
         for name, example in app.all("example").items()
     ]
-    return app.plan | {"actions": list(app.plan["actions"].values()), "data": data, "examples": examples}
+    said = {"actions": list(app.plan["actions"].values()), "permissions": sentences.permissions(app)}
+    return app.plan | said | {"data": data, "examples": examples}
 
 
 def _release(release: Release, app: App, progress: Progress) -> Json:
