@@ -9,6 +9,7 @@ urlpatterns = [
     path("language/", choose_language, name="language"),
     path("words.js", JavaScriptCatalog.as_view(packages=["apps.hives"]), name="words"),
     path("accounts/data/", include("apps.personal.urls")),
+    path("", include("apps.mail.urls")),
     path("accounts/", include("apps.accounts.urls")),
     path("beekeeping/waiting/", waiting_now, name="waiting"),
     path("beekeeping/", beekeeping.urls),

@@ -16,6 +16,7 @@ from apps.api.resources import (
     governance,
     guards,
     guests,
+    mail,
     me,
     moderation,
     nectar,
@@ -31,6 +32,7 @@ from apps.api.schema import schema_view
 _RESOURCES = (
     site,
     me,
+    mail,
     devices,
     projects,
     guests,

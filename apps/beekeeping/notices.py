@@ -5,7 +5,6 @@ from contextlib import suppress
 from datetime import timedelta
 from smtplib import SMTPRecipientsRefused
 
-from allauth.account.models import EmailAddress
 from django.conf import settings
 from django.core.cache import cache
 from django.core.mail import send_mail
@@ -17,6 +16,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import User
 from apps.beekeeping.waiting import operators_queue, owners_step
 from apps.dashboard.models import Standing
+from apps.mail.consents import address_of
 from apps.projects.models import Membership, Project
 from apps.projects.scope import across_projects
 from apps.swarm.steps import FOR_THE_OWNER
@@ -27,8 +27,7 @@ _MOST_A_SWEEP = 20
 
 
 def _address_of(person: User) -> str | None:
-    verified = EmailAddress.objects.filter(user=person, primary=True, verified=True)
-    return verified.values_list("email", flat=True).first() if person.wants_mail and person.is_active else None
+    return address_of(person) if person.wants_mail else None
 
 
 def _send(person: User, lines: list[str], page: str) -> None:

@@ -91,6 +91,8 @@ class World:
 
     def _open(self, name: str, query: Json) -> None:
         self.pages[name] = Page(self._browser, self.people[name], self._random.randbytes(4).hex(), query)
+        for fake in self.fakes.values():
+            fake.opened(self.pages[name])
 
     def _join(self, name: str, query: Json) -> None:
         self._open(name, query)

@@ -21,6 +21,8 @@ class Quotas:
     waiting_honey: int = 5_000
     sockets: int = 2_000
     honey_a_second: int = 300
+    emails_a_day: int = 1_000
+    emails_to_one_person_a_day: int = 20
 
 
 @cache

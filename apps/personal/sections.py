@@ -32,6 +32,7 @@ SECTIONS = {
     "notes": Section("board.Note", "by", ("at", "kind"), (OF_THE_PROJECT, "text")),
     "decisions": Section("governance.Decision", "by", ("at", "kind"), (OF_THE_PROJECT, "subject", "reason")),
     "decisions_about_you": Section("governance.Decision", "about", ("at", "kind"), (OF_THE_PROJECT, "subject")),
+    "app_email": Section("mail.Consent", "person", ("given", "withdrawn", OF_THE_PROJECT)),
     "reports": Section("moderation.Report", "by", ("created", "kind", "text", "is_open"), (OF_THE_PROJECT,)),
     "autopilot": Section(
         "autopilot.Autopilot", "by", ("service", "role_models", "token_budget", "money_budget"), (OF_THE_PROJECT,)

@@ -45,6 +45,7 @@ INSTALLED_APPS = [
     "apps.governance",
     "apps.beehub",
     "apps.hives",
+    "apps.mail",
     "apps.releases",
     "apps.draws",
     "apps.cells",

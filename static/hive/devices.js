@@ -11,7 +11,9 @@
  * @property {(message: object) => void} toFrame
  * @property {(name: string, value: any) => void} show adds a field to the screen's payload, and redraws
  */
-const LOADERS = {};
+const LOADERS = {
+  email: () => import("./devices/email.js"),
+};
 
 export class Devices {
   constructor(tab) {

@@ -130,7 +130,7 @@ async function start() {
     addEventListener("message", ({ source, data }) => {
       if (source !== frame.contentWindow) return;
       if (data.type === "ready") resolve();
-      else if (data.type === "link") followLink(String(data.href), setup);
+      else if (data.type === "link" && data.href !== "#allow-email") followLink(String(data.href), setup);
       else if (data.type === "act") {
         tab.acts += 1;
         tab.push({ ...data.event, kind: "act" });

@@ -24,6 +24,8 @@ COUNTERPARTS = {
     "my_projects": "api_projects",
     "project_now": "api_project_events",
     "account": "api_me",
+    "emailing_apps": "api_consents api_consent",
+    "unsubscribe": "api_consent",
     "personal_data": "api_own_data",
     "personal_export": "api_own_data",
     "create": "api_projects",
@@ -84,6 +86,7 @@ ONLY_ON_PAGES = {
         r"(live|preview)(_bundle)?|pane|frame|engine|words|beekeeping:together"
     ),
     "A program can run the gate itself before it answers": "lend_trial",
+    "No program may agree to email for a person": "app_email",
     "It only clears a cookie": "guest_leave",
     "A program says Accept-Language": "language",
     "It only leads to another page": "beekeeping:app_list",

@@ -63,6 +63,9 @@ PAGES = {
     **_rows("GET", (_MEMBERS, _ALL), "bee_for"),
     **_rows("POST", WORKERS, "bee_for lease"),
     **_rows("GET", APP_USERS, "live live_bundle"),
+    # Only of an app that may email, or by a link from one. tests/capabilities has those cases.
+    **_rows("GET POST", NOBODY, "app_email unsubscribe"),
+    **_rows("GET POST", SIGNED_IN, "emailing_apps"),
     **_rows("GET", MEMBERS, "preview preview_bundle pane"),
 }
 BEEKEEPING = {
@@ -110,7 +113,8 @@ API = {
     **_rows("GET", ANYONE, "api_docs api_schema api_site api_directory api_workers api_feed api_events"),
     **_rows("GET", ANYONE, "api_models"),
     **_rows("GET PUT", SIGNED_IN, "api_me"),
-    **_rows("GET", SIGNED_IN, "api_waiting"),
+    **_rows("GET", SIGNED_IN, "api_waiting api_consents"),
+    **_rows("DELETE", SIGNED_IN, "api_consent"),
     **_rows("GET", ANYONE, "api_nectar"),
     **_rows("GET", SIGNED_IN, "api_my_nectar"),
     **_rows("GET", NOBODY, "api_contributor"),

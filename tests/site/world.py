@@ -97,6 +97,7 @@ class World:
             "kind": "live",
             "release": hive.release_id,
             "number": 1,
+            "app": "another",
             "example": "blank",
             "feature": "1",
             "answer": build.rows(Answer)[2].id,

@@ -31,6 +31,7 @@ def account_tabs(request: HttpRequest) -> list[tuple[str, str, bool]]:
     tabs = [
         (_("Account"), "account", True),
         (_("Email"), "account_email", settings.HAS_MAIL),
+        (_("Email from apps"), "emailing_apps", settings.HAS_MAIL),
         (_("Password"), "account_change_password" if has_password else "account_set_password", True),
         (_("Two-step sign-in"), "mfa_index", True),
         ("GitHub", "socialaccount_connections", settings.HAS_GITHUB),

@@ -1,9 +1,11 @@
 """What examples run against in place of microphones, mail and the internet."""
 
 from apps.gate.fakes.base import Fake
+from apps.gate.fakes.email import Mailboxes
 from apps.gate.fakes.outside import Senders, Services
 
 FAKES: dict[str, type[Fake]] = {
+    "email": Mailboxes,
     "http": Services,
     "webhooks": Senders,
 }

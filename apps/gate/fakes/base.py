@@ -28,5 +28,8 @@ class Fake:
         """Raises StepFailed."""
         raise NotImplementedError
 
+    def opened(self, page: Page) -> None:
+        """The page has yet to run."""
+
     def hear(self, page: Page, message: Json) -> None:
         """The server has sent this to the page."""

@@ -55,7 +55,7 @@ function press(event) {
   if (link || button) event.preventDefault();
   if (link?.hasAttribute("href") && !own) {
     const href = link.getAttribute("href");
-    if (href.startsWith("#") && href !== "#signin") document.getElementById(href.slice(1))?.scrollIntoView();
+    if (/^#(?!signin$|allow-email$)/.test(href)) document.getElementById(href.slice(1))?.scrollIntoView();
     else toShell({ type: "link", href });
   } else fire(target, "onClick");
 }

@@ -1,0 +1,1 @@
+"""Email from apps: who has agreed to it, and sending it."""
