@@ -84,6 +84,26 @@ def relays() -> list[str]:
     return [each.rstrip("/") for each in given]
 
 
+def ice_urls(variable: str, scheme: str) -> list[str]:
+    """A browser makes no connection at all if one of them is malformed."""
+    given = os.environ.get(variable, "").lower().replace(",", " ").split()
+    transport = r"(?:\?transport=(?:udp|tcp))?" if scheme == "turn" else ""
+    pattern = rf"{scheme}s?:(?:[a-z0-9][a-z0-9.-]*|\[[0-9a-f:]+\])(?::([0-9]{{1,5}}))?{transport}"
+    if not all((match := re.fullmatch(pattern, each)) and 0 < int(match[1] or 1) < 65536 for each in given):
+        message = _("%(name)s must list addresses like %(scheme)s:voice.example:3478.", name=variable, scheme=scheme)
+        raise ImproperlyConfigured(message)
+    return given
+
+
+def turn() -> tuple[list[str], str, bool]:
+    """The TURN servers, the secret that they share with Waggle, and whether all sound must pass through them."""
+    urls, secret = ice_urls("WAGGLE_TURN_URLS", "turn"), token("WAGGLE_TURN_SECRET")
+    always = choice("WAGGLE_TURN_ONLY", ["on", "off"], "off") == "on"
+    if (urls or secret or always) and not (urls and secret):
+        raise ImproperlyConfigured(_("A TURN server needs both WAGGLE_TURN_URLS and WAGGLE_TURN_SECRET. Set them."))
+    return urls, secret, always
+
+
 def proxies() -> list[IPv4Network | IPv6Network]:
     given = os.environ.get("WAGGLE_PROXIES", "").replace(",", " ").split() or ["127.0.0.1", "::1"]
     with suppress(ValueError):

@@ -26,7 +26,7 @@ class Line:
 
 
 def _action(app: App, dance: str) -> str:
-    return str(legible(app.plan["actions"].get(dance, dance)))
+    return str(legible(app.action(dance) or dance))
 
 
 def _moment(segment: Json) -> datetime:
@@ -42,6 +42,8 @@ def _reason(code: str) -> str:
         "terminated": _("It was stopped."),
         "invalid": _("Something was not in the expected form."),
         "too_large": _("Something was too large."),
+        "full": _("There was no room."),
+        "not_in_room": _("The person was in no voice room."),
         "quota": _("The app had reached one of its limits."),
         **dict.fromkeys(("crashed", "limit", "no_value"), _("The app has a fault here.")),
     }
@@ -71,7 +73,7 @@ def _lines(app: App, segment: Json) -> Iterator[Line]:
             sentence = _("Begins: %(action)s") if "opens" in entry else _("Is stopped: %(action)s")
             yield Line(sentence % {"action": _action(app, entry["dance"])}, "child", entry["depth"], [])
             continue
-        steps = app.dances.get(entry["dance"], {}).get("steps", [])
+        steps = (app.dances | app.supplied("dances")).get(entry["dance"], {}).get("steps", [])
         text = next((step["description"] for step in steps if step["id"] == entry["step"]), entry["step"])
         notes = [_reason(entry["code"])] if "code" in entry else [_("It waits here.")] if entry.get("waits") else []
         notes += [translated(entry["detail"])] if "detail" in entry else []
@@ -111,4 +113,5 @@ def diagrams(run: RunHistory) -> list[Diagram]:
     states: dict[str, dict[str, str]] = {run.last["dance"]: {}}
     for entry in (entry for segment in run.segments for entry in segment["steps"] if "step" in entry):
         states.setdefault(entry["dance"], {})[entry["step"]] = _state(entry)
-    return [draw(_action(app, name), legible(app.dances[name]), states[name]) for name in states if name in app.dances]
+    dances = app.dances | app.supplied("dances")
+    return [draw(_action(app, name), legible(dances[name]), states[name]) for name in states if name in dances]

@@ -105,6 +105,15 @@ class App:
     def capabilities(self) -> list[Capability]:
         return [each for name, each in CAPABILITIES.items() if name in self.plan.get("permissions", [])]
 
+    def supplied(self, part: str) -> dict[str, Json]:
+        """One part of its capabilities' Supplies."""
+        return {name: value for each in self.capabilities for name, value in getattr(each.supplies(), part).items()}
+
+    def action(self, dance: str) -> str:
+        """A Dance's sentence, or nothing if the app no longer has it."""
+        supplied = {name: each["description"] for name, each in self.supplied("dances").items()}
+        return str((self.plan["actions"] | supplied).get(dance, ""))
+
     @property
     def schemas(self) -> dict[str, Json]:
         own = {name: honey["schema"] for name, honey in self.all("honey").items()} | BUILT_IN

@@ -170,8 +170,12 @@ def server_bundle(app: App) -> Bundle:
         if any(_reads_user(in_browser[each]) for each in reach(passes_to, [name]))
         for honey in _takes(app, dance)
     }
-    return _side(app, "server") | {
-        "access": app.plan.get("data", {}),
+    bundle = _side(app, "server")
+    bundle["types"] |= {name: compile_validator(schema) for name, schema in app.supplied("honey").items()}
+    bundle["dances"] |= {name: _dance(app, dance) for name, dance in app.supplied("dances").items()}
+    return bundle | {
+        "access": app.plan.get("data", {}) | app.supplied("access"),
+        "suppliedFeeds": {name: _feed(feed) for name, feed in app.supplied("feeds").items()},
         "collections": app.collections,
         "feeds": _feeds(app),
         "seeds": app.all("seed"),

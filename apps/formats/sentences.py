@@ -145,7 +145,7 @@ def exceptions(app: App) -> list[str]:
         "store.update": _("change “%(name)s”"),
         "store.remove": _("remove from “%(name)s”"),
     }
-    sentences = permissions(app)
+    sentences = permissions(app) + [said for each in app.capabilities for said in each.exceptions(app)]
     for name, dance in app.dances.items():
         action = app.plan["actions"][name]
         if dance.get("log") == "detail":

@@ -44,7 +44,7 @@ SYSTEM_BEES = {
     "page.set": SystemBee(_BROWSER),
     "page.notice": SystemBee(_BROWSER, ("message",)),
 }
-for _alias, _call in CALLS.items():
+for _alias, _call in ((alias, call) for alias, call in CALLS.items() if not call.is_waggles):
     _required = tuple(_call.takes["required"])
     _optional = tuple(name for name in _call.takes["properties"] if name not in _required)
     SYSTEM_BEES[_alias] = SystemBee((_call.side,), _required, _optional)

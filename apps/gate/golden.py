@@ -28,7 +28,7 @@ Key = tuple[str, str]
 
 def take_sentence(app: App, take: Json) -> str:
     """What was done, as a clause."""
-    actions = [app.plan["actions"].get(trace["dance"]) for trace in take["then"]["traces"]]
+    actions = [app.action(trace["dance"]) for trace in take["then"]["traces"]]
     action = next(filter(None, actions), None) or spoken(take.get("honey", {}).get("type", "").removesuffix("Honey"))
     given = take.get("honey", {}).get("payload")
     if isinstance(given, dict):

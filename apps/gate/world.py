@@ -7,6 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from apps.formats.capabilities import PERMISSION_FOR
+from apps.formats.capabilities.base import is_supplied
 from apps.formats.files import Json
 from apps.gate.dom import StepFailed
 from apps.gate.fakes import FAKES
@@ -113,6 +114,7 @@ class World:
         hive = Hive(self.program, self.storage, counter=self.storage.counter, entropy=self._random.randbytes)
         act(hive)
         commit = hive.commit()
+        commit.traces = [trace for trace in commit.traces if not is_supplied(trace["dance"])]
         self.storage.save(commit)
         self.traces += commit.traces
         self._errands += commit.errands
@@ -163,7 +165,7 @@ class World:
     def settle(self) -> None:
         """Let every page and the server finish all that they can do without the clock moving."""
         for _round in range(_MOST_ROUNDS):
-            busy = self._run_errands()
+            busy = any([self._run_errands(), *(fake.settle() for fake in self.fakes.values())])
             if self.storage.runs_due(self.now, 1):
                 busy = True
                 self._work(lambda hive: hive.wake(self.now, 100))

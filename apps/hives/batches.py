@@ -21,7 +21,7 @@ from apps.hives.statements import Pending
 from apps.hives.storage import DatabaseStorage
 from apps.runtime import hive as runtime
 from apps.runtime.storage import Allowance, Commit, Run
-from apps.runtime.takes import entropy_from, take_of
+from apps.runtime.takes import entropy_from, is_worth_a_take, take_of
 
 BATCH = 100
 BATCH_SECONDS = 0.05
@@ -46,6 +46,7 @@ def run_batch(hive: Hive, items: Sequence[Pending], timers: int) -> int:
     """Run up to `timers` due runs, then the Honey while there is time. Returns how many Honey ran."""
     program, storage = compiled(hive.project_id, hive.release_id).program, _TimedStorage(hive)
     allowance = Allowance(max(0, quotas().records - hive.records), max(0, quotas().waiting_runs - hive.runs))
+    allowance = allowance._replace(voices=quotas().people_in_voice_rooms)
     if seed := takes.seed_for(hive):
         # A take is one Honey or one timer.
         items, timers = ([], 1) if timers else (items[:1], 0)
@@ -72,7 +73,7 @@ def run_batch(hive: Hive, items: Sequence[Pending], timers: int) -> int:
     with transaction.atomic(savepoint=False) if seed else nullcontext():
         save_commit(hive, commit, handled=handled, woke=now if timers else None)
         envelope = runtime.Envelope(**items[0].envelope) if seed and items else None
-        if seed and (envelope is None or program.takes(envelope.honey["type"])):
+        if seed and (envelope is None or is_worth_a_take(program, envelope)):
             takes.keep(hive, take_of(now, seed, envelope, commit))
     return len(handled)
 

@@ -22,6 +22,7 @@ from apps.hives.faults import BROWSER_PLACES, note_browser_fault
 from apps.hives.intake import Intake, intake_for
 from apps.hives.programs import compiled
 from apps.hives.quotas import Meter
+from apps.hives.relays import relays_for
 from apps.hives.rooms import RELOAD, Room, Seat, room_for
 from apps.projects.scope import in_projects
 from apps.runtime.audience import Viewer
@@ -118,6 +119,8 @@ class TabConsumer(AsyncWebsocketConsumer):
                     self.room and 0 <= number < _LARGEST_NUMBER
                 ):
                     await self._post(number, {"type": name[:100], "payload": payload})
+                case {"type": "relays"} if self.room:
+                    await self._name_relays()
                 case {"type": "fault", "place": place, "error": str(error)} if self.room and place in BROWSER_PLACES:
                     await self._note_fault(place, error)
                 case _:
@@ -130,7 +133,7 @@ class TabConsumer(AsyncWebsocketConsumer):
             self.closing = True
             return
         program = await in_database(lambda: compiled(hive.project_id, hive.release_id).program)
-        tracked = program.takes("__Joined__") or program.takes("__Left__")
+        tracked = any(map(program.takes, presence.HONEY))
         # A coming or going cannot be refused, so a full inbox keeps people out instead.
         if tracked and await in_database(inbox.is_full, hive):
             await self.send(
@@ -144,7 +147,7 @@ class TabConsumer(AsyncWebsocketConsumer):
             await self.send(json.dumps(RELOAD))
             await self.hang_up()
             return
-        presence_id = await in_database(presence.arrive, hive, user) if tracked else None
+        presence_id = await in_database(presence.arrive, hive, user, tab) if tracked else None
         self.seat = Seat(self, presence_id, since, session, self.admission.real_user)
         self.viewer, self.room = Viewer(user, tab), room_for(hive, program)
         self.room.enter(self.viewer, self.seat)
@@ -157,6 +160,12 @@ class TabConsumer(AsyncWebsocketConsumer):
             await self.tell({"kind": "reply", "id": number, "error": reason})
         if reason or not self.intake.offer(envelope, self):
             await self._count_idle_frame()
+
+    async def _name_relays(self) -> None:
+        hive, person = self.admission.hive, self.admission.user["id"]
+        relays = await in_database(relays_for, hive, person, to_tab(person, self.viewer.tab))
+        await self.tell({"kind": "relays", "settings": relays})
+        await self._count_idle_frame()
 
     async def _note_fault(self, place: str, error: str) -> None:
         if place not in self.faulty:

@@ -238,6 +238,7 @@ class OpenTab(HiveRow):
 
     user_id = models.CharField(max_length=64)
     user = JsonText()
+    tab = models.CharField(max_length=32, default="")
     expires = models.DateTimeField(db_index=True)
 
     class Meta:

@@ -1,4 +1,7 @@
-"""Sends `__Joined__` when a person's first tab opens, and `__Left__` a moment after their last one closes."""
+"""Sends `__Joined__` when a person's first tab opens, and `__Left__` a moment after their last one closes.
+
+A tab of someone who is in a voice room is seen off by itself too, since only one of their tabs holds their seat.
+"""
 
 from collections.abc import Collection
 from datetime import timedelta
@@ -6,11 +9,16 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from apps.formats.capabilities.voice import DROPPED
 from apps.formats.files import Json
 from apps.hives.inbox import post
 from apps.hives.models import Hive, OpenTab
+from apps.hives.storage import DatabaseStorage
+from apps.runtime.calls.voice import seat_of
 from apps.runtime.hive import Envelope
+from apps.runtime.storage import to_tab
 
+HONEY = ("__Joined__", "__Left__", DROPPED)
 # Long enough to reload a page without seeming to leave.
 GRACE = timedelta(seconds=2)
 LEASE = timedelta(seconds=30)
@@ -21,13 +29,13 @@ def _lock(hive: Hive) -> None:
 
 
 @transaction.atomic
-def arrive(hive: Hive, user: Json) -> int:
+def arrive(hive: Hive, user: Json, tab: str) -> int:
     _lock(hive)
     if not OpenTab.objects.filter(hive=hive, user_id=user["id"]).exists():
         post(hive, Envelope({"type": "__Joined__", "payload": {}}, user))
     expires = timezone.now() + LEASE
     return OpenTab.objects.create(
-        project_id=hive.project_id, hive=hive, user_id=user["id"], user=user, expires=expires
+        project_id=hive.project_id, hive=hive, user_id=user["id"], user=user, tab=tab, expires=expires
     ).id
 
 
@@ -42,5 +50,9 @@ def see_off(hive: Hive) -> None:
     gone = list(tabs.filter(expires__lte=timezone.now()))
     tabs.filter(id__in=[tab.id for tab in gone]).delete()
     people = {tab.user_id: tab.user for tab in gone}
-    for user_id in people.keys() - set(tabs.filter(user_id__in=people).values_list("user_id", flat=True)):
+    staying = set(tabs.filter(user_id__in=people).values_list("user_id", "tab"))
+    for user_id, tab in {(each.user_id, each.tab) for each in gone} - staying:
+        if seat_of(DatabaseStorage(hive), user_id):
+            post(hive, Envelope({"type": DROPPED, "payload": {}}, people[user_id], to_tab(user_id, tab)))
+    for user_id in people.keys() - {user_id for user_id, _tab in staying}:
         post(hive, Envelope({"type": "__Left__", "payload": {}}, people[user_id]))

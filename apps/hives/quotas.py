@@ -23,6 +23,7 @@ class Quotas:
     honey_a_second: int = 300
     emails_a_day: int = 1_000
     emails_to_one_person_a_day: int = 20
+    people_in_voice_rooms: int = 200
 
 
 @cache

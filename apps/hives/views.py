@@ -56,7 +56,8 @@ def _shell(admission: Admission) -> dict[str, Json]:
         "engine": engine_urls(),
         "signIn": reverse("account_login"),
     }
-    return {"project": admission.project, "name": legible(plan["name"]), "kind": hive.kind, "setup": setup}
+    app = {"name": legible(plan["name"]), "permissions": plan.get("permissions", [])}
+    return app | {"project": admission.project, "kind": hive.kind, "setup": setup}
 
 
 def _may_ask_for_changes(admission: Admission) -> bool:

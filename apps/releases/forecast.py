@@ -154,7 +154,7 @@ def _runs(hive: Hive, old: Compiled, new: Compiled) -> Iterator[str]:
             "%(n)s actions that are under way are stopped, because something that they use changes: “%(what)s”.",
             n,
         )
-        yield _counted(sentence, n, what=old.app.plan["actions"][dance].rstrip("."))
+        yield _counted(sentence, n, what=old.app.action(dance).rstrip("."))
     if n := len(waiting) - len(ending):
         sentence = ngettext(
             "%(n)s action that is under way carries on.", "%(n)s actions that are under way carry on.", n

@@ -34,7 +34,7 @@ class Viewer:
 
 class Audience:
     def __init__(self, bundle: Bundle) -> None:
-        self._specs: dict[str, Json] = bundle["feeds"]
+        self._specs: dict[str, Json] = bundle["feeds"] | bundle.get("suppliedFeeds", {})
         self._access: dict[str, Json] = bundle["access"]
         self._links = {
             (rule["via"], rule["own"])

@@ -206,7 +206,7 @@ class Hive:
         """An outcome that can be kept, and the answers that the kernel was given. It completes `request`."""
         entropy, number = self._entropy(28), previous.number if previous else None
         request |= {"seed": int.from_bytes(entropy[16:20]), "nonce": entropy[20:].hex()}
-        people, room = request["people"], self._allowance.records
+        people, room = request["people"], self._allowance
         host = SegmentHost(self._program, self._overlay, people, number, entropy[:16], room, now, self._mocks)
         try:
             outcome = self._program.guest.call(op, now=now, host=host, **request)
@@ -218,6 +218,7 @@ class Hive:
         if not error:
             self._errands += [deed for deed in host.deeds if isinstance(deed, Errand)]
             self._outbox.messages += [deed for deed in host.deeds if isinstance(deed, Message)]
+            self._sent_here += [deed for deed in host.deeds if isinstance(deed, Envelope)]
             return outcome, host.answers
         host.restart()
         error["by"] = request.get("by") or next(iter(people), None)

@@ -12,9 +12,10 @@ from apps.formats.capabilities import PERMISSION_FOR
 from apps.formats.files import Json
 from apps.runtime.calls import HANDLERS
 from apps.runtime.calls.base import Calling, Refusal
+from apps.runtime.envelope import Envelope
 from apps.runtime.overlay import Overlay
 from apps.runtime.program import ANY_RUN, Program, claim_key
-from apps.runtime.storage import Errand, Message
+from apps.runtime.storage import Allowance, Errand, Message
 from apps.runtime.store import StoreStep
 from apps.wording import english
 
@@ -31,7 +32,7 @@ class SegmentHost:
     people: dict[str, Json]
     run: int | None
     secret: bytes
-    room: int
+    allowance: Allowance
     now: int
     mocks: Mocks | None = None
     answers: list[Json] = field(default_factory=list)
@@ -39,7 +40,7 @@ class SegmentHost:
 
     def __post_init__(self) -> None:
         self._start = self.overlay.mark()
-        self.deeds: list[Message | Errand] = []
+        self.deeds: list[Message | Errand | Envelope] = []
         """What System Bees have left for after the commit. The kernel never holds these, so it cannot forge one."""
         self._marks: list[tuple[int, int]] = []
         self._ids = 0
@@ -89,7 +90,8 @@ class SegmentHost:
         (step, as_app), mark = self._asker(question), self._mark()
         person = self.people[question["by"]] if question.get("by") else {"user": None, "tab": None}
         who = person["user"], person["tab"], as_app
-        calling = Calling(self.program, self.overlay, self.deeds, self.now, *who, question.get("call"), self._new_id)
+        means = question.get("call"), self._new_id, self.allowance
+        calling = Calling(self.program, self.overlay, self.deeds, self.now, *who, *means)
         try:
             if PERMISSION_FOR.get(step["alias"]) not in self.program.bundle["permissions"]:
                 raise Refusal("forbidden", english("This app has no permission to do that."))
@@ -106,7 +108,7 @@ class SegmentHost:
         user = None if as_app else self.people[question["by"]]["user"]
         collection, mark = step["collection"], self._mark()
         access = self.program.bundle["access"][collection]
-        reply = StoreStep(self.overlay, collection, access, user, self._new_id, self.room).run(
+        reply = StoreStep(self.overlay, collection, access, user, self._new_id, self.allowance.records).run(
             step["alias"], question["input"]
         )
         if "written" in reply:

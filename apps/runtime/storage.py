@@ -43,6 +43,8 @@ class Allowance(NamedTuple):
 
     records: int = 2**62
     runs: int = 2**62
+    voices: int = 2**62
+    """How many people its voice rooms may hold in all."""
 
 
 class Message(NamedTuple):

@@ -7,8 +7,11 @@ import hashlib
 from collections.abc import Callable
 from itertools import count
 
+from apps.formats.capabilities.base import is_supplied
+from apps.formats.capabilities.voice import SIGNAL
 from apps.formats.files import Json
 from apps.runtime.envelope import Envelope
+from apps.runtime.program import Program
 from apps.runtime.storage import Commit, to_tab
 
 
@@ -25,6 +28,7 @@ def what_came_of(commit: Commit) -> Json:
         "changes": [
             {"collection": each.collection, "id": each.record_id, "record": each.after and each.after.data}
             for each in commit.changes
+            if not is_supplied(each.collection)
         ],
         "notified": sorted(to for to, body in commit.messages if body["kind"] == "notification"),
         "traces": [
@@ -32,6 +36,11 @@ def what_came_of(commit: Commit) -> Json:
             for trace in commit.traces
         ],
     }
+
+
+def is_worth_a_take(program: Program, envelope: Envelope) -> bool:
+    """A voice signal changes nothing, and holds its sender's network addresses."""
+    return program.takes(envelope.honey["type"]) and envelope.honey["type"] != SIGNAL
 
 
 def take_of(now: int, seed: str, envelope: Envelope | None, commit: Commit) -> Json:

@@ -12,6 +12,7 @@
  * @property {(name: string, value: any) => void} show adds a field to the screen's payload, and redraws
  */
 const LOADERS = {
+  voice: () => import("./devices/voice.js"),
   email: () => import("./devices/email.js"),
 };
 

@@ -20,6 +20,8 @@ class Call:
     gives: Json = field(default_factory=record)
     waits: bool = False
     """Its step waits, and the result comes back as `__Result__` Honey."""
+    is_waggles: bool = False
+    """Only the Dances that Waggle supplies can call it."""
     typed_by: str | None = None
     """A field of `with` that may name a Honey, which is then the type of the result."""
     prepared: Callable[[Json], Json] = dict
@@ -37,6 +39,21 @@ class Verb:
     needs: tuple[str, ...] = ("who",)
     may: tuple[str, ...] = ()
     is_check: bool = False
+
+
+@dataclass(frozen=True)
+class Supplies:
+    """What Waggle adds to an app's server side, written as an app would write it. See `is_supplied`."""
+
+    dances: Mapping[str, Json] = field(default_factory=dict)
+    honey: Mapping[str, Json] = field(default_factory=dict)
+    feeds: Mapping[str, Json] = field(default_factory=dict)
+    access: Mapping[str, Json] = field(default_factory=dict)
+
+
+def is_supplied(name: str) -> bool:
+    """No file of an app can have such a name, and the kernel lets no Dance or screen send Honey of one."""
+    return name.startswith("__")
 
 
 class Capability:
@@ -58,6 +75,13 @@ class Capability:
     def sentences(self, app: "App") -> list[str]:
         """What the owner approves."""
         raise NotImplementedError
+
+    def exceptions(self, app: "App") -> list[str]:
+        """What the owner should know of its use by the Dances, before publishing."""
+        return []
+
+    def supplies(self) -> Supplies:
+        return Supplies()
 
     def step_templates(self) -> dict[str, str]:
         """The sentence for each verb."""

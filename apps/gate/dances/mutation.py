@@ -26,8 +26,8 @@ _WORK_FOR_SCENARIOS = 20_000
 _MOST_MUTANTS = 60
 _MOST_MADE = 2000
 _CHANGES_IN_A_SENTENCE = 8
-# Every example sets these off just by opening a page, mostly before there is anything for them to do.
-_PRESENCE = ("__Joined__", "__Left__")
+# Every example sets these off just by coming and going, mostly before there is anything for them to do.
+_PRESENCE = ("__Joined__", "__Left__", "__LeftRoom__")
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from itertools import accumulate
 
 from apps.formats.app import App, Step
+from apps.formats.capabilities.base import is_supplied
 from apps.formats.compiler import Bundle
 from apps.formats.files import Json
 from apps.gate.dances.metering import Budget, Exhausted, MeteredGuest, TabCall, Tabs
@@ -133,7 +134,9 @@ class Take:
 
 
 def _logging(bundle: Bundle, log: str) -> Bundle:
-    return bundle | {"dances": {name: dance | {"log": log} for name, dance in bundle["dances"].items()}}
+    """The Dances that Waggle supplies are not on trial."""
+    dances = {name: dance | {"log": "none" if is_supplied(name) else log} for name, dance in bundle["dances"].items()}
+    return bundle | {"dances": dances}
 
 
 def _listener(honey: str) -> Json:

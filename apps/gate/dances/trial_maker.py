@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from random import Random
 
-from apps.formats.app import is_system_honey
+from apps.formats.capabilities.base import is_supplied
 from apps.formats.files import Json
 from apps.gate.dances.instances import browser_segments
 from apps.gate.dances.rehearsal import Rehearsal
@@ -44,7 +44,7 @@ class TrialMaker:
         program = self._rehearsal.program
         types = [dance["input"] for dance in program.dances.values() if "input" in dance and "startedBy" in dance]
         types += sorted(honey for honey, waits in program.waits.items() if any(wait.sender for wait in waits))
-        types = [honey for honey in dict.fromkeys(types) if not is_system_honey(honey)]
+        types = [honey for honey in dict.fromkeys(types) if not is_supplied(honey)]
         types += filter(program.takes, ["__Joined__", "__Left__"])
         series = [self._for_server(honey) for honey in types] if self._moments else []
         series += [self._for_browser(honey, heard) for honey, heard in self._heard.items()]

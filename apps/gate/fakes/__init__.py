@@ -3,10 +3,12 @@
 from apps.gate.fakes.base import Fake
 from apps.gate.fakes.email import Mailboxes
 from apps.gate.fakes.outside import Senders, Services
+from apps.gate.fakes.voice import VoiceFake
 
 FAKES: dict[str, type[Fake]] = {
     "email": Mailboxes,
     "http": Services,
     "webhooks": Senders,
+    "voice": VoiceFake,
 }
 """By permission."""

@@ -31,5 +31,9 @@ class Fake:
     def opened(self, page: Page) -> None:
         """The page has yet to run."""
 
+    def settle(self) -> bool:
+        """Does what its devices would do by themselves. Returns whether there was anything."""
+        return False
+
     def hear(self, page: Page, message: Json) -> None:
         """The server has sent this to the page."""

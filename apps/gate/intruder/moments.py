@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from apps.formats.capabilities.base import is_supplied
 from apps.formats.files import Json
 from apps.gate.world import Turn, World, saved
 from apps.runtime.envelope import Envelope
@@ -60,7 +61,7 @@ class Moment:
         return [user["id"] for user in self.people.values()]
 
     def records(self, collection: str) -> list[Json]:
-        return [row.data for row in self.storage.rows.get(collection, {}).values()]
+        return [] if is_supplied(collection) else [row.data for row in self.storage.rows.get(collection, {}).values()]
 
     def after(self, commit: Commit) -> "Moment":
         return replace(self, storage=saved(self.storage, commit))

@@ -3,6 +3,7 @@
 import copy
 from random import Random
 
+from apps.formats.capabilities.base import is_supplied
 from apps.formats.files import Json
 from apps.gate.intruder.moments import Moment
 from apps.runtime.access import EVERYTHING, Grant, resolve, rules_for
@@ -29,7 +30,9 @@ class Server:
         # A Dance that keeps no log must still say here which steps it ran. The guest is shared.
         self.program = copy.copy(program)
         self.program.guest = program.guest
-        self.program.dances = {name: dance | {"log": "summary"} for name, dance in program.dances.items()}
+        self.program.dances = {
+            name: dance | {"log": "none" if is_supplied(name) else "summary"} for name, dance in program.dances.items()
+        }
         self.feeds: dict[str, Json] = program.bundle["feeds"]
         self.access: dict[str, Json] = program.bundle["access"]
         self.attempts = 0

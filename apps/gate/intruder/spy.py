@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from apps.formats.capabilities.base import is_supplied
 from apps.formats.files import Json
 from apps.formats.system_bees import STORE_READS
 from apps.gate.intruder.forgery import Forger
@@ -193,7 +194,7 @@ class Attempt:
     @cached_property
     def overreaches(self) -> list[Overreach]:
         found = []
-        for change in self.commit.changes:
+        for change in (each for each in self.commit.changes if not is_supplied(each.collection)):
             culprits = [ran for ran in self.as_app if self._writes(ran, change.collection)]
             culprits += [ran for ran in self.as_app if self._spec(ran).get("kind") in ("dance", "queen")]
             unchanged = change.before and change.after and change.before.data == change.after.data

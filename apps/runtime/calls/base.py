@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from apps.formats.files import Json
+from apps.runtime.envelope import Envelope
 from apps.runtime.overlay import Overlay
 from apps.runtime.program import Program
-from apps.runtime.storage import Errand, Message
+from apps.runtime.storage import Allowance, Errand, Message
 
 
 class Refusal(Exception):
@@ -23,7 +24,8 @@ class Calling:
 
     program: Program
     overlay: Overlay
-    deeds: list[Message | Errand]
+    deeds: list[Message | Errand | Envelope]
+    """An Envelope is delivered to the Hive itself."""
     now: int
     user: Json
     """None when the app itself acts."""
@@ -33,6 +35,7 @@ class Calling:
     call: str | None
     """What the `__Result__` must name, if the step waits."""
     new_id: Callable[[], str]
+    allowance: Allowance
 
 
 Handler = Callable[[Calling, Json], Json]

@@ -114,7 +114,7 @@ export function manage(stepper, branch, { action, danceName, instanceId, inputHo
   const { segment } = stepper;
   const { dances, instances } = segment.world;
   if (action === "list") {
-    let all = [...instances()];
+    let all = instances().filter((each) => !each.danceName.startsWith("__"));
     for (const { kind, id, run } of segment.effects) {
       if (kind === "spawn") all.push({ danceName: run.dance, instanceId: run.instance });
       if (kind === "terminate") all = all.filter((each) => each.instanceId !== id);
@@ -128,7 +128,7 @@ export function manage(stepper, branch, { action, danceName, instanceId, inputHo
   }
   const dance = own(dances, danceName);
   const wrongType = inputHoney && dance?.input && dance.input !== inputHoney.type;
-  if (action !== "create" || !dance || wrongType) {
+  if (action !== "create" || !dance || danceName.startsWith("__") || wrongType) {
     throw Failure.fault("invalid", "queen-bee needs an action, and for “create” a Dance of this side with its input.");
   }
   const todo = [{ input: inputHoney?.payload ?? {}, claim: instanceId === undefined ? undefined : asText(instanceId) }];

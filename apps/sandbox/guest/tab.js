@@ -11,6 +11,7 @@ import { offer, start, terminate, wake } from "./runs.js";
 import { MAX_INSTRUCTIONS } from "./segment.js";
 import { attempt, cost, Failure } from "./tasks.js";
 import { plainView, SCREEN_TOOLS } from "./view.js";
+import { voiceOf } from "./voice.js";
 import { english } from "./words.js";
 
 const MAX_CHAIN = 1000;
@@ -255,6 +256,7 @@ class Tab {
   draw() {
     const { feeds, user, now, devices } = this;
     const payload = { ...devices, page: copy(this.state.page), feeds, user: copy(user), now };
+    if (this.app.permissions?.voice) payload.voice = voiceOf(feeds, user, devices?.voice);
     const honey = { type: "ScreenHoney", payload };
     const { value, error } = attempt(() =>
       guarded(() =>
