@@ -100,6 +100,9 @@ def _config_faults(app: App) -> Iterator[str]:
         for cause in _collection_faults(app, types, honey, data[name]):
             yield _("Collection “%(name)s”: %(cause)s", name=name, cause=cause)
     yield from migration_faults(app)
+    for each in CAPABILITIES.values():
+        for name in sorted(each.config_fields.keys() & app.config.keys()) if each not in app.capabilities else ():
+            yield _("“%(field)s” needs the permission “%(name)s”. Remove it.", field=name, name=each.permission)
     if page:
         yield from unknown_fields(types, page["type"], page.get("url", []))
     scope = {"user": USER, "now": INTEGER} | ({"page": types.named(page["type"])} if page else {})

@@ -14,16 +14,20 @@ DEFAULT_NOW = "2030-01-07T08:00Z"
 # Anything else in braces is plain text, so that an example can show that typed text is never run.
 VARIABLE = re.compile(r"\$\{([\w-]+|[^{}]+\.id)\}")
 _MOST_WAITED = 10**13
+_NAMED_KEYS = "Enter Escape Space Tab Backspace Delete ArrowUp ArrowDown ArrowLeft ArrowRight Home End PageUp PageDown"
 
 _PLACE = ("near", "on")
 VERBS: dict[str, Verb] = {
     "fill": Verb(("who", "with"), _PLACE),
     "press": Verb(may=_PLACE),
     "choose": Verb(("who", "in"), _PLACE),
+    **dict.fromkeys(("doubleClick", "blur"), Verb(may=_PLACE)),
+    "key": Verb(may=("on",)),
     **dict.fromkeys(("sees", "doesNotSee"), Verb(may=_PLACE, is_check=True)),
+    **dict.fromkeys(("isTicked", "isNotTicked", "isEmpty", "hasFocus"), Verb(may=_PLACE, is_check=True)),
     "remembers": Verb(("who", "as"), _PLACE),
     **dict.fromkeys(("neverReceives", "isNotified", "isNotNotified"), Verb(is_check=True)),
-    **dict.fromkeys(("lags", "reloads", "leaves"), Verb()),
+    **dict.fromkeys(("lags", "reloads", "leaves", "goesBack", "visits"), Verb()),
     "wait": Verb((), ("who",)),
     **gathered("verbs"),
 }
@@ -103,6 +107,9 @@ def _step_faults(step: Step, known: set[str], permissions: Collection[str]) -> I
         yield _("needs “%(field)s”. Add it.", field=name)
     for name in sorted(step.keys() - needed - allowed - set(verbs)):
         yield _("cannot have “%(field)s” beside “%(verb)s”. Remove it.", field=name, verb=verbs[0])
+    for key in (step[name] for name in ("key", "holdsKey", "releasesKey") if name in step):
+        if len(key) > 1 and key not in _NAMED_KEYS.split():
+            yield _("names no key. Write one character, or one of: %(keys)s.", keys=_NAMED_KEYS.replace(" ", ", "))
     for name in _variables(step):
         if name not in known:
             yield _("uses ${%(name)s}, which no earlier step remembers. Add one that does.", name=name)

@@ -160,7 +160,9 @@ _EXAMPLE_STEP = group(
     {},
     {
         **dict.fromkeys(_EXAMPLE_TEXTS.split(), WORDS),
-        **dict.fromkeys(("lags", "reloads", "leaves"), TRUE),
+        **dict.fromkeys(("doubleClick", "blur", "key", "isTicked", "isNotTicked", "isEmpty", "hasFocus"), WORDS),
+        **dict.fromkeys(("lags", "reloads", "leaves", "goesBack"), TRUE),
+        "visits": {"type": "string", "pattern": r"^\?"},
         "with": TEXT,
         "as": KEY,
         "wait": COUNT,

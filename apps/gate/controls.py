@@ -77,12 +77,25 @@ class Controls:
     def _value(self, field: Element) -> Json:
         return self._entered.get(field.id, _drawn_value(field))
 
+    @property
+    def focused(self) -> Element | None:
+        """The field that has the cursor."""
+        return next((each for each in self.root.walk() if each.is_field and each.id == self._focus), None)
+
+    def _wanting_focus(self) -> list[str]:
+        return [each.id for each in self._stateful if each.attrs.get("autofocus")]
+
     def draw(self, view: list[Json]) -> None:
+        wanted = self._wanting_focus()
         # Whether a `details` is folded depends on more than the view.
         if view != self._view or any(each.tag == "details" for each in self._stateful):
             self._view = view
             self._build()
         before, self._drawn = self._drawn, {each.id: _stated_value(each) for each in self._stateful}
+        if fresh := {*self._wanting_focus()}.difference(wanted):
+            self._focus = next((each.id for each in self.root.walk() if each.id in fresh), self._focus)
+        if self._focus not in self._drawn:
+            self._focus = None
         self._entered = {
             each.id: self._entered[each.id]
             for each in self._stateful
@@ -100,6 +113,12 @@ class Controls:
     def read(self, label: str, near: str | None) -> str:
         element = find(self.root, label, near, lambda _each: True)
         return str(self._value(element)) if element.is_field else element.text
+
+    def is_ticked(self, label: str, near: str | None) -> bool:
+        return bool(self._value(find(self.root, label, near, lambda each: each.is_tick_box)))
+
+    def has_focus(self, label: str, near: str | None) -> bool:
+        return find(self.root, label, near, lambda each: each.is_field) is self.focused
 
     def fill(self, label: str, text: str, near: str | None) -> list[Json]:
         field = find(self.root, label, near, lambda each: each.is_text_field)
@@ -224,9 +243,10 @@ class Controls:
 
     def _change(self, field: Element, value: Json) -> list[Json]:
         self._entered[field.id] = value
-        return self._fire(field, "onInput") + self._fire(field, "onChange")
+        typed = [event | {"typing": True} for event in self._fire(field, "onInput")]
+        return typed + self._fire(field, "onChange")
 
     def _move_to(self, target: Element) -> list[Json]:
         left = next((each for each in self._stateful if each.id == self._focus != target.id), None)
         self._focus = target.id
-        return self._fire(left, "onBlur") if left else []
+        return self._fire(left, "onBlur") if left and left in self.root.walk() else []

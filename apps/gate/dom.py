@@ -174,6 +174,25 @@ def find(
     return matches[0]
 
 
+def find_shown(root: Element, name: str, near: str | None, usable: Callable[[Element], object]) -> Element:
+    """For what need not be a control: the element that shows just this text, else has this label, else holds the text."""
+    parts = [root] if near is None else parts_near(root, near)
+    elements = [each for part in dict.fromkeys(parts) for each in part.walk() if usable(each)]
+    labels_for, wanted = labels_by_target(elements), tidy(name)
+    matches = (
+        [each for each in elements if each.text == wanted]
+        or [each for each in elements if each.label(labels_for) == wanted]
+        or [each for each in elements if holds_words(each.text, wanted)]
+    )
+    outer = {above for each in matches if each.parent for above in each.parent.upwards()}
+    matches = [each for each in dict.fromkeys(matches) if each not in outer]
+    if not matches:
+        raise StepFailed(_("Nothing that answers to this shows “%(name)s”, or has it as its label.", name=name))
+    if len(matches) > 1:
+        raise StepFailed(_("%(n)s things show “%(name)s”. It must be exactly one.", n=len(matches), name=name))
+    return matches[0]
+
+
 def parts_near(root: Element, near: str) -> list[Element]:
     """For each place that shows the text: the item, row, card or section around it, else the page."""
     holders = [each for each in root.walk() if holds_words(each.text, near)]

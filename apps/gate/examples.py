@@ -1,7 +1,9 @@
 """Plays an example, step by step, and says where it stops being true."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
+from urllib.parse import parse_qsl
 
 from apps.formats.app import App, Step
 from apps.formats.capabilities import PERMISSION_FOR
@@ -9,15 +11,22 @@ from apps.formats.compiler import browser_bundle, server_bundle
 from apps.formats.examples import filled, people_in, role_in, start_time, verb_of
 from apps.formats.files import Json
 from apps.formats.sentences import step_sentence
+from apps.gate.controls import Controls
 from apps.gate.dom import StepFailed, holds_words, parts_near, tidy
 from apps.gate.page import Page
 from apps.gate.results import Check
+from apps.gate.uses import USES
 from apps.gate.world import World
 from apps.runtime.program import Program
 from apps.sandbox.guest import Guest, KernelFault
 from apps.wording import _
 
-_USES = ("fill", "choose", "press")
+_FIELD_CHECKS: dict[str, Callable[[Controls, str, str | None], bool]] = {
+    "isTicked": Controls.is_ticked,
+    "isNotTicked": lambda controls, label, near: not controls.is_ticked(label, near),
+    "isEmpty": lambda controls, label, near: not controls.read(label, near),
+    "hasFocus": Controls.has_focus,
+}
 
 
 class Player:
@@ -34,7 +43,7 @@ class Player:
         step = filled(written, self._known) | {key: written[key] for key in ("who", "on", "as") if key in written}
         verb = verb_of(step)
         # A copy outlasts steps that only look, so that a form on it can be filled and then sent.
-        if verb in ("wait", "reloads", "leaves") or (verb in _USES and "on" not in step):
+        if verb in ("wait", "reloads", "leaves", "visits", "goesBack") or (verb in USES and "on" not in step):
             self._copies.clear()
         if verb == "wait":
             self.world.wait(int(step["wait"]))
@@ -48,11 +57,16 @@ class Player:
             self.world.leave(step["who"])
         elif verb == "lags":
             self.world.open(step["who"]).lagging = True
+        elif verb == "visits":
+            self.world.reload(step["who"], [list(pair) for pair in parse_qsl(step[verb][1:], keep_blank_values=True)])
+        elif verb == "goesBack":
+            self.world.open(step["who"]).go_back()
+            self.world.settle()
+        elif verb in USES:
+            self._use(step, verb)
         elif verb in PERMISSION_FOR:
             self.world.fakes[PERMISSION_FOR[verb]].play(self, verb, step)
             self.world.settle()
-        elif verb in _USES:
-            self._use(step, verb)
         else:
             self._look(step, verb)
 
@@ -66,13 +80,10 @@ class Player:
         return self._copies[key]
 
     def _use(self, step: Step, verb: str) -> None:
-        page, own, near = self._page(step), self.world.open(step["who"]), step.get("near")
-        if verb == "fill":
-            page.events += page.controls.fill(step["fill"], step["with"], near)
-        elif verb == "choose":
-            page.events += page.controls.choose(step["choose"], step["in"], near)
-        else:
-            page.events += page.controls.press(step["press"], near)
+        page, own = self._page(step), self.world.open(step["who"])
+        page.events += USES[verb](page.controls, step)
+        is_press = verb == "press" or any("form" in event for event in page.events)
+        if is_press:
             own.notices.clear()
         frames = page.run(self.world.now) if page.events else []
         for frame in frames:
@@ -80,7 +91,7 @@ class Player:
                 self.world.send(own, frame)
             elif frame["type"] == "honey":
                 self._send_borrowed(own, frame)
-        if verb == "press":
+        if is_press:
             own.lagging = False
             if frames:
                 self._copies.clear()
@@ -96,6 +107,10 @@ class Player:
         page, text = self._page(step), step[verb]
         if verb == "remembers":
             self._known[step["as"]] = page.controls.read(text, step.get("near"))
+        elif verb in _FIELD_CHECKS:
+            if not _FIELD_CHECKS[verb](page.controls, text, step.get("near")):
+                cure = _("Draw the field with “autofocus”, and only while it is wanted.") if verb == "hasFocus" else ""
+                raise StepFailed(tidy(f"{_('That is not so.')} {cure}"))
         else:
             places = (
                 [part.text for part in parts_near(page.controls.root, step["near"])] if "near" in step else [page.text]

@@ -23,13 +23,14 @@ from apps.gate.controls import Controls
 from apps.gate.dom import Element, StepFailed, holds_words, parts_near
 from apps.gate.examples import Player
 from apps.gate.page import Page
+from apps.gate.uses import USES
 from apps.runtime.program import Program
 from apps.sandbox.guest import Guest, KernelFault
 
 MOST_SCENES = 40
 MOST_STRIP_BYTES, MOST_FILM_BYTES = 2_000_000, 10_000_000
-_PREPARING = ("replies", "failsWith", "fill", "choose", "lags")
-_DECISIVE = ("press", "delivers", "wait", "reloads", "leaves")
+_PREPARING = ("replies", "failsWith", "fill", "choose", "lags", "rolls")
+_DECISIVE = (*USES, "delivers", "wait", "reloads", "leaves", "visits", "goesBack")
 
 
 def scenes_of(steps: list[Step]) -> list[list[Step]]:

@@ -76,6 +76,11 @@ class Page:
         self.backlog: list[Json] = []
         self.due: int | None = None
         self.query = query
+        self.history: list[Json] = []
+        """The addresses that Back leads to. Replace it, rather than change it."""
+        self.has_ticked = False
+        self.tick: int | None = None
+        """When its game next ticks. `due` is no later."""
         self._state: Json = None
         self._feeds: dict[str, list[Json]] = {}
         self._opened = False
@@ -110,6 +115,12 @@ class Page:
         self.person.received.append([contents, bodies])
         self.backlog.append(update)
 
+    def go_back(self) -> None:
+        if not self.history:
+            raise StepFailed(_("The address has not changed. List the page field under “url” in app.json."))
+        *self.history, query = self.history
+        self.events.append({"kind": "address", "query": query})
+
     def catch_up(self) -> None:
         for update in self.backlog:
             changed = {name: patched(self._feeds.get(name, []), patch) for name, patch in update["feeds"].items()}
@@ -124,6 +135,9 @@ class Page:
         """Handle the queued events and redraw. Returns the frames for the server."""
         events, self.events = self.events, []
         self._calls += 1
+        if self.tick is not None and self.tick <= now:
+            events.append({"kind": "tick"})
+            self.has_ticked = True
         acts = [event for event in events if event["kind"] == "act"]
         # Drawing is most of the cost of a call, and sending a Honey seldom changes what there is to draw.
         draw = self._is_out_of_date(now) or any("set" in act["action"] for act in acts)
@@ -152,6 +166,10 @@ class Page:
         request = {"state": self._state, "user": self.person.user, "feeds": self._feeds, "events": events, "draw": draw}
         seed = zlib.crc32(f"{self.viewer.tab} {self._calls}".encode())
         reply = self._guest.call("tab", now=now, seed=seed, devices=self.devices, **request)
-        self._state, self.due, self.query = reply["state"], reply["due"], reply["query"]
+        is_passing = any(event["kind"] in ("address", "tick") or event.get("typing") for event in events)
+        if reply["query"] != self.query and not is_passing:
+            self.history = [*self.history, self.query]
+        self._state, self.tick, self.query = reply["state"], reply["tick"], reply["query"]
+        self.due = min((time for time in (reply["due"], self.tick) if time is not None), default=None)
         self.instructions += reply["cost"]
         return reply

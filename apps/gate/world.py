@@ -22,6 +22,7 @@ from apps.wording import _
 
 _MOST_ROUNDS = 200
 _MOST_TIMERS = 50_000
+_MOST_TICKS = 2000
 
 
 def saved(storage: MemoryStorage, commit: Commit) -> MemoryStorage:
@@ -76,13 +77,15 @@ class World:
             self.open(name)
         return self.people[name]
 
-    def reload(self, name: str) -> None:
+    def reload(self, name: str, query: Json = None) -> None:
+        """With `query`, at that address."""
         if name not in self.pages:
-            self._join(name, self._closed.get(name, []))
+            self._join(name, self._closed.get(name, []) if query is None else query)
             return
         page = self.pages[name]
         self._audience.leave(page.viewer)
-        self._open(name, page.query)
+        self._open(name, page.query if query is None else query)
+        self.pages[name].history = page.history if query is None else [*page.history, page.query]
         self.settle()
 
     def leave(self, name: str) -> None:
@@ -183,13 +186,17 @@ class World:
         raise StepFailed(_("The app never comes to rest: its Dances keep setting each other off."))
 
     def wait(self, ms: int) -> None:
-        end = self.now + ms
+        end, ticks = self.now + ms, 0
         for _timer in range(_MOST_TIMERS):
             times = [run.due for run in self.storage.runs_due(end, 1)]
             times += [page.due for page in self.pages.values() if not page.lagging]
             self.now = min([end, *(time for time in times if time is not None)])
             if self.now == end:
                 break
+            if (ticks := ticks + any(page.tick == self.now for page in self.pages.values())) > _MOST_TICKS:
+                raise StepFailed(
+                    _("The game ticks over %(n)s times in this wait. Stop it with “while”.", n=_MOST_TICKS)
+                )
             self.settle()
         else:
             raise StepFailed(_("More than %(n)s timers go off in this wait. Shorten it, or slow them.", n=_MOST_TIMERS))

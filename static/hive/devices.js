@@ -3,7 +3,7 @@
 /**
  * A device is the default export of devices/<permission>.js, a class that is given a Port. All its members are optional:
  * `calls` by System Bee, which may throw `{code, message}`; `hear(event)`, for all that the guest is about
- * to be told, which includes the server's messages; and `fromFrame(data)`.
+ * to be told, which includes the server's messages; `replied(reply)`, for its answer; and `fromFrame(data)`.
  * @typedef {object} Port
  * @property {object} setup from the page
  * @property {object} granted what the bundle holds for this permission
@@ -13,6 +13,8 @@
  */
 const LOADERS = {
   voice: () => import("./devices/voice.js"),
+  games: () => import("./devices/games.js"),
+  storage: () => import("./devices/storage.js"),
   email: () => import("./devices/email.js"),
 };
 

@@ -108,7 +108,8 @@ class Tab {
     const { view, cleared, busy } = reply;
     this.awaited = busy || !view;
     const notices = [...reply.notices, ...this.news.splice(0).map((message) => ({ message }))];
-    toFrame({ type: "draw", view, cleared, notices, busy, acts });
+    toFrame({ type: "draw", view, cleared, notices, busy, acts, ticking: reply.tick !== null });
+    this.devices.tell("replied", reply);
     this.keepAddress(reply.query, events);
     clearTimeout(this.timer);
     const pause = Math.min((reply.due ?? Number.POSITIVE_INFINITY) - Date.now(), CLOCK_MS);
@@ -116,10 +117,12 @@ class Tab {
   }
 
   keepAddress(query, events) {
+    // Back was pressed while the guest worked.
+    if (this.events.some(({ kind }) => kind === "address")) return;
     const search = new URLSearchParams(query).toString();
     if (search === new URLSearchParams(location.search).toString()) return;
     // Typing would leave a step in the history for each letter.
-    const passing = events.some(({ kind, typing }) => kind === "address" || typing);
+    const passing = events.some(({ kind, typing }) => kind === "address" || kind === "tick" || typing);
     history[passing ? "replaceState" : "pushState"](null, "", search ? `?${search}` : location.pathname);
   }
 }

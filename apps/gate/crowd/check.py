@@ -14,6 +14,7 @@ from apps.gate.crowd.walk import Setting, Walk
 from apps.gate.dom import tidy
 from apps.gate.examples import Production
 from apps.gate.results import Check
+from apps.gate.uses import USES
 from apps.wording import _
 
 _MOST_STEPS = 400
@@ -25,7 +26,7 @@ _MOST_FAULTS = 5
 _MOST_TOLD = 40
 _MOST_FOR_OWNER = 4
 _NEWCOMERS = {"Vic": "visitor", "Sam": "signedIn", "Mia": "member"}
-_DEEDS = ("fill", "choose", "press", "remembers", "wait", "lags", "reloads", "leaves")
+_DEEDS = (*USES, "remembers", "wait", "lags", "reloads", "leaves")
 
 
 def _deeds(example: Json) -> list[Step]:

@@ -1,6 +1,7 @@
 """Which of an app's Dances a walk or an example has set going."""
 
 from apps.formats.app import App, side_of
+from apps.formats.capabilities.games import TICK
 from apps.gate.world import World
 
 
@@ -11,6 +12,7 @@ def dances_reached(app: App, world: World, sent: set[str]) -> set[str]:
     Dance that may start them has run.
     """
     honey = sent | {"__Opened__"} | {turn.envelope.honey["type"] for turn in world.turns if turn.envelope}
+    honey |= {TICK for page in world.pages.values() if page.has_ticked}
     bodies = [message.body for turn in world.turns for message in turn.commit.messages]
     honey |= {body["honey"]["type"] for body in bodies if body["kind"] == "honey"}
     reached = {each["dance"] for trace in world.traces for each in (trace, *trace["steps"])}

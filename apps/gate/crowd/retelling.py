@@ -116,10 +116,8 @@ def _sentence(taken: Taken) -> str:
     if taken.control and taken.control.nth and (near := _neighbour(taken.control)):
         step["near"] = near
     step = {key: _quoted(value) if isinstance(value, str) else value for key, value in step.items()}
-    beyond_examples = {
-        "opens": _("%(who)s opens the page."),
-        "doubleClick": _("%(who)s double-clicks “%(doubleClick)s”."),
-        "blur": _("%(who)s moves out of “%(blur)s”."),
-        "key": _("%(who)s presses the “%(key)s” key in “%(in)s”."),
-    }
-    return next((text % step for verb, text in beyond_examples.items() if verb in step), None) or step_sentence(step)
+    if "opens" in step:
+        return _("%(who)s opens the page.") % step
+    if step.keys() >= {"key", "in"}:
+        return _("%(who)s presses the “%(key)s” key in “%(in)s”.") % step
+    return step_sentence(step)

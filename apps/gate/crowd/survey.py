@@ -52,7 +52,7 @@ def _uses(element: Element) -> list[tuple[str, str]]:
         uses.append(("doubleClick", ""))
     if _is_control(element) and element.handler("onBlur"):
         uses.append(("blur", ""))
-    uses += [("key", event.partition(":")[2]) for event in element.on if event.startswith("onKey:")]
+    uses += [("key", event.partition(":")[2]) for event in element.on if event.startswith(("onKey:", "onPageKey:"))]
     return list(dict.fromkeys(uses))
 
 

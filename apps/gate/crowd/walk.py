@@ -1,13 +1,13 @@
 """One visit by a few people to a fresh copy of the app. It takes steps, and notes each fault as it first shows.
 
-A step is an example's, or one of those that examples lack: `opens`, `doubleClick`, `blur`, and `key` with `in`. One
-that has `nth` means that one of the controls with its label, counted from 0.
+A step is an example's, or one of those that examples lack: `opens`, and `key` with `in`. One that has `nth` means that
+one of the controls with its label, counted from 0.
 """
 
 from typing import NamedTuple
 
 from apps.formats.app import Step
-from apps.formats.examples import VARIABLE, start_time
+from apps.formats.examples import VARIABLE, start_time, verb_of
 from apps.formats.files import Json
 from apps.gate.crowd import faults
 from apps.gate.crowd.blame import Blame
@@ -15,11 +15,13 @@ from apps.gate.crowd.faults import Fault
 from apps.gate.crowd.survey import Control, Survey
 from apps.gate.dom import Element, StepFailed
 from apps.gate.examples import Production
+from apps.gate.gestures import page_key
 from apps.gate.page import Page, Undrawable
+from apps.gate.uses import USES
 from apps.gate.world import World
 from apps.sandbox.guest import KernelFault
 
-USES = ("fill", "choose", "press", "doubleClick", "blur", "key")
+_OWN_USES = ("fill", "choose", "press", "doubleClick", "blur", "key")
 _MOST_TIMERS = 6
 # What a step or a server's turn costs outside the app's own code, in guest instructions that would take as long.
 _STEP_COST = 100_000
@@ -145,8 +147,8 @@ class Walk:
             events = self._own_events(step, page) if "nth" in step else self._example_events(step, page)
         except StepFailed:
             raise _Impossible from None
-        self._entered.update(field["name"] for event in events for field in event["fields"])
-        self.sent.update(event["action"]["send"] for event in events if "send" in event["action"])
+        self._entered.update(field["name"] for event in events for field in event.get("fields", []))
+        self.sent.update(event["action"]["send"] for event in events if "send" in event.get("action", {}))
         page.events += events
         for frame in page.run(self.world.now) if page.events else []:
             self.world.send(page, frame)
@@ -161,17 +163,13 @@ class Walk:
     def _example_events(self, written: Step, page: Page) -> list[Json]:
         step = {key: self._filled(value) for key, value in written.items() if key not in ("who", "as")}
         controls, near = page.controls, step.get("near")
-        if "fill" in step:
-            return controls.fill(step["fill"], step["with"], near)
-        if "choose" in step:
-            return controls.choose(step["choose"], step["in"], near)
-        if "press" in step:
-            return controls.press(step["press"], near)
+        if (verb := verb_of(step)) in USES:
+            return USES[verb](controls, step)
         self.known[written["as"]] = controls.read(step["remembers"], near)
         return []
 
     def _own_events(self, step: Step, page: Page) -> list[Json]:
-        verb = next(verb for verb in USES if verb in step)
+        verb = next(verb for verb in _OWN_USES if verb in step)
         wanted = verb, step.get("key", ""), step.get("in", step[verb])
         alike = [each for each in self._surveys[page].controls if each[:3] == wanted]
         if not alike:
@@ -183,7 +181,7 @@ class Walk:
         if verb == "fill":
             return controls.type_into(element, self._filled(step["with"]))
         if verb == "key":
-            return controls.strike(element, control.key)
+            return controls.strike(element, control.key) or page_key(controls, "onPageKey", control.key)
         if verb == "choose":
             options = [each for each in element.options if each.text == step["choose"] and not each.disabled]
             if not options:

@@ -15,6 +15,16 @@ export const SVG_TAGS = words(`
 
 export const EVENTS = words("onSubmit onClick onDblClick onChange onInput onBlur onKey");
 
+/** These need the permission "games". */
+export const GAME_EVENTS = words("onPageKey onPageKeyUp onSwipe onPointerDown onPointerMove onPointerUp onDrop");
+
+/** A page-wide key as screens and examples name it. Caps Lock changes nothing. */
+export const keyName = (key) => (key === " " ? "Space" : key.length === 1 ? key.toLowerCase() : key);
+
+/** The keys that a whole page may take. Tab and the function keys stay the browser's. */
+export const isPageKey = (name) =>
+  name.length === 1 || /^(Arrow(Up|Down|Left|Right)|Space|Enter|Escape|Backspace|Delete|Home|End|Page(Up|Down))$/.test(name);
+
 const INPUT_TYPES = words(`
   text search email tel url number range date time datetime-local month week color checkbox radio hidden submit reset
   button`);

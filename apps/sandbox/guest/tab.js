@@ -5,14 +5,15 @@
 import { copy, execute, guarded } from "./bees.js";
 import { RESULT } from "./calls.js";
 import { fieldValues, isNullable } from "./fields.js";
-import { admit, canonical, misfit } from "./honey.js";
+import { admit, canonical } from "./honey.js";
 import { translator } from "./languages.js";
 import { offer, start, terminate, wake } from "./runs.js";
 import { MAX_INSTRUCTIONS } from "./segment.js";
-import { attempt, cost, Failure } from "./tasks.js";
+import { attempt, cost, Failure, rig } from "./tasks.js";
+import { nextTick, tickLength } from "./ticks.js";
 import { plainView, SCREEN_TOOLS } from "./view.js";
 import { voiceOf } from "./voice.js";
-import { english } from "./words.js";
+import { english, gettext } from "./words.js";
 
 const MAX_CHAIN = 1000;
 const MAX_RUNS = 2000;
@@ -54,9 +55,45 @@ class Tab {
     for (const name of page?.url ?? []) {
       const fields = query.filter(([key]) => key === name).map(([, value]) => ({ name, type: "text", value }));
       const value = fields.length ? fieldValues(fields, page.type, schemas, false)[0]?.[1] : page.initial[name];
-      const next = copy({ ...this.state.page, [name]: value });
-      if (attempt(() => !misfit(page.type, next)).value) this.state.page = next;
+      this.tryField(name, value);
     }
+  }
+
+  /** @returns whether the value fits, and so was set */
+  tryField(name, value) {
+    const { value: page, error } = attempt(() => this.merge(this.state.page, { [name]: value }));
+    if (!error) this.state.page = page;
+    return !error;
+  }
+
+  /** What the browser has stored. An earlier release may have written it, or anyone who uses the browser. */
+  kept({ fields }) {
+    const names = (this.app.permissions.storage?.keep ?? []).filter((name) => Object.hasOwn(fields, name));
+    if (names.filter((name) => !this.tryField(name, fields[name])).length) {
+      const message = gettext("Some of what this browser kept does not fit this version of the app, and is left out.");
+      this.out.notices.push({ message, refusal: false });
+    }
+  }
+
+  /** `at` is when the display's frame began. */
+  tick({ at = this.now }) {
+    const { state, app } = this;
+    while (state.tick && state.tick <= at && cost() < MAX_INSTRUCTIONS) {
+      this.deliver({ type: "__Tick__", payload: { ms: tickLength(app, state.page) } }, this.user);
+      this.followUp();
+      const length = tickLength(app, state.page);
+      state.tick = length ? nextTick(state.tick, length, at) : null;
+    }
+  }
+
+  /** Starts or stops the ticks, as the page state now asks. */
+  pace() {
+    const length = tickLength(this.app, this.state.page);
+    this.state.tick = length ? (this.state.tick ?? this.now + length) : null;
+  }
+
+  rolls({ numbers }) {
+    this.state.rolls = numbers;
   }
 
   opened() {
@@ -65,14 +102,15 @@ class Tab {
 
   /**
    * Someone used a control. `form` names the submission, if they sent a form, and `group` is the tick boxes
-   * that share a name with the one that they ticked.
+   * that share a name with the one that they ticked. `carried` is the fields of what they dropped on it.
    */
-  act({ action, fields, form, group = [] }) {
+  act({ action, fields, form, group = [], carried }) {
     const { page, schemas, local } = this.app;
     const type = action.send ?? page?.type;
     const lists = fieldValues(group, type, schemas, false).filter(([, value]) => Array.isArray(value));
     const typed = Object.fromEntries([...fieldValues(fields, type, schemas, Boolean(form)), ...lists]);
-    const fixed = action.set ? Object.fromEntries(action.set) : action.payload;
+    const own = action.set ? Object.fromEntries(action.set) : action.payload;
+    const fixed = carried ? { ...carried, ...own } : own;
     const given = Object.fromEntries(Object.entries(typed).filter(([, value]) => action.set || value !== undefined));
     const values = form ? { ...fixed, ...given } : { ...given, ...fixed };
     if (action.set) {
@@ -227,8 +265,11 @@ class Tab {
   }
 
   handle(event) {
+    rig(this.state.rolls ?? []);
     this[event.kind](event);
     this.followUp();
+    this.pace();
+    rig([]);
   }
 
   followUp() {
@@ -258,9 +299,10 @@ class Tab {
     const payload = { ...devices, page: copy(this.state.page), feeds, user: copy(user), now };
     if (this.app.permissions?.voice) payload.voice = voiceOf(feeds, user, devices?.voice);
     const honey = { type: "ScreenHoney", payload };
+    const tools = { ...SCREEN_TOOLS, t: translator(this.languages) };
     const { value, error } = attempt(() =>
       guarded(() =>
-        plainView(execute(this.app.screen, { ...SCREEN_TOOLS, t: translator(this.languages) }, honey, "ViewHoney")),
+        plainView(execute(this.app.screen, tools, honey, "ViewHoney"), "games" in this.app.permissions),
       ),
     );
     return error ? { broken: error.detail ?? error.message } : { view: value };
@@ -285,6 +327,9 @@ const EVENTS = new Set([
   "notice",
   "answered",
   "clock",
+  "tick",
+  "kept",
+  "rolls",
   "start",
   "stop",
 ]);
@@ -297,5 +342,6 @@ export function runTab(app, request) {
   const due = Math.min(...state.runs.map((run) => run.due ?? Number.POSITIVE_INFINITY));
   // A screen never sees a page state together with the feeds of another.
   const drawn = request.draw && state.answered === state.asked ? tab.draw() : {};
-  return { ...tab.out, ...drawn, state, due, query: tab.query(), busy: Object.keys(state.forms).length > 0 };
+  const busy = Object.keys(state.forms).length > 0;
+  return { ...tab.out, ...drawn, state, due, tick: state.tick ?? null, query: tab.query(), busy };
 }

@@ -39,6 +39,12 @@ let count = 0;
 let stoppedSoFar = 0;
 let state = 0;
 let salt = 0;
+let rolls = [];
+
+/** Makes `random` give these numbers first, taking each from the list. An example uses it to decide what chance brings. */
+export function rig(numbers) {
+  rolls = numbers;
+}
 
 /** Instructions spent by the tasks of this request. */
 export let spent = 0;
@@ -79,6 +85,7 @@ function mix(bits) {
  * The time is mixed in because 32-bit seeds repeat within 100,000 requests, and random identifiers must not.
  */
 export function random() {
+  if (rolls.length) return rolls.shift();
   state = (state + 0x9e3779b9) | 0;
   return (mix(mix(state) ^ salt) >>> 0) / 2 ** 32;
 }

@@ -5,7 +5,7 @@
 
 import htm from "../vendor/htm.module.js";
 import { adorn } from "./adornments.js";
-import { allows, EVENTS, FLAGS, HTML_TAGS, SVG_TAGS } from "./allowed.js";
+import { allows, EVENTS, FLAGS, GAME_EVENTS, HTML_TAGS, isPageKey, keyName, SVG_TAGS } from "./allowed.js";
 import { copy } from "./bees.js";
 import { drawChart } from "./charts.js";
 import { isType } from "./honey.js";
@@ -20,7 +20,31 @@ const ALIASES = new Map([
   ["defaultValue", "value"],
   ["defaultChecked", "checked"],
 ]);
-const EVENT_NAMES = new Map([...EVENTS].map((name) => [name.toLowerCase(), name]));
+const EVENT_NAMES = new Map([...EVENTS, ...GAME_EVENTS].map((name) => [name.toLowerCase(), name]));
+
+function pageKey(key) {
+  if (isPageKey(keyName(key))) return keyName(key);
+  throw new TypeError(`"${key}" is no key that a page may take. Write a character, or a name like Space or ArrowUp`);
+}
+
+function direction(name) {
+  if (["left", "right", "up", "down"].includes(name)) return name;
+  throw new TypeError(`onSwipe takes left, right, up and down, not "${name}"`);
+}
+
+/** The events that take an action for each of several names, and how each spells a name. */
+const NAMED = new Map([
+  ["onKey", (key) => (key === "Space" ? " " : key)],
+  ["onPageKey", pageKey],
+  ["onPageKeyUp", pageKey],
+  ["onSwipe", direction],
+]);
+
+let mayPlay = false;
+
+function needGames(name) {
+  if (!mayPlay) throw new TypeError(`${name} needs the permission "games", which the plan does not have`);
+}
 
 class Element {
   constructor(tag, props, children) {
@@ -69,10 +93,23 @@ function action(value, event) {
 
 function addEvent(node, name, value) {
   const event = EVENT_NAMES.get(name.toLowerCase());
-  if (!event) throw new TypeError(`${name} is not an event. Use one of ${[...EVENTS].join(", ")}`);
+  if (!event) {
+    const known = [...EVENTS, ...(mayPlay ? GAME_EVENTS : [])];
+    throw new TypeError(`${name} is not an event. Use one of ${known.join(", ")}`);
+  }
+  if (GAME_EVENTS.has(event)) needGames(event);
+  if (event === "onSwipe" || event.startsWith("onPointer")) node.attrs["data-gestures"] = "";
   node.on ??= {};
-  if (event !== "onKey") node.on[event] = action(value, event);
-  else for (const [key, each] of Object.entries(value)) if (each) node.on[`onKey:${key}`] = action(each, event);
+  const spell = NAMED.get(event);
+  if (!spell) node.on[event] = action(value, event);
+  else if (value instanceof Action) throw new TypeError(`${event} takes an action for each name: {{ name: send(…) }}`);
+  else for (const [key, each] of Object.entries(value)) if (each) node.on[`${event}:${spell(key)}`] = action(each, event);
+}
+
+function addDrag({ attrs }, fields) {
+  needGames("drag");
+  if (Object.getPrototypeOf(fields) !== Object.prototype) throw new TypeError("drag takes fields, such as { id }");
+  attrs["data-drag"] = JSON.stringify(fields);
 }
 
 function addAttribute({ tag, attrs }, written, value) {
@@ -82,6 +119,7 @@ function addAttribute({ tag, attrs }, written, value) {
     ? first
     : [first.toLowerCase(), hyphenate(first)].find((spelling) => allows(tag, spelling, text));
   if (!name && tag === "input" && written === "type") throw new TypeError(`<input type="${text}"> is not allowed`);
+  if (name === "data-drag" || name === "data-gestures") return;
   // `checked` keeps its false: it says that the screen, and not the person, decides.
   if (FLAGS.has(name)) attrs[name] = Boolean(value);
   else if (name && (value !== false || name.startsWith("aria-") || name === "value")) attrs[name] = text;
@@ -111,6 +149,7 @@ function convert({ tag, props, children }, outer, depth, counts) {
     const value = props[name];
     if (value === undefined || value === null) continue;
     if (name === "key") node.key = String(value);
+    else if (name === "drag") value && addDrag(node, value);
     else if (!/^on./.test(name)) addAttribute(node, name, value);
     else if (value) addEvent(node, name, value);
   }
@@ -142,4 +181,7 @@ function collect(values, into, place, depth, counts) {
 }
 
 /** @returns the top-level nodes of a view */
-export const plainView = (view) => collect([view], [], "", 0, new Map());
+export function plainView(view, hasGames) {
+  mayPlay = hasGames;
+  return collect([view], [], "", 0, new Map());
+}

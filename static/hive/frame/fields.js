@@ -38,11 +38,12 @@ export function put(field, value) {
 /** A redraw reuses options in place, which would move a list's choice to whatever now stands there. */
 export function keepingChoices(root, redraw) {
   const choices = [...root.querySelectorAll("select")].map((select) => [select, current(select)]);
-  redraw();
+  const result = redraw();
   for (const [select, choice] of choices) {
     put(select, choice);
     if (select.selectedIndex < 0 && !select.multiple) put(select, drawnValue(select));
   }
+  return result;
 }
 
 /** Whether the screen, and not the person, has the last word on what a tick box or list shows. */

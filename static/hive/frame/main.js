@@ -1,8 +1,10 @@
 // The sandboxed frame. It has no origin and no network: it draws what the shell sends, and reports what people do.
 // apps/gate/controls.py follows the same rules for examples.
 
+import { followDrags } from "./dragging.js";
 import { applyValues, describe, fieldsIn, keepingChoices, reset } from "./fields.js";
-import { nodes, render } from "./render.js";
+import { followKeys, followPointer } from "./gestures.js";
+import { holderOf, nodes, render } from "./render.js";
 import { showStill } from "./still.js";
 import * as submissions from "./submissions.js";
 
@@ -28,8 +30,7 @@ function act(event) {
 }
 
 function fire(target, name, extra = {}) {
-  let holder = target;
-  while (holder && !nodes.get(holder)?.on?.[name]) holder = holder.parentElement;
+  const holder = holderOf(target, name);
   if (!holder || drawing) return false;
   const action = nodes.get(holder).on[name];
   if (nodes.get(holder).tag === "form") {
@@ -83,12 +84,14 @@ function showNotice({ message, refusal, lasting }) {
   if (!refusal && !lasting) setTimeout(() => notice.remove(), NOTICE_MS);
 }
 
-function draw({ view, cleared, notices: told, busy, acts: heard }) {
+function draw({ view, cleared, notices: told, busy, acts: heard, ticking }) {
   drawing = true;
   if (view) {
-    keepingChoices(root, () => render(root, view));
+    const focused = keepingChoices(root, () => render(root, view));
     applyValues(root, { caughtUp: heard === acts, busy, own: heard !== last.heard || last.busy });
-    last = { heard, busy };
+    // Only a field of text has a selection.
+    if (typeof focused?.selectionStart === "number") focused.selectionStart = focused.value.length;
+    last = { heard, busy, ticking };
   }
   cleared.forEach(submissions.succeed);
   drawing = false;
@@ -96,7 +99,9 @@ function draw({ view, cleared, notices: told, busy, acts: heard }) {
   told.forEach(showNotice);
 }
 
-function holdDraws() {
+function holdDraws({ target }) {
+  // A game must move on under the finger.
+  if (last.ticking || target.closest("[data-gestures]")) return;
   held ??= [];
   clearTimeout(pressTimer);
   pressTimer = setTimeout(releaseDraws, LONGEST_PRESS_MS);
@@ -128,7 +133,7 @@ root.addEventListener("input", ({ target }) => {
   if (fire(target, "onInput", { typing: true })) for (const each of notices.querySelectorAll(".refusal")) each.remove();
 });
 root.addEventListener("change", ({ target }) => fire(target, "onChange"));
-root.addEventListener("focusout", ({ target }) => fire(target, "onBlur"));
+root.addEventListener("focusout", ({ target }) => target.checkVisibility() && fire(target, "onBlur"));
 document.addEventListener("keydown", (event) => {
   if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
   // With nothing focused, keys go to the outermost element that wants them, as a game expects.
@@ -144,7 +149,12 @@ addEventListener("message", ({ source, data }) => {
   else if (data.type === "still") {
     for (const notice of data.notices) showNotice({ ...notice, lasting: true });
     showStill(root, data, (band) => toShell({ type: "band", ...band }));
-  } else if (held) held.push(data);
-  else draw(data);
+  } else if (data.type === "draw") {
+    if (held) held.push(data);
+    else draw(data);
+  }
 });
+followKeys(root, act);
+followPointer(root, act);
+followDrags(root, act);
 toShell({ type: "ready" });

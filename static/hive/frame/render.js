@@ -7,9 +7,17 @@ const SVG = "http://www.w3.org/2000/svg";
 /** The node that each element was last drawn from. */
 export const nodes = new WeakMap();
 
+/** The nearest element, from this one outwards, that takes the event. */
+export function holderOf(target, event) {
+  let holder = target;
+  while (holder && !nodes.get(holder)?.on?.[event]) holder = holder.parentElement;
+  return holder ?? undefined;
+}
+
 /** Fields and forms by their identity, so that typed text stays with its field wherever that moves. */
 let identified = new Map();
 let previous = new Map();
+let wantedFocus = new Set();
 
 function create({ tag }) {
   if (SVG_TAGS.has(tag)) return document.createElementNS(SVG, tag);
@@ -63,6 +71,7 @@ function draw(node, existing) {
   return element;
 }
 
+/** @returns the field that has just been given the focus, if any */
 export function render(root, view) {
   const focused = document.activeElement;
   const isAtEnd = (log) => log.scrollHeight - log.scrollTop - log.clientHeight < 40;
@@ -71,7 +80,10 @@ export function render(root, view) {
   identified = new Map();
   drawChildren(root, view);
   for (const log of root.querySelectorAll("[role=log]")) if (!scrolledBack.has(log)) log.scrollTop = log.scrollHeight;
-  const fresh = [...identified].find(([id, element]) => !previous.has(id) && element.autofocus)?.[1];
+  const wanting = [...identified].filter(([, element]) => element.autofocus);
+  const fresh = wanting.find(([id, element]) => !wantedFocus.has(id) && element.checkVisibility())?.[1];
+  wantedFocus = new Set(wanting.map(([id]) => id));
   if (fresh) fresh.focus();
   else if (focused.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
+  return fresh;
 }
