@@ -175,7 +175,7 @@ def find(
 
 
 def find_shown(root: Element, name: str, near: str | None, usable: Callable[[Element], object]) -> Element:
-    """For what need not be a control: the element that shows just this text, else has this label, else holds the text."""
+    """It need not be a control. It shows just this text, else has this label, else holds the text."""
     parts = [root] if near is None else parts_near(root, near)
     elements = [each for part in dict.fromkeys(parts) for each in part.walk() if usable(each)]
     labels_for, wanted = labels_by_target(elements), tidy(name)

@@ -194,9 +194,7 @@ class World:
             if self.now == end:
                 break
             if (ticks := ticks + any(page.tick == self.now for page in self.pages.values())) > _MOST_TICKS:
-                raise StepFailed(
-                    _("The game ticks over %(n)s times in this wait. Stop it with “while”.", n=_MOST_TICKS)
-                )
+                raise StepFailed(_("It ticks over %(n)s times in this wait. Stop it with “while”.", n=_MOST_TICKS))
             self.settle()
         else:
             raise StepFailed(_("More than %(n)s timers go off in this wait. Shorten it, or slow them.", n=_MOST_TIMERS))

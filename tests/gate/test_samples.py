@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from apps.gate.whole import check_app, check_as_written
 from tests.apps import sample
 
-NAMES = ["bookings", "chatroom", "game", "orders", "poll", "tasks", "wall"]
+NAMES = ["bookings", "chatroom", "game", "orders", "poll", "snake", "tasks", "todomvc", "wall"]
 FILES = {name: sample(name) for name in NAMES}
 OPPOSITES = {"sees": "doesNotSee", "isNotified": "isNotNotified", "neverReceives": "sees"}
 OPPOSITES |= {"doesNotSee": "sees", "isNotNotified": "isNotified"}

@@ -60,9 +60,7 @@ class Games(Capability):
     }
 
     def sentences(self, app: "App") -> list[str]:
-        return [
-            _("While its page is open, the app may follow keys, the pointer and dragging, animate, and play tones.")
-        ]
+        return [_("On its own page, the app may follow keys, the pointer and dragging, animate, and play tones.")]
 
     def step_templates(self) -> dict[str, str]:
         return {

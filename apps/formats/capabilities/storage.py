@@ -20,9 +20,7 @@ class BrowserStorage(Capability):
     config_fields: ClassVar = {"keep": list_of(TEXT, 1, 50)}
 
     def sentences(self, app: "App") -> list[str]:
-        return [
-            _("The app may keep up to 64 KB in each person's browser. That is in no backup, and you cannot see it.")
-        ]
+        return [_("The app may keep up to 64 KB in each person's browser. You cannot see that, or back it up.")]
 
     def design_problems(self, app: "App") -> Iterator[Problem]:
         return (Problem("app.json", cause) for cause in _faults(app))
