@@ -59,6 +59,7 @@ class Step(Shape):
             ("checking", "The gate is at work"),
             ("approve", "The owner must approve the plan"),
             ("split", "The owner must approve a split"),
+            ("skill", "The owner must adopt or decline a Skill"),
             ("stuck", "The owner must free a cell"),
             ("dispute", "A test is disputed"),
             ("interrupted", "The owner must have the app checked again"),

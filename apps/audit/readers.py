@@ -43,6 +43,7 @@ _KINDS = {
         "member.joined",
         "member.left",
         "reason.kept",
+        *("skill.written", "skill.trial_begun", "skill.tried"),
     ],
     Readers.OWNER: [
         "project.copied",
@@ -56,6 +57,7 @@ _KINDS = {
         *("tests.accepted", "tests.returned", "examples.wanted", "example.written", "example.removed"),
         *("repair.wanted", "faults.dismissed", "independence.set", "inspection.retried", "feature.accepted"),
         "models.allowed",
+        *("skill.added", "skill.skipped", "skill.retried", "skill.adopted", "skill.declined", "skill.retired"),
         *("golden.kept", "golden.changed", "golden.upheld", "release.published", "release.undone"),
         *("autopilot.set_up", "autopilot.paused", "autopilot.resumed", "autopilot.removed"),
         *("invitation.made", "invitation.revoked", "role.set", "member.removed", "ownership.transferred"),

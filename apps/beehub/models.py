@@ -19,7 +19,7 @@ class Artifact(TenantModel):
     version = models.PositiveIntegerField()
     text = JsonText()
     origin = models.CharField(max_length=10, choices=Origin)
-    skill = models.CharField(max_length=80, blank=True, help_text=_("The Skill and its version."))
+    skill = models.TextField(blank=True, help_text="Each Skill on its card, with its version.")
     model = models.CharField(max_length=80, blank=True, help_text=_("As the contributor named it."))
     contributor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.beehub.models import Artifact
 from apps.formats.sentences import spoken
+from apps.intake.paths import TRIAL, work_of
 from apps.projects.fields import JsonText
 from apps.projects.models import TenantModel
 
@@ -33,6 +34,14 @@ class Cell(TenantModel):
         REPAIR = "repair", _("A repair")
         RULING = "ruling", _("A ruling on a test")
         REVIEW = "review", _("The review")
+        SKILL = "skill", _("A new Skill")
+        TRY_PLAN = "try-plan", _("A Skill's trial on the plan")
+        TRY_SPLIT = "try-split", _("A Skill's trial on a split")
+        TRY_DESIGN = "try-design", _("A Skill's trial on the design")
+        TRY_TESTS = "try-tests", _("A Skill's trial on tests")
+        TRY_BEE = "try-bee", _("A Skill's trial on logic")
+        TRY_SCREEN = "try-screen", _("A Skill's trial on the screen")
+        TRY_REVIEW = "try-review", _("A Skill's trial on the review")
 
     class Status(models.TextChoices):
         WAITING = "waiting", _("Waiting its turn")
@@ -90,9 +99,9 @@ class Cell(TenantModel):
         ]
 
     def __str__(self) -> str:
-        if self.subject and self.kind in (self.Kind.SPLIT, self.Kind.DESIGN, self.Kind.REVIEW):
+        if self.subject and work_of(self) in (self.Kind.SPLIT, self.Kind.DESIGN, self.Kind.REVIEW):
             return gettext("%(kind)s (feature %(path)s)") % {"kind": self.get_kind_display(), "path": self.subject}
-        if self.kind not in (self.Kind.TESTS, self.Kind.BEE, self.Kind.RULING):
+        if work_of(self) not in (self.Kind.TESTS, self.Kind.BEE, self.Kind.RULING, self.Kind.SKILL):
             return self.get_kind_display()
         name = spoken(self.subject.removesuffix("Bee"))
         return gettext("%(kind)s for “%(name)s”") % {"kind": self.get_kind_display(), "name": name}
@@ -122,7 +131,11 @@ ROLES: dict[str, Role] = {
     Cell.Kind.REPAIR: Role.BUILDER,
     Cell.Kind.RULING: Role.REVIEWER,
     Cell.Kind.REVIEW: Role.REVIEWER,
+    Cell.Kind.SKILL: Role.ARCHITECT,
 }
+TRIALS: dict[str, Cell.Kind] = {kind.removeprefix(TRIAL): kind for kind in Cell.Kind if kind.startswith(TRIAL)}
+"""For a kind of cell, the kind that does its work again to try a new version of a Skill."""
+ROLES |= {trial: ROLES[kind] for kind, trial in TRIALS.items()}
 
 
 class Part(TenantModel):
@@ -140,7 +153,7 @@ class Part(TenantModel):
 
 class Card(TenantModel):
     role = models.CharField(max_length=10, choices=Role)
-    skill = models.CharField(max_length=80)
+    skill = models.TextField(help_text="Each Skill on it, with its version. skills/provenance.py has the form.")
     bases = JsonText(help_text="The basis of each of its cells, by id, when it was written.")
     text = JsonText()
     digest = models.CharField(max_length=64)

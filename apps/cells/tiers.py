@@ -3,6 +3,7 @@
 from django.db.models import Sum
 
 from apps.cells.models import Cell, Deal, Role
+from apps.intake.paths import work_of
 from apps.projects.changes import record
 
 Tier = Cell.Tier
@@ -13,7 +14,7 @@ FAILURES_A_TIER = 2
 def first_tier(cell: Cell) -> int:
     if cell.role in (Role.SCOUT, Role.ARCHITECT):
         return Tier.FRONTIER
-    return Tier.ECONOMY if cell.kind in (Cell.Kind.TESTS, Cell.Kind.BEE) else Tier.STANDARD
+    return Tier.ECONOMY if work_of(cell) in (Cell.Kind.TESTS, Cell.Kind.BEE) else Tier.STANDARD
 
 
 def escalate(cell: Cell) -> None:

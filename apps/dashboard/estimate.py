@@ -16,7 +16,7 @@ from itertools import accumulate
 from statistics import median
 from typing import NamedTuple
 
-from apps.cells.models import Cell
+from apps.cells.models import TRIALS, Cell
 
 Kind = Cell.Kind
 
@@ -26,7 +26,7 @@ _LEAST_OF_A_KIND = 3
 # One answer finishes its cells in one transaction.
 _SAME_ANSWER_SECONDS = 0.5
 _FEW, _MANY = (1, 2, 3, 4, 5, 6, 7, 8), (1, 2, 3, 5, 10, 20, 50, 100)
-_IN_TURN = (Kind.PLAN, Kind.SPLIT, Kind.DESIGN, Kind.REPAIR, Kind.REVIEW)
+_IN_TURN = (Kind.PLAN, Kind.SPLIT, Kind.SKILL, Kind.DESIGN, Kind.REPAIR, Kind.REVIEW)
 
 
 class Finished(NamedTuple):
@@ -96,7 +96,7 @@ def _jobs(left: Collection[tuple[str, str]], pace: Mapping[str, float], a_card: 
         *((cells * pace[Kind.TESTS], cells * pace[Kind.BEE]) for cells in dealt(tests & bees)),
         *((cells * pace[Kind.TESTS], 0) for cells in dealt(tests - bees)),
         *((cells * pace[Kind.BEE], 0) for cells in dealt(bees - tests)),
-        *((pace[kind], 0) for kind, _subject in left if kind in (Kind.SCREEN, Kind.RULING)),
+        *((pace[kind], 0) for kind, _subject in left if kind in (Kind.SCREEN, Kind.RULING, *TRIALS.values())),
     ]
 
 

@@ -65,6 +65,14 @@ _FOR_EVERYONE = {
 }
 _FOR_THE_TEAM = {
     "member.joined": _("%(who)s joined the project."),
+    "skill.added": _("%(who)s uploaded a Skill."),
+    "skill.written": _("%(who)s wrote a Skill that the plan needs."),
+    "skill.skipped": _("%(who)s went on without a Skill."),
+    "skill.tried": _("A Skill's trial has ended."),
+    "skill.retried": _("%(who)s gave a Skill another trial."),
+    "skill.adopted": _("%(who)s adopted a Skill."),
+    "skill.declined": _("%(who)s declined a Skill."),
+    "skill.retired": _("%(who)s stopped using a Skill."),
     "member.left": _("%(who)s left the project."),
     "member.removed": _("%(who)s removed %(whom)s from the project."),
     "role.set": _("%(who)s gave %(whom)s another role."),
@@ -100,7 +108,7 @@ SENTENCES = _FOR_EVERYONE | _FOR_THE_TEAM | _FOR_THE_OWNER
 UNTOLD = {"cells.moved", "release.live", "files.accepted", "autopilot.called", "autopilot.resealed"}
 UNTOLD |= {"plan.adopted", "owner.changed", "cells.inherited", "guards.marked"}
 UNTOLD |= {"answer.signed", "split.adopted", "draws.begun", "work.drawn", "lease.expired", "lease.returned"}
-UNTOLD |= {"beacon.heard", "reason.kept", "reason.published"}
+UNTOLD |= {"beacon.heard", "reason.kept", "reason.published", "skill.trial_begun"}
 UNTOLD |= {"result.opened", "verdict.sealed", "result.settled", "seats.opened"}
 """Bookkeeping, or what the entry next to it says better. Of the last two, a verified Bee and a caught trap are told."""
 
@@ -121,6 +129,9 @@ LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
     "cells.moved": _("Moved parts along"),
     "project.launched": _("Launched the project"),
     "split.proposed": _("Proposed a split"),
+    "skill.written": _("Wrote a Skill"),
+    "skill.trial_begun": _("Began a Skill's trial"),
+    "skill.tried": _("Ended a Skill's trial"),
     "split.adopted": _("Adopted a split"),
     "draws.begun": _("Committed to the draws"),
     "work.drawn": _("Drew work"),

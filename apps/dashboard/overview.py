@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from apps.cells.models import ROLES, Answer, Cell, Role
+from apps.cells.models import ROLES, TRIALS, Answer, Cell, Role
 from apps.dashboard.branches import Branch, branches_of, tree
 from apps.dashboard.estimate import Estimate, Finished, estimate
 from apps.dashboard.feed import Event, names_of, project_feed
@@ -38,7 +38,8 @@ MOST_HEXAGONS = 240
 MOST_WORKERS = 5
 _MOST_CREDITS, _MOST_NAMED_WAITS = 6, 2
 _EVENTS = 15
-_ORDER = (Kind.PLAN, Kind.SPLIT, Kind.DESIGN, Kind.SCREEN, Kind.BEE, Kind.RULING, Kind.REPAIR, Kind.REVIEW)
+_ORDER = [Kind.PLAN, Kind.SPLIT, Kind.SKILL, Kind.DESIGN, Kind.SCREEN, Kind.BEE, Kind.RULING, Kind.REPAIR, Kind.REVIEW]
+_ORDER += TRIALS.values()
 _PLACES: dict[str, int] = {kind: place for place, kind in enumerate(_ORDER)} | {Kind.TESTS: _ORDER.index(Kind.BEE)}
 
 
@@ -262,6 +263,7 @@ def _waits(step: Next, spots: list[_Spot], features: Counter[str]) -> list[Wait]
         waits.append(Wait("owner", wording % {"count": more}))
     decisions = {
         "approve": _("The plan waits for the owner to approve it."),
+        "skill": _("A Skill waits for the owner to adopt it."),
         "publish": _("A checked version waits for the owner to publish it."),
         "interrupted": _("The work waits for the owner to have it checked again."),
     }

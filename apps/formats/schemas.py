@@ -10,6 +10,7 @@ MS: Json = {"type": "integer", "minimum": 1, "maximum": 10**13}
 FLAG: Json = {"type": "boolean"}
 TRUE: Json = {"const": True}
 KEY: Json = {"type": "string", "pattern": r"^[A-Za-z0-9][\w-]{0,79}\Z"}
+SKILL_NAME: Json = {"type": "string", "pattern": r"^(?=.{1,64}\Z)[a-z0-9]+(-[a-z0-9]+)*\Z"}
 
 
 def group(required: dict[str, Json], optional: dict[str, Json] | None = None) -> Json:

@@ -10,7 +10,21 @@ from referencing import Registry
 
 from apps.formats.capabilities import gathered
 from apps.formats.files import BEE_NAME, Json
-from apps.formats.schemas import COUNT, FLAG, KEY, MS, OBJECT, TEXT, TRUE, WORDS, group, list_of, map_of, text_or
+from apps.formats.schemas import (
+    COUNT,
+    FLAG,
+    KEY,
+    MS,
+    OBJECT,
+    SKILL_NAME,
+    TEXT,
+    TRUE,
+    WORDS,
+    group,
+    list_of,
+    map_of,
+    text_or,
+)
 from apps.wording import _
 
 ROLES = ["visitor", "signedIn", "member", "owner"]
@@ -188,7 +202,8 @@ SHAPES: dict[str, Json] = {
     "plan": group(
         {"name": {**WORDS, "maxLength": 100}, "summary": WORDS, "actions": map_of(WORDS), "data": map_of(_ACCESS, KEY)},
         {"assumptions": list_of(WORDS), "questions": list_of(WORDS), "permissions": list_of(TEXT), **_STAMP}
-        | {"uses": list_of({"enum": ["workflows", "languages"]}), "look": WORDS, **gathered("plan_fields")},
+        | {"uses": list_of({"enum": ["workflows", "languages"]}), "look": WORDS, **gathered("plan_fields")}
+        | {"knowHow": {**map_of({**WORDS, "maxLength": 300}, SKILL_NAME), "maxProperties": 2}},
     ),
     "example": group(
         {"title": WORDS, "steps": list_of(_EXAMPLE_STEP, 1)},

@@ -39,10 +39,15 @@ def _without_test_details(checks: list[Check]) -> list[Check]:
     )
 
 
-def _check_tests_of_built_bee(app: App, name: str, suite: Json, memory: Memory) -> list[Check]:
-    """Tests that a finished Bee passes must notice its mutants. If it fails them, only its Builder hears."""
-    checks = stages.check_bee(app, name, memory=memory, **suite)
-    return [check for check in checks if check.facts.get("questions") and not check.passed]
+def _check_tests_of_built_bee(app: App, name: str, job: Json, memory: Memory) -> list[Check]:
+    """Tests that a finished Bee passes must notice its mutants. If it fails them, only its Builder hears.
+
+    But a Bee that `is_proven` is taken to be right, and the tests that it fails to be wrong.
+    """
+    checks = [check for check in stages.check_bee(app, name, memory=memory, **job["suites"][name]) if not check.passed]
+    return [
+        each for each in checks if each.facts.get("questions") or (job.get("is_proven") and each.kind != "mutation")
+    ]
 
 
 @in_english()
@@ -59,7 +64,7 @@ def run_job(job: Json, memory: Memory) -> list[Check]:
             return stages.check_design(app)
         case "tests":
             return stages.check_suite(app, name) or (
-                _check_tests_of_built_bee(app, name, job["suites"][name], memory) if job.get("built") else []
+                _check_tests_of_built_bee(app, name, job, memory) if job.get("built") else []
             )
         case "bee":
             return stages.check_bee(app, name, memory=memory, **job["suites"][name])

@@ -51,6 +51,12 @@ class Decision(TenantModel):
         BEACON_SET = "beacon.set", _("Chose where draws come from")
         GUARDING_SET = "guarding.set", _("Chose how sure the guards must be")
         ARBITRATED = "result.arbitrated", _("Ruled where the guards could not")
+        SKILL_ADDED = "skill.added", _("Uploaded a Skill")
+        SKILL_SKIPPED = "skill.skipped", _("Went on without a Skill")
+        SKILL_RETRIED = "skill.retried", _("Gave a Skill another trial")
+        SKILL_ADOPTED = "skill.adopted", _("Adopted a Skill")
+        SKILL_DECLINED = "skill.declined", _("Declined a Skill")
+        SKILL_RETIRED = "skill.retired", _("Stopped using a Skill")
         TAKEN_DOWN = "project.taken_down", _("Took the project down")
         PUT_BACK = "project.put_back", _("Put the project back")
 

@@ -23,6 +23,7 @@ _STATEMENTS = {
     "need": validator(group({"files": list_of(_SHORT, 1, 20)})),
     "return": validator(group({"reason": _SHORT})),
     "dispute": validator(group({"test": _SHORT, "reason": _SHORT})),
+    "skill": validator(group({"description": {**WORDS, "maxLength": 1024}, "points": list_of(_SHORT, 3, 20)})),
     "ruling": validator(group({"testIsWrong": {"type": "boolean"}, "reason": _SHORT})),
     "review": validator(group({"summary": _SHORT}, {"remarks": list_of(_SHORT, 0, 20), "cases": list_of(CALL, 0, 20)})),
 }

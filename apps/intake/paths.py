@@ -9,6 +9,7 @@ from apps.formats.splits import SPLIT
 REMOVAL = {"delete": True}
 NEED, SAME = "need.json", "same.json"
 NOTES = "notes.json"
+TRIAL = "try-"
 
 # The kinds of file that a cell writes anywhere, and those that it writes only for its own Bee.
 _WRITES: dict[str, tuple[set[str], set[str]]] = {
@@ -30,6 +31,7 @@ _SAYS: dict[str, dict[str, str]] = {
     "repair": {"dispute.json": "objection"},
     "ruling": {"ruling.json": "ruling"},
     "review": {"review.json": "review"},
+    "skill": {"skill.json": "skill"},
 }
 _NEEDS: dict[str, str] = {
     "plan": "plan.json",
@@ -41,6 +43,7 @@ _NEEDS: dict[str, str] = {
     "repair": "app.json",
     "ruling": "ruling.json",
     "review": "review.json",
+    "skill": "skill.json",
 }
 KINDS = tuple(_NEEDS)
 
@@ -59,8 +62,13 @@ class Writer(Protocol):
         """None, unless it is a library's."""
 
 
+def work_of(cell: Writer) -> str:
+    """Its kind or, for a Skill's trial, the kind that it repeats."""
+    return cell.kind.removeprefix(TRIAL)
+
+
 def writes(cell: Writer, path: str) -> bool:
-    anywhere, own = _WRITES.get(cell.kind, (set(), set()))
+    anywhere, own = _WRITES.get(work_of(cell), (set(), set()))
     kind, name = classify(path) or ("", "")
     if cell.reads is not None and kind in ("app", "dance"):
         return False
@@ -69,7 +77,7 @@ def writes(cell: Writer, path: str) -> bool:
 
 def statements(cell: Writer) -> dict[str, str]:
     """The kind of statement at each path."""
-    return {path.format(cell.subject): kind for path, kind in _SAYS.get(cell.kind, {}).items()} | {NEED: "need"}
+    return {path.format(cell.subject): kind for path, kind in _SAYS.get(work_of(cell), {}).items()} | {NEED: "need"}
 
 
 def owns(cell: Writer, path: str) -> bool:
@@ -77,9 +85,9 @@ def owns(cell: Writer, path: str) -> bool:
 
 
 def main_path(cell: Writer) -> str:
-    if cell.kind == "design" and cell.reads is not None:
+    if work_of(cell) == "design" and cell.reads is not None:
         return "bees/<Name>Bee/contract.json"
-    return _NEEDS[cell.kind].format(cell.subject)
+    return _NEEDS[work_of(cell)].format(cell.subject)
 
 
 def _is_removal(text: str) -> bool:

@@ -18,6 +18,9 @@ CELLS = {
     "repair": 3 * GRAM,
     "review": 3 * GRAM,
     "ruling": 1 * GRAM,
+    "skill": 3 * GRAM,
+    # A Skill's trial repeats work, and adds nothing to the app.
+    **{f"try-{kind}": 1 * GRAM for kind in ("plan", "split", "design", "tests", "bee", "screen", "review")},
 }
 A_LEVEL = CELLS["split"] // 4
 """For each level of features under a split."""

@@ -29,6 +29,7 @@ SECTIONS = {
     "cards_dealt": Section("cells.Deal", "person", ("since", "tries", "failures"), (OF_THE_PROJECT, "cell__subject")),
     "strikes": Section("cells.Allowance", "person", ("is_proven", "clear", "resumes")),
     "files": Section("beehub.Artifact", "contributor", ("created", "model"), (OF_THE_PROJECT, "path", "version")),
+    "skills": Section("skills.SkillVersion", "by", ("created", "model"), (OF_THE_PROJECT, "name", "version", "text")),
     "notes": Section("board.Note", "by", ("at", "kind"), (OF_THE_PROJECT, "text")),
     "decisions": Section("governance.Decision", "by", ("at", "kind"), (OF_THE_PROJECT, "subject", "reason")),
     "decisions_about_you": Section("governance.Decision", "about", ("at", "kind"), (OF_THE_PROJECT, "subject")),

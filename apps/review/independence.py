@@ -44,7 +44,7 @@ class _Placed(Protocol):
 
 def _is_of_one_bee(cell: _Placed) -> bool:
     """A review or a repair shows every Bee of an app, or of a library's feature."""
-    return cell.kind not in (Cell.Kind.REVIEW, Cell.Kind.REPAIR)
+    return cell.kind not in (Cell.Kind.REVIEW, Cell.Kind.TRY_REVIEW, Cell.Kind.REPAIR)
 
 
 class Seen:

@@ -1,41 +1,73 @@
-"""The Skills that ship with Waggle, in the Agent Skills `SKILL.md` format, and the format text that they cite."""
+"""The site's Skills: a folder each, shipped or in the operator's data folder. And the format text that they cite."""
 
 import re
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-import yaml
+from django.conf import settings
+from django.utils.translation import gettext as _
 
-UI_DESIGN = "UI design"
+from apps.formats.files import Unusable, digest
+from apps.skills.documents import FILE, MOST_BYTES, Skill, decoded, read_skill
+
+UI_DESIGN, SKILL_WRITER = "ui-design", "skill-writer"
 
 _LIBRARY = Path(__file__).parent / "library"
 _DOCS = Path(__file__).parents[2] / "docs"
 
 
-@dataclass(frozen=True)
-class Skill:
-    name: str
-    version: str
-    instructions: str
-    sections: tuple[str, ...]
-    """The parts of docs/format.md that every card of this Skill carries."""
+class Added(NamedTuple):
+    skills: dict[str, Skill]
+    faults: dict[str, str]
+    """Why a folder is not used, by its name."""
 
-    def __str__(self) -> str:
-        return f"{self.name} {self.version}"
+
+def _read(folder: Path) -> Skill:
+    with (folder / FILE).open("rb") as file:
+        skill = read_skill(decoded(file.read(MOST_BYTES + 1)))
+    if skill.name != folder.name:
+        raise Unusable(_("A Skill's folder must have its name. Rename it to “%(name)s”.") % {"name": skill.name})
+    return skill
 
 
 @cache
-def skill_for(role: str) -> Skill:
-    _before, header, instructions = (_LIBRARY / role / "SKILL.md").read_text("utf-8").split("---\n", 2)
-    fields = yaml.safe_load(header)
-    metadata = fields["metadata"]
-    return Skill(fields["name"], metadata["version"], instructions.strip(), tuple(metadata["format"].split(", ")))
+def shipped() -> Mapping[str, Skill]:
+    return {path.parent.name: _read(path.parent) for path in sorted(_LIBRARY.glob(f"*/{FILE}"))}
 
 
-def card_sections() -> dict[str, str]:
-    """All that a card can quote: the format, and the Skills that belong to no one role."""
-    return format_sections() | {UI_DESIGN: skill_for("ui-design").instructions}
+def skill_for(name: str) -> Skill:
+    """As it is shipped."""
+    return shipped()[name]
+
+
+@lru_cache(maxsize=512)
+def _read_added(folder: Path, _stamp: tuple[int, int]) -> Skill:
+    skill = _read(folder)
+    if skill.name in shipped():
+        raise Unusable(_("Waggle ships a Skill of this name. Rename yours, or upload it to a project for a trial."))
+    # A file can be edited under the same version, and provenance must still tell the two apart.
+    return replace(skill, version=f"{skill.version or 0}+{digest(skill.text)[:6]}", sections=())
+
+
+def added() -> Added:
+    """The operator's, as they are on disk now. A broken one stops nothing else."""
+    found = Added({}, {})
+    for folder in sorted((settings.DATA_DIR / "skills").glob("[!._]*/")):
+        try:
+            status = (folder / FILE).stat()
+            found.skills[folder.name] = _read_added(folder, (status.st_mtime_ns, status.st_size))
+        except OSError:
+            found.faults[folder.name] = _("This folder has no SKILL.md that Waggle can read.")
+        except Unusable as fault:
+            found.faults[folder.name] = str(fault)
+    return found
+
+
+def site_skills() -> dict[str, Skill]:
+    return {**shipped(), **added().skills}
 
 
 @cache

@@ -15,11 +15,11 @@ from apps.releases.history import live_hive, stored_by
 from apps.review.disputes import pending_disputes
 from apps.review.suites import visible_tests
 from apps.skills.cards import listing, quoted
-from apps.skills.library import UI_DESIGN
 from apps.swarm import bearings
 from apps.swarm.libraries import feature_results
 from apps.swarm.needs import honey_of
 from apps.swarm.pipeline import whole_results
+from apps.training import gaps
 
 Kind = Cell.Kind
 
@@ -114,8 +114,10 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
         case Kind.PLAN:
             task = "Write `plan.json`, and each example as `examples/<short-name>.json`."
             if may_split_instead():
-                return Brief(f"{task} {_OR_SPLIT}", sections=("Splits",))
-            return Brief(task + bearings.for_plan())
+                return Brief(f"{task} {_OR_SPLIT}{gaps.for_scout()}", sections=("Splits",))
+            return Brief(task + bearings.for_plan() + gaps.for_scout())
+        case Kind.SKILL:
+            return Brief(gaps.for_writer(cell, app.plan), approved)
         case Kind.SPLIT:
             feature = Feature.objects.get(path=cell.subject)
             return Brief(bearings.for_split(feature, cell.project), feature.examples)
@@ -151,7 +153,7 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
                 f"{_PAGE if 'page' in app.config else _NO_PAGE} If the design lacks something that an example "
                 f"needs, {_RETURN.format(bee=bee)}",
                 approved | design,
-                ("Examples", "The screen", "The look", UI_DESIGN),
+                ("Examples", "The screen", "The look"),
             )
         case Kind.REPAIR:
             return Brief(

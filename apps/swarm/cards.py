@@ -25,7 +25,7 @@ from apps.review.independence import independent_among, seen_by
 from apps.swarm.attempts import resume
 from apps.swarm.pipeline import files_of
 from apps.swarm.volunteers import dealt_among
-from apps.swarm.writing import skill_of, written
+from apps.swarm.writing import Written, written
 
 Kind, Part = Cell.Kind, Membership.Role
 
@@ -82,10 +82,10 @@ def _cards_named(name: str) -> QuerySet[Card]:
     return Card.objects.filter(digest=name)
 
 
-def _kept(project: Project, cells: list[Cell], text: str) -> Card:
+def _kept(project: Project, cells: list[Cell], made: Written) -> Card:
     bases, role = {str(cell.id): cell.basis for cell in cells}, cells[0].role
-    card = Card(project=project, role=role, skill=str(skill_of(cells[0])), bases=bases, text=text)
-    card.digest = digest([text, bases])
+    card = Card(project=project, role=role, skill=made.skills, bases=bases, text=made.text)
+    card.digest = digest([made.text, made.skills, bases])
     for kept in _cards_named(card.digest):
         kept.project = project
         return kept
@@ -109,9 +109,9 @@ def card_for(project: Project, cells: list[Cell], deals: Mapping[int, Deal]) -> 
         resume(cell, deals[cell.id].attempt if cell.id in deals else {})
     files, released = _material(project, cells)
     while True:
-        text, is_roomy = written(project, cells, files, released)
-        if is_roomy or len(cells) == 1:
-            return _kept(project, cells, text)
+        made = written(project, cells, files, released)
+        if made.is_roomy or len(cells) == 1:
+            return _kept(project, cells, made)
         cells.pop()
 
 
@@ -165,8 +165,7 @@ def card_holding(project: Project, labels: Collection[str]) -> Card | None:
         cells = [cell for cell in Cell.objects.filter(status=Cell.Status.OPEN) if cell.label in labels]
         if not cells:
             return None
-        text, _is_roomy = written(project, cells, *_material(project, cells))
-        return _kept(project, cells, text)
+        return _kept(project, cells, written(project, cells, *_material(project, cells)))
 
 
 def open_cells_of(card: Card) -> list[Cell]:

@@ -89,7 +89,11 @@ def cuts_for(cell: Cell, app: App, files: Files, released: Files, request: str) 
         case Kind.SCREEN:
             cuts = _outlined([*honey, *ranked("dance")]) + _absent([*_hidden_from_screen(app), "## How an app works"])
             cuts += _absent([*settled, *of_kinds(files, "seed")]) + _outlined(ranked("contract"))
-            spare = ["## Examples", "## Bees", "## UI design", *ranked("contract", "dance")] if screen in files else []
+            spare = (
+                ["## Examples", "## Bees", "# Skill: ui-design", *ranked("contract", "dance")]
+                if screen in files
+                else []
+            )
             return cuts + _absent([*spare, *ranked("example")])
         case Kind.REPAIR if not cell.feedback:
             # The live app failed on the server, at a step that the report names.

@@ -15,6 +15,7 @@ from apps.intake.jobs import Slot, job_of, take_in
 from apps.llm.reader import Reading
 from apps.review.suites import has_built_bee, suites_for
 from apps.swarm.pipeline import whole_job
+from apps.training.trials import case_of, is_trial, stand_in
 from apps.wording import in_english
 
 Kind = Cell.Kind
@@ -22,6 +23,8 @@ Kind = Cell.Kind
 
 def slot_of(cell: Cell, files: Files) -> Slot:
     """A card may be for several of a library's cells, and each one's slot holds only what that one needs."""
+    if is_trial(cell):
+        return slot_of(stand_in(cell), case_of(cell).files)
     own = files if cell.reads is None else {path: files[path] for path in sorted(paths_read_by(cell)) if path in files}
     slot = Slot(str(cell.kind), cell.subject, cell.reads, dict(cell.draft), dict(own))
     if cell.kind == Kind.PLAN:
@@ -40,10 +43,25 @@ def take(cell: Cell, reading: Reading, files: Files) -> Json:
 @in_english()
 def job_for(cell: Cell, reading: Reading, files: Files) -> Json:
     """It changes the cell's draft, in memory only."""
+    if is_trial(cell):
+        return _trial_job(cell, reading)
+    return _job(cell, reading, files, holds_files=True)
+
+
+def _trial_job(cell: Cell, reading: Reading) -> Json:
+    """The rest of the app is built, so a screen meets the examples at once, and tests meet a Bee known to be right."""
+    job = _job(double := stand_in(cell), reading, case_of(cell).files, holds_files=False)
+    cell.draft = double.draft
+    if job.get("stage") == Kind.SCREEN:
+        return job | whole_job(job["files"])
+    return job | {"built": True, "is_proven": True} if job.get("stage") == Kind.TESTS else job
+
+
+def _job(cell: Cell, reading: Reading, files: Files, *, holds_files: bool) -> Json:
     problems = take_in(slot := slot_of(cell, files), reading)
     # One dictionary for both, since a file that trespasses is taken out of it.
     cell.draft = slot.draft
-    if slot.designs_a_feature:
+    if slot.designs_a_feature and holds_files:
         problems += trespasses(cell)
     job: Json = {"cell": cell.id, "basis": cell.basis, "draft": digest(cell.draft)}
     job |= job_of(slot, reading, problems, files_at)

@@ -21,6 +21,8 @@ from apps.review.models import Review
 from apps.review.suites import code_hash
 from apps.swarm.pipeline import failures_to_repair
 from apps.swarm.ways import messages_for
+from apps.training.gaps import offer_written
+from apps.training.trials import hear_trial, is_trial
 from apps.wording import english
 
 Kind, Status = Cell.Kind, Cell.Status
@@ -28,6 +30,8 @@ Kind, Status = Cell.Kind, Cell.Status
 
 def judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> list[str]:
     """Returns what is wrong, to be pasted back."""
+    if is_trial(cell):
+        return hear_trial(cell, _faults_of_trial(cell, job, checks))
     # Weak tests are no fault of a Builder's, and the questions about them are not for a Builder's eyes.
     menders = [Kind.REPAIR, Kind.TESTS if cell.kind == Kind.TESTS else Kind.BEE]
     failed = messages_for([check for check in checks if check["kind"] != "objection"], *menders)
@@ -35,6 +39,12 @@ def judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> lis
         played = any(check["kind"] == "example" for check in checks)
         # The first line says what failed. The evidence under it varies from one try to the next.
         fail(cell, problems if played else problems + _to_mend(cell), [re.sub(r"\n.*", "", each) for each in problems])
+        return problems
+    if job.get("statement", {}).get("kind") == "skill":
+        if problems := offer_written(answer, cell, job["statement"]["content"]):
+            fail(cell, problems, "unusable")
+        else:
+            finish(cell)
         return problems
     if "statement" in job:
         _hear(cell, job["statement"]["kind"], job["statement"]["content"], checks)
@@ -50,6 +60,17 @@ def judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> lis
         record(answer.project, "files.accepted", actor=source.by, paths=sorted(files), hash=digest(files))
     finish(cell)
     return []
+
+
+def _faults_of_trial(cell: Cell, job: Json, checks: list[Json]) -> list[str]:
+    failed = messages_for(
+        [check for check in checks if check["kind"] != "objection"], Kind.REPAIR, Kind.TESTS, Kind.BEE
+    )
+    said = job.get("statement", {"kind": "review"})
+    if said["kind"] == "review" or job["problems"]:
+        return [*job["problems"], *failed]
+    cell.wanted = [*cell.wanted, *said["content"].get("files", [])]
+    return [english("This work has been done before, and can be done as it stands. Write its files.")]
 
 
 def _beyond_the_gate(cell: Cell, job: Json) -> list[str]:

@@ -35,6 +35,7 @@ _LOOK = ("style", "seed", "language")
 _SHOWN: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     Kind.PLAN: (("plan", "example"), ()),
     Kind.SPLIT: ((), ()),
+    Kind.SKILL: ((), ()),
     Kind.DESIGN: (_DESIGN, ()),
     Kind.TESTS: (("language",), ("contract", "tests", "properties", "reference")),
     Kind.BEE: (("language",), ("contract", "tests", "properties", "bee")),

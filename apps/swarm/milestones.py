@@ -37,7 +37,7 @@ def milestones(cells: Counter[str], done: Counter[str], code: str, *, fits_toget
     return _in_turn(
         of(_("Plan"), Kind.PLAN),
         of(_("Approve"), is_reached=code != "approve"),
-        of(_("Design"), Kind.DESIGN),
+        of(_("Design"), Kind.DESIGN, Kind.SKILL, is_reached=bool(cells[Kind.DESIGN])),
         of(_("Test"), Kind.TESTS),
         of(_("Build"), Kind.BEE, Kind.SCREEN, Kind.REPAIR, is_reached=fits_together),
         of(_("Review"), Kind.REVIEW),

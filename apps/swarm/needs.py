@@ -7,7 +7,7 @@ from django.db import transaction
 
 from apps.beehub.artifacts import digest
 from apps.cells.lifecycle import move, rebase, reopen
-from apps.cells.models import Cell
+from apps.cells.models import TRIALS, Cell
 from apps.formats.app import App
 from apps.formats.evolution import types_within
 from apps.formats.files import Files, Json
@@ -44,7 +44,8 @@ def unexcused(checks: list[Json], files: Files) -> list[Json]:
 class Needs:
     def __init__(self, project: Project, cells: Iterable[Cell]) -> None:
         self.project = project
-        self.cells = {(cell.kind, cell.subject): cell for cell in cells}
+        # A Skill's trial has its own copy of the files, so nothing that happens here bears on it.
+        self.cells = {(cell.kind, cell.subject): cell for cell in cells if cell.kind not in TRIALS.values()}
         self.ready: set[int] = set()
         self.branch = ""
 
@@ -95,7 +96,7 @@ class Needs:
             if cell.id in self.ready or cell.status in (Status.DONE, Status.DROPPED):
                 continue
             # What was being done or asked rests on inputs that are now being changed.
-            passing = cell.kind == Kind.RULING or (cell.kind == Kind.REPAIR and not was_asked_for(cell))
+            passing = cell.kind in (Kind.RULING, Kind.SKILL) or (cell.kind == Kind.REPAIR and not was_asked_for(cell))
             status = Status.DROPPED if passing else Status.WAITING
             if cell.status != status:
                 move(cell, status)

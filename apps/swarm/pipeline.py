@@ -1,6 +1,6 @@
 """Works out, from what has been accepted and approved, which cells a project needs and which are ready.
 
-    plan → approval → design → tests → Bees and screen → the whole gate → (mending) → review → release and preview
+    plan → approval → (a Skill) → design → tests → Bees and screen → the whole gate → (mending) → review → release
 
 `advance` is idempotent: call it after anything has happened. A cell reopens only when its basis changes. A big app
 goes round once for each of its features. libraries.py has the pipeline of a library.
@@ -32,6 +32,7 @@ from apps.swarm.libraries import advance_library
 from apps.swarm.needs import Needs, promise_of, unexcused, was_asked_for
 from apps.swarm.needs import queue_inspection as queue_inspection
 from apps.swarm.ways import messages_for
+from apps.training.gaps import gaps_in, is_offered
 
 Kind, Status = Cell.Kind, Cell.Status
 
@@ -120,7 +121,8 @@ class Pipeline(Needs):
             return
         app, examples = App.parse(files), requested_examples()
         structure = {key: value for key, value in app.plan.items() if key not in _NOT_THE_ARCHITECTS}
-        if self.need(Kind.DESIGN, "", digest([structure, examples])).status != Status.DONE:
+        basis = digest([structure, examples])
+        if self.lacks_skills(app.plan, basis) or self.need(Kind.DESIGN, "", basis).status != Status.DONE:
             return
         # The owner's words reach the screen even when the plan stays the same: they may be about how it looks.
         self.approved = digest([app.plan, examples, plan.notes])
@@ -141,6 +143,13 @@ class Pipeline(Needs):
         if self.need(Kind.REVIEW, "", self.approved).status == Status.DONE:
             self.release(files, checks)
 
+    def lacks_skills(self, plan: Json, basis: str) -> bool:
+        """Whether one is being written, or waits for the owner. Once this design has begun, none is asked for."""
+        if (design := self.cells.get((Kind.DESIGN, ""))) and design.basis == basis:
+            return False
+        cells = [self.need(Kind.SKILL, name, digest(said)) for name, said in gaps_in(plan).items()]
+        return any(cell.status != Status.DONE or is_offered(cell.subject) for cell in cells)
+
     def repair(self, files: Files, checks: list[Json]) -> bool:
         """Whether one is needed: for what the gate found, or because the owner has asked for it."""
         failures, earlier = messages_for(checks, Kind.REPAIR), self.cells.get((Kind.REPAIR, ""))
@@ -160,7 +169,7 @@ class Pipeline(Needs):
         screen = app.config["screen"]
         for (kind, subject), cell in self.cells.items():
             gone = subject != screen if kind == Kind.SCREEN else subject and subject not in app.contracts
-            if gone and kind != Kind.SPLIT and cell.status != Status.DROPPED:
+            if gone and kind not in (Kind.SPLIT, Kind.SKILL) and cell.status != Status.DROPPED:
                 move(cell, Status.DROPPED)
         wanted = {
             "bee": {*app.contracts, screen},

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from django.db.models import Count, Func, IntegerField, QuerySet
 
-from apps.cells.models import Answer, Cell
+from apps.cells.models import TRIALS, Answer, Cell
 from apps.cells.parts import working_files
 from apps.goals.models import Feature
 from apps.goals.publishing import published_release
@@ -18,6 +18,7 @@ from apps.review.disputes import pending_disputes
 from apps.review.models import Inspection
 from apps.review.plans import is_approved
 from apps.review.queue import interrupted_inspection
+from apps.skills.models import SkillVersion
 from apps.swarm.milestones import Milestone, library_milestones, milestones
 from apps.swarm.repairs import open_faults
 from apps.swarm.steps import Next, next_step
@@ -95,10 +96,18 @@ class Progress:
         with in_projects(self.project.id):
             return open_faults()
 
+    @cached_property
+    def offered_skills(self) -> list[SkillVersion]:
+        with in_projects(self.project.id):
+            return list(SkillVersion.objects.filter(state=SkillVersion.State.OFFERED))
+
     @property
     def unpublished(self) -> Release | None:
         # An app may be published while its later features are still being split.
-        is_built = (self.cells - self.done).keys() <= (set() if self.project.is_library else {Kind.SPLIT})
+        is_built = (self.cells - self.done).keys() <= {
+            *TRIALS.values(),
+            *(() if self.project.is_library else [Kind.SPLIT]),
+        }
         is_whole = not (self.project.is_library and self.features[Feature.State.PROPOSED])
         finished = self.approved and not self.checking and not self.interrupted and is_built and is_whole
         current = self.live or self.published
@@ -145,6 +154,8 @@ class Progress:
             return "card"
         if self.interrupted:
             return "interrupted"
+        if self.offered_skills:
+            return "skill"
         if self.unpublished:
             return "publish"
         if self.published:

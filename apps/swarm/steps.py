@@ -19,6 +19,7 @@ _STEPS: dict[str, tuple[str, Any, Any, str]] = {
     "dispute": ("dispute", _("The Builder says that a test is wrong."), _("Rule on it"), "decide"),
     "approve": ("approve", _("The plan is ready for you to read."), _("Read the plan"), "decide"),
     "split": ("split", _("A split into features is ready for you to read."), _("Read the split"), "decide"),
+    "skill": ("skill", _("A Skill is ready for you to adopt or decline."), _("Read the Skill"), "decide"),
     "meanwhile": ("card", _("Something needs your say, while the rest of the work goes on."), _("Decide"), "decide"),
     "paused": ("paused", _("The project is paused, so it hands out no work."), _("See why"), "decisions"),
     "card": ("card", _("A card is ready for an AI."), _("Get the card"), "bee_for"),
@@ -42,7 +43,7 @@ _STEPS: dict[str, tuple[str, Any, Any, str]] = {
     "live": ("live", _("Your app is live."), _("Open the app"), "live"),
     "idle": ("idle", _("Nothing is being built, and nothing is published."), "", ""),
 }
-_BLOCKING = ("approve", "split", "stuck", "dispute", "interrupted", "publish")
+_BLOCKING = ("approve", "split", "skill", "stuck", "dispute", "interrupted", "publish")
 FOR_THE_OWNER = (*_BLOCKING, "releasable", "meanwhile", "halted", "faulty")
 """The situations in which a decision waits."""
 

@@ -1,6 +1,7 @@
 """Writes a card's text for some cells."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from apps.board.notes import board_for
 from apps.cells.models import Cell, Role
@@ -11,12 +12,16 @@ from apps.formats.files import Files, of_kinds
 from apps.intake.paths import NEED, with_draft, writes
 from apps.projects.models import Project
 from apps.review.plans import requests_in_hand
+from apps.skills.access import skills_here
 from apps.skills.cards import lay_out, listing, quoted
 from apps.skills.fitting import Fitting, Form, fit
-from apps.skills.library import Skill, skill_for
+from apps.skills.library import shipped
 from apps.skills.outlines import outline
+from apps.skills.provenance import naming
 from apps.swarm.briefs import brief_for, history_of
 from apps.swarm.economies import always_outlined, cuts_for
+from apps.swarm.equipping import Outfit, outfit_for
+from apps.training.trials import case_of, is_trial, stand_in
 from apps.wording import in_english
 
 Kind = Cell.Kind
@@ -27,14 +32,15 @@ _PARTS_OF_A_CAPABILITY: dict[str, tuple[str, ...]] = {
     Kind.SCREEN: ("screen",),
     Kind.REPAIR: ("Dances", "screen"),
 }
-_HEAR_THE_OWNER = (Kind.PLAN, Kind.SPLIT, Kind.DESIGN, Kind.SCREEN, Kind.REPAIR, Kind.REVIEW)
+_HEAR_THE_OWNER = (Kind.PLAN, Kind.SPLIT, Kind.SKILL, Kind.DESIGN, Kind.SCREEN, Kind.REPAIR, Kind.REVIEW)
 
 
-def skill_of(cell: Cell) -> Skill:
-    """Splitting a goal, and designing a library, are crafts of their own."""
-    if cell.kind == Kind.SPLIT:
-        return skill_for("library-scout" if cell.project.is_library else "feature-scout")
-    return skill_for("library-architect" if cell.kind == Kind.DESIGN and cell.reads is not None else cell.role)
+class Written(NamedTuple):
+    text: str
+    skills: str
+    """Each that is on it, with its version."""
+    is_roomy: bool
+    """It fits a chat without leaving out an example that is new, or a Skill that was asked for."""
 
 
 def _owners_words(project: Project) -> list[str]:
@@ -81,11 +87,22 @@ def _material(app: App, given: Files, own: Files, forms: dict[str, Form]) -> Ite
         yield f'If you cannot do without one of them whole, write only `{NEED}`: `{{"files": ["<path>"]}}`.'
 
 
+def _new_examples(files: Files, released: Files) -> list[str]:
+    return [path for path, text in of_kinds(files, "example").items() if text != released.get(path)]
+
+
 @in_english()
 def write_card(
-    cells: list[Cell], files: Files, owners_words: Sequence[str] = (), released: Files | None = None, board: str = ""
+    cells: list[Cell],
+    files: Files,
+    owners_words: Sequence[str] = (),
+    released: Files | None = None,
+    board: str = "",
+    *,
+    outfit: Outfit | None = None,
 ) -> Fitting:
-    app, skill = App.parse(files), skill_of(cells[0])
+    app, outfit = App.parse(files), outfit or outfit_for(cells, files, "", shipped())
+    skill = outfit.craft
     briefs = [brief_for(cell, app, files) for cell in cells]
     drafted = with_draft(files, {path: text for cell in cells for path, text in cell.draft.items()})
     owned = [{path: text for path, text in drafted.items() if writes(cell, path)} for cell in cells]
@@ -105,7 +122,7 @@ def write_card(
     def write(forms: dict[str, Form]) -> str:
         kept = [title for title in sections if f"## {title}" not in forms]
         material = [*owners_words, *_material(as_drafted, given, own, forms), "" if _BOARD in forms else board]
-        return lay_out(skill, kept, material, dict.fromkeys(tasks))
+        return lay_out(skill, kept, material, dict.fromkeys(tasks), outfit.kept(forms))
 
     # A draft that is wrong has to be seen as it is, and so do the form of a Bee and all that it is tested by.
     whole = {
@@ -119,17 +136,24 @@ def write_card(
     always = [cut for cell in cells for cut in always_outlined(cell, drafted)]
     cuts = [(_BOARD, Form.ABSENT)] if board else []
     cuts += [cut for cell in cells for cut in cuts_for(cell, as_drafted, drafted, released or {}, request)]
+    cuts = outfit.among(cuts, _new_examples(files, released or {}))
     return fit(write, *([cut for cut in each if cut[0] not in whole] for each in (always, cuts)))
 
 
-def written(project: Project, cells: list[Cell], files: Files, released: Files) -> tuple[str, bool]:
-    """The card's text, and whether it fits a chat without leaving out an example that is new."""
+def written(project: Project, cells: list[Cell], files: Files, released: Files) -> Written:
+    case = case_of(cells[0]) if is_trial(cells[0]) else None
+    if case:
+        cells, files, released = [stand_in(cells[0])], case.files, {}
     words = _owners_words(project) if any(cell.kind in _HEAR_THE_OWNER for cell in cells) else []
     if project.is_library:
         read = {path for cell in cells for path in paths_read_by(cell)}
         files = {path: text for path, text in files.items() if path in read}
     elif cells[0].kind == Kind.SPLIT:
         files = {}
-    card = write_card(cells, files, words, released, board_for(cells))
-    new = [path for path, text in of_kinds(files, "example").items() if text != released.get(path)]
-    return card.text, card.fits and all(card.forms.get(path) != Form.ABSENT for path in new)
+    outfit = outfit_for(cells, files, project.goal, skills_here(), case.version.skill if case else None)
+    # What the first answer taught would flatter a trial.
+    card = write_card(cells, files, words, released, "" if case else board_for(cells), outfit=outfit)
+    kept, new = outfit.kept(card.forms), _new_examples(files, released)
+    has_skills = all(skill in kept or skill in outfit.guessed or skill.is_craft for skill in outfit.others)
+    is_roomy = card.fits and has_skills and all(card.forms.get(path) != Form.ABSENT for path in new)
+    return Written(card.text, naming([outfit.craft, *kept]), is_roomy)

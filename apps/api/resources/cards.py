@@ -29,7 +29,7 @@ class Card(Shape):
     id = s.IntegerField()
     project = s.UUIDField(source="project_id", help_text="A signature names it.")
     role = s.ChoiceField(models.Role.choices)
-    skill = s.CharField(help_text="The Skill that it quotes, and its version.")
+    skill = s.CharField(help_text="Each Skill that it quotes, with its version. Commas come between them.")
     cells = s.ListField(source="bases", child=s.IntegerField(), help_text="The ids of the cells that it is for.")
     text = s.CharField(help_text="The whole prompt.")
 

@@ -6,7 +6,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from apps.cells.models import Cell
+from apps.cells.models import TRIALS, Cell
 from apps.dashboard.comb import Frame, lay_out, sketch
 from apps.dashboard.overview import Hexagon
 from apps.dashboard.states import State, Tally
@@ -26,6 +26,8 @@ _SHORT_NAMES: dict[str, Any] = {
     Cell.Kind.REPAIR: _("Repair"),
     Cell.Kind.RULING: _("Ruling"),
     Cell.Kind.REVIEW: _("Review"),
+    Cell.Kind.SKILL: _("Skill"),
+    **dict.fromkeys(TRIALS.values(), _("Trial")),
 }
 
 

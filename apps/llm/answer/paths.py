@@ -12,7 +12,11 @@ MAX_PATH = 200
 
 _SEGMENT = re.compile(r"\w[\w.-]*(?<!\.)")
 _WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
-_TOP_LEVEL = {"style.css", *(f"{name}.json" for name in ("plan", "app", "review", "ruling", "dispute", "need", "same"))}
+_TOP_LEVEL = {
+    "style.css",
+    "skill.json",
+    *(f"{name}.json" for name in ("plan", "app", "review", "ruling", "dispute", "need", "same")),
+}
 
 
 def tidy_path(written: str) -> str:

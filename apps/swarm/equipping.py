@@ -1,0 +1,73 @@
+"""Chooses the Skills that a card carries."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from apps.cells.models import Cell
+from apps.formats.app import App
+from apps.formats.files import Files, of_kinds
+from apps.skills.documents import Skill
+from apps.skills.fitting import Cut, Form
+from apps.skills.library import SKILL_WRITER, UI_DESIGN
+from apps.skills.matching import covering, match
+from apps.training.gaps import know_how
+
+Kind = Cell.Kind
+
+
+class Outfit(NamedTuple):
+    craft: Skill
+    others: tuple[Skill, ...] = ()
+    guessed: tuple[Skill, ...] = ()
+    """Those of the others that nobody asked for: the site's, matched by the goal's words alone."""
+    on_trial: Skill | None = None
+
+    def kept(self, forms: Mapping[str, Form]) -> list[Skill]:
+        """Those of the others that the card has room for."""
+        return [skill for skill in self.others if _heading(skill) not in forms]
+
+    def among(self, cuts: list[Cut], news: Collection[str]) -> list[Cut]:
+        """Adds its own cuts to a card's. A guess goes first, and any other Skill only before a new example would."""
+        last = next((at for at, (name, form) in enumerate(cuts) if name in news and form == Form.ABSENT), len(cuts))
+        asked = [skill for skill in self.others if skill not in self.guessed and not skill.is_craft]
+        first, late = ([(_heading(each), Form.ABSENT) for each in skills[::-1]] for skills in (self.guessed, asked))
+        spared = self.on_trial and _heading(self.on_trial)
+        return [cut for cut in (*first, *cuts[:last], *late, *cuts[last:]) if cut[0] != spared]
+
+
+def _heading(skill: Skill) -> str:
+    """Its name among a card's cuts."""
+    return f"# Skill: {skill.name}"
+
+
+def _craft_of(cell: Cell) -> str:
+    """Splitting a goal, designing a library and writing a Skill are crafts of their own."""
+    if cell.kind == Kind.SPLIT:
+        return "library-scout" if cell.project.is_library else "feature-scout"
+    if cell.kind == Kind.SKILL:
+        return SKILL_WRITER
+    return "library-architect" if cell.kind == Kind.DESIGN and cell.reads is not None else cell.role
+
+
+def _matter(app: App, cells: list[Cell], goal: str) -> str:
+    """A library's goal is too broad to say what one Bee is about."""
+    if cells[0].reads is not None and cells[0].kind in (Kind.TESTS, Kind.BEE):
+        return " ".join(app.contracts.get(cell.subject, {}).get("description", "") for cell in cells)
+    return " ".join([goal, app.plan.get("summary", ""), *app.plan.get("actions", {}).values()])
+
+
+def outfit_for(
+    cells: list[Cell], files: Files, goal: str, skills: Mapping[str, Skill], on_trial: Skill | None = None
+) -> Outfit:
+    skills = {**skills, on_trial.name: on_trial} if on_trial else skills
+    app = App.parse(of_kinds(files, "plan" if cells[0].reads is None else "contract"))
+    craft, every = skills[_craft_of(cells[0])], [*skills.values()]
+    if cells[0].kind in (Kind.SKILL, Kind.RULING):
+        # A ruling goes by the contract alone.
+        return Outfit(craft)
+    needs = [*know_how(app.plan), *([on_trial.name] if on_trial and not on_trial.is_craft else [])]
+    matched = match(every, cells[0].role, _matter(app, cells, goal), needs)
+    asked = [covering(every, need) for need in needs]
+    design = [skills[UI_DESIGN]] if any(cell.kind == Kind.SCREEN for cell in cells) else []
+    guessed = tuple(skill for skill in matched if not skill.is_own and skill not in asked)
+    return Outfit(craft, (*design, *matched), guessed, on_trial)
