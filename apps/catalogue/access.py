@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from apps.catalogue.models import Item, Use, Version
 from apps.projects.access import listed
@@ -45,6 +45,14 @@ def reusable_named(names: Iterable[str]) -> dict[str, Version]:
     for found in filter(None, map(_NAMED.fullmatch, names)):
         wanted |= Q(item__project__slug=found[1], item__name=found[2], number=int(found[3]))
     return {str(version): version for version in reusable_versions().filter(wanted)}
+
+
+def newer_than(use: Use) -> Version | None:
+    """The version that its Bee's project publishes now, if that is a later one and may be taken."""
+    if use.version is None:
+        return None
+    later = reusable_versions().filter(item=use.version.item_id, number__gt=use.version.number)
+    return later.filter(item__current=F("id")).first()
 
 
 def public_uses() -> QuerySet[Use]:

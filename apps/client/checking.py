@@ -16,6 +16,7 @@ from apps.gate.process import GateProcess, GateStopped
 from apps.intake.corrections import correction, messages_of, named_in, unasked_in, with_earlier
 from apps.intake.jobs import Slot, job_of, take_in
 from apps.intake.paths import KINDS, NOTES, main_path, writes
+from apps.intake.reuse import wanted_in
 from apps.llm.reader import Reading, read_answer
 from apps.wording import in_english
 
@@ -36,6 +37,7 @@ _SLOT = having(
     may_split={"type": "boolean"},
     fixed=many(TEXT),
     splitting={},
+    offers={"type": "object", "additionalProperties": _FILES},
 )
 _KIT = having(gate=TEXT, slots=many(_SLOT) | {"minItems": 1, "maxItems": 20}, types=maybe(_FILES))
 
@@ -113,7 +115,10 @@ def _job(slot: Slot, reading: Reading, types: Files | None) -> Json:
     def library(paths: Json) -> Files:
         return {path: types[path] for path in paths if path in types} if types else {}
 
-    job = job_of(slot, reading, take_in(slot, reading), library)
+    job = job_of(slot, reading, problems := take_in(slot, reading), library)
+    # The site may have a Bee that it did not offer.
+    if "statement" not in job and slot.kind == "design" and {*wanted_in(slot.draft).values()} - slot.offers.keys():
+        return {"problems": problems}
     if "stage" not in job or (slot.designs_a_feature and types is None):
         return {"problems": job["problems"]}
     bees = App.parse(of_kinds(job["files"], "tests")).all("tests")

@@ -11,6 +11,7 @@ from apps.formats.shapes import CALL, misfits, validator
 from apps.formats.splits import SPLIT
 from apps.formats.text import legible
 from apps.intake.paths import NEED, main_path, owns, statements, with_draft, writes
+from apps.intake.reuse import Offers, with_reused
 from apps.llm.reader import Reading
 from apps.wording import english
 
@@ -22,6 +23,7 @@ _STATEMENTS = {
     "objection": validator(group({"reason": _SHORT})),
     "need": validator(group({"files": list_of(_SHORT, 1, 20)})),
     "return": validator(group({"reason": _SHORT})),
+    "unfit": validator(group({"bee": _SHORT, "reason": _SHORT})),
     "dispute": validator(group({"test": _SHORT, "reason": _SHORT})),
     "skill": validator(group({"description": {**WORDS, "maxLength": 1024}, "points": list_of(_SHORT, 3, 20)})),
     "ruling": validator(group({"testIsWrong": {"type": "boolean"}, "reason": _SHORT})),
@@ -49,6 +51,8 @@ class Slot:
     """The paths of examples that come with the feature, which only the owner may reword or remove."""
     splitting: Json = None
     """For a split, the fields of its `Parent`."""
+    offers: Offers = field(default_factory=dict)
+    """For an app's design, Bees that it may take from BeeHub."""
 
     @property
     def designs_a_feature(self) -> bool:
@@ -141,6 +145,10 @@ def job_of(slot: Slot, reading: Reading, problems: list[str], library: Library) 
     candidate = with_draft({} if is_split else slot.files, slot.draft)
     if slot.designs_a_feature:
         return {"problems": [], "stage": "design", "files": with_types(candidate, library)}
+    if slot.kind == "design":
+        candidate, problems = with_reused(candidate, slot.offers)
+        if problems:
+            return {"problems": problems}
     # A cell that has its files already, and is sent none, is checked on those.
     if (needed := SPLIT if is_split else main_path(slot)) not in candidate:
         return {"problems": [english("%(path)s is missing. Write it, under exactly that path.", path=needed)]}

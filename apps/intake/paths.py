@@ -28,7 +28,7 @@ _SAYS: dict[str, dict[str, str]] = {
     "tests": {"bees/{}/return.json": "return"},
     "bee": {"bees/{}/return.json": "return", "bees/{}/dispute.json": "dispute"},
     "screen": {"bees/{}/return.json": "return", "dispute.json": "objection"},
-    "repair": {"dispute.json": "objection"},
+    "repair": {"dispute.json": "objection", "return.json": "unfit"},
     "ruling": {"ruling.json": "ruling"},
     "review": {"review.json": "review"},
     "skill": {"skill.json": "skill"},

@@ -19,6 +19,7 @@ from apps.swarm import bearings
 from apps.swarm.libraries import feature_results
 from apps.swarm.needs import honey_of
 from apps.swarm.pipeline import whole_results
+from apps.swarm.reusing import uses_in_force
 from apps.training import gaps
 
 Kind = Cell.Kind
@@ -43,6 +44,11 @@ _LIVE = (
     "write the contract of a Bee that takes the copy and gives the collection's new type, and name it in `app.json`: "
     '`"migrations": {"<collection>": "<Name>Bee"}`. That Bee keeps the `id`, has no errors, and needs no Dance. Remove '
     "a migration, with its contract and its copied type, once the live type is no longer its input."
+)
+_KEEP_REUSED = "If you change the contract or a type of one, it has to be tested and built again."
+_MEND_REUSED = (
+    "You may change the code of one like any other. If its contract itself is wrong for this app, write only "
+    '`return.json`: `{"bee": "<Name>Bee", "reason": "…"}`, and the Architect will correct it.'
 )
 
 
@@ -106,6 +112,10 @@ def _live_types(app: App) -> str:
     return f"\n\n{_LIVE} {listed or said}" if stored else ""
 
 
+def _reused(advice: str) -> str:
+    return f"\n\nThese Bees came from BeeHub: {', '.join(uses)}. {advice}" if (uses := uses_in_force()) else ""
+
+
 def brief_for(cell: Cell, app: App, files: Files) -> Brief:
     bee = cell.subject
     approved = of_kinds(files, "plan") | of_kinds(files, "example")
@@ -130,6 +140,7 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
                 "`bees/<Name>Bee/contract.json`. The screen needs only its name in `app.json`. In the examples, `on` "
                 "makes a person send what another person's page would send, and `neverReceives` fails if any feed "
                 f"carries the text to them. If the plan cannot be built as it stands, {_OBJECT}"
+                + _reused(_KEEP_REUSED)
                 + _live_types(App.parse(with_draft(files, cell.draft))),
                 approved,
             )
@@ -159,7 +170,7 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
             return Brief(
                 "The app is built, but it goes wrong as described here. Find the cause and mend it. You may change "
                 "`app.json`, Honey types, Dances, `bee.js` files, seeds and `style.css`, but not the plan, "
-                f"examples, contracts or tests. If an example is impossible, {_OBJECT}",
+                f"examples, contracts or tests. If an example is impossible, {_OBJECT}" + _reused(_MEND_REUSED),
                 approved | of_kinds(files, "contract"),
                 ("Examples", "app.json", "Honey", "Dances", "The screen"),
             )

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from apps.beehub.artifacts import digest
+from apps.catalogue.offers import as_offers, taken_in
 from apps.cells.lifecycle import move
 from apps.cells.models import Cell
 from apps.cells.parts import files_at, paths_read_by
@@ -59,6 +60,8 @@ def _trial_job(cell: Cell, reading: Reading) -> Json:
 
 def _job(cell: Cell, reading: Reading, files: Files, *, holds_files: bool) -> Json:
     problems = take_in(slot := slot_of(cell, files), reading)
+    if slot.kind == Kind.DESIGN:
+        slot.offers = as_offers(taken_in(slot.draft).values())
     # One dictionary for both, since a file that trespasses is taken out of it.
     cell.draft = slot.draft
     if slot.designs_a_feature and holds_files:

@@ -20,6 +20,7 @@ from apps.review.disputes import open_dispute, pending_disputes, settle
 from apps.review.models import Review
 from apps.review.suites import code_hash
 from apps.swarm.pipeline import failures_to_repair
+from apps.swarm.reusing import bring, make_own, take_out, untakeable
 from apps.swarm.ways import messages_for
 from apps.training.gaps import offer_written
 from apps.training.trials import hear_trial, is_trial
@@ -55,9 +56,12 @@ def judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> lis
         return []
     if cell.kind == Kind.DESIGN and cell.reads is not None:
         settle_design(cell)
+    taken = take_out(cell) if cell.kind == Kind.DESIGN else {}
     for source, files in _sources(answer, cell):
         adopt(answer.project, files, Provenance(source.by, source.card.skill, source.model))
         record(answer.project, "files.accepted", actor=source.by, paths=sorted(files), hash=digest(files))
+    for bee, version in taken.items():
+        bring(answer.project, bee, version)
     finish(cell)
     return []
 
@@ -85,7 +89,8 @@ def _beyond_the_gate(cell: Cell, job: Json) -> list[str]:
         is_as_checked = drafted_design(cell) == job["files"]
         changed = english("A type that this design uses changed while it was being checked. Hand it in again.")
         return list(trespasses(cell)) or ([] if is_as_checked else [changed])
-    return [legible(str(each)) for each in migration_problems(stored_by(live_hive()), App.parse(job["files"]))]
+    losses = migration_problems(stored_by(live_hive()), App.parse(job["files"]))
+    return untakeable(cell.draft) + [legible(str(each)) for each in losses]
 
 
 def _to_mend(cell: Cell) -> list[str]:
@@ -128,6 +133,8 @@ def _hear(cell: Cell, kind: str, content: Json, checks: list[Json]) -> None:
                 Cell.objects.get(kind=Kind.DESIGN, subject=cell.feature),
                 f"{cell.subject} was returned to you: {content['reason']}",
             )
+    elif kind == "unfit":
+        _hear_unfit(cell, **content)
     elif kind == "dispute":
         fail(cell, [*cell.feedback], kind, then=Status.DISPUTED)
         if cell.status == Status.DISPUTED:
@@ -143,12 +150,23 @@ def _hear(cell: Cell, kind: str, content: Json, checks: list[Json]) -> None:
         _hear_review(cell, content, checks)
 
 
+def _hear_unfit(repair: Cell, bee: str, reason: str) -> None:
+    """Only while the Bee is from BeeHub, so that no two roles can pass it back and forth for ever."""
+    if make_own(repair.project, bee):
+        reopen(repair)
+        said = f"{bee} came from BeeHub, and does not suit this app. Change its contract, or do without it: {reason}"
+        reopen(Cell.objects.get(kind=Kind.DESIGN), said)
+    else:
+        fail(repair, [english("return.json is only for a Bee from BeeHub."), *_to_mend(repair)], "unfit")
+
+
 def _hear_review(cell: Cell, content: Json, objections: list[Json]) -> None:
     """Only a case that failed when it was run reopens anything."""
     said = {"summary": content["summary"], "remarks": content.get("remarks", [])}
     Review.objects.create(project=cell.project, feature=cell.feature, of_code=code_hash(files_for([cell])), **said)
     for objection in objections:
         case = dict(content["cases"][int(objection["target"])])
+        make_own(cell.project, case["bee"])
         bee = Cell.objects.get(kind=Kind.BEE, subject=case.pop("bee"))
         bee.extra_tests, bee.feedback = [*bee.extra_tests, case], [*bee.feedback, objection["message"]]
         reopen(bee)

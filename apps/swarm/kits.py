@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
+from apps.catalogue.offers import as_offers, offers_for, taken_in
 from apps.cells.deals import current_deals, note_shown
 from apps.cells.models import Card, Cell, Part
 from apps.cells.parts import files_for
@@ -65,6 +66,8 @@ def kit_for(*, card: Card, by: User) -> Kit:
         slots = [slot_of(cell, files) for cell in cells]
         for slot in slots:
             slot.files = _shown(slot)
+            if slot.kind == Kind.DESIGN:
+                slot.offers = as_offers([*offers_for(card.project, files), *taken_in(slot.draft).values()])
         return Kit(gate_hash(), slots, _types() if any(slot.designs_a_feature for slot in slots) else {})
 
 

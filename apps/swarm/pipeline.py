@@ -9,6 +9,7 @@ goes round once for each of its features. libraries.py has the pipeline of a lib
 from django.db.models import QuerySet
 
 from apps.beehub.artifacts import digest
+from apps.catalogue.models import Use
 from apps.cells.leases import end_leases_of_outsiders
 from apps.cells.lifecycle import move, reopen
 from apps.cells.models import Cell, Part
@@ -31,7 +32,8 @@ from apps.review.suites import suites_for
 from apps.swarm.libraries import advance_library
 from apps.swarm.needs import Needs, promise_of, unexcused, was_asked_for
 from apps.swarm.needs import queue_inspection as queue_inspection
-from apps.swarm.ways import messages_for
+from apps.swarm.reusing import end_use, is_as_it_came, make_own, uses_in_force
+from apps.swarm.ways import mender_of, messages_for
 from apps.training.gaps import gaps_in, is_offered
 
 Kind, Status = Cell.Kind, Cell.Status
@@ -93,6 +95,7 @@ class Pipeline(Needs):
     def __init__(self, project: Project) -> None:
         super().__init__(project, Cell.objects.all())
         self.approved = ""
+        self.uses: dict[str, Use] = {}
 
     def advance(self) -> None:
         self.need_scouts()
@@ -126,6 +129,7 @@ class Pipeline(Needs):
             return
         # The owner's words reach the screen even when the plan stays the same: they may be about how it looks.
         self.approved = digest([app.plan, examples, plan.notes])
+        self.uses = uses_in_force()
         self.drop_leftovers(app)
         built = [self.build_bee(name, promise_of(app, name)) for name in app.contracts]
         built.append(self.need(Kind.SCREEN, app.config["screen"], self.approved).status == Status.DONE)
@@ -150,6 +154,21 @@ class Pipeline(Needs):
         cells = [self.need(Kind.SKILL, name, digest(said)) for name, said in gaps_in(plan).items()]
         return any(cell.status != Status.DONE or is_offered(cell.subject) for cell in cells)
 
+    def build_bee(self, name: str, promise: str) -> bool:
+        if name in self.uses and is_as_it_came(self.uses[name], promise):
+            return True
+        self.own(name)
+        return super().build_bee(name, promise)
+
+    def send_back(self, kind: str, checks: list[Json]) -> bool:
+        for check in (check for check in checks if mender_of(check) == kind):
+            self.own(check["target"])
+        return super().send_back(kind, checks)
+
+    def own(self, bee: str) -> None:
+        if self.uses.pop(bee, None):
+            self.cells |= {(cell.kind, cell.subject): cell for cell in make_own(self.project, bee)}
+
     def repair(self, files: Files, checks: list[Json]) -> bool:
         """Whether one is needed: for what the gate found, or because the owner has asked for it."""
         failures, earlier = messages_for(checks, Kind.REPAIR), self.cells.get((Kind.REPAIR, ""))
@@ -171,6 +190,8 @@ class Pipeline(Needs):
             gone = subject != screen if kind == Kind.SCREEN else subject and subject not in app.contracts
             if gone and kind not in (Kind.SPLIT, Kind.SKILL) and cell.status != Status.DROPPED:
                 move(cell, Status.DROPPED)
+        for bee in self.uses.keys() - app.contracts.keys():
+            end_use(self.uses.pop(bee), Use.End.DROPPED)
         wanted = {
             "bee": {*app.contracts, screen},
             **dict.fromkeys(("tests", "properties", "reference"), app.contracts),

@@ -49,6 +49,7 @@ class Slot(Shape):
     may_split = s.BooleanField(help_text="Whether a split may take the place of a plan.")
     fixed = s.ListField(child=s.CharField(), help_text="The paths of examples that must stay as they are.")
     splitting = Stored(allow_null=True, help_text="For a split, the feature that is being split.")
+    offers = s.DictField(child=_files("Its contract and types."), help_text="For a design, Bees from BeeHub, by name.")
 
 
 class Kit(Shape):

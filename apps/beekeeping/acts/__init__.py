@@ -7,6 +7,7 @@ from django.shortcuts import redirect
 
 from apps.beekeeping.acts import building, governing, guarding, planning, publishing, splitting, steering, tidying
 from apps.beekeeping.acts.base import Act
+from apps.beekeeping.acts.reusing import UpgradeBee
 from apps.projects.access import signed_in
 from apps.projects.changes import Refused
 from apps.projects.models import Project
@@ -38,6 +39,7 @@ ACTS: dict[str, type[Act]] = {
     "make_private": governing.MakePrivate,
     "allow_models": governing.AllowModels,
     "delete": governing.Delete,
+    "upgrade_bee": UpgradeBee,
     "remove_note": tidying.RemoveNote,
     **splitting.ACTS,
     **steering.ACTS,

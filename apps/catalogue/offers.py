@@ -1,0 +1,88 @@
+"""Which Bees from BeeHub an Architect is offered, and how a card shows them. The project must be in scope."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.conf import settings
+
+from apps.catalogue.access import reusable_named, reusable_versions
+from apps.catalogue.contents import main_path
+from apps.catalogue.models import Item, Use, Version
+from apps.catalogue.search import hits
+from apps.formats.app import App
+from apps.formats.files import Files, Json, of_kinds
+from apps.intake.reuse import MOST_TAKEN, wanted_in
+from apps.projects.models import Project
+from apps.skills.cards import quoted
+from apps.skills.outlines import outline
+
+MOST_OFFERS = 4
+_MOST_QUERIES, _HITS_EACH = 16, 8
+_LEAST_SCORE = 0.25
+# Together they stay within what `quoted` keeps, since half a contract would mislead.
+_LONGEST, _ROOM = 2600, 4400
+
+_HOW = (
+    "BeeHub has these finished Bees, from other people's apps. One that you take needs no Tester or Builder, so take "
+    "any whose rules and messages are all right for this app's examples, and no other. To take one, write as "
+    '`bees/<Name>Bee/contract.json` only `{"reuse": "<its whole first line below>"}`, and call it from a Dance like any '
+    "Bee. Waggle adds its types: use them by name, and do not write them or give their names to other types."
+)
+
+
+def _queries(plan: Json) -> list[str]:
+    return [plan.get("summary", ""), *plan.get("actions", {}).values(), *plan.get("assumptions", [])][:_MOST_QUERIES]
+
+
+def candidates_for(project: Project, plan: Json) -> list[Version]:
+    """Those that could be taken now, the most fitting first. None is the project's own, or one that it has had."""
+    scores: dict[int, float] = defaultdict(float)
+    for query in _queries(plan):
+        for item, score in hits(query, Item.Kind.BEE, limit=_HITS_EACH):
+            scores[item] = max(scores[item], score)
+    fitting = [item for item, score in scores.items() if score >= _LEAST_SCORE]
+    had = Use.objects.filter(version__isnull=False, end__in=["", Use.End.OWNED]).values("version__item")
+    current = Item.objects.filter(id__in=fitting).exclude(project=project).exclude(id__in=had).values("current")
+    return sorted(reusable_versions().filter(id__in=current), key=lambda each: (-scores[each.item_id], each.id))
+
+
+def offers_for(project: Project, files: Files) -> list[Version]:
+    """The one place that decides what a card offers. `files` are the project's."""
+    if project.is_library or not settings.REUSE:
+        return []
+    offers: dict[str, Version] = {}
+    room = _ROOM
+    for version in candidates_for(project, App.parse(of_kinds(files, "plan")).plan):
+        contract, size = version.files[f"bees/{version.item.name}/contract.json"], len(_shown(version))
+        if contract not in offers and size <= min(room, _LONGEST):
+            offers[contract], room = version, room - size
+        if len(offers) == MOST_OFFERS:
+            break
+    return list(offers.values())
+
+
+def design_of(version: Version) -> dict[str, str]:
+    """All that an Architect is given of it: no code, and no test."""
+    return of_kinds(version.files, "contract", "honey")
+
+
+def taken_in(files: Files) -> dict[str, Version]:
+    """By its name in BeeHub, each Bee that these files take, if it may be taken. It need not have been offered."""
+    return reusable_named(list(wanted_in(files).values())[:MOST_TAKEN]) if settings.REUSE else {}
+
+
+def as_offers(versions: Iterable[Version]) -> dict[str, dict[str, str]]:
+    return {str(version): design_of(version) for version in versions}
+
+
+def _shown(version: Version) -> str:
+    app = App.parse(design_of(version))
+    contract = json.dumps(app.contracts[version.item.name], ensure_ascii=False, separators=(",", ":"))
+    types = [f"{name}: {outline(app, main_path(Item.Kind.HONEY, name))}" for name in app.all("honey")]
+    return "\n".join([str(version), contract, *types])
+
+
+def for_card(project: Project, files: Files) -> str:
+    offers = offers_for(project, files)
+    return quoted(_HOW, "\n\n".join(map(_shown, offers))) if offers else ""
