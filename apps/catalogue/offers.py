@@ -26,8 +26,8 @@ _LONGEST, _ROOM = 2600, 4400
 _HOW = (
     "BeeHub has these finished Bees, from other people's apps. One that you take needs no Tester or Builder, so take "
     "any whose rules and messages are all right for this app's examples, and no other. To take one, write as "
-    '`bees/<Name>Bee/contract.json` only `{"reuse": "<its whole first line below>"}`, and call it from a Dance like any '
-    "Bee. Waggle adds its types: use them by name, and do not write them or give their names to other types."
+    '`bees/<Name>Bee/contract.json` only `{"reuse": "<its whole first line below>"}`, and call it from a Dance like '
+    "any Bee. Waggle adds its types: use them by name, and do not write them or give their names to other types."
 )
 
 
@@ -83,6 +83,6 @@ def _shown(version: Version) -> str:
     return "\n".join([str(version), contract, *types])
 
 
-def for_card(project: Project, files: Files) -> str:
+def offers_told(project: Project, files: Files) -> str:
     offers = offers_for(project, files)
     return quoted(_HOW, "\n\n".join(map(_shown, offers))) if offers else ""

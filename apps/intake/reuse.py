@@ -57,7 +57,9 @@ def with_reused(files: Files, offers: Offers) -> tuple[dict[str, str], list[str]
     for path, name in wanted_in(files).items():
         words = {"path": path, "name": name[:160]}
         if len(lines[path]) > 1:
-            said = english("%(path)s: A Bee from BeeHub is taken as it is. Write only “reuse”, or leave it out.", **words)
+            said = english(
+                "%(path)s: A Bee from BeeHub is taken as it is. Write only “reuse”, or leave it out.", **words
+            )
         elif name not in offers:
             said = english(
                 "%(path)s: BeeHub does not offer “%(name)s” now. Copy its name exactly from the card, or write a "
@@ -69,7 +71,7 @@ def with_reused(files: Files, offers: Offers) -> tuple[dict[str, str], list[str]
         elif clashes := clashing(offers[name], whole):
             said = english(
                 "%(path)s: %(name)s brings its own %(types)s, and this design has another type of that name. To use "
-                "the Bee's type, send that file holding just {\"delete\":true}, and give yours another name if you "
+                'the Bee\'s type, send that file holding just {"delete":true}, and give yours another name if you '
                 "still need it. If two reused Bees disagree on it, write a contract of your own for one of them.",
                 types=", ".join(clashes),
                 **words,

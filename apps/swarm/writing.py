@@ -1,9 +1,10 @@
 """Writes a card's text for some cells."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from apps.board.notes import board_for
+from apps.catalogue.offers import offers_told
 from apps.cells.models import Cell, Role
 from apps.cells.parts import paths_read_by
 from apps.formats.app import QUEEN, App
@@ -26,7 +27,6 @@ from apps.wording import in_english
 
 Kind = Cell.Kind
 
-_BOARD = "The board"
 _PARTS_OF_A_CAPABILITY: dict[str, tuple[str, ...]] = {
     Kind.DESIGN: ("Dances",),
     Kind.SCREEN: ("screen",),
@@ -97,10 +97,12 @@ def write_card(
     files: Files,
     owners_words: Sequence[str] = (),
     released: Files | None = None,
-    board: str = "",
+    asides: Mapping[str, str] | None = None,
     *,
     outfit: Outfit | None = None,
 ) -> Fitting:
+    """`asides` are texts that the card can do without. They are cut first, and in their order."""
+    asides = {name: text for name, text in (asides or {}).items() if text}
     app, outfit = App.parse(files), outfit or outfit_for(cells, files, "", shipped())
     skill = outfit.craft
     briefs = [brief_for(cell, app, files) for cell in cells]
@@ -121,7 +123,8 @@ def write_card(
 
     def write(forms: dict[str, Form]) -> str:
         kept = [title for title in sections if f"## {title}" not in forms]
-        material = [*owners_words, *_material(as_drafted, given, own, forms), "" if _BOARD in forms else board]
+        spared = [text for name, text in asides.items() if name not in forms]
+        material = [*owners_words, *_material(as_drafted, given, own, forms), *spared]
         return lay_out(skill, kept, material, dict.fromkeys(tasks), outfit.kept(forms))
 
     # A draft that is wrong has to be seen as it is, and so do the form of a Bee and all that it is tested by.
@@ -134,10 +137,17 @@ def write_card(
         whole |= {*brief.given, "## Bees"} if cell.kind == Kind.BEE else set()
     request = owners_words[-1] if owners_words else ""
     always = [cut for cell in cells for cut in always_outlined(cell, drafted)]
-    cuts = [(_BOARD, Form.ABSENT)] if board else []
+    cuts = [(name, Form.ABSENT) for name in asides]
     cuts += [cut for cell in cells for cut in cuts_for(cell, as_drafted, drafted, released or {}, request)]
     cuts = outfit.among(cuts, _new_examples(files, released or {}))
     return fit(write, *([cut for cut in each if cut[0] not in whole] for each in (always, cuts)))
+
+
+def _asides(project: Project, cells: list[Cell], files: Files) -> dict[str, str]:
+    return {
+        "The board": board_for(cells),
+        "BeeHub": offers_told(project, files) if cells[0].kind == Kind.DESIGN else "",
+    }
 
 
 def written(project: Project, cells: list[Cell], files: Files, released: Files) -> Written:
@@ -152,7 +162,7 @@ def written(project: Project, cells: list[Cell], files: Files, released: Files) 
         files = {}
     outfit = outfit_for(cells, files, project.goal, skills_here(), case.version.skill if case else None)
     # What the first answer taught would flatter a trial.
-    card = write_card(cells, files, words, released, "" if case else board_for(cells), outfit=outfit)
+    card = write_card(cells, files, words, released, {} if case else _asides(project, cells, files), outfit=outfit)
     kept, new = outfit.kept(card.forms), _new_examples(files, released)
     has_skills = all(skill in kept or skill in outfit.guessed or skill.is_craft for skill in outfit.others)
     is_roomy = card.fits and has_skills and all(card.forms.get(path) != Form.ABSENT for path in new)

@@ -3,8 +3,9 @@ from apps.catalogue.listing import stock_all
 from apps.cells.lifecycle import reopen
 from apps.projects.changes import changing
 from apps.swarm.pipeline import advance
-from tests.swarm.building import BEE, FILES
+from tests.swarm.building import ANSWERS, BEE, CONTRACT, FILES, SCREEN, Build
 
+TITLE = "honey/TitleHoney.json"
 NEWER_BEE = {BEE: f"// Trims both ends.\n{FILES[BEE]}"}
 
 
@@ -25,4 +26,23 @@ def republished(build):
         advance(build.project)
     build.until("live", builder=NEWER_BEE)
     stock_all()
+    return build
+
+
+def name_of(build):
+    """What an Architect calls its Bee."""
+    return str(bee_of(build).current)
+
+
+def taking(source, path=CONTRACT):
+    """A design that leaves the Bee and its type to BeeHub."""
+    own = {each: text for each, text in ANSWERS["architect"].items() if each not in (CONTRACT, TITLE)}
+    return own | {path: {"reuse": name_of(source)}}
+
+
+def reusing(source, owner="bob"):
+    """Another project, whose design has taken the source's Bee and whose screen is built."""
+    build = Build(owner).until("architect")
+    for answer in (taking(source), {SCREEN: FILES[SCREEN]}):
+        assert (pasted := build.paste(answer)).status == "accepted", pasted.problems
     return build
