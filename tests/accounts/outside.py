@@ -30,6 +30,8 @@ class _Listening(socketserver.ThreadingTCPServer):
 class MailServer(_Listening):
     """With a TLS context it offers STARTTLS, or speaks TLS `at_once`."""
 
+    refusal = "451 not now"
+
     def __init__(self, tls=None, at_once=False):
         super().__init__(_Smtp)
         self.tls, self.at_once, self.refuses = tls, at_once, False
@@ -73,7 +75,7 @@ class _Smtp(socketserver.StreamRequestHandler):
             self.server.messages.append(email.message_from_bytes(text, policy=email.policy.default))
             self.say("250 taken")
         else:
-            self.say("451 not now" if self.server.refuses and verb == "RCPT" else "250 fine")
+            self.say(self.server.refusal if self.server.refuses and verb == "RCPT" else "250 fine")
 
 
 class GitHub(_Listening):

@@ -1,0 +1,64 @@
+"""`email.*` in the gate."""
+
+import json
+
+import pytest
+
+from apps.formats.app import App
+from apps.formats.sentences import exceptions
+from apps.gate.whole import check_app, check_as_written
+from tests.apps import app_files, dance, sample, step
+
+WORDS = {"subject": "Hello", "text": "Good news"}
+VIEW = """<button onClick=${send("GoHoney", { id: user.id })}>Go</button>"""
+AGREES, GOES = {"who": "Ann", "agreesToEmail": True}, {"who": "Ann", "press": "Go"}
+IS_EMAILED, IS_NOT = {"who": "Ann", "isEmailed": "Good news"}, {"who": "Ann", "isNotEmailed": "Good news"}
+
+
+def emailing(permissions=("email",), **parts):
+    files = app_files(**parts)
+    return files | {"plan.json": json.dumps(json.loads(files["plan.json"]) | {"permissions": list(permissions)})}
+
+
+def faults(steps, to="${user.id}", role="signedIn", then=(), **more):
+    first = step("mail", "email.send", WORDS | {"to": to}) if to else step("mail", "email.everyone", WORDS)
+    files = emailing(dances={"GoDance": dance(first, *then)}, view=VIEW, steps=steps, people={"Ann": role}, **more)
+    return " ".join(check.message for check in check_as_written(files) if not check.passed)
+
+
+@pytest.mark.parametrize(("to", "role"), [("${user.id}", "signedIn"), (None, "member"), (["owner"], "owner")])
+def test_email_arrives_only_while_a_person_agrees(to, role):
+    stops = {"who": "Ann", "unsubscribes": True}
+    assert faults([GOES, AGREES, stops, GOES, IS_NOT, AGREES, GOES, IS_EMAILED], to, role) == ""
+
+
+def test_a_claim_that_is_untrue_fails():
+    assert "Their emails are: Hello | Good news." in faults([AGREES, GOES, IS_NOT])
+    assert "Their emails are: none." in faults([AGREES, GOES, IS_EMAILED], "owner")
+
+
+def test_a_dance_that_fails_sends_nothing():
+    assert faults([AGREES, GOES, IS_NOT], then=[step("no", "dance.fail", {"code": "no", "message": "No."})]) == ""
+
+
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [
+        ({"steps": [AGREES, IS_NOT], "role": "visitor"}, "Make Ann “signedIn”"),
+        ({"steps": [GOES, IS_EMAILED]}, "Add an “agreesToEmail” step"),
+        ({"steps": [IS_NOT], "to": "ann@example.org"}, "An app knows no addresses"),
+        ({"steps": [IS_NOT], "to": "everyone"}, "use email.everyone"),
+        ({"steps": [AGREES, GOES, IS_EMAILED], "to": "${user.name}@example.org"}, "never addresses"),
+        ({"steps": [IS_NOT], "permissions": []}, "needs the permission “email”"),
+        ({"steps": None, "permissions": []}, "needs the permission “email”"),
+    ],
+)
+def test_a_likely_mistake_is_told_its_cure(given, said):
+    assert said in faults(**given)
+
+
+@pytest.mark.slow
+def test_the_sample_passes_and_its_owner_is_told():
+    files = sample("newsletter")
+    assert [check for check in check_app(files) if not check.passed] == []
+    assert "never learns their addresses" in exceptions(App.parse(files))[0]
