@@ -76,7 +76,7 @@ def start_due() -> None:
     """A free thread goes to the Hive that has the fewest."""
     with across_projects():
         due = Errand.objects.filter(due__lte=now_ms()).values_list("project", "hive")
-        waiting = list(due.annotate(count=Count("id")).order_by(Min("due")))
+        waiting = list(due.annotate(count=Count("id")).alias(first=Min("due")).order_by("first"))
     started: Counter[int] = Counter()
     with _lock:
         for level, (project_id, hive_id, count) in product(range(MOST_THREADS_EACH), waiting):
