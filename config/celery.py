@@ -20,6 +20,7 @@ _SWEEPS = {
     "hives.sweep": 1,
     "hives.errands": 1,
     "hives.expire": 60,
+    "files.sweep": 60,
     "swarm.inspect": 2,
     "dispatch.expire": 5,
     "autopilot.sweep": 2,

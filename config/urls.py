@@ -15,6 +15,7 @@ urlpatterns = [
     path("beekeeping/", beekeeping.urls),
     path("api/v1/", include("apps.api.urls")),
     path("", include("apps.hives.urls")),
+    path("", include("apps.hives.files.urls")),
     path("", include("apps.lending.urls")),
     path("", include("apps.guards.urls")),
     path("", include("apps.board.urls")),

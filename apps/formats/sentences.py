@@ -95,6 +95,7 @@ def step_templates() -> dict[str, str]:
 def step_endings() -> dict[str, tuple[str, str]]:
     """For each field that any step may have: its template, and the place in it for the field's value."""
     return {
+        "containing": (_("%(sentence)s, with “%(containing)s” in it"), "containing"),
         "near": (_("%(sentence)s next to “%(near)s”"), "near"),
         "path": (_("%(sentence)s, at “%(path)s”"), "path"),
         "on": (_("%(sentence)s, on a copy of %(other)s's page"), "other"),

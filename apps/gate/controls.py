@@ -19,6 +19,8 @@ def _drawn_value(field: Element) -> Json:
         return bool(field.attrs.get("open"))
     if field.is_tick_box:
         return bool(field.attrs.get("checked"))
+    if field.type == "file":
+        return []
     if field.tag == "textarea":
         return field.attrs.get("value", "".join(each for each in field.children if isinstance(each, str)))
     if field.tag != "select":
@@ -63,6 +65,8 @@ class Controls:
         self._drawn: dict[str, Json] = {}
         self._view: list[Json] = []
         self._focus: str | None = None
+        self.saved: tuple[str, ...] = ()
+        """The files whose links have been pressed."""
         self._build()
 
     def _build(self) -> None:
@@ -151,6 +155,11 @@ class Controls:
             value = list(dict.fromkeys([*self._value(field), value]))
         return [] if field.disabled else self._move_to(field) + self._change(field, value)
 
+    def attach(self, field: Element, choice: Json) -> list[Json]:
+        """Choose a file. The fake of uploads makes a FileHoney of the choice when the field is sent."""
+        earlier = self._value(field) if field.attrs.get("multiple") else []
+        return [] if field.disabled else self._move_to(field) + self._change(field, [*earlier, choice])
+
     def _list(self, label: str, near: str | None) -> Element:
         """A select, or else a labelled group of radio buttons or tick boxes."""
         try:
@@ -167,6 +176,11 @@ class Controls:
     def click(self, target: Element) -> list[Json]:
         if target.disabled:
             return []
+        if target.type == "file":
+            return self.attach(target, {})
+        if target.tag == "a" and "data-file" in target.attrs and "onClick" not in target.on:
+            self.saved += (target.attrs["data-file"],)
+            return self._move_to(target)
         events = self._move_to(target)
         if target.is_tick_box and not (target.type == "radio" and self._value(target)):
             for other in self._group(target) if target.type == "radio" else []:

@@ -113,7 +113,7 @@ class Element:
 
     @property
     def is_text_field(self) -> bool:
-        return self.is_field and self.tag != "select" and not self.is_tick_box
+        return self.is_field and self.tag != "select" and self.type != "file" and not self.is_tick_box
 
     @property
     def options(self) -> list["Element"]:

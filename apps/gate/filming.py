@@ -29,7 +29,7 @@ from apps.sandbox.guest import Guest, KernelFault
 
 MOST_SCENES = 40
 MOST_STRIP_BYTES, MOST_FILM_BYTES = 2_000_000, 10_000_000
-_PREPARING = ("replies", "failsWith", "fill", "choose", "lags", "rolls")
+_PREPARING = ("replies", "failsWith", "fill", "choose", "upload", "lags", "rolls")
 _DECISIVE = (*USES, "delivers", "wait", "reloads", "leaves", "visits", "goesBack")
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import zlib
+from collections.abc import Callable
 from typing import NamedTuple
 
 from apps.formats.files import Json
@@ -69,6 +70,8 @@ class Page:
         """What its Dances have asked of devices, and no fake has yet done."""
         self.devices: dict[str, Json] = {}
         """What they add to the screen's payload. Replace it, rather than change it."""
+        self.prepare: Callable[[Page, Json], Json] = lambda _page, act: act
+        """What a device makes of each use of a control, before the tab hears of it."""
         self.notices: list[str] = []
         self.mishaps: list[Mishap] = []
         self.instructions = 0
@@ -133,7 +136,8 @@ class Page:
 
     def run(self, now: int) -> list[Json]:
         """Handle the queued events and redraw. Returns the frames for the server."""
-        events, self.events = self.events, []
+        events = [self.prepare(self, event) if event["kind"] == "act" else event for event in self.events]
+        self.events = []
         self._calls += 1
         if self.tick is not None and self.tick <= now:
             events.append({"kind": "tick"})

@@ -14,6 +14,11 @@ def _double_click(controls: Controls, step: Step) -> list[Json]:
     return controls.double_click(target)
 
 
+def _upload(controls: Controls, step: Step) -> list[Json]:
+    field = find(controls.root, step["in"], step.get("near"), lambda each: each.type == "file")
+    return controls.attach(field, {"name": step["upload"], "who": step.get("who", "")})
+
+
 def _blur(controls: Controls, step: Step) -> list[Json]:
     return controls.pass_through(find(controls.root, step["blur"], step.get("near"), lambda each: each.is_field))
 
@@ -22,6 +27,7 @@ USES: dict[str, Callable[[Controls, Step], list[Json]]] = {
     "fill": lambda controls, step: controls.fill(step["fill"], step["with"], step.get("near")),
     "choose": lambda controls, step: controls.choose(step["choose"], step["in"], step.get("near")),
     "press": lambda controls, step: controls.press(step["press"], step.get("near")),
+    "upload": _upload,
     "doubleClick": _double_click,
     "blur": _blur,
     "key": lambda controls, step: gestures.press_key(controls, step["key"]),

@@ -143,6 +143,8 @@ class World:
             self.page_states.append((user, frame["page"]))
             self._audience.watch(page.viewer, frame["page"], frame["asked"])
             self._publish()
+        elif refusals := [each for fake in self.fakes.values() if (each := fake.refusal(page, frame["honey"]))]:
+            page.receive({"feeds": {}, "messages": [{"kind": "reply", "id": frame["id"], "error": refusals[0]}]})
         else:
             self.deliver(Envelope(frame["honey"], user, to_tab(user["id"], page.viewer.tab), frame["id"]))
 

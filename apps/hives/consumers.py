@@ -15,10 +15,12 @@ from django.utils.translation.trans_real import parse_accept_lang_header
 
 from apps.formats.files import Json, depth_of, parse_json
 from apps.formats.honey import MAX_HONEY_BYTES, MAX_HONEY_DEPTH
+from apps.formats.uploads import files_in
 from apps.hives import inbox, presence
 from apps.hives.access import Admission, Persona, access_app, still_welcome, visitor_from
 from apps.hives.database import in_database
 from apps.hives.faults import BROWSER_PLACES, note_browser_fault
+from apps.hives.files import access as files
 from apps.hives.intake import Intake, intake_for
 from apps.hives.programs import compiled
 from apps.hives.quotas import Meter
@@ -26,6 +28,8 @@ from apps.hives.relays import relays_for
 from apps.hives.rooms import RELOAD, Room, Seat, room_for
 from apps.projects.scope import in_projects
 from apps.runtime.audience import Viewer
+from apps.runtime.files import PERMISSION as FILES
+from apps.runtime.files import unavailable
 from apps.runtime.hive import Envelope
 from apps.runtime.storage import to_tab
 from apps.wording import english
@@ -134,6 +138,7 @@ class TabConsumer(AsyncWebsocketConsumer):
             return
         program = await in_database(lambda: compiled(hive.project_id, hive.release_id).program)
         tracked = any(map(program.takes, presence.HONEY))
+        self.takes_files = FILES in program.bundle["permissions"]
         # A coming or going cannot be refused, so a full inbox keeps people out instead.
         if tracked and await in_database(inbox.is_full, hive):
             await self.send(
@@ -156,7 +161,7 @@ class TabConsumer(AsyncWebsocketConsumer):
         assert self.intake is not None
         user = self.admission.user
         envelope = Envelope(honey, user, to_tab(user["id"], self.viewer.tab), number, self.languages)
-        if reason := _too_large(honey["payload"]):
+        if reason := _too_large(honey["payload"]) or await self._unvouched(envelope):
             await self.tell({"kind": "reply", "id": number, "error": reason})
         if reason or not self.intake.offer(envelope, self):
             await self._count_idle_frame()
@@ -166,6 +171,15 @@ class TabConsumer(AsyncWebsocketConsumer):
         relays = await in_database(relays_for, hive, person, to_tab(person, self.viewer.tab))
         await self.tell({"kind": "relays", "settings": relays})
         await self._count_idle_frame()
+
+    async def _unvouched(self, envelope: Envelope) -> str | None:
+        hive, payload = self.admission.hive, envelope.honey["payload"]
+        if not (self.takes_files and any(files_in(payload))):
+            return None
+        if await in_database(files.may_send, hive, envelope.user, payload, self.viewer.page):
+            return None
+        # One that is being sent again has had its answer, and may itself have removed the file's record.
+        return None if await in_database(inbox.already_posted, hive, [envelope]) else unavailable()
 
     async def _note_fault(self, place: str, error: str) -> None:
         if place not in self.faulty:

@@ -17,6 +17,8 @@ class Quotas:
 
     instructions_a_minute: int = 6_000_000_000
     records: int = 1_000_000
+    file_megabytes: int = 2_000
+    file_megabytes_a_person: int = 250
     waiting_runs: int = 100_000
     waiting_honey: int = 5_000
     sockets: int = 2_000

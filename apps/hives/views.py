@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
+from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.templatetags.static import static
 from django.urls import reverse
@@ -29,6 +30,7 @@ from apps.hives.models import Hive
 from apps.hives.programs import compiled
 from apps.projects.scope import in_projects
 from apps.projects.text import legible
+from apps.runtime.files import PERMISSION as FILES
 from apps.sandbox.engine import engine, engine_hash
 from apps.sandbox.guest import kernel_image
 from config.middleware import POLICY
@@ -41,7 +43,7 @@ def engine_urls() -> dict[str, str]:
     return {part: reverse("engine", args=[engine_hash()[:16], part]) for part in (*engine().binaries, "image")}
 
 
-def _shell(admission: Admission) -> dict[str, Json]:
+def _shell(request: HttpRequest, admission: Admission, persona: Persona | None = None) -> dict[str, Json]:
     """What the page around an app needs."""
     hive, slug = admission.hive, admission.project.slug
     with in_projects(hive.project_id):
@@ -57,6 +59,9 @@ def _shell(admission: Admission) -> dict[str, Json]:
         "signIn": reverse("account_login"),
     }
     app = {"name": legible(plan["name"]), "permissions": plan.get("permissions", [])}
+    if FILES in app["permissions"]:
+        address = reverse(f"{hive.kind}_upload", args=[slug])
+        setup["files"] = {"address": address, "token": get_token(request), "persona": persona and persona._asdict()}
     return app | {"project": admission.project, "kind": hive.kind, "setup": setup}
 
 
@@ -71,7 +76,9 @@ def _may_ask_for_changes(admission: Admission) -> bool:
 def app_page(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
     visitor = visitor_from(request.COOKIES) or secrets.token_hex(16)
     admission = look_at_app(request.user, visitor, slug, kind)
-    response = render(request, "hives/app.html", _shell(admission) | {"may_ask": _may_ask_for_changes(admission)})
+    response = render(
+        request, "hives/app.html", _shell(request, admission) | {"may_ask": _may_ask_for_changes(admission)}
+    )
     cookie, secure = visitor_signer.sign(visitor), settings.SESSION_COOKIE_SECURE or request.is_secure()
     response.set_cookie(VISITOR_COOKIE, cookie, _A_YEAR, httponly=True, samesite="Lax", secure=secure)
     return response
@@ -84,7 +91,7 @@ def pane(request: HttpRequest, slug: str, name: str, role: str) -> HttpResponse:
     """The preview as a persona, for a page of this site to show beside another."""
     persona = Persona(name, role)
     admission = look_at_app(request.user, None, slug, Hive.Kind.PREVIEW, persona)
-    context = _shell(admission)
+    context = _shell(request, admission, persona)
     context["setup"]["socket"] += f"?{urlencode(persona._asdict())}"
     context["setup"]["signIn"] = reverse("pane", args=[slug, name, "signedIn"])
     roles = [(each, _ROLE_NAMES[each]) for each in roles_within(admission.real_user)]
@@ -117,8 +124,9 @@ def frame(request: HttpRequest) -> HttpResponse:
         request.build_absolute_uri(static(path)) for path in ("hive/frame/", "guest/allowed.js", "hive/frame/theme.css")
     )
     policy = (
-        f"sandbox allow-scripts allow-forms; default-src 'none'; script-src {renderer} {allowed}; "
-        f"style-src {theme} 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'; frame-ancestors 'self'"
+        f"sandbox allow-scripts allow-forms allow-modals; default-src 'none'; script-src {renderer} {allowed}; "
+        f"style-src {theme} 'unsafe-inline'; img-src data: blob:; form-action 'none'; base-uri 'none'; "
+        "frame-ancestors 'self'"
     )
     response = render(request, "hives/frame.html")
     response["Content-Security-Policy"] = policy

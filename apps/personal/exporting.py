@@ -20,6 +20,8 @@ from apps.cells.parts import working_files
 from apps.formats.files import Json, of_kinds
 from apps.guards.access import history_of
 from apps.hives.access import may_open
+from apps.hives.files.access import copy_upload, uploads_in
+from apps.hives.files.models import Upload
 from apps.hives.models import Hive, Identity, Notification
 from apps.hives.storage import snapshot
 from apps.nectar.access import all_of
@@ -114,5 +116,8 @@ def _write_app(archive: zipfile.ZipFile, hive: Hive, ids: set[str], person: User
         records = {name: [row.data for row in shelf.readable(role)] for name, shelf in shelves.items()}
         told = Notification.objects.filter(hive=hive, to__in=[to_person(each) for each in ids]).order_by("id")
         notifications = [{"at": each.at, "message": each.body["message"]} for each in told]
+        own = Upload.objects.filter(hive=hive, by__in=ids)
+        for upload in {*own, *uploads_in(hive, records.values())}:
+            copy_upload(upload, partial(archive.open, f"apps/{project.slug}/{upload.file_id}/{upload.name}", "w"))
     content = {"ids": sorted(ids), "records": records, "notifications": notifications}
     archive.writestr(f"apps/{project.slug}.json", _json(content))

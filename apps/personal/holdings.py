@@ -1,13 +1,8 @@
 """What a live app holds of one person. Its project must be in scope."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from operator import or_
-
-from django.db.models import Q, TextField
-from django.db.models.functions import Cast
-from django.db.models.lookups import Contains
+from functools import cached_property
 
 from apps.formats.checks import linked_fields
 from apps.formats.files import Json
@@ -15,16 +10,12 @@ from apps.hives.models import Hive, Record, WaitingRun
 from apps.hives.programs import Compiled, compiled
 from apps.hives.statements import text
 from apps.hives.storage import DatabaseStorage
+from apps.projects.fields import mentioning
 from apps.releases.history import storing_releases
 from apps.runtime.access import EVERYTHING, Grant, resolve, rules_for
 from apps.runtime.query import Query
 from apps.runtime.storage import Row, Run
 from apps.runtime.values import token
-
-
-def mentioning(column: str, ids: Collection[str]) -> Q:
-    """An id may be anywhere in the JSON, also as part of a longer text, where no index finds it."""
-    return reduce(or_, (Q(Contains(Cast(column, TextField()), each)) for each in ids))
 
 
 def _people_in(record: Json, field: str) -> set[str]:

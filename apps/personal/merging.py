@@ -18,7 +18,8 @@ from apps.hives.commits import save_commit
 from apps.hives.identities import id_of
 from apps.hives.models import Hive, Identity, Notification
 from apps.hives.programs import compiled
-from apps.personal.holdings import Holdings, Shelf, mentioning
+from apps.personal.holdings import Holdings, Shelf
+from apps.projects.fields import mentioning
 from apps.records.collection import misfits
 from apps.releases.models import KeptPage
 from apps.runtime.program import claim_key

@@ -14,8 +14,9 @@ from apps.hives.commits import Conflict, now_ms
 from apps.hives.inbox import ask_for_drain
 from apps.hives.models import Hive, Identity, InboxItem, Record
 from apps.personal.erasing import erase
-from apps.personal.holdings import Holdings, mentioning
+from apps.personal.holdings import Holdings
 from apps.personal.merging import merge
+from apps.projects.fields import mentioning
 from apps.projects.scope import across_projects, in_projects
 from apps.runtime.envelope import Envelope
 

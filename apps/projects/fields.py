@@ -1,7 +1,13 @@
 import json
+from collections.abc import Collection
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.db import models
+from django.db.models import Q, TextField
+from django.db.models.functions import Cast
+from django.db.models.lookups import Contains
 
 
 class JsonText(models.Field):
@@ -15,3 +21,8 @@ class JsonText(models.Field):
 
     def get_prep_value(self, value: Any) -> str | None:
         return None if value is None else json.dumps(value, separators=(",", ":"))
+
+
+def mentioning(column: str, ids: Collection[str]) -> Q:
+    """An id may be anywhere in the JSON, also as part of a longer text, where no index finds it."""
+    return reduce(or_, (Q(Contains(Cast(column, TextField()), each)) for each in ids))

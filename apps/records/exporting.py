@@ -4,6 +4,8 @@ import io
 import json
 import zipfile
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -15,6 +17,7 @@ from apps.formats.files import MAX_FILE_BYTES, Files, Json, of_kinds
 from apps.gate.golden import check_golden
 from apps.goals.folders import folder_of
 from apps.goals.publishing import published_release
+from apps.hives.files.access import copy_upload, uploads_in
 from apps.hives.identities import id_of
 from apps.hives.models import Record
 from apps.hives.programs import Compiled, compiled
@@ -27,6 +30,7 @@ from apps.records.collection import Collection, access_collection
 from apps.records.files import write_csv, write_json
 from apps.releases.history import live_hive
 from apps.review.models import Golden
+from apps.runtime.files import PERMISSION as FILES
 
 FORMAT = 1
 MANIFEST, RUNS = "export.json", "runs.json"
@@ -37,6 +41,10 @@ Create = Callable[[str], IO[bytes]]
 
 def data_path(collection: str) -> str:
     return f"data/{collection}.json"
+
+
+def upload_path(file_id: str) -> str:
+    return f"data/files/{file_id}"
 
 
 def seal_of(files: Files, runs: list[Json]) -> str:
@@ -99,6 +107,10 @@ def _export(project: Project, create: Create, by: User) -> list[str]:
             with _text(create(data_path(name))) as file:
                 write_json(Collection(project, hive, name).records(), file)
         runs = [{"due": run.due, "state": run.state} for run in DatabaseStorage(hive).runs()]
+        if FILES in release.program.bundle["permissions"]:
+            records = (each for name in release.app.collections for each in Collection(project, hive, name).records())
+            for upload in uploads_in(hive, chain(records, runs)):
+                copy_upload(upload, partial(create, upload_path(upload.file_id)))
         unused = Record.objects.filter(hive=hive.id).exclude(collection__in=release.app.collections).count()
         manifest = {
             "format": FORMAT,

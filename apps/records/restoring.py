@@ -4,8 +4,9 @@ The new Hive has a salt of its own, so that nobody here gets the id of someone o
 """
 
 import json
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -17,8 +18,11 @@ from apps.formats.app import App
 from apps.formats.files import Files, Json
 from apps.formats.honey import STRING
 from apps.formats.honey import record as shape
+from apps.formats.uploads import MEGABYTE, files_in, tidy_name
 from apps.gate.results import Check
 from apps.hives.commits import now_ms, save_commit
+from apps.hives.files.models import Upload
+from apps.hives.files.uploading import restored
 from apps.hives.identities import enrol
 from apps.hives.models import Hive, Release, new_key
 from apps.hives.programs import Compiled, compiled
@@ -27,11 +31,12 @@ from apps.projects.changes import Refused, record
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.records.changes import require_room
-from apps.records.exporting import FORMAT, MANIFEST, RUNS, data_path, seal_of
+from apps.records.exporting import FORMAT, MANIFEST, RUNS, data_path, seal_of, upload_path
 from apps.records.files import BadFile, decoded, read_json
 from apps.records.importing import require_fitting
 from apps.releases.history import live_hive
 from apps.runtime import hive as runtime
+from apps.runtime.files import PERMISSION as FILES
 from apps.runtime.storage import Change, MemoryStorage, Row, Run
 from apps.swarm.founding import import_app
 
@@ -43,6 +48,7 @@ _MANIFEST_SHAPE = shape(
     seal=STRING,
 )
 _MANIFEST_SHAPE["properties"]["key"] = {"type": "string", "pattern": r"^[0-9a-f]{64}\Z"}
+_FILE_SHAPE = Draft202012Validator(shape(name=STRING, type={"type": "string", "pattern": r"^[a-z./-]{1,100}\Z"}))
 _RUNS_SHAPE = {"type": "array", "items": shape(due={"type": ["integer", "null"]}, state={"type": "object"})}
 
 
@@ -54,6 +60,7 @@ class _Export:
     runs: list[Json]
     is_sealed: bool
     key: str
+    uploads: list[Upload] = field(default_factory=list)
 
     @property
     def count(self) -> int:
@@ -102,7 +109,25 @@ def _read_export(folder: Path, files: Files) -> _Export:
     if len(runs) > quotas().waiting_runs:
         message = _("The export has %(n)s actions under way. Raise WAGGLE_QUOTA_WAITING_RUNS to make room for them.")
         raise Refused(message % {"n": f"{len(runs):,}"})
+    if FILES in release.app.plan.get("permissions", []):
+        export.uploads = list(_uploads(folder, export))
     return export
+
+
+def _uploads(folder: Path, export: _Export) -> Iterator[Upload]:
+    held = {each["id"]: each for each in files_in([export.records, export.runs if export.is_sealed else []])}
+    if sum(each["size"] for each in held.values()) > quotas().file_megabytes * MEGABYTE:
+        raise Refused(_("The export has more files than an app may keep. Raise WAGGLE_QUOTA_FILE_MEGABYTES."))
+    for file_id, file in held.items():
+        path = upload_path(file_id)
+        is_sound = re.fullmatch("[0-9a-f]{32}", file_id) and _FILE_SHAPE.is_valid(file)
+        if (
+            not is_sound
+            or file["name"] != tidy_name(file["name"])
+            or len(content := _content(folder, path)) != file["size"]
+        ):
+            raise Refused(_("%(path)s does not match its record. Export the app again.") % {"path": path})
+        yield restored(file, content)
 
 
 def _start_hive(export: _Export, by: User, release: Release) -> None:
@@ -128,6 +153,9 @@ def _start_hive(export: _Export, by: User, release: Release) -> None:
         commit.runs[number] = Run(number, run["state"], run["due"], keys)
     commit.counter += len(runs)
     save_commit(hive, commit)
+    for upload in export.uploads:
+        upload.project, upload.hive = project, hive
+        upload.save()
     record(project, "app.restored", actor=by, records=export.count, runs=len(runs))
 
 

@@ -208,10 +208,14 @@ class Hive:
         request |= {"seed": int.from_bytes(entropy[16:20]), "nonce": entropy[20:].hex()}
         people, room = request["people"], self._allowance
         host = SegmentHost(self._program, self._overlay, people, number, entropy[:16], room, now, self._mocks)
+        honey = request.get("honey")
+        # The Hive's own Honey may carry an outsider's words, such as a service's answer.
+        host.custody.receive([request.get("run"), None if honey and is_system_honey(honey["type"]) else honey])
         try:
             outcome = self._program.guest.call(op, now=now, host=host, **request)
             self.instructions += outcome["cost"]
-            error = self._no_room_for(outcome, previous)
+            passed_on = [outcome["effects"], outcome.get("run")]
+            error = self._no_room_for(outcome, previous) or host.custody.breach(passed_on)
         except KernelFault as fault:
             self.instructions += MAX_CHAIN_INSTRUCTIONS
             error = _fault("limit", str(fault))

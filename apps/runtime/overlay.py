@@ -47,6 +47,11 @@ class Overlay:
     def mark(self) -> int:
         return len(self._journal)
 
+    def replaced_since(self, mark: int) -> list[Json]:
+        """Each record that has been written since, as it stood then."""
+        first = {(collection, name): before for collection, name, before in reversed(self._journal[mark:])}
+        return [before.data for before in first.values() if before]
+
     def undo(self, mark: int) -> None:
         while len(self._journal) > mark:
             collection, record_id, before = self._journal.pop()

@@ -13,6 +13,7 @@ from apps.formats.files import Json
 from apps.runtime.calls import HANDLERS
 from apps.runtime.calls.base import Calling, Refusal
 from apps.runtime.envelope import Envelope
+from apps.runtime.files import Custody
 from apps.runtime.overlay import Overlay
 from apps.runtime.program import ANY_RUN, Program, claim_key
 from apps.runtime.storage import Allowance, Errand, Message
@@ -44,6 +45,7 @@ class SegmentHost:
         """What System Bees have left for after the commit. The kernel never holds these, so it cannot forge one."""
         self._marks: list[tuple[int, int]] = []
         self._ids = 0
+        self.custody = Custody(self.program.bundle)
 
     def restart(self) -> None:
         self.overlay.undo(self._start)
@@ -68,7 +70,8 @@ class SegmentHost:
                 others = [run.state for run in self.overlay.runs_with([ANY_RUN]) if run.number != self.run]
                 return [{"danceName": each["dance"], "instanceId": each["instance"]} for each in others[:_LISTED_RUNS]]
             case "mock" if self.mocks:
-                return self.mocks(question["dance"], question["step"])
+                self.custody.receive(mocked := self.mocks(question["dance"], question["step"]))
+                return mocked
         writes, deeds = self._marks[question["keep"]]
         self.overlay.undo(writes)
         del self.deeds[deeds:]
@@ -111,8 +114,14 @@ class SegmentHost:
         reply = StoreStep(self.overlay, collection, access, user, self._new_id, self.allowance.records).run(
             step["alias"], question["input"]
         )
-        if "written" in reply:
-            self._marks.append(mark)
+        if "written" not in reply:
+            self.custody.receive(reply)
+            return reply
+        self.custody.receive(self.overlay.replaced_since(mark[0]))
+        if error := self.custody.breach(reply["written"]):
+            self.overlay.undo(mark[0])
+            return {"error": error}
+        self._marks.append(mark)
         return reply
 
     def _new_id(self) -> str:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from apps.formats.files import Json
+from apps.formats.uploads import files_in
 
 _LONGEST_INDEXED = 200
 
@@ -48,9 +49,14 @@ def is_indexed(value: Json) -> bool:
     return isinstance(value, int | float) or (isinstance(value, str) and len(value) <= _LONGEST_INDEXED)
 
 
+def file_entry(file_id: str) -> tuple[str, str]:
+    return "$file", token(file_id)
+
+
 def index_entries(record: Json) -> Iterator[tuple[str, str]]:
-    """The (field, token) pairs by which a record can be found: each short value, and each short item of a list."""
+    """The (field, token) pairs by which a record can be found: each short value and item of a list, and each file."""
     for name, held in record.items():
         for value in held if isinstance(held, list) else [held]:
             if name != "id" and is_indexed(value):
                 yield name, token(value)
+    yield from (file_entry(each["id"]) for each in files_in(record))

@@ -48,6 +48,7 @@ INSTALLED_APPS = [
     "apps.beehub",
     "apps.hives",
     "apps.mail",
+    "apps.hives.files",
     "apps.releases",
     "apps.skills",
     "apps.draws",
@@ -119,6 +120,20 @@ LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 LANGUAGE_COOKIE_SAMESITE = "Lax"
 LOCALE_PATHS = [BASE_DIR / "locale"]
 TIME_ZONE = "UTC"
+
+# Uploads, which have no address of their own. Every web and worker process must see the same folder.
+STORAGES = {
+    "default": {
+        "BACKEND": "django.core.files.storage.FileSystemStorage",
+        "OPTIONS": {
+            "location": os.environ.get("WAGGLE_FILES") or DATA_DIR / "files",
+            "file_permissions_mode": 0o600,
+            "directory_permissions_mode": 0o700,
+            "allow_overwrite": True,
+        },
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static", ("guest", BASE_DIR / "apps/sandbox/guest")]

@@ -15,6 +15,7 @@ const LOADERS = {
   voice: () => import("./devices/voice.js"),
   games: () => import("./devices/games.js"),
   storage: () => import("./devices/storage.js"),
+  files: () => import("./devices/files.js"),
   email: () => import("./devices/email.js"),
 };
 

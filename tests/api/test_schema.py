@@ -83,7 +83,7 @@ ONLY_ON_PAGES = {
         r"account_.*|personal_delete|mfa_.*|socialaccount_.*|github_.*|owner_sign_in|beekeeping:log(in|out)"
     ),
     "An app is used in a browser, over its own socket": (
-        r"(live|preview)(_bundle)?|pane|frame|engine|words|beekeeping:together"
+        r"(live|preview)(_bundle|_upload|_file)?|pane|frame|engine|words|beekeeping:together"
     ),
     "A program can run the gate itself before it answers": "lend_trial",
     "No program may agree to email for a person": "app_email",

@@ -67,6 +67,9 @@ PAGES = {
     **_rows("GET POST", NOBODY, "app_email unsubscribe"),
     **_rows("GET POST", SIGNED_IN, "emailing_apps"),
     **_rows("GET", MEMBERS, "preview preview_bundle pane"),
+    # Only of an app that has files. tests/capabilities has those cases.
+    **_rows("GET", NOBODY, "live_file preview_file"),
+    **_rows("POST", NOBODY, "live_upload preview_upload"),
 }
 BEEKEEPING = {
     **_rows("GET", SIGNED_IN, _beekeeping("index app_list projects_project_changelist")),

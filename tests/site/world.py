@@ -92,7 +92,7 @@ class World:
             **dict.fromkeys(["run", "run_id"], run),
             **dict.fromkeys(["place", "added"], place),
             **dict.fromkeys(["name", "collection"], "tasks"),
-            **dict.fromkeys(["token", "key", "uidb36", "pk"], "0"),
+            **dict.fromkeys(["token", "key", "file_id", "uidb36", "pk"], "0"),
             "slug": build.project.slug,
             "kind": "live",
             "release": hive.release_id,

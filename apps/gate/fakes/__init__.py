@@ -2,6 +2,7 @@
 
 from apps.gate.fakes.base import Fake
 from apps.gate.fakes.email import Mailboxes
+from apps.gate.fakes.files import Files
 from apps.gate.fakes.games import Loudspeaker
 from apps.gate.fakes.outside import Senders, Services
 from apps.gate.fakes.storage import BrowserStore
@@ -11,6 +12,7 @@ FAKES: dict[str, type[Fake]] = {
     "games": Loudspeaker,
     "storage": BrowserStore,
     "email": Mailboxes,
+    "files": Files,
     "http": Services,
     "webhooks": Senders,
     "voice": VoiceFake,

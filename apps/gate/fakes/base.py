@@ -37,3 +37,7 @@ class Fake:
 
     def hear(self, page: Page, message: Json) -> None:
         """The server has sent this to the page."""
+
+    def refusal(self, page: Page, honey: Json) -> str | None:
+        """Why the server would not take this from the page's socket."""
+        return None

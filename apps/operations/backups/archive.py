@@ -1,4 +1,5 @@
-"""A backup file: a ZIP of `keys.json`, one `tables/NAME.jsonl` for each table, and `manifest.json` with their hashes.
+"""A backup file: a ZIP of `keys.json`, one `tables/NAME.jsonl` for each table, the uploads in `files/`, and
+`manifest.json` with their hashes.
 
 It needs no Django, because a restore reads the keys before Django starts.
 """
@@ -12,13 +13,13 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import IO, Any, Self, cast
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipExtFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipExtFile, ZipFile, ZipInfo
 
 from apps.wording import _
 from config.keys import is_secret
 
 FORMAT = 1
-_MANIFEST, _KEYS = "manifest.json", "keys.json"
+_MANIFEST, _KEYS, _FILES = "manifest.json", "keys.json", "files/"
 
 Row = list[Any]
 Migration = tuple[str, str]
@@ -66,6 +67,15 @@ class Writer:
 
     def add_table(self, name: str, columns: list[str], rows: Iterable[Row], last_id: int) -> None:
         self.tables[name] = Contents(columns, self._add(_member(name), rows), last_id)
+
+    def add_file(self, path: str, content: IO[bytes]) -> None:
+        """Most uploads are compressed already."""
+        digest = hashlib.sha256()
+        with self._zip.open(ZipInfo(_FILES + path), "w") as member:
+            while chunk := content.read(1 << 20):
+                member.write(chunk)
+                digest.update(chunk)
+        self._hashes[_FILES + path] = digest.hexdigest()
 
     def finish(self, keys: Keys, migrations: list[Migration]) -> None:
         self._add(_KEYS, [asdict(keys)])
@@ -120,7 +130,8 @@ class Reader:
             self.taken: str = manifest["taken"]
             self.migrations: list[Migration] = [(app, name) for app, name in manifest["migrations"]]
             self.tables = {name: Contents(**contents) for name, contents in dict(manifest["tables"]).items()}
-            for name in [_KEYS, *map(_member, self.tables)]:
+            self._files = [name for name in manifest["sha256"] if name.startswith(_FILES)]
+            for name in [_KEYS, *map(_member, self.tables), *self._files]:
                 if self._hash_of(name) != manifest["sha256"][name]:
                     raise damaged()
             self.keys = Keys(**json.loads(self._zip.read(_KEYS)))
@@ -130,6 +141,12 @@ class Reader:
     def _hash_of(self, name: str) -> str:
         with self._zip.open(name) as member:
             return hashlib.file_digest(cast(ZipExtFile, member), "sha256").hexdigest()
+
+    def files(self) -> Iterator[tuple[str, IO[bytes]]]:
+        """Each with its path in the storage."""
+        for name in self._files:
+            with self._zip.open(name) as member:
+                yield name.removeprefix(_FILES), member
 
     def rows(self, table: str) -> Iterator[Row]:
         with _reading(), self._zip.open(_member(table)) as member:

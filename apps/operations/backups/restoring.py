@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 import psycopg
+from django.core.files import File
+from django.core.files.storage import default_storage
 from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils.translation import gettext as _
@@ -37,6 +39,8 @@ def restore_backup(backup: Reader, before_commit: Callable[[], None]) -> None:
             with connection.constraint_checks_disabled(), transaction.atomic():
                 _fill(schema, backup)
                 connection.check_constraints()
+            for path, content in backup.files():
+                default_storage.save(path, File(content))
     except (DatabaseError, psycopg.Error) as error:
         message = _("The database did not take the backup, so nothing was restored.\n%(error)s")
         raise Refused(message % {"error": str(error).strip()}) from None

@@ -1,7 +1,8 @@
 """Reads every table as it stood at one moment, without holding up any writer."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import chain
 from typing import IO, Any
 
 from django.conf import settings
@@ -9,8 +10,11 @@ from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils.translation import gettext as _
 
+from apps.hives.files.access import open_blob
+from apps.hives.files.models import Upload, path_of
 from apps.operations.backups.archive import Keys, Refused, Row, Writer
 from apps.operations.backups.schema import ROWS_AT_ONCE, TO_BACKUP, Schema, Table, listed
+from apps.projects.scope import across_projects
 from config.keys import is_secret
 
 
@@ -26,8 +30,19 @@ def take_backup(file: IO[bytes]) -> int:
             raise Refused(_("A newer Waggle has used this database. Take the backup with that version."))
         for table in schema.tables:
             writer.add_table(table.name, list(table.kinds), rows_of(table), _last_id(table))
+        if Upload._meta.db_table in writer.tables:
+            _add_files(writer)
         writer.finish(Keys(settings.SECRET_KEY, settings.REGISTRY_SIGNING_KEY, vault), migrations)
     return sum(contents.rows for contents in writer.tables.values())
+
+
+def _add_files(writer: Writer) -> None:
+    """Bytes never change. Any that have gone since the snapshot were of something that has been deleted."""
+    with across_projects():
+        keys = Upload.objects.values_list("content", "view").iterator()
+        for key in filter(None, chain.from_iterable(keys)):
+            with suppress(FileNotFoundError), open_blob(key) as content:
+                writer.add_file(path_of(key), content)
 
 
 def _vault_keys() -> list[str]:

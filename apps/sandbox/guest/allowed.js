@@ -27,7 +27,7 @@ export const isPageKey = (name) =>
 
 const INPUT_TYPES = words(`
   text search email tel url number range date time datetime-local month week color checkbox radio hidden submit reset
-  button`);
+  button file`);
 
 /** Attributes that are on when present. */
 export const FLAGS = words("autofocus checked disabled hidden multiple open readonly required reversed selected");
@@ -35,7 +35,7 @@ export const FLAGS = words("autofocus checked disabled hidden multiple open read
 const ATTRIBUTES = words(`
   class id title lang dir role tabindex alt width height colspan rowspan scope headers span start align valign
   datetime for name type value placeholder min max step minlength maxlength pattern size rows cols wrap label list low
-  high optimum inputmode enterkeyhint spellcheck
+  high optimum inputmode accept capture enterkeyhint spellcheck
   viewBox preserveAspectRatio x y x1 x2 y1 y2 cx cy r rx ry fx fy dx dy d points pathLength transform transform-origin
   rotate offset opacity color visibility display fill-opacity fill-rule stroke-width stroke-opacity
   stroke-linecap stroke-linejoin stroke-miterlimit stroke-dasharray stroke-dashoffset stop-color stop-opacity

@@ -1,6 +1,7 @@
 // The System Bees that need a permission. The server's host answers each at once; a tab's is told after the segment.
 // Those that wait get their result as Honey, which only a host can send.
 
+import { writeDownload } from "./downloads.js";
 import { admit } from "./honey.js";
 import { ask } from "./native.js";
 import { Failure } from "./tasks.js";
@@ -10,7 +11,8 @@ export const RESULT = "__Result__";
 /** @returns the next move */
 export function makeCall(stepper, branch, step, given) {
   const { segment, frame } = stepper;
-  const input = admit(`${step.alias} takes`, given);
+  const taken = admit(`${step.alias} takes`, given);
+  const input = step.alias === "file.download" ? writeDownload(taken, segment.world.tab.feeds) : taken;
   const call = step.waits ? segment.newId() : undefined;
   let reply = { result: {} };
   if (segment.world.tab) segment.effects.push({ kind: "call", alias: step.alias, input, call });

@@ -1,7 +1,7 @@
 // Turns what people typed and ticked into values of the types that a Honey's schema asks for.
 // A value that cannot be converted stays text, so that the validator names the field.
 
-/** @typedef {{name: string, type: string, value: string | string[], checked?: boolean}} Field */
+/** @typedef {{name: string, type: string, value: string | string[] | object[], checked?: boolean}} Field */
 
 /** The first moment at which it is that day both here and in UTC, so that it reads the same on the server and in examples. */
 const day = (text) => Math.max(Date.parse(`${text}T00:00`), Date.parse(`${text}T00:00Z`));
@@ -45,6 +45,10 @@ function convert(text, type, options, required) {
 function groupValue(group, schema, schemas, required) {
   const options = forms(schema, schemas);
   const [{ type }] = group;
+  if (type === "file") {
+    const files = group.flatMap(({ value }) => value);
+    return takes(options, "array") ? files : (files[0] ?? (required && takes(options, "null") ? null : undefined));
+  }
   const texts = group.filter(({ checked }) => checked !== false).flatMap(({ value }) => value);
   if (takes(options, "array")) {
     const items = options.flatMap((option) => forms(option.items, schemas));

@@ -105,6 +105,11 @@ class Tab {
    * that share a name with the one that they ticked. `carried` is the fields of what they dropped on it.
    */
   act({ action, fields, form, group = [], carried }) {
+    const refused = fields.flatMap(({ type, value }) => (type === "file" ? value : [])).find(({ error }) => error);
+    if (refused) {
+      this.notice({ message: refused.error });
+      return;
+    }
     const { page, schemas, local } = this.app;
     const type = action.send ?? page?.type;
     const lists = fieldValues(group, type, schemas, false).filter(([, value]) => Array.isArray(value));

@@ -20,6 +20,10 @@ const ALIASES = new Map([
   ["defaultValue", "value"],
   ["defaultChecked", "checked"],
 ]);
+const FILE_ATTRIBUTES = new Map([
+  ["img", "src"],
+  ["a", "href"],
+]);
 const EVENT_NAMES = new Map([...EVENTS, ...GAME_EVENTS].map((name) => [name.toLowerCase(), name]));
 
 function pageKey(key) {
@@ -112,7 +116,21 @@ function addDrag({ attrs }, fields) {
   attrs["data-drag"] = JSON.stringify(fields);
 }
 
+const hasFiles = () => isType("file.print takes");
+
+/** The frame fetches the file, or has it saved, by these attributes. */
+function addFile({ tag, attrs }, { id, name }) {
+  Object.assign(attrs, { "data-file": String(id) }, tag === "a" && { href: "#", "data-file-name": String(name) });
+}
+
 function addAttribute({ tag, attrs }, written, value) {
+  if (FILE_ATTRIBUTES.get(tag) === written && hasFiles()) {
+    if (value.id) return addFile({ tag, attrs }, value);
+    if (/[0-9a-f]{32}$/.test(value) && !allows(tag, written, String(value)))
+      throw new TypeError(`Give <${tag}> the whole FileHoney, as in ${written}=\${post.photo}, and not its id`);
+  }
+  if (value === "file" && tag === "input" && written === "type" && !hasFiles())
+    throw new TypeError('<input type="file"> is not allowed without the permission “files”');
   const text = written === "style" && typeof value === "object" ? styleText(value) : String(value);
   const first = ALIASES.get(written) ?? written;
   const name = allows(tag, first, text)

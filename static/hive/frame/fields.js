@@ -31,6 +31,7 @@ export function drawnValue(field) {
 
 export function put(field, value) {
   if (isTicked(field)) field.checked = value;
+  else if (field.type === "file") field.value = "";
   else if (Array.isArray(value)) for (const option of field.options) option.selected = value.includes(option.value);
   else if (field.value !== value) field.value = value;
 }
@@ -85,6 +86,8 @@ export function describe(fields) {
     .filter((field) => field?.name && !field.matches(":disabled"))
     .map((field) => {
       const { name, type, value } = field;
+      // A File turns to nothing in JSON, by which one submission is told from another.
+      if (type === "file") return { name, type, value: [...field.files], shown: value };
       return isTicked(field) ? { name, type, value, checked: field.checked } : { name, type, value: current(field) };
     });
 }

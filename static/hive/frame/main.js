@@ -3,6 +3,7 @@
 
 import { followDrags } from "./dragging.js";
 import { applyValues, describe, fieldsIn, keepingChoices, reset } from "./fields.js";
+import { FILE_MESSAGES, hasFiles, saveFile, showPictures } from "./files.js";
 import { followKeys, followPointer } from "./gestures.js";
 import { holderOf, nodes, render } from "./render.js";
 import { showStill } from "./still.js";
@@ -26,7 +27,7 @@ let pressTimer;
 
 function act(event) {
   acts += 1;
-  toShell({ type: "act", event });
+  toShell({ type: hasFiles(event) ? "upload" : "act", event });
 }
 
 function fire(target, name, extra = {}) {
@@ -54,7 +55,8 @@ function press(event) {
   const own = nodes.get(button ?? link)?.on?.onClick;
   if (button?.form && !own && button.type !== "button") return;
   if (link || button) event.preventDefault();
-  if (link?.hasAttribute("href") && !own) {
+  if (link?.dataset.file && !own) saveFile(link);
+  else if (link?.hasAttribute("href") && !own) {
     const href = link.getAttribute("href");
     if (/^#(?!signin$|allow-email$)/.test(href)) document.getElementById(href.slice(1))?.scrollIntoView();
     else toShell({ type: "link", href });
@@ -88,6 +90,7 @@ function draw({ view, cleared, notices: told, busy, acts: heard, ticking }) {
   drawing = true;
   if (view) {
     const focused = keepingChoices(root, () => render(root, view));
+    showPictures(root);
     applyValues(root, { caughtUp: heard === acts, busy, own: heard !== last.heard || last.busy });
     // Only a field of text has a selection.
     if (typeof focused?.selectionStart === "number") focused.selectionStart = focused.value.length;
@@ -146,6 +149,7 @@ document.addEventListener("keydown", (event) => {
 addEventListener("message", ({ source, data }) => {
   if (source !== parent) return;
   if (data.type === "style") appStyle.textContent = data.style;
+  else if (Object.hasOwn(FILE_MESSAGES, data.type)) FILE_MESSAGES[data.type](data);
   else if (data.type === "still") {
     for (const notice of data.notices) showNotice({ ...notice, lasting: true });
     showStill(root, data, (band) => toShell({ type: "band", ...band }));

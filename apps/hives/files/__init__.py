@@ -1,0 +1,1 @@
+"""The files that people upload to an app. apps/runtime/files.py says who may have one."""

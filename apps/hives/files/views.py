@@ -1,0 +1,69 @@
+"""Only the page around an app calls these. Whatever a file holds, it is served as bytes to save, never to show."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from apps.accounts.attempts import Limit
+from apps.formats.files import Json, parse_json
+from apps.formats.uploads import UNKNOWN_TYPE, is_picture
+from apps.hives.access import Admission, Persona, access_app, look_at_app, visitor_from
+from apps.hives.files.access import access_upload, bundle_of, open_blob
+from apps.hives.files.uploading import add_upload
+from apps.projects.changes import Refused, TooOften
+from apps.projects.scope import in_projects
+from config.downloads import attachment
+
+UPLOADS = Limit("upload", 100, timedelta(minutes=1), people=3)
+
+
+def _admit(request: HttpRequest, slug: str, kind: str, *, to_act: bool = False) -> Admission:
+    persona = Persona(request.GET["name"], request.GET.get("role", "")) if "name" in request.GET else None
+    return (access_app if to_act else look_at_app)(request.user, visitor_from(request.COOKIES), slug, kind, persona)
+
+
+@require_POST
+def upload(request: HttpRequest, slug: str, kind: str) -> JsonResponse:
+    admission = _admit(request, slug, kind, to_act=True)
+    with in_projects(admission.project.id):
+        bundle_of(admission.hive)
+        try:
+            if not UPLOADS.allows(request):
+                raise TooOften(_("Too many files were sent in the last minute. Wait a moment, and try again."))
+            if (file := request.FILES.get("file")) is None:
+                raise Refused(_("No file arrived. Choose one, and try again."))
+            # Browsers escape the quotation marks in a part's own name, and nothing can undo that.
+            added = add_upload(admission.hive, admission.user, request.POST.get("name") or file.name or "", file)
+        except Refused as refusal:
+            return JsonResponse({"error": str(refusal)}, status=429 if isinstance(refusal, TooOften) else 400)
+    return JsonResponse(added.honey, status=201)
+
+
+def _page_state(request: HttpRequest) -> Json:
+    """It is in a header because it may hold a code to join with, and proxies log addresses."""
+    with suppress(ValueError):
+        if isinstance(page := parse_json(request.headers.get("Waggle-Page", "")), dict):
+            return page
+    return {}
+
+
+@require_safe
+@never_cache
+def download(request: HttpRequest, slug: str, kind: str, file_id: str) -> HttpResponseBase:
+    """With `?view`, it gives a picture at the size for screens, and nothing that is not a picture."""
+    admission, for_screen = _admit(request, slug, kind), "view" in request.GET
+    with in_projects(admission.project.id):
+        found = access_upload(admission.hive, admission.user, file_id, _page_state(request))
+    if for_screen and not is_picture(found.type):
+        raise Http404
+    try:
+        content = open_blob((for_screen and found.view_id) or found.content_id)
+    except FileNotFoundError:
+        raise Http404 from None
+    response = attachment(content, found.name, UNKNOWN_TYPE)
+    response["Content-Security-Policy"] = "sandbox; default-src 'none'"
+    return response
