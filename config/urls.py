@@ -19,6 +19,7 @@ urlpatterns = [
     path("", include("apps.lending.urls")),
     path("", include("apps.guards.urls")),
     path("", include("apps.board.urls")),
+    path("", include("apps.memory.urls")),
     path("", include("apps.governance.urls")),
     path("", include("apps.goals.urls")),
     path("", include("apps.swarm.urls")),

@@ -16,8 +16,8 @@ for _name, _service in _services.items():
     os.environ[_name] = _started.enter_context(_service()).start().url if LARGE else ""
 for _name in ("WAGGLE_URL", "WAGGLE_PROXIES", "WAGGLE_METRICS_TOKEN", "WAGGLE_EMAIL_URL", "WAGGLE_BEACON_RELAYS"):
     os.environ.pop(_name, None)
-os.environ.pop("WAGGLE_FILES", None)
-os.environ.pop("WAGGLE_SEARCH", None)
+for _name in ("WAGGLE_FILES", "WAGGLE_MEMORY", "WAGGLE_SEARCH"):
+    os.environ.pop(_name, None)
 os.environ["WAGGLE_DATA"] = _started.enter_context(tempfile.TemporaryDirectory(prefix="waggle-tests-"))
 
 from config.settings import *  # noqa: E402, F403

@@ -50,6 +50,7 @@ _KINDS = {
         "project.copied",
         "files.accepted",
         "note.removed",
+        "memory.forgotten",
         # The app's data, and what the owner spends.
         *("record.added", "record.corrected", "record.removed", "records.imported", "records.exported"),
         *("app.exported", "app.restored", "autopilot.called", "autopilot.stopped", "autopilot.resealed"),

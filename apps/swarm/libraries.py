@@ -23,6 +23,7 @@ from apps.goals.holdings import contracts_called_by, held_by, hold
 from apps.goals.models import Feature, Holding
 from apps.hives.models import Release
 from apps.hives.releases import create_release
+from apps.memory.learning import learn_release
 from apps.projects.models import Project
 from apps.projects.scope import prepared, prepared_update
 from apps.review.disputes import pending_disputes
@@ -98,6 +99,7 @@ def _release(project: Project) -> None:
     if last != digest({each.path: each.text for each in artifacts}):
         found: Iterable[Any] = leaves.values_list("inspection__results", flat=True)
         create_release(project, artifacts, [check for results in found for check in results[0]])
+        learn_release(project, {each.path: each.text for each in artifacts})
 
 
 class FeaturePipeline(Needs):

@@ -21,6 +21,7 @@ from apps.goals.models import Feature
 from apps.goals.sequence import begin_next, resume
 from apps.hives.models import Hive, Release
 from apps.hives.releases import create_release, start_hive
+from apps.memory.learning import learn_release
 from apps.projects.changes import changing, touch
 from apps.projects.models import Project
 from apps.review.disputes import pending_disputes
@@ -212,4 +213,5 @@ class Pipeline(Needs):
         if not Release.objects.filter(id__in=_release_of(Hive.Kind.PREVIEW), content_hash=digest(files)).exists():
             artifacts = [part.artifact for part in Part.objects.select_related("artifact")]
             start_hive(create_release(self.project, artifacts, checks), Hive.Kind.PREVIEW)
+            learn_release(self.project, files)
         Feature.objects.filter(state=Feature.State.BUILDING).update(state=Feature.State.OFFERED)

@@ -30,6 +30,7 @@ from apps.swarm.attempts import (
 )
 from apps.swarm.judging import judge_cell
 from apps.swarm.pipeline import advance
+from apps.swarm.remembering import remember_answer, remember_whole
 from apps.wording import english, in_english
 
 logger = logging.getLogger(__name__)
@@ -90,6 +91,8 @@ def _conclude(inspection: Inspection, results: list[list[Json]], learned: dict[s
                     _hand_back(answer, inspection.jobs)
                 else:
                     _judge(answer, inspection.jobs, results)
+            if inspection.subject and not faulted:
+                remember_whole(inspection.project, results[0])
         advance(inspection.project)
 
 
@@ -124,6 +127,7 @@ def _judge(answer: Answer, jobs: list[Json], results: list[list[Json]]) -> None:
             facts: dict[str, Json] = {"cell": cell.label, "status": str(cell.status), "branch": cell.branch}
             record(answer.project, "cell.checked", **facts, setting=_setting(answer.project), **credit)
             note_outcome(answer.project, cell.branch, is_won="authors" in credit)
+            remember_answer(answer, cell, job, checks, draft, failed="failed" in credit)
             if "failed" in credit:
                 note_failure(answer, cell, found[0])
             if cell.status == Status.DONE:

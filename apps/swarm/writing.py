@@ -11,6 +11,7 @@ from apps.formats.app import QUEEN, App
 from apps.formats.capabilities import CAPABILITIES
 from apps.formats.files import Files, of_kinds
 from apps.intake.paths import NEED, with_draft, writes
+from apps.memory.telling import memories_for, preferences_told
 from apps.projects.models import Project
 from apps.review.plans import requests_in_hand
 from apps.skills.access import skills_here
@@ -143,8 +144,9 @@ def write_card(
     return fit(write, *([cut for cut in each if cut[0] not in whole] for each in (always, cuts)))
 
 
-def _asides(project: Project, cells: list[Cell], files: Files) -> dict[str, str]:
+def _asides(project: Project, cells: list[Cell], files: Files, outfit: Outfit) -> dict[str, str]:
     return {
+        "Memories": memories_for(project, cells, files, [*map(str, [outfit.craft, *outfit.others])]),
         "The board": board_for(cells),
         "BeeHub": offers_told(project, files) if cells[0].kind == Kind.DESIGN else "",
     }
@@ -154,7 +156,7 @@ def written(project: Project, cells: list[Cell], files: Files, released: Files) 
     case = case_of(cells[0]) if is_trial(cells[0]) else None
     if case:
         cells, files, released = [stand_in(cells[0])], case.files, {}
-    words = _owners_words(project) if any(cell.kind in _HEAR_THE_OWNER for cell in cells) else []
+    words = [preferences_told(), *_owners_words(project)] if any(cell.kind in _HEAR_THE_OWNER for cell in cells) else []
     if project.is_library:
         read = {path for cell in cells for path in paths_read_by(cell)}
         files = {path: text for path, text in files.items() if path in read}
@@ -162,7 +164,8 @@ def written(project: Project, cells: list[Cell], files: Files, released: Files) 
         files = {}
     outfit = outfit_for(cells, files, project.goal, skills_here(), case.version.skill if case else None)
     # What the first answer taught would flatter a trial.
-    card = write_card(cells, files, words, released, {} if case else _asides(project, cells, files), outfit=outfit)
+    asides = {} if case else _asides(project, cells, files, outfit)
+    card = write_card(cells, files, words, released, asides, outfit=outfit)
     kept, new = outfit.kept(card.forms), _new_examples(files, released)
     has_skills = all(skill in kept or skill in outfit.guessed or skill.is_craft for skill in outfit.others)
     is_roomy = card.fits and has_skills and all(card.forms.get(path) != Form.ABSENT for path in new)

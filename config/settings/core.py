@@ -23,6 +23,7 @@ TURN_URLS, TURN_SECRET, TURN_ONLY = environment.turn()
 _LICENCES = {name.lower(): name for name in ("MIT", "Apache-2.0", "BSD-3-Clause", "CC0-1.0")}
 CATALOGUE_LICENCE = _LICENCES[environment.choice("WAGGLE_LICENCE", list(_LICENCES), "mit")]
 REUSE = environment.choice("WAGGLE_REUSE", ["on", "off"], "on") == "on"
+MEMORY = environment.choice("WAGGLE_MEMORY", ["on", "off"], "on") == "on"
 SEARCH_BY = environment.search()
 
 INSTALLED_APPS = [
@@ -54,6 +55,7 @@ INSTALLED_APPS = [
     "apps.draws",
     "apps.cells",
     "apps.board",
+    "apps.memory",
     "apps.review",
     "apps.goals",
     "apps.catalogue",

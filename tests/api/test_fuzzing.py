@@ -84,6 +84,8 @@ def _real_values(owner, service):
         "person": owner.joined_by("bob", "member").person.pk,
         "code": owner.post("{}invitations/")["code"],
         "invitation": owner.rows("{}invitations/")[0]["id"],
+        "memory": owner.rows("{}memories/")[0]["id"],
+        "preference": owner.post("me/preferences/", text="Show prices in euros")["id"],
         "page": 1,
         "after": 0,
     }

@@ -52,6 +52,9 @@ PAGES = {
     **_rows("GET", READERS, "board project project_now"),
     **_rows("GET POST", READERS, "report audit"),
     **_rows("GET", READERS, "decisions"),
+    **_rows("GET", READERS, "memories"),
+    **_rows("GET POST", SIGNED_IN, "preferences"),
+    **_rows("POST", OWNER, "delete_preference"),
     **_rows("GET", READERS, "features"),
     # Only of a split goal, or of a library. tests/goals has those cases.
     **_rows("GET", NOBODY, "feature library library_download"),
@@ -131,6 +134,9 @@ API = {
     **_rows("POST", ANYONE, "api_look_up api_pairings api_guests"),
     **_rows("GET", READERS, "api_project api_dashboard api_cells api_project_feed api_project_events api_board"),
     **_rows("POST", READERS, "api_report api_registry_export"),
+    **_rows("GET", READERS, "api_memories"),
+    **_rows("GET POST", SIGNED_IN, "api_preferences"),
+    **_rows("DELETE", OWNER, "api_preference"),
     **_rows("GET", READERS, "api_features"),
     **_rows("GET", OWNER, "api_splits"),
     **_rows("GET", NOBODY, "api_feature api_feature_choices api_library api_library_bees api_library_download"),
@@ -209,5 +215,5 @@ TEXTS = {
     # A report tells the operator a private project's name.
     "name": (_TEAM | {"operator"}, _ALL),
     "report": OPERATOR,
-    **dict.fromkeys(["record", "reason", "label", "token", "device", "pilot", "review"], OWNER),
+    **dict.fromkeys(["record", "reason", "label", "token", "preference", "device", "pilot", "review"], OWNER),
 }

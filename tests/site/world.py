@@ -23,6 +23,7 @@ from apps.hives.history import recent_runs
 from apps.hives.inbox import post
 from apps.hives.models import Hive, Record
 from apps.identity.devices import register_key
+from apps.memory.preferences import add_preference
 from apps.moderation.listings import take_down
 from apps.moderation.models import Report
 from apps.projects.scope import in_projects
@@ -103,6 +104,7 @@ class World:
             "answer": build.rows(Answer)[2].id,
             "card": build.rows(Answer)[2].card_id,
             "report": report.id,
+            "preference": add_preference(build.owner, text=say("preference")[:200]).id,
             "key_id": device.id,
             "token_id": ApiToken.objects.get().id,
             "role": "visitor",

@@ -41,6 +41,7 @@ ACTS: dict[str, type[Act]] = {
     "delete": governing.Delete,
     "upgrade_bee": UpgradeBee,
     "remove_note": tidying.RemoveNote,
+    "forget": tidying.Forget,
     **splitting.ACTS,
     **steering.ACTS,
     **guarding.ACTS,

@@ -1,0 +1,25 @@
+"""Memory proposes, and this disposes. Every rule that keeps a relevant experience off a card belongs here.
+
+It is asked after visibility has been settled and before the best are chosen, so what it refuses takes up no place.
+A rule about structure, such as that a Bee is delisted or fits no type of the project's, is one more condition below.
+"""
+
+from collections.abc import Sequence
+
+from apps.cells.models import Cell
+from apps.memory.models import Experience
+from apps.memory.situations import Work
+
+
+def _is_known_to(work: Work, each: Experience) -> bool:
+    """The board tells a cell of its own dead ends. And a test that a Bee once failed in view may be hidden by now."""
+    if each.project_id != work.project:
+        return False
+    if each.result == Experience.Result.RELEASED:
+        return True
+    is_its_own = (each.kind, each.subject) == (work.kind, work.subject)
+    return is_its_own and (each.result == Experience.Result.STUCK or work.kind == Cell.Kind.BEE)
+
+
+def admitted(work: Work, proposed: Sequence[Experience]) -> list[Experience]:
+    return [each for each in proposed if not _is_known_to(work, each)]

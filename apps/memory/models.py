@@ -1,0 +1,70 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from apps.cells.models import ROLES, Cell, Role
+from apps.projects.fields import JsonText
+from apps.projects.models import TenantModel
+
+MOST_CHARACTERS = 300
+LONGEST_PREFERENCE = 200
+
+
+class Experience(TenantModel):
+    """One failure and its cure, or one release."""
+
+    class Result(models.TextChoices):
+        FAILED = "failed", _("Not put right yet")
+        STUCK = "stuck", _("A dead end")
+        CURED = "cured", _("Put right")
+        RELEASED = "released", _("Passed every check")
+
+    class Failure(models.TextChoices):
+        FORMAT = "format", _("A file broke the format")
+        WRONG = "wrong", _("A wrong result")
+        CRASH = "crash", _("A crash")
+        LIMIT = "limit", _("Too slow or too large")
+        BAD_TEST = "bad_test", _("A faulty test")
+        WEAK_TESTS = "weak_tests", _("Weak tests")
+        EXAMPLE = "example", _("An example did not come true")
+        ACCESS = "access", _("A stranger got in")
+
+    result = models.CharField(max_length=10, choices=Result)
+    kind = models.CharField(max_length=10, choices=Cell.Kind, blank=True, help_text="Of the cell that had to mend it.")
+    subject = models.CharField(max_length=80, blank=True, help_text="That cell's.")
+    goal = models.CharField(max_length=MOST_CHARACTERS, help_text="The project's, or for a Bee, its job.")
+    skills = JsonText(default=list, help_text="Each with its version.")
+    bees = JsonText(default=list)
+    failure = models.CharField(max_length=10, choices=Failure, blank=True)
+    problem = models.CharField(max_length=MOST_CHARACTERS, blank=True)
+    cure = models.CharField(max_length=MOST_CHARACTERS, blank=True)
+    heard_by = JsonText(default=list, help_text="The kinds of cell whose cards may quote it.")
+    metrics = JsonText(default=dict)
+    gist = models.CharField(max_length=64, help_text="A hash that duplicates share, in any project.")
+    case = JsonText(null=True, help_text="Until it is cured: the cell's basis, the file at fault and the draft.")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "kind", "subject"], name="experiences_by_cell")]
+
+    def __str__(self) -> str:
+        return self.problem or self.goal
+
+    @property
+    def role(self) -> Role | None:
+        return ROLES.get(self.kind)
+
+
+class Preference(models.Model):
+    """What a person wants of every app that they own."""
+
+    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    text = models.CharField(max_length=LONGEST_PREFERENCE)
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.text

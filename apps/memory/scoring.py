@@ -1,0 +1,60 @@
+"""How much an experience bears on a piece of work. The `recall` benchmark fits the weights."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from apps.finding.shelves import Hit
+from apps.memory.models import Experience
+from apps.memory.situations import Work
+
+_HALF_LIFE_DAYS = 90
+_ENOUGH_WORDS, _ENOUGH_MEANING = 0.1, 0.3
+
+
+class Signs(NamedTuple):
+    """Each is between 0 and 1. Weights have the same form."""
+
+    words: float
+    meaning: float
+    bees: float
+    failure: float
+    skills: float = 0.05
+    recency: float = 0.05
+    lesson: float = 0.1
+    """It is a failure, which teaches more than a success."""
+
+
+BY_WORDS = Signs(words=1, meaning=0, bees=0.2, failure=0.2)
+BY_MEANING = Signs(words=0.3, meaning=1, bees=0.2, failure=0.2)
+
+
+def _overlap(ours: Iterable[str], theirs: Iterable[str]) -> float:
+    first, second = set(ours), set(theirs)
+    return len(first & second) / len(first | second) if first and second else 0
+
+
+def _names(skills: Iterable[str]) -> Iterable[str]:
+    return (each.partition(" ")[0] for each in skills)
+
+
+def signs_of(each: Experience, hit: Hit, work: Work, *, most_words: float, now: datetime) -> Signs:
+    return Signs(
+        words=hit.words / most_words if most_words else 0,
+        meaning=max(hit.meaning or 0, 0),
+        bees=_overlap(work.bees, each.bees),
+        failure=each.failure in work.failures,
+        skills=_overlap(_names(work.skills), _names(each.skills)),
+        # In whole days, so that a card stays the same from one minute to the next.
+        recency=0.5 ** (max((now.date() - each.at.date()).days, 0) / _HALF_LIFE_DAYS),
+        lesson=bool(each.failure),
+    )
+
+
+def is_relevant(hit: Hit, signs: Signs) -> bool:
+    """Being recent, or by the same Skill, only settles the order."""
+    return hit.words >= _ENOUGH_WORDS or signs.meaning >= _ENOUGH_MEANING or bool(signs.bees or signs.failure)
+
+
+def score(signs: Signs, weights: Signs) -> float:
+    return sum(sign * weight for sign, weight in zip(signs, weights, strict=True))

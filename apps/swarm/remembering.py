@@ -1,0 +1,44 @@
+"""Hands the gate's verdicts to memory, each to the cell that has to mend it. Call everything here inside `changing`."""
+
+from collections import defaultdict
+
+from django.conf import settings
+
+from apps.cells.models import Answer, Cell
+from apps.cells.parts import files_at, working_files
+from apps.formats.files import Files, Json
+from apps.memory.learning import learn_cure, learn_failure
+from apps.memory.situations import work_on
+from apps.projects.models import Project
+from apps.swarm.ways import mender_of
+
+Kind = Cell.Kind
+
+
+def remember_answer(answer: Answer, cell: Cell, job: Json, checks: list[Json], draft: Files, *, failed: bool) -> None:
+    """After the cell has been judged. `failed` is whether the gate ran the answer's work, and found it wrong."""
+    if not settings.MEMORY:
+        return
+    skills = [answer.card.skill]
+    if cell.kind == Kind.REVIEW:
+        upheld = checks if cell.status == Cell.Status.DONE else []
+        remember_whole(answer.project, [each | {"target": job["cases"][int(each["target"])]["bee"]} for each in upheld])
+    elif failed:
+        # Weak tests are no fault of a Builder's, and what is said of them is not for a Builder's eyes.
+        menders = (Kind.REPAIR, Kind.TESTS if cell.kind == Kind.TESTS else Kind.BEE)
+        own = [each for each in checks if mender_of(each) in menders]
+        learn_failure(work_on(answer.project, cell.kind, cell.subject, job["files"], skills), own, cell)
+    elif cell.status == Cell.Status.DONE and cell.kind != Kind.RULING:
+        learn_cure(cell, draft, skills)
+
+
+def remember_whole(project: Project, checks: list[Json]) -> None:
+    """For checks of finished work, which no one answer is to blame for."""
+    failures = defaultdict(list)
+    for check in checks if settings.MEMORY else ():
+        kind = Kind.BEE if check["kind"] == "objection" else mender_of(check)
+        if kind and not (kind == Kind.REPAIR and project.is_library):
+            failures[str(kind), "" if kind == Kind.REPAIR else check["target"]].append(check)
+    for (kind, bee), failed in failures.items():
+        files = files_at([f"bees/{bee}/contract.json"]) if bee else working_files()
+        learn_failure(work_on(project, kind, bee, files), failed)
