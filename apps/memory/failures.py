@@ -51,6 +51,13 @@ class Fault(NamedTuple):
         is_general = self.failure in (Failure.BAD_TEST, Failure.WEAK_TESTS)
         return digest([self.failure, "" if is_general else self.target, re.sub(r"\d+", "", self.problem)])
 
+    @property
+    def mistake(self) -> str:
+        """What faults from one mistake share. It often fails every example, or a Bee's tests and its properties."""
+        if self.failure in (Failure.FORMAT, Failure.BAD_TEST):
+            return self.gist
+        return "" if self.failure == Failure.EXAMPLE else self.target
+
 
 def line(text: str) -> str:
     return shortened(" ".join(legible(text[: 4 * MOST_CHARACTERS]).split()), MOST_CHARACTERS)

@@ -47,10 +47,11 @@ def learn_failure(work: Work, checks: Iterable[Json], cell: Cell | None = None) 
     case = {"basis": cell.basis if cell else "", "draft": cell.draft if cell and work.kind != Kind.TESTS else {}}
     known = {each.gist: each for each in _still_open(work.kind, work.subject, case["basis"])}
     faults = {fault.gist: fault for check in checks if (fault := fault_in(check, work.kind))}
-    # One mistake often fails every example.
-    examples = [gist for gist, fault in faults.items() if fault.failure == Experience.Failure.EXAMPLE]
+    mistakes: dict[str, str] = {}
+    for gist, fault in faults.items():
+        mistakes.setdefault(fault.mistake, gist)
     met = []
-    for gist in [gist for gist in faults if gist not in examples[1:]][:_FROM_ONE_VERDICT]:
+    for gist in [*mistakes.values()][:_FROM_ONE_VERDICT]:
         if gist not in known and len(known) < _UNCURED_IN_A_CELL:
             failure, problem, target = faults[gist]
             known[gist] = work.experience(result=Result.FAILED, failure=failure, problem=problem, gist=gist)

@@ -1,14 +1,21 @@
+from collections.abc import Iterable
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from apps.cells.models import ROLES, Cell, Role
+from apps.cells.models import Cell
 from apps.projects.fields import JsonText
 from apps.projects.models import TenantModel
 
 MOST_CHARACTERS = 300
 LONGEST_PREFERENCE = 200
+
+
+def words_of(goal: str, bees: Iterable[str], *said: str) -> str:
+    """What is searched. Every name of a Bee ends alike, which would make all of them seem related."""
+    return " ".join([goal, *(name.removesuffix("Bee") for name in bees), *said])
 
 
 class Experience(TenantModel):
@@ -52,8 +59,8 @@ class Experience(TenantModel):
         return self.problem or self.goal
 
     @property
-    def role(self) -> Role | None:
-        return ROLES.get(self.kind)
+    def words(self) -> str:
+        return words_of(self.goal, self.bees, self.problem, self.cure)
 
 
 class Preference(models.Model):

@@ -39,7 +39,7 @@ def proposed(work: Work) -> Iterator[tuple[Experience, Signs]]:
     most_words = max((hits[each.pk].words for each in experiences), default=0)
     for each in experiences:
         signs = signs_of(each, hits[each.pk], work, most_words=most_words, now=now)
-        if is_relevant(hits[each.pk], signs):
+        if is_relevant(each, signs, work):
             yield each, signs
 
 

@@ -5,11 +5,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from apps.finding.shelves import Hit
+from apps.finding.terms import terms
 from apps.memory.models import Experience
 from apps.memory.situations import Work
 
 _HALF_LIFE_DAYS = 90
-_ENOUGH_WORDS, _ENOUGH_MEANING = 0.1, 0.3
+_ENOUGH_TERMS, _ENOUGH_OF_THE_TERMS, _ENOUGH_MEANING = 3, 0.2, 0.35
 
 
 class Signs(NamedTuple):
@@ -51,9 +52,14 @@ def signs_of(each: Experience, hit: Hit, work: Work, *, most_words: float, now: 
     )
 
 
-def is_relevant(hit: Hit, signs: Signs) -> bool:
-    """Being recent, or by the same Skill, only settles the order."""
-    return hit.words >= _ENOUGH_WORDS or signs.meaning >= _ENOUGH_MEANING or bool(signs.bees or signs.failure)
+def is_relevant(each: Experience, signs: Signs, work: Work) -> bool:
+    """Being recent, or by the same Skill, only settles the order. Terms are counted whatever their rarity: on a small
+    site, all that is remembered may be about one thing.
+    """
+    if signs.bees or signs.failure or signs.meaning >= _ENOUGH_MEANING:
+        return True
+    ours, theirs = set(terms(work.words, is_query=True)), set(terms(each.words))
+    return len(ours & theirs) >= min(_ENOUGH_TERMS, max(len(ours) * _ENOUGH_OF_THE_TERMS, 1))
 
 
 def score(signs: Signs, weights: Signs) -> float:

@@ -18,8 +18,7 @@ def tag_of(project: UUID) -> str:
 
 def _item(each: Experience) -> Item:
     tags = [*each.heard_by, tag_of(each.project_id), *([OPEN] if each.heard_by and each.kind in OPEN_KINDS else [])]
-    text = " ".join([each.goal, *each.bees, each.problem, each.cure])
-    return Item(str(each.pk), text, tags=tags, project=each.project_id, is_shared=bool(each.heard_by))
+    return Item(str(each.pk), each.words, tags=tags, project=each.project_id, is_shared=bool(each.heard_by))
 
 
 def shelve(*experiences: Experience) -> None:

@@ -9,7 +9,7 @@ from apps.cells.models import Cell
 from apps.formats.app import App
 from apps.formats.files import Files, of_kinds
 from apps.memory.failures import line
-from apps.memory.models import Experience
+from apps.memory.models import Experience, words_of
 from apps.projects.models import Project
 
 _MOST_BEES = 10
@@ -29,7 +29,7 @@ class Work:
 
     @property
     def words(self) -> str:
-        return " ".join([self.goal, *self.bees, self.problem])
+        return words_of(self.goal, self.bees, self.problem)
 
     def experience(self, **fields: Any) -> Experience:
         own = {"kind": self.kind, "subject": self.subject, "skills": [*self.skills], "bees": [*self.bees]}
