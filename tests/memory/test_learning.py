@@ -72,8 +72,8 @@ def test_what_the_whole_gate_finds_is_cured_by_a_repair_and_a_release_is_counted
 def test_a_reviewers_case_is_a_failure_of_its_bee(build):
     build.until("reviewer", builder=SLY_BEE).paste(REVIEW_WITH_CASE)
     build.paste({BEE: FILES[BEE]})
-    (cured,) = build.rows(Experience)
-    assert (cured.result, cured.kind, cured.failure) == ("cured", "bee", "wrong") and "Zanzibar" in cured.problem
+    (cured,) = build.rows(Experience, kind="bee")
+    assert (cured.result, cured.failure) == ("cured", "wrong") and "Zanzibar" in cured.problem
 
 
 @pytest.mark.slow
