@@ -22,6 +22,7 @@ from apps.memory.shelf import discard, shelve
 from apps.memory.situations import Work
 from apps.projects.models import Project
 from apps.projects.scope import prepared
+from apps.skills.provenance import mentions
 
 Kind, Result = Cell.Kind, Experience.Result
 
@@ -110,7 +111,7 @@ def learn_release(project: Project, files: Files) -> None:
     bees = [path.split("/")[1] for path in of_kinds(files, "contract")][:_BEES_OF_A_RELEASE]
     facts = {
         "goal": line(project.goal),
-        "skills": sorted({skill for _status, skill in answers}),
+        "skills": sorted({str(skill) for _status, named in answers for skill in mentions(named)}),
         "bees": bees,
         "heard_by": [Kind.PLAN, Kind.SPLIT, Kind.DESIGN],
         "metrics": {"answers": len(answers), "rejected": [each[0] for each in answers].count(Answer.Status.REJECTED)},

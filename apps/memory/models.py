@@ -38,7 +38,7 @@ class Experience(TenantModel):
         ACCESS = "access", _("A stranger got in")
 
     result = models.CharField(max_length=10, choices=Result)
-    kind = models.CharField(max_length=10, choices=Cell.Kind, blank=True, help_text="Of the cell that had to mend it.")
+    kind = models.CharField(max_length=10, blank=True, help_text="Of the cell that had to mend it.")
     subject = models.CharField(max_length=80, blank=True, help_text="That cell's.")
     goal = models.CharField(max_length=MOST_CHARACTERS, help_text="The project's, or for a Bee, its job.")
     skills = JsonText(default=list, help_text="Each with its version.")
@@ -57,6 +57,10 @@ class Experience(TenantModel):
 
     def __str__(self) -> str:
         return self.problem or self.goal
+
+    @property
+    def kind_label(self) -> str:
+        return str(Cell.Kind(self.kind).label) if self.kind else ""
 
     @property
     def words(self) -> str:

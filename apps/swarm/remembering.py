@@ -10,16 +10,18 @@ from apps.formats.files import Files, Json
 from apps.memory.learning import learn_cure, learn_failure
 from apps.memory.situations import work_on
 from apps.projects.models import Project
+from apps.skills.provenance import mentions
 from apps.swarm.ways import mender_of
+from apps.training.trials import is_trial
 
 Kind = Cell.Kind
 
 
 def remember_answer(answer: Answer, cell: Cell, job: Json, checks: list[Json], draft: Files, *, failed: bool) -> None:
     """After the cell has been judged. `failed` is whether the gate ran the answer's work, and found it wrong."""
-    if not settings.MEMORY:
+    if not settings.MEMORY or is_trial(cell) or cell.kind in (Kind.RULING, Kind.SKILL):
         return
-    skills = [answer.card.skill]
+    skills = [*map(str, mentions(answer.card.skill))]
     if cell.kind == Kind.REVIEW:
         upheld = checks if cell.status == Cell.Status.DONE else []
         remember_whole(answer.project, [each | {"target": job["cases"][int(each["target"])]["bee"]} for each in upheld])
@@ -28,7 +30,7 @@ def remember_answer(answer: Answer, cell: Cell, job: Json, checks: list[Json], d
         menders = (Kind.REPAIR, Kind.TESTS if cell.kind == Kind.TESTS else Kind.BEE)
         own = [each for each in checks if mender_of(each) in menders]
         learn_failure(work_on(answer.project, cell.kind, cell.subject, job["files"], skills), own, cell)
-    elif cell.status == Cell.Status.DONE and cell.kind != Kind.RULING:
+    elif cell.status == Cell.Status.DONE:
         learn_cure(cell, draft, skills)
 
 

@@ -34,7 +34,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('result', models.CharField(choices=[('failed', 'Not put right yet'), ('stuck', 'A dead end'), ('cured', 'Put right'), ('released', 'Passed every check')], max_length=10)),
-                ('kind', models.CharField(blank=True, choices=[('plan', 'The plan and examples'), ('split', 'The split into features'), ('design', 'The design'), ('tests', 'Tests'), ('bee', 'Logic'), ('screen', 'The screen'), ('repair', 'A repair'), ('ruling', 'A ruling on a test'), ('review', 'The review')], help_text='Of the cell that had to mend it.', max_length=10)),
+                ('kind', models.CharField(blank=True, help_text='Of the cell that had to mend it.', max_length=10)),
                 ('subject', models.CharField(blank=True, help_text="That cell's.", max_length=80)),
                 ('goal', models.CharField(help_text="The project's, or for a Bee, its job.", max_length=300)),
                 ('skills', apps.projects.fields.JsonText(default=list, help_text='Each with its version.')),
