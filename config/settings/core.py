@@ -18,8 +18,6 @@ VAULT_KEYS = environment.keys("WAGGLE_VAULT_KEY")
 VAULT_FILE = DATA_DIR / "vault.key"
 MODEL_HOSTS = environment.allowance("WAGGLE_MODEL_HOSTS")
 BEACON_RELAYS = environment.relays()
-STUN_URLS = environment.ice_urls("WAGGLE_STUN_URLS", "stun")
-TURN_URLS, TURN_SECRET, TURN_ONLY = environment.turn()
 _LICENCES = {name.lower(): name for name in ("MIT", "Apache-2.0", "BSD-3-Clause", "CC0-1.0")}
 CATALOGUE_LICENCE = _LICENCES[environment.choice("WAGGLE_LICENCE", list(_LICENCES), "mit")]
 REUSE = environment.choice("WAGGLE_REUSE", ["on", "off"], "on") == "on"

@@ -16,6 +16,8 @@ _hosts = [split_domain_port(_authority)[0], *os.environ.get("WAGGLE_HOSTS", "").
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, _hosts)]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 TRUSTED_PROXIES = environment.proxies()
+STUN_URLS = environment.ice_urls("WAGGLE_STUN_URLS", "stun")
+TURN_URLS, TURN_SECRET, TURN_ONLY = environment.turn()
 
 # A browser takes a cookie with this prefix only from this very host, so a neighbouring subdomain cannot plant one.
 COOKIE_PREFIX = "__Host-" if _is_https else ""

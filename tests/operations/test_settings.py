@@ -76,6 +76,9 @@ def test_plain_http_keeps_working(settings_with, address):
         ("WAGGLE_BUDGET_OPEN", "9" * 5000),
         ("WAGGLE_METRICS_TOKEN", "short"),
         ("WAGGLE_LOG_FORMAT", "xml"),
+        ("WAGGLE_STUN_URLS", "voice.example"),
+        ("WAGGLE_TURN_URLS", "turn:voice.example:99999"),
+        ("WAGGLE_TURN_URLS", "turn:voice.example"),
     ],
     ids=lambda each: each[:40],
 )
