@@ -14,6 +14,8 @@ from django.views.decorators.http import require_http_methods, require_safe
 from apps.beekeeping import data_files
 from apps.beekeeping.data_forms import RecordForm, seen_in, shown
 from apps.hives.models import Hive
+from apps.hives.programs import compiled
+from apps.offline.exporting import obstacles
 from apps.projects.access import owned_by, signed_in
 from apps.projects.changes import Refused
 from apps.projects.text import legible
@@ -34,11 +36,13 @@ def browse(request: HttpRequest, project_id: UUID, name: str | None = None) -> H
     collections = collections_of(project, signed_in(request))
     if name and name not in collections:
         raise Http404
+    live = Hive.objects.filter(project=project, kind=Hive.Kind.LIVE).first()
     context: dict[str, Any] = {
         "title": _("Data"),
         "project": project,
         "collections": collections.values(),
-        "is_live": Hive.objects.filter(project=project, kind=Hive.Kind.LIVE).exists(),
+        "is_live": live is not None,
+        "needs_server": live and obstacles(compiled(project.id, live.release_id)),
     }
     if collection := collections.get(name or next(iter(collections), "")):
         search = legible(request.GET.get("q", "")[:_LONGEST_SEARCH].strip())
@@ -126,6 +130,7 @@ def _as_it_is_now(
 
 urls = [
     path("data/", browse, name="data"),
+    path("one-file/", data_files.download_one_file, name="data_one_file"),
     path("download/", data_files.download_app, name="data_download"),
     path("data/<str:name>/", browse, name="data_collection"),
     path("data/<str:name>/add/", add, name="data_add"),

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from apps.beekeeping.data_forms import ImportForm, shown
 from apps.formats.files import Json
+from apps.offline.exporting import as_download
 from apps.projects.access import owned_by, signed_in
 from apps.projects.changes import Refused
 from apps.projects.text import legible
@@ -69,6 +70,16 @@ def download_app(request: HttpRequest, project_id: UUID) -> HttpResponseBase:
     project, by = get_object_or_404(owned_by(request.user), id=project_id), signed_in(request)
     try:
         return download(f"{project.slug}.zip", "application/zip", lambda file: export_zip(project, file, by=by))
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return redirect("beekeeping:data", project.id)
+
+
+@require_POST
+def download_one_file(request: HttpRequest, project_id: UUID) -> HttpResponseBase:
+    project = get_object_or_404(owned_by(request.user), id=project_id)
+    try:
+        return as_download(project, by=signed_in(request))
     except Refused as refusal:
         messages.error(request, str(refusal))
         return redirect("beekeeping:data", project.id)

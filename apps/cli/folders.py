@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 from django.utils.translation import gettext as _
 
+from apps.accounts.models import User
 from apps.accounts.owner import site_owner
 from apps.cli.terminal import echo
 from apps.formats.files import Files
@@ -25,15 +26,21 @@ def import_checked(folder: Path, files: Files, checks: list[Check], slug: str) -
     echo(_("Release %(number)s is published at /a/%(slug)s/") % {"number": release.number, "slug": slug})
 
 
-def export_to(folder: Path, slug: str) -> None:
-    """The folder appears only when it is complete, and only this account can open it."""
+def project_and_owner(slug: str) -> tuple[Project, User]:
     if (project := Project.objects.filter(slug=slug).first()) is None:
         message = _("No app here has the address “%(slug)s”. Give the part after /a/ in its link, and check --data.")
         raise click.ClickException(message % {"slug": slug})
     with in_projects(project.id):
-        owner = Membership.objects.filter(role=Membership.Role.OWNER).earliest("id").user
+        return project, Membership.objects.filter(role=Membership.Role.OWNER).earliest("id").user
+
+
+def export_to(folder: Path, slug: str) -> None:
+    """The folder appears only when it is complete, and only this account can open it."""
+    project, owner = project_and_owner(slug)
     place = folder.resolve()
     try:
+        if place.is_file():
+            raise Refused(_("%(path)s is a file. Name a new folder.") % {"path": folder})
         if place.exists() and any(place.iterdir()):
             raise Refused(_("%(path)s is not empty. Name a new folder.") % {"path": folder})
         place.parent.mkdir(parents=True, exist_ok=True)

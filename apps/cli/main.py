@@ -108,14 +108,23 @@ def import_(path: Path, slug: str, data: Path | None) -> None:
 
 @main.command()
 @click.argument("slug")
-@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("target", type=click.Path(path_type=Path))
 @data_option
-def export(slug: str, folder: Path, data: Path | None) -> None:
-    """Write a live app and its data to a new folder, which “waggle import” restores."""
+def export(slug: str, target: Path, data: Path | None) -> None:
+    """Write a live app and its data to a new folder, which “waggle import” restores.
+
+    If TARGET ends in .html, write an app that needs no server as one file that works offline. SLUG may then be an
+    app folder.
+    """
+    if target.suffix.lower() in (".html", ".htm"):
+        from apps.cli.one_file import export_one_file
+
+        export_one_file(slug, target, data)
+        return
     set_up(data)
     from apps.cli.folders import export_to
 
-    export_to(folder, slug)
+    export_to(target, slug)
 
 
 @main.command()

@@ -134,7 +134,7 @@ def frame(request: HttpRequest) -> HttpResponse:
 
 
 @cache
-def _engine_part(part: str) -> bytes:
+def packed_engine_part(part: str) -> bytes:
     if part != "image":
         return gzip.compress(engine().binaries[part], 6)
     image = kernel_image()
@@ -148,5 +148,5 @@ def engine_part(request: HttpRequest, digest: str, part: str) -> HttpResponse:
     if digest != engine_hash()[:16] or part not in (*engine().binaries, "image"):
         raise Http404
     return _compressed(
-        request, _engine_part(part), "application/octet-stream" if part == "image" else "application/wasm"
+        request, packed_engine_part(part), "application/octet-stream" if part == "image" else "application/wasm"
     )

@@ -48,7 +48,7 @@ export class Notifications {
 }
 
 export function followLink(href, { signIn }) {
-  if (href === "#signin") {
+  if (href === "#signin" && signIn) {
     location.assign(`${signIn}?next=${encodeURIComponent(location.pathname + location.search)}`);
   } else if (/^(https?:\/\/|mailto:|tel:)/i.test(href) && URL.canParse(href)) {
     const link = byId("outside-link");

@@ -10,17 +10,19 @@ const STACK_TOP = 1 << 20;
 /** Seconds east of UTC, at a time given as two halves of a count of seconds. */
 export const localZone = (high, low) => -60 * new Date((high * 2 ** 32 + (low >>> 0)) * 1000).getTimezoneOffset();
 
-async function download(url) {
+/** A server says that it has compressed something. A data: address can only be of that type. */
+export async function download(url) {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
-  return response.arrayBuffer();
+  if (response.headers.get("Content-Type") !== "application/gzip") return response;
+  return new Response(response.body.pipeThrough(new DecompressionStream("gzip")));
 }
 
 export class Guest {
   /** @param {Record<"shim" | "engine" | "glue" | "image", string>} urls */
   static async start(urls, zone = localZone) {
     const [shimBytes, engineBytes, glueBytes, image] = await Promise.all(
-      [urls.shim, urls.engine, urls.glue, urls.image].map(download),
+      [urls.shim, urls.engine, urls.glue, urls.image].map(async (url) => (await download(url)).arrayBuffer()),
     );
     const build = async (bytes, imports) => (await WebAssembly.instantiate(bytes, imports)).instance.exports;
     const shim = await build(shimBytes, {});

@@ -3,6 +3,7 @@
 import { followLink, Notifications, showApp, showFailure, showStatus, WORDS } from "./chrome.js";
 import { Connection } from "./connection.js";
 import { Devices } from "./devices.js";
+import { download } from "./engine.js";
 
 const CLOCK_MS = 30000;
 // A value that does not fit its type may be only bad typing.
@@ -142,7 +143,7 @@ async function start() {
   });
   frame.src = frame.dataset.src;
   addEventListener("popstate", () => tab.push(addressEvent()));
-  const [response] = await Promise.all([fetch(setup.bundle), askWorker({ engine: setup.engine })]);
+  const [response] = await Promise.all([download(setup.bundle), askWorker({ engine: setup.engine })]);
   const { bundle, style } = await response.json();
   await Promise.all([askWorker({ bundle: { ...bundle, words: globalThis.django?.catalog } }), frameReady]);
   toFrame({ type: "style", style });

@@ -79,6 +79,7 @@ COUNTERPARTS = {
     "beekeeping:data_record": "api_record",
     "beekeeping:data_export": "api_export",
     "beekeeping:data_import": "api_import",
+    "beekeeping:data_one_file": "api_one_file",
     "beekeeping:data_download": "api_download",
 }
 ONLY_ON_PAGES = {

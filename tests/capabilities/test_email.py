@@ -234,4 +234,7 @@ def test_without_the_permission_nobody_is_asked_and_nothing_goes(app, monkeypatc
     app.join("ann"), app.ask()
     with in_projects(app.project.id):
         monkeypatch.setitem(compiled(app.project.id, app.release.id).program.bundle, "permissions", {})
-    assert app.run() == app.send() == []
+    assert app.run() == []
+    app.ask()
+    with in_projects(app.project.id):
+        assert not Errand.objects.exists()

@@ -18,6 +18,7 @@ from apps.api.media import LARGEST
 from apps.beehub.artifacts import digest
 from apps.beekeeping.data_forms import ImportForm
 from apps.formats.files import Json
+from apps.offline.exporting import as_download
 from apps.records import collection as live
 from apps.records.changes import Stale, add_record, correct_record, remove_record
 from apps.records.downloads import download
@@ -202,6 +203,16 @@ class Download(OwnersEndpoint):
         return download(f"{project.slug}.zip", "application/zip", lambda file: export_zip(project, file, by=by))
 
 
+class OneFile(OwnersEndpoint):
+    @operation(also={(200, "text/html"): OpenApiTypes.STR})
+    def post(self) -> HttpResponseBase:
+        """Download the live app as one HTML file that works offline.
+
+        An app that needs a server is refused, with the reasons.
+        """
+        return as_download(self.project, by=self.person)
+
+
 _IN = "projects/<slug:slug>/collections/<str:collection>/"
 urls = [
     path("projects/<slug:slug>/collections/", Collections.as_view(), name="api_collections"),
@@ -210,4 +221,5 @@ urls = [
     path(f"{_IN}export/", Exports.as_view(), name="api_export"),
     path(f"{_IN}import/", Imports.as_view(), name="api_import"),
     path("projects/<slug:slug>/download/", Download.as_view(), name="api_download"),
+    path("projects/<slug:slug>/one-file/", OneFile.as_view(), name="api_one_file"),
 ]

@@ -1,0 +1,1 @@
+"""An app that needs no server, as one HTML file."""
