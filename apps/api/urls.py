@@ -25,6 +25,7 @@ from apps.api.resources import (
     projects,
     releases,
     site,
+    skills,
     steering,
     work,
 )
@@ -44,6 +45,7 @@ _RESOURCES = (
     memory,
     building,
     features,
+    skills,
     steering,
     acts,
     releases,

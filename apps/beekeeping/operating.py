@@ -21,6 +21,7 @@ from apps.projects.access import require_operator, signed_in
 from apps.projects.changes import Refused
 from apps.projects.models import Membership, Project
 from apps.projects.scope import across_projects
+from apps.skills.library import added
 
 _SHOWN = 25
 _DONE = {
@@ -88,5 +89,7 @@ def operators_page(request: HttpRequest) -> HttpResponse:
         "requests": with_turns(with_owners(listings.requested())).order_by("created")[:_SHOWN],
         "down": with_owners(Project.objects.filter(is_taken_down=True)).order_by("-changed")[:_SHOWN],
         "shown": _SHOWN,
+        "skills": [*added().skills.values()],
+        "skill_faults": added().faults,
     }
     return render(request, "beekeeping/site.html", context, status=400 if request.method == "POST" else 200)

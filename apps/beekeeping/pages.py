@@ -23,6 +23,7 @@ from apps.review.plans import last_approved, plan_hash
 from apps.review.suites import code_hash, has_built_bee
 from apps.swarm.progress import Progress
 from apps.swarm.repairs import fault_sentence
+from apps.training.gaps import know_how, open_gaps
 
 
 def _plan(app: App) -> Json:
@@ -97,6 +98,8 @@ def project_context(project: Project, considering: str = "", page: str | None = 
         files = {} if project.is_library else working_files()
         app = App.parse(files)
         context["faults"] = [fault_sentence(each) for each in progress.faults]
+        missing = open_gaps() if know_how(app.plan) else {}
+        context["know_how"] = [(said, name in missing) for name, said in know_how(app.plan).items()]
         earlier = last_approved()
         context["can_withdraw"] = earlier and not progress.approved and not progress.checking
         if progress.plan and progress.next.code == "approve" and earlier:

@@ -24,7 +24,7 @@ class Difference:
     lines: list[Line] = field(default_factory=list)
 
 
-def _marked(before: list[str], after: list[str]) -> list[Line]:
+def marked(before: list[str], after: list[str]) -> list[Line]:
     lines = []
     for what, start, end, first, last in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         lines += [Line("kept" if what == "equal" else "removed", text) for text in before[start:end]]
@@ -65,9 +65,9 @@ def differences(before: App, after: App) -> Iterator[Difference]:
     earlier, later = ({name: script_of(each) for name, each in app.all("example").items()} for app in (before, after))
     for name, (title, *steps) in later.items():
         if name in earlier and earlier[name] != later[name]:
-            yield Difference(_("Changed example: %(title)s", title=title), _marked(earlier[name], later[name]))
+            yield Difference(_("Changed example: %(title)s", title=title), marked(earlier[name], later[name]))
         elif later[name] not in earlier.values():
-            yield Difference(_("New example: %(title)s", title=title), _marked([], steps))
+            yield Difference(_("New example: %(title)s", title=title), marked([], steps))
     for name, (title, *steps) in earlier.items():
         if name not in later and earlier[name] not in later.values():
-            yield Difference(_("No longer checked: %(title)s", title=title), _marked(steps, []))
+            yield Difference(_("No longer checked: %(title)s", title=title), marked(steps, []))

@@ -4,7 +4,9 @@ Waggle's own settings are in `metadata`, which the specification leaves to each 
 of them, and needs none.
 """
 
+import json
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +26,8 @@ MOST_CHARACTERS, MOST_TOKENS = 4500, 1500
 MOST_BYTES = 50_000
 
 _PARTS = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
+_FENCED = re.compile(r"(`{3,9})\w{0,20}\n(.*\n)\1", re.DOTALL)
+_LOOSE_DESCRIPTION = re.compile(r"^description: (?=.*: )([^\s\"'|>].*)$", re.MULTILINE)
 _VERSION = re.compile(r"[0-9A-Za-z][0-9A-Za-z.+-]{0,29}")
 _MOST_DESCRIPTION = 1024
 
@@ -57,15 +61,18 @@ def decoded(content: bytes) -> str:
     if len(content) > MOST_BYTES:
         raise Unusable(_("SKILL.md is larger than 50 kB, and would not fit on a card. Keep only what matters most."))
     try:
-        # UTF-16 with no byte order mark decodes as UTF-8, with a NUL beside each letter.
-        if "\0" not in (text := content.decode("utf-8-sig")):
+        # Notepad and PowerShell write UTF-16. With no byte order mark it decodes as UTF-8, with a NUL by each letter.
+        text = content.decode("utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig")
+        if "\0" not in text and not text.startswith("{\\rtf"):
             return text
     except UnicodeDecodeError:
         pass
-    raise Unusable(_("SKILL.md is not UTF-8 text. Save it again as plain text, in UTF-8."))
+    raise Unusable(_("SKILL.md is not plain UTF-8 text. Save it again as plain text, in UTF-8."))
 
 
 def _header(text: str) -> dict[str, Any]:
+    # "Use when: …" is not YAML, but other clients take it, and so many Skills have it.
+    text = _LOOSE_DESCRIPTION.sub(lambda found: f"description: {json.dumps(found[1], ensure_ascii=False)}", text, 1)
     try:
         # This loader makes only texts, lists and maps. So version 1.10 stays 1.10, and nothing in the file is run.
         fields = yaml.load(text, yaml.BaseLoader)
@@ -113,6 +120,8 @@ def _fault(skill: Skill) -> str:
 def read_skill(text: str) -> Skill:
     """Raises Unusable. Its version is empty if the file gives none."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # A chat gives a file inside a fence, which is often copied with it.
+    text = fenced[2] if (fenced := _FENCED.fullmatch(text.strip())) else text
     if not (parts := _PARTS.match(text)):
         raise Unusable(_("SKILL.md must begin with a “---” line, its name and description, and another “---” line."))
     fields = _header(parts[1])

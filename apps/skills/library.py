@@ -11,6 +11,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from apps.formats.files import Unusable, digest
+from apps.projects.text import legible
 from apps.skills.documents import FILE, MOST_BYTES, Skill, decoded, read_skill
 
 UI_DESIGN, SKILL_WRITER = "ui-design", "skill-writer"
@@ -21,8 +22,8 @@ _DOCS = Path(__file__).parents[2] / "docs"
 
 class Added(NamedTuple):
     skills: dict[str, Skill]
-    faults: dict[str, str]
-    """Why a folder is not used, by its name."""
+    faults: list[tuple[str, str]]
+    """Each folder that is not used, and why."""
 
 
 def _read(folder: Path) -> Skill:
@@ -54,15 +55,15 @@ def _read_added(folder: Path, _stamp: tuple[int, int]) -> Skill:
 
 def added() -> Added:
     """The operator's, as they are on disk now. A broken one stops nothing else."""
-    found = Added({}, {})
+    found = Added({}, [])
     for folder in sorted((settings.DATA_DIR / "skills").glob("[!._]*/")):
         try:
             status = (folder / FILE).stat()
             found.skills[folder.name] = _read_added(folder, (status.st_mtime_ns, status.st_size))
         except OSError:
-            found.faults[folder.name] = _("This folder has no SKILL.md that Waggle can read.")
+            found.faults.append((legible(folder.name), _("This folder has no SKILL.md that Waggle can read.")))
         except Unusable as fault:
-            found.faults[folder.name] = str(fault)
+            found.faults.append((legible(folder.name), str(fault)))
     return found
 
 

@@ -33,9 +33,9 @@ def _about(skill: Skill) -> str:
 
 
 def _speaks_of(skill: Skill, goal: str) -> bool:
-    """The goal has its name or a keyword whole. For one with no keywords, two words of its description will do."""
+    """The goal has one of its keywords whole. For one with none, its name or two words of its description will do."""
     said = {*terms(goal)}
-    if any((needed := _terms(phrase)) and needed <= said for phrase in (skill.name, *skill.keywords)):
+    if any((needed := _terms(phrase)) and needed <= said for phrase in skill.keywords or [skill.name]):
         return True
     return not skill.keywords and len(_terms(_about(skill)) & said) >= _LEAST_SHARED
 

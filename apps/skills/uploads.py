@@ -13,8 +13,8 @@ from apps.skills.documents import FILE, MOST_BYTES, Skill, decoded, read_skill
 
 MOST_UPLOAD_BYTES = 2_000_000
 
-# Notepad adds `.txt` to a name that it does not know.
-_NAMES = (FILE.casefold(), f"{FILE}.txt".casefold())
+# Notepad adds `.txt` to a name that it does not know, and Windows hides the ending that a file already has.
+_NAMES = [f"{FILE}{ending}".casefold() for ending in ("", ".txt", ".md")]
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
@@ -35,7 +35,9 @@ def _unzipped(archive: ZipFile) -> Upload:
     found = [each for each in files if paths[each].name.casefold() in _NAMES]
     if not found:
         raise Unusable(_("This zip holds no SKILL.md. Zip the Skill's folder, or upload its SKILL.md alone."))
-    if len(found) > 1:
+    # One that lies deeper is among the Skill's own references or templates.
+    top = min(len(paths[each].parts) for each in found)
+    if len(found := [each for each in found if len(paths[each].parts) == top]) > 1:
         raise Unusable(_("This zip holds %(count)s Skills. Upload them one at a time.") % {"count": len(found)})
     # Python bounds what one read unpacks only for these two methods.
     if found[0].compress_type not in (ZIP_STORED, ZIP_DEFLATED):
@@ -48,7 +50,7 @@ def read_upload(content: bytes) -> Upload:
     """Raises Unusable."""
     if len(content) > MOST_UPLOAD_BYTES:
         raise Unusable(_("This file is larger than 2 MB. Upload the Skill's SKILL.md alone."))
-    if not content.startswith(b"PK"):
+    if not content.startswith((b"PK\3\4", b"PK\5\6")):
         return Upload(read_skill(decoded(content)), 0)
     try:
         with ZipFile(BytesIO(content)) as archive:

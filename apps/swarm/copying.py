@@ -17,7 +17,10 @@ from apps.projects.changes import changing, create_project, record
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.review.plans import keep_approved
+from apps.skills.models import SkillVersion
 from apps.swarm.pipeline import Pipeline
+
+_OF_A_SKILL = ("name", "version", "text", "state", "is_written", "model")
 
 
 class _Inheritance(Pipeline):
@@ -39,6 +42,7 @@ def copy_app(*, source: Project, by: User) -> Project:
         release = get_object_or_404(Hive.objects, kind=Hive.Kind.LIVE).release
         for artifact in release.artifacts.all():
             written[artifact.skill, artifact.model][artifact.path] = artifact.text
+        skills = list(SkillVersion.objects.filter(state=SkillVersion.State.IN_USE).values(*_OF_A_SKILL))
     project = create_project(goal=source.goal, by=by)
     project.name = source.name
     project.save(update_fields=["name"])
@@ -46,6 +50,7 @@ def copy_app(*, source: Project, by: User) -> Project:
         # Its writers have no part in the copy, so only their Skills and models are kept.
         for (skill, model), files in written.items():
             adopt(project, files, Provenance(None, skill, model, Artifact.Origin.COPIED))
+        SkillVersion.objects.bulk_create(SkillVersion(project=project, **fields) for fields in skills)
         record(project, "project.copied", actor=by, source=source.slug, hash=release.content_hash)
         pipeline = _Inheritance(project)
         keep_approved(pipeline.need(Cell.Kind.PLAN, "", digest(project.goal)), working_files())

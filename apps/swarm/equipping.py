@@ -3,9 +3,11 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from apps.cells.models import Cell
+from apps.cells.models import Cell, Role
+from apps.cells.parts import files_at
 from apps.formats.app import App
 from apps.formats.files import Files, of_kinds
+from apps.projects.models import Project
 from apps.skills.documents import Skill
 from apps.skills.fitting import Cut, Form
 from apps.skills.library import SKILL_WRITER, UI_DESIGN
@@ -13,6 +15,9 @@ from apps.skills.matching import covering, match
 from apps.training.gaps import know_how
 
 Kind = Cell.Kind
+
+_OF_APPS = ("scout", "feature-scout", "architect", UI_DESIGN, SKILL_WRITER)
+_OF_LIBRARIES = ("library-scout", "library-architect")
 
 
 class Outfit(NamedTuple):
@@ -53,6 +58,10 @@ def _matter(app: App, cells: list[Cell], goal: str) -> str:
     """A library's goal is too broad to say what one Bee is about."""
     if cells[0].reads is not None and cells[0].kind in (Kind.TESTS, Kind.BEE):
         return " ".join(app.contracts.get(cell.subject, {}).get("description", "") for cell in cells)
+    return _purpose(app, goal)
+
+
+def _purpose(app: App, goal: str) -> str:
     return " ".join([goal, app.plan.get("summary", ""), *app.plan.get("actions", {}).values()])
 
 
@@ -71,3 +80,12 @@ def outfit_for(
     design = [skills[UI_DESIGN]] if any(cell.kind == Kind.SCREEN for cell in cells) else []
     guessed = tuple(skill for skill in matched if not skill.is_own and skill not in asked)
     return Outfit(craft, (*design, *matched), guessed, on_trial)
+
+
+def roles_carrying(project: Project, skills: Mapping[str, Skill]) -> dict[str, list[Role]]:
+    """For each Skill, the roles whose cards it suits. A library's Testers and Builders also get those for their Bee."""
+    app, every = App.parse(files_at(["plan.json"])), [*skills.values()]
+    unused = _OF_APPS if project.is_library else _OF_LIBRARIES
+    crafts = [skill for skill in every if skill.is_craft and skill.name not in unused]
+    suited = {role: [*crafts, *match(every, role, _purpose(app, project.goal), know_how(app.plan))] for role in Role}
+    return {skill.name: [role for role in Role if role in skill.roles and skill in suited[role]] for skill in every}

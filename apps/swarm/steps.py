@@ -19,7 +19,7 @@ _STEPS: dict[str, tuple[str, Any, Any, str]] = {
     "dispute": ("dispute", _("The Builder says that a test is wrong."), _("Rule on it"), "decide"),
     "approve": ("approve", _("The plan is ready for you to read."), _("Read the plan"), "decide"),
     "split": ("split", _("A split into features is ready for you to read."), _("Read the split"), "decide"),
-    "skill": ("skill", _("A Skill is ready for you to adopt or decline."), _("Read the Skill"), "decide"),
+    "skill": ("skill", _("A Skill is ready for you to adopt or decline."), _("Read the Skill"), "skills"),
     "meanwhile": ("card", _("Something needs your say, while the rest of the work goes on."), _("Decide"), "decide"),
     "paused": ("paused", _("The project is paused, so it hands out no work."), _("See why"), "decisions"),
     "card": ("card", _("A card is ready for an AI."), _("Get the card"), "bee_for"),
@@ -61,8 +61,9 @@ class Next:
 
 
 def _url(page: str, project: Project) -> str:
-    names = {"decide": "beekeeping:projects_project_change", "autopilot": "beekeeping:autopilot"}
-    return page and (reverse(names[page], args=[project.id]) if page in names else reverse(page, args=[project.slug]))
+    if name := {"decide": "projects_project_change", "autopilot": "autopilot", "skills": "skills"}.get(page):
+        return reverse(f"beekeeping:{name}", args=[project.id])
+    return page and reverse(page, args=[project.slug])
 
 
 def next_step(situation: str, project: Project, part: str) -> Next:

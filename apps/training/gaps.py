@@ -12,6 +12,7 @@ from apps.governance.models import Decision
 from apps.projects.access import require_owner
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
+from apps.projects.text import legible
 from apps.skills.access import skills_here
 from apps.skills.cards import quoted
 from apps.skills.documents import read_skill, write_skill
@@ -26,7 +27,7 @@ _MOST_NAMED = 40
 
 def know_how(plan: Json) -> dict[str, str]:
     """A sentence for the owner, under the name that a Skill for it has or would have."""
-    return dict(plan.get("knowHow", {}))
+    return dict(legible(plan.get("knowHow", {})))
 
 
 def gaps_in(plan: Json) -> dict[str, str]:

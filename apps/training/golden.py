@@ -11,6 +11,7 @@ from apps.goals.models import Feature
 from apps.intake.paths import writes
 from apps.review.suites import has_built_bee
 from apps.skills.documents import Skill
+from apps.skills.library import UI_DESIGN
 from apps.skills.provenance import mentions
 
 Kind, Status = Cell.Kind, Cell.Status
@@ -37,6 +38,11 @@ def _passed_with(name: str) -> list[Cell]:
     }
     done = Cell.objects.filter(id__in=[cell for cell, _basis in offered], kind__in=TRIALS, status=Status.DONE)
     return [cell for cell in done if (cell.id, cell.basis) in offered]
+
+
+def _carries(cell: Cell, skill: Skill) -> bool:
+    """Whether a card for this cell alone would. A Bee often shares its card with the screen."""
+    return cell.kind == Kind.SCREEN if skill.name == UI_DESIGN else cell.role in skill.roles
 
 
 def _can_be_set_again(cell: Cell) -> bool:
@@ -82,7 +88,7 @@ def golden_cases(skill: Skill) -> list[Golden]:
     """Of as many kinds as there are. The project must be in scope."""
     by_kind: dict[str, list[Cell]] = defaultdict(list)
     for cell in _passed_with(skill.name):
-        if cell.role in skill.roles and len(by_kind[cell.kind]) < MOST_CASES and _can_be_set_again(cell):
+        if _carries(cell, skill) and len(by_kind[cell.kind]) < MOST_CASES and _can_be_set_again(cell):
             by_kind[cell.kind].append(cell)
     in_turn = [*filter(None, chain.from_iterable(zip_longest(*(by_kind[kind] for kind in _TELLING))))]
     return [Golden(cell, _files_before(cell), _answers_taken(cell)) for cell in in_turn[:MOST_CASES]]

@@ -24,7 +24,7 @@ from apps.training.trials import begin_trial, end_trial
 Kind, State = Decision.Kind, SkillVersion.State
 
 MOST_VERSIONS, MOST_IN_USE = 200, 30
-_PENDING = (State.ON_TRIAL, State.OFFERED)
+UNDECIDED = (State.ON_TRIAL, State.OFFERED, State.WORSE)
 
 
 def _set(version: SkillVersion, state: str) -> None:
@@ -47,7 +47,7 @@ def _found(project: Project, by: User, version_id: int, *states: str) -> SkillVe
 def new_version(project: Project, skill: Skill, **fields: object) -> SkillVersion:
     """Not yet saved. It takes the place of any version of that name that was still undecided."""
     earlier = SkillVersion.objects.filter(name=skill.name)
-    for pending in earlier.filter(state__in=_PENDING):
+    for pending in earlier.filter(state__in=UNDECIDED):
         end_trial(pending)
         _set(pending, State.DECLINED)
     taken = set(earlier.values_list("version", flat=True))
@@ -89,8 +89,8 @@ def upload_skill(*, project: Project, by: User, content: bytes, reason: str = ""
         raise Refused(str(fault)) from None
     with changing(project):
         present = skills_here().get(skill.name)
-        waiting = SkillVersion.objects.filter(state__in=_PENDING, text=skill.text)
-        if (present and present.text.strip() == skill.text.strip()) or waiting.exists():
+        waiting = [each.skill for each in SkillVersion.objects.filter(name=skill.name, state__in=UNDECIDED)]
+        if any(each and each.text.strip() == skill.text.strip() for each in (present, *waiting)):
             raise Refused(_("The project has this very Skill already, so nothing was changed."))
         if SkillVersion.objects.count() >= MOST_VERSIONS:
             raise Refused(_("A project can hold 200 versions of Skills, and this one is full."))
@@ -107,24 +107,31 @@ def adopt_skill(*, project: Project, by: User, version_id: int, reason: str = ""
         _decide(version, Kind.SKILL_ADOPTED, by, reason)
 
 
-def decline_skill(*, project: Project, by: User, version_id: int, words: str = "") -> None:
-    """With words, one that a model wrote is written again. Otherwise the work goes on without it."""
+def decline_skill(*, project: Project, by: User, version_id: int, reason: str = "") -> SkillVersion:
     with changing(project):
-        version = _found(project, by, version_id, *_PENDING)
+        version = _found(project, by, version_id, *UNDECIDED)
         end_trial(version)
         _set(version, State.DECLINED)
-        _decide(version, Kind.SKILL_DECLINED, by, words)
-        if words and version.is_written:
-            note = f"The owner sent the Skill back: {words}\n\nIt said:\n{version.skill.instructions}"
-            reopen(Cell.objects.get(kind=Cell.Kind.SKILL, subject=version.name), note)
+        _decide(version, Kind.SKILL_DECLINED, by, reason)
+    return version
+
+
+def return_skill(*, project: Project, by: User, version_id: int, words: str) -> None:
+    """Declines one that a model wrote, and has it written again."""
+    with changing(project):
+        version = decline_skill(project=project, by=by, version_id=version_id, reason=words)
+        if not version.is_written:
+            raise Refused(_("This Skill was uploaded. Change its file, and upload it again."))
+        if not words:
+            raise Refused(_("Say what should be different first."))
+        note = f"The owner sent the Skill back: {words}\n\nIt said:\n{version.skill.instructions}"
+        reopen(Cell.objects.get(kind=Cell.Kind.SKILL, subject=version.name), note)
 
 
 def retry_skill(*, project: Project, by: User, version_id: int, reason: str = "") -> None:
     """A model can fail by chance, so a version that did worse may have another trial. Each is in the registry."""
     with changing(project):
         version = _found(project, by, version_id, State.WORSE)
-        if SkillVersion.objects.filter(name=version.name, id__gt=version.id).exists():
-            raise already_moved_on()
         if not golden_cases(version.skill):
             raise Refused(_("The parts that it was tried on are being changed. Try again when they are finished."))
         _put_forward(version)

@@ -64,6 +64,8 @@ COUNTERPARTS = {
     "beekeeping:feature": "api_splits api_feature_choices",
     "beekeeping:steering": "api_steering api_act_pause api_act_resume api_act_boost api_act_use_beacon",
     "decisions": "api_published_decisions",
+    "beekeeping:skills": "api_skills api_skill_versions api_wanted_skills api_act_adopt_skill api_act_skip_skill",
+    "beekeeping:skill_download": "api_skills api_skill_versions",
     "beekeeping:tests": "api_tests",
     "beekeeping:reword": "api_act_write_example",
     "beekeeping:examples": "api_examples",

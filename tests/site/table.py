@@ -87,6 +87,8 @@ BEEKEEPING = {
     **_rows("POST", OWNER, _beekeeping("autopilot_switch data_download data_one_file data_export")),
     **_rows("GET POST", STEERERS, _beekeeping("steering")),
     **_rows("GET POST", OWNER, _beekeeping("guarding")),
+    **_rows("GET POST", OWNER, _beekeeping("skills")),
+    **_rows("GET", OWNER, _beekeeping("skill_download")),
     **_rows("GET POST", OPERATOR, _beekeeping("site")),
     **_rows("GET POST", NOBODY, "beekeeping/(?P<url>.*)$ beekeeping:login"),
 }
@@ -139,6 +141,8 @@ API = {
     **_rows("DELETE", OWNER, "api_preference"),
     **_rows("GET", READERS, "api_features"),
     **_rows("GET", OWNER, "api_splits"),
+    **_rows("GET", OWNER, "api_skills api_wanted_skills"),
+    **_rows("GET POST", OWNER, "api_skill_versions"),
     **_rows("GET", NOBODY, "api_feature api_feature_choices api_library api_library_bees api_library_download"),
     **_rows("GET", ANYONE, "api_site_keys"),
     **_rows("POST", ANYONE, "api_site_export"),

@@ -101,6 +101,7 @@ class World:
             "app": "another",
             "example": "blank",
             "feature": "1",
+            "skill": "builder",
             "answer": build.rows(Answer)[2].id,
             "card": build.rows(Answer)[2].card_id,
             "report": report.id,

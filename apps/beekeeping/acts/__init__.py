@@ -5,7 +5,17 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 
-from apps.beekeeping.acts import building, governing, guarding, planning, publishing, splitting, steering, tidying
+from apps.beekeeping.acts import (
+    building,
+    governing,
+    guarding,
+    planning,
+    publishing,
+    skills,
+    splitting,
+    steering,
+    tidying,
+)
 from apps.beekeeping.acts.base import Act
 from apps.beekeeping.acts.reusing import UpgradeBee
 from apps.projects.access import signed_in
@@ -42,6 +52,7 @@ ACTS: dict[str, type[Act]] = {
     "upgrade_bee": UpgradeBee,
     "remove_note": tidying.RemoveNote,
     "forget": tidying.Forget,
+    **skills.ACTS,
     **splitting.ACTS,
     **steering.ACTS,
     **guarding.ACTS,
