@@ -3,11 +3,13 @@
 import json
 
 import pytest
+from websockets.exceptions import ConnectionClosed
 
 from apps.formats.app import App
 from apps.formats.sentences import exceptions
 from apps.gate.whole import check_app, check_as_written
 from tests.apps import app_files, dance, sample, step
+from tests.server import Tab
 
 WORDS = {"subject": "Hello", "text": "Good news"}
 VIEW = """<button onClick=${send("GoHoney", { id: user.id })}>Go</button>"""
@@ -55,6 +57,27 @@ def test_a_dance_that_fails_sends_nothing():
 )
 def test_a_likely_mistake_is_told_its_cure(given, said):
     assert said in faults(**given)
+
+
+@pytest.mark.parametrize(("alias", "given"), [("email.everyone", WORDS), ("crypto.sign", {"text": "Paid"})])
+def test_a_browser_dance_cannot_do_it_even_with_the_permission(alias, given):
+    in_browser = dance(step("try", alias, given), runsOn="browser", startedBy=None)
+    checks = check_as_written(emailing(["email", "crypto"], dances={"GoDance": in_browser}))
+    [message] = [check.message for check in checks if not check.passed]
+    assert alias in message
+    assert "server" in message
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("permissions", [[], ["email", "crypto"]])
+def test_no_frame_reaches_a_system_bee(server, permissions):
+    slug = server.publish(emailing(permissions))
+    for alias, given in {"email.everyone": WORDS, "crypto.sign": {"text": "Paid"}}.items():
+        tab = Tab(server, slug)
+        assert tab.do(alias, **given)
+        tab.send(type="call", alias=alias, input=given)
+        with pytest.raises(ConnectionClosed):
+            tab.until(lambda: False)
 
 
 @pytest.mark.slow

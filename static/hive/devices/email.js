@@ -18,6 +18,9 @@ export default class Email {
     }
     this.agreed = !this.agreed;
     this.show("email", { agreed: this.agreed });
-    this.tab.push({ kind: "notice", message: gettext("A preview emails nobody. Its emails appear under Notifications.") });
+    this.tab.push({
+      kind: "notice",
+      message: gettext("A preview emails nobody. Its emails appear under Notifications."),
+    });
   }
 }
