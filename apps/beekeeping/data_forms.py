@@ -7,10 +7,12 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from django import forms
 from django.http import QueryDict
+from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.formats.files import Json, parse_json
+from apps.formats.uploads import is_file
 from apps.projects.text import legible
 from apps.records.cells import as_json, is_time, value_of
 from apps.records.columns import ABSENT, Column, Table, Time
@@ -37,6 +39,8 @@ def shown(column: Column, value: Json) -> str:
         return moment.isoformat(" ", "minutes").removesuffix("+00:00")
     if isinstance(value, list):
         return ", ".join(shown(column.item or column, item) for item in value)
+    if is_file(value):
+        return f"{legible(str(value['name']))} ({filesizeformat(value['size'])})"
     if isinstance(value, dict):
         inner = Column("", frozenset())
         return "; ".join(f"{legible(name)}: {shown(inner, item)}" for name, item in value.items())

@@ -138,6 +138,10 @@ class Uploads(Capability):
         if "uploads" in app.plan and not _senders(app):
             cause = _("The plan has uploads, but no server Dance takes one. Give its input a field %(ref)s.")
             yield Problem("app.json", cause % {"ref": reference})
+        for name, honey in app.config.get("webhooks", {}).items():
+            if _holds_file(honey, schemas):
+                cause = _("The webhook “%(name)s” cannot bring a file. Take FileHoney out of its type.", name=name)
+                yield Problem("app.json", cause)
         for name, records in app.all("seed").items():
             if any(files_in(records)):
                 yield Problem(f"seed/{name}.json", _("A file comes only from an upload. Leave it out of the seeds."))

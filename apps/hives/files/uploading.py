@@ -2,6 +2,8 @@
 
 import io
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import IO, Any
 
@@ -25,9 +27,8 @@ from apps.runtime.files import PERMISSION, upload_refusal
 
 # A file counts for at least this, so that the quotas limit the number of files too.
 LEAST_WEIGHT = 20_000
-_TURN_SECONDS = 30
-# One picture can take over half a gigabyte while it is decoded.
-_one_at_a_time = threading.Lock()
+# One picture can take over half a gigabyte while it is decoded. Each that waits holds a thread which pages need.
+_one_at_a_time, _queue = threading.Lock(), threading.BoundedSemaphore(8)
 
 
 def add_upload(hive: Hive, user: Json, given_name: str, file: "File[Any]") -> Upload:
@@ -50,23 +51,31 @@ def add_upload(hive: Hive, user: Json, given_name: str, file: "File[Any]") -> Up
     return upload
 
 
+@contextmanager
+def _turn() -> Iterator[None]:
+    if not _queue.acquire(blocking=False):
+        raise TooOften(_("Many pictures are arriving just now. Try again in a minute."))
+    try:
+        with _one_at_a_time:
+            yield
+    finally:
+        _queue.release()
+
+
 def _picture_in(file: IO[bytes], name: str, policy: Json) -> pictures.Picture | None:
     """Its content decides, so a picture loses its location under any name, and nothing else passes for one."""
-    if not _one_at_a_time.acquire(timeout=_TURN_SECONDS):
-        raise TooOften(_("Many files are arriving just now. Try again in a minute."))
     try:
         if image := pictures.open_picture(file):
             if refusal := kind_refusal(policy, name, "image/jpeg"):
                 raise Refused(refusal)
-            return pictures.rewritten(image)
+            with _turn():
+                return pictures.rewritten(image)
     except pictures.TooManyPixels:
         message = _("“%(name)s” has too many pixels: the limit is %(limit)s million. Choose a smaller picture.")
         raise Refused(message % {"name": name, "limit": pictures.MOST_PIXELS // 1_000_000}) from None
     except pictures.Damaged:
         # A text may begin with the letters that a picture does, such as the “BM” of “BMI”.
         pass
-    finally:
-        _one_at_a_time.release()
     if is_picture(type_by_name(name)):
         message = _("“%(name)s” is damaged, or is not a picture. Save it again, or choose another.")
         raise Refused(message % {"name": name})

@@ -4,7 +4,7 @@ import { Failure } from "./tasks.js";
 import { english } from "./words.js";
 
 // A spreadsheet that expects another separator begins a cell after a semicolon, tab or line break too.
-const FORMULA = /(^|[;\t\r\n])(?=[\s"]*[-=+@－＝＋＠])/g;
+const FORMULA = /(?<=^|[;\t\r\n])(?=[\s"]*[-=+@－＝＋＠])/g;
 const UNFIT_IN_NAME = /[\\/<>:"|?*\p{Cc}\p{Bidi_Control}]/gu;
 // Without it, Excel does not read a file as UTF-8.
 const BYTE_ORDER_MARK = "\ufeff";
@@ -22,7 +22,7 @@ function cell(value) {
   const text = typeof value === "string" ? value : plain(value);
   // Most cells need nothing, and one search is much the cheapest way to learn that.
   if (!/[-=+@－＝＋＠",;\t\r\n]/.test(text)) return text;
-  return `"${text.replace(FORMULA, "$1'").replaceAll('"', '""')}"`;
+  return `"${text.replace(FORMULA, "'").replaceAll('"', '""')}"`;
 }
 
 function csv(rows, columns) {
