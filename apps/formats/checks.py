@@ -42,6 +42,10 @@ def plan_problems(app: App) -> Iterator[Problem]:
     permissions = set(app.plan.get("permissions", []))
     for capability in app.capabilities:
         yield from capability.plan_problems(app)
+    for permission in sorted(CAPABILITIES.keys() - permissions):
+        for field in sorted(CAPABILITIES[permission].plan_fields.keys() & app.plan.keys()):
+            cause = _("“%(field)s” needs the permission “%(name)s”. Add that to “permissions”.")
+            yield Problem("plan.json", cause % {"field": field, "name": permission})
     for permission in sorted(permissions - {QUEEN, *CAPABILITIES}):
         cause = _("Waggle does not offer the permission “%(name)s”. Plan the app without it.", name=permission[:80])
         yield Problem("plan.json", cause)

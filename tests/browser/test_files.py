@@ -12,7 +12,8 @@ VIEW = """<form onSubmit=${send("GoHoney")}><label>Text <input name="text" /></l
     <label>Files <input type="file" name="more" multiple /></label><button>Add</button></form>
   <label>Try <input type="file" name="file" onChange=${set()} /></label>
   ${page.file && html`<img src=${page.file} alt="Tried" />`}
-  ${feeds.notes.map(({ text, more }) => html`<p>${text}: ${more.map((file) => html`<a href=${file}>${file.name}</a>`)}</p>`)}"""
+  ${feeds.notes.map(({ text, more }) => html`<p>${text}: ${
+    more.map((file) => html`<a href=${file}>${file.name}</a>`)}</p>`)}"""
 
 
 def chosen(name, content):
