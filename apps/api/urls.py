@@ -6,6 +6,7 @@ from apps.api.resources import (
     activity,
     acts,
     autopilot,
+    beehub,
     board,
     building,
     cards,
@@ -33,6 +34,7 @@ from apps.api.schema import schema_view
 
 _RESOURCES = (
     site,
+    beehub,
     me,
     mail,
     devices,

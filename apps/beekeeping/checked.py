@@ -54,6 +54,9 @@ def _independence(release: Release) -> str:
         return _("It has no separate logic to test, so the examples are its only tests.")
     code = {each.path.rpartition("/")[0]: each for each in builders}
     pairs = [(tests, code[bee]) for tests in testers if (bee := tests.path.rpartition("/")[0]) in code]
+    is_reused, pairs = bool(pairs), [pair for pair in pairs if pair[0].origin != Artifact.Origin.REUSED]
+    if is_reused and not pairs:
+        return _("Its tests came from BeeHub, where they were written for another app.")
     if any(each.contributor_id is None for pair in pairs for each in pair):
         return _("It is a copy, or one of its writers has gone, so Waggle cannot say who wrote the tests and code.")
     if remembering_both() & {(bee.contributor_id, bee.path.split("/")[1]) for _tests, bee in pairs}:

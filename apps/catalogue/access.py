@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from apps.catalogue.models import Item, Use, Version
+from apps.cells.models import Cell, Part
 from apps.projects.access import listed
 from apps.projects.models import Project
 from apps.projects.scope import across_projects
 from apps.review.suites import judged_by_hidden_tests
 
-_NAMED = re.compile(r"([-\w]{1,60})/(\w{1,80})@([0-9]{1,9})", re.ASCII)
+_NAMED = re.compile(r"([-\w]{1,60})/(\w{1,77}Bee)@([0-9]{1,9})", re.ASCII)
 
 
 def _public(project: str) -> Q:
@@ -33,10 +34,20 @@ def public_versions() -> QuerySet[Version]:
 
 
 def reusable_versions() -> QuerySet[Version]:
-    """A Bee takes its hidden tests with it, so it stays at home while they may still judge a Builder there."""
+    """A Bee takes its hidden tests with it, so it stays at home while they may still judge a Builder there.
+
+    Nor may code be taken that its own project has since replaced, perhaps because it was shown to be wrong.
+    """
+    home = Q(project=OuterRef("item__project"))
     with across_projects():
-        is_sealed = Exists(judged_by_hidden_tests().filter(project=OuterRef("item__project")))
-    return public_versions().filter(~is_sealed, item__kind=Item.Kind.BEE, item__is_listed=True)
+        judged = judged_by_hidden_tests().filter(home, Q(subject=OuterRef("item__name")) | Q(kind=Cell.Kind.REPAIR))
+        kept = Part.objects.filter(home, path=OuterRef("artifact__path"), artifact__text=OuterRef("artifact__text"))
+    return public_versions().filter(~Exists(judged), Exists(kept), item__kind=Item.Kind.BEE, item__is_listed=True)
+
+
+def names_in(words: Iterable[str]) -> list[str]:
+    """Each name of a Bee in BeeHub that someone has written, in order."""
+    return [*dict.fromkeys(found[0] for each in words for found in _NAMED.finditer(each))]
 
 
 def reusable_named(names: Iterable[str]) -> dict[str, Version]:

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 
 from django.conf import settings
 
-from apps.catalogue.access import reusable_named, reusable_versions
+from apps.catalogue.access import names_in, reusable_named, reusable_versions
 from apps.catalogue.contents import main_path
 from apps.catalogue.models import Item, Use, Version
 from apps.catalogue.search import hits
+from apps.cells.models import Cell
 from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds
 from apps.intake.reuse import MOST_TAKEN, wanted_in
@@ -47,15 +48,27 @@ def candidates_for(project: Project, plan: Json) -> list[Version]:
     return sorted(reusable_versions().filter(id__in=current), key=lambda each: (-scores[each.item_id], each.id))
 
 
+def asked_for(project: Project, plan: Cell) -> list[str]:
+    """The Bees that its owner has named, in the goal or in a request."""
+    return names_in([project.goal, *plan.notes])
+
+
+def _named(project: Project) -> list[Version]:
+    """The latest request first, and none that it has taken already."""
+    names = asked_for(project, Cell.objects.get(kind=Cell.Kind.PLAN))[::-1][:MOST_TAKEN]
+    found, had = reusable_named(names), set(Use.objects.values_list("version", flat=True))
+    return [found[name] for name in names if name in found and found[name].id not in had]
+
+
 def offers_for(project: Project, files: Files) -> list[Version]:
     """The one place that decides what a card offers. `files` are the project's."""
     if project.is_library or not settings.REUSE:
         return []
     offers: dict[str, Version] = {}
-    room = _ROOM
-    for version in candidates_for(project, App.parse(of_kinds(files, "plan")).plan):
+    room, named = _ROOM, _named(project)
+    for version in (*named, *candidates_for(project, App.parse(of_kinds(files, "plan")).plan)):
         contract, size = version.files[f"bees/{version.item.name}/contract.json"], len(_shown(version))
-        if contract not in offers and size <= min(room, _LONGEST):
+        if contract not in offers and size <= (room if version in named else min(room, _LONGEST)):
             offers[contract], room = version, room - size
         if len(offers) == MOST_OFFERS:
             break

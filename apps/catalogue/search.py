@@ -38,12 +38,16 @@ def hits(words: str, kind: str = "", honey: str = "", limit: int = MOST_FOUND) -
     return ((int(hit.key), hit.score) for hit in CATALOGUE.search(words, tags=[*tags], limit=limit))
 
 
+def newest(kind: str = "", honey: str = "") -> QuerySet[Item]:
+    items = listed_items().select_related("current").defer("details", "current__files", "current__makers")
+    wanted = Q(kind=kind) if kind else Q(), Q(takes=honey) | Q(gives=honey) if honey else Q()
+    return items.filter(*wanted).order_by("-id")
+
+
 def search(words: str = "", kind: str = "", honey: str = "", limit: int = MOST_FOUND, before: int = 0) -> list[Item]:
     """The best first. With no words, the newest first, from the item `before` on."""
-    items = listed_items().select_related("current").defer("details", "current__files", "current__makers")
     if words.strip():
         ids = [pk for pk, _score in hits(words[:MAX_QUERY_LENGTH], kind, honey, limit)]
-        found = items.in_bulk(ids)
+        found = newest().in_bulk(ids)
         return [found[pk] for pk in ids if pk in found]
-    wanted = [Q(kind=kind) if kind else Q(), Q(id__lt=before) if before else Q()]
-    return list(items.filter(*wanted, Q(takes=honey) | Q(gives=honey) if honey else Q()).order_by("-id")[:limit])
+    return list(newest(kind, honey).filter(Q(id__lt=before) if before else Q())[:limit])

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from apps.beehub.artifacts import digest
 from apps.catalogue.models import Use
+from apps.catalogue.offers import asked_for
 from apps.cells.leases import end_leases_of_outsiders
 from apps.cells.lifecycle import move, reopen
 from apps.cells.models import Cell, Part
@@ -125,7 +126,7 @@ class Pipeline(Needs):
             return
         app, examples = App.parse(files), requested_examples()
         structure = {key: value for key, value in app.plan.items() if key not in _NOT_THE_ARCHITECTS}
-        basis = digest([structure, examples])
+        basis = digest([structure, examples, *asked_for(self.project, plan)])
         if self.lacks_skills(app.plan, basis) or self.need(Kind.DESIGN, "", basis).status != Status.DONE:
             return
         # The owner's words reach the screen even when the plan stays the same: they may be about how it looks.

@@ -27,6 +27,7 @@ from schemathesis.specs.openapi.checks import (
 
 from apps.accounts.attempts import Limit
 from apps.api import streaming
+from apps.catalogue.listing import stock_all
 from apps.hives.drain import drain
 from apps.hives.inbox import post
 from apps.llm.addresses import Allowance
@@ -66,6 +67,7 @@ def _real_values(owner, service):
     pilot = {"service": "openai", "address": service.url, "default_model": "small", "answer_tokens": 1000}
     owner.call("PUT", "{}autopilot/", pilot | {"token_budget": 1000, "money_budget": 1})
     owner.post("{}report/", kind="other", text="Look at this")
+    stock_all()
     answer, (record,) = owner.rows("{}answers/")[0], owner.rows("{}collections/tasks/records/")
     return {
         **dict.fromkeys(("slug", "project", "confirm"), owner.slug),
@@ -73,7 +75,8 @@ def _real_values(owner, service):
         **dict.fromkeys(("number", "release"), 2),
         **{name: record[name] for name in ("place", "version", "content")},
         "collection": "tasks",
-        "bee": "CleanTitleBee",
+        **dict.fromkeys(("bee", "item"), "CleanTitleBee"),
+        "item_kind": "bee",
         "answer": answer["id"],
         "card": answer["card"],
         "hash": owner.get("{}plan/")["hash"],

@@ -16,6 +16,8 @@ COUNTERPARTS = {
     "hive": "api_site api_workers api_feed",
     "hive_now": "api_events",
     "directory": "api_directory",
+    "beehub": "api_beehub",
+    "beehub_item": "api_beehub_item",
     "nectar": "api_nectar",
     "my_nectar": "api_my_nectar",
     "contributor": "api_contributor",

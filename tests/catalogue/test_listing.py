@@ -52,6 +52,7 @@ def test_a_change_makes_a_version_of_only_what_changed_and_an_undo_brings_the_fi
     count = Version.objects.count()
     current = bee_of(republished(source)).current
     assert (current.number, current.files[BEE], Version.objects.count()) == (2, NEWER_BEE[BEE], count + 1)
+    assert list(reusable_versions()) == [current]
     source.act("undo", switch=source.rows(Switch)[-1].id)
     stock_all()
     assert (bee_of(source).current.number, Version.objects.count()) == (1, count + 1)

@@ -33,7 +33,7 @@ from tests.swarm.building import (
 __all__ = ["checker_in_process"]
 
 ADD = "dances/AddTaskDance.dance.json"
-BLANK = "examples/blank.json"
+BLANK, TASK = "examples/blank.json", "honey/TaskHoney.json"
 OTHER_WORDS = {BLANK: FILES[BLANK].replace("Write a title first", "Say what to do")}
 REWORDED_BEE = {BEE: FILES[BEE].replace("Write a title first", "Say what to do")}
 
@@ -55,6 +55,8 @@ def test_an_offered_bee_is_taken_with_no_tester_or_builder(source):
     assert (second.files[BEE], second.files[CONTRACT], ends(second)) == (FILES[BEE], FILES[CONTRACT], [""])
     (code,) = second.rows(Artifact, path=BEE)
     assert (code.origin, code.contributor, code.skill) == ("reused", None, bee_of(source).current.makers[BEE]["skill"])
+    assert "Its tests came from BeeHub" in second.page(second.admin_url).text
+    assert bee_of(source).get_absolute_url() + "?version=1" in second.page(second.admin_url).links
     assert not codes(audit_stored()) and not codes(audit(export(second.project, second.owner)))
 
     assert not users_of(bee_of(source))
@@ -94,6 +96,7 @@ def test_a_project_keeps_its_bee_when_the_source_is_deleted(source):
     second = reusing(source)
     source.act("delete", confirm=source.project.slug)
     second.until("live")
+    assert "It has left BeeHub" in second.page(second.admin_url).text
     assert [(use.version, use.licence, use.end) for use in second.rows(Use)] == [(None, "MIT", "")]
     assert not codes(audit_stored())
 
@@ -198,7 +201,10 @@ def test_a_newer_version_goes_through_the_gate_and_waits_for_the_owner(source):
     assert second.act("upgrade_bee", bee="CleanTitleBee", version=2).status_code == 400
     republished(source)
     assert second.act("upgrade_bee", bee="CleanTitleBee", version=3).status_code == 400
-    assert second.act("upgrade_bee", bee="CleanTitleBee", version=2).status_code == 302
+    (use,) = second.client.get(f"/api/v1/projects/{second.project.slug}/reused/").json()["results"]
+    assert (use["came_from"][-2:], use["newer"]) == ("@1", 2)
+    press = second.page(second.admin_url).press_for(act="upgrade_bee")
+    assert [second.client.post(second.admin_url, press).status_code for _click in range(2)] == [302, 400]
     assert second.next == "checking"
     verdicts.inspect_all()
     assert (second.next, Progress(second.project).live.number) == ("publish", 1)
@@ -217,3 +223,29 @@ def test_a_newer_version_that_fails_the_examples_is_not_offered_for_publishing(s
     second.act("upgrade_bee", bee="CleanTitleBee", version=2)
     verdicts.inspect_all()
     assert (second.cell("repair").status, Progress(second.project).live.number) == ("open", 1)
+
+
+@pytest.mark.slow
+def test_a_bee_that_the_owner_names_is_offered_however_little_it_fits(source):
+    unlike = edited("plan.json", summary="Zebras", actions={"AddTaskDance": "Zebra", "RemoveTaskDance": "Okapi"})
+    second = Build("bob").until("architect", scout=unlike)
+    assert "BeeHub has" not in second.card.text
+    second.until("live").press({"words": f"Please reuse {name_of(source)}."}, act="correct")
+    assert "BeeHub has" in second.until("architect", scout=unlike).card.text
+    second.paste({CONTRACT: {"reuse": name_of(source)}})
+    assert ends(second.until("live")) == [""] and "bee" not in kinds_of_cell(second)
+
+
+@pytest.mark.slow
+def test_a_newer_version_with_other_types_comes_by_way_of_the_architect(source):
+    second = reusing(source).until("live")
+    source.press({"words": "Longer titles"}, act="correct")
+    longer = {TITLE: FILES[TITLE].replace("200", "300"), TASK: FILES[TASK].replace("200", "300")}
+    source.until("live", scout=edited("plan.json", assumptions=["Longer"]), architect=longer)
+    stock_all()
+    words = f"reuse {name_of(source)}"
+    assert words in second.act("upgrade_bee", bee="CleanTitleBee", version=2).text
+    second.press({"words": words}, act="correct")
+    assert "maxLength 300" in second.until("architect").card.text
+    second.paste({CONTRACT: {"reuse": name_of(source)}, TITLE: {"delete": True}, TASK: longer[TASK]})
+    assert (second.until("live").files[TITLE], ends(second)) == (longer[TITLE], ["moved", ""])

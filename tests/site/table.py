@@ -56,6 +56,8 @@ PAGES = {
     **_rows("GET POST", SIGNED_IN, "preferences"),
     **_rows("POST", OWNER, "delete_preference"),
     **_rows("GET", READERS, "features"),
+    **_rows("GET", ANYONE, "beehub"),
+    **_rows("GET", ANYONE_IF_PUBLIC, "beehub_item"),
     # Only of a split goal, or of a library. tests/goals has those cases.
     **_rows("GET", NOBODY, "feature library library_download"),
     **_rows("GET", READERS, "guards"),
@@ -119,7 +121,9 @@ ACCOUNTS = {
 }
 API = {
     **_rows("GET", ANYONE, "api_docs api_schema api_site api_directory api_workers api_feed api_events"),
-    **_rows("GET", ANYONE, "api_models"),
+    **_rows("GET", ANYONE, "api_models api_beehub"),
+    **_rows("GET", ANYONE_IF_PUBLIC, "api_beehub_item"),
+    **_rows("GET", OWNER, "api_reused"),
     **_rows("GET PUT", SIGNED_IN, "api_me"),
     **_rows("GET", SIGNED_IN, "api_waiting api_consents"),
     **_rows("DELETE", SIGNED_IN, "api_consent"),

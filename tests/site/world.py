@@ -16,6 +16,7 @@ from apps.accounts.models import ApiToken, User
 from apps.accounts.owner import site_owner
 from apps.accounts.tokens import create_token
 from apps.autopilot.models import Autopilot
+from apps.catalogue.listing import stock_all
 from apps.cells.models import Answer
 from apps.hives.access import VISITOR_COOKIE, visitor_signer
 from apps.hives.drain import drain
@@ -67,6 +68,7 @@ class World:
         build.press({"audience": "visitor" if is_public else "member"}, act="publish")
         if is_public:
             build.make_public()
+        stock_all()
         self.other, self._client = Build("other_owner", goal="Another"), Client()
         clients = {role: build.add(f"{role}1", role) for role in ("observer", "member", "volunteer")}
         clients |= {"removed": build.add("removed"), "stranger": client_of("stranger"), "owner": build.client}
@@ -96,6 +98,8 @@ class World:
             **dict.fromkeys(["token", "key", "file_id", "uidb36", "pk"], "0"),
             "slug": build.project.slug,
             "kind": "live",
+            "item_kind": "bee",
+            "item": "CleanTitleBee",
             "release": hive.release_id,
             "number": 1,
             "app": "another",
