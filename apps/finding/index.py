@@ -82,13 +82,15 @@ class Index:
         states = {key: (stamp, is_open) for key, stamp, is_open in rows}
         return [key for key in keys if states.get(key) != self._held[key]]
 
-    def search(self, query: str, projects: Collection[UUID], tags: Collection[str], limit: int) -> list[Hit]:
+    def search(
+        self, query: str, projects: Collection[UUID], tags: Collection[str], limit: int, least: float
+    ) -> list[Hit]:
         vector, needs = meaning.vector_of(query), [[ANYONE, *map(str, projects)], *([f"#{tag}"] for tag in tags)]
         # Waiting for a connection with the lock held could stop those who have one from ever giving it back.
         connection.ensure_connection()
         with self._lock:
             self._catch_up()
             # A deletion leaves no revision, and so is noticed only here.
-            while stale := self._stale(hits := self._ranking.best(query, vector, needs, limit)):
+            while stale := self._stale(hits := self._ranking.best(query, vector, needs, limit, least)):
                 self._read(stale)
         return hits

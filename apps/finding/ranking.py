@@ -9,8 +9,8 @@ from apps.finding.words import Needs, Text, Words
 if TYPE_CHECKING:
     from apps.finding.vectors import Vectors
 
-# Any two English texts have some cosine. Below this, and with no word in common, they are taken to be unrelated.
-_LEAST_COSINE = 0.25
+LEAST_COSINE = 0.25
+"""Any two English texts have some cosine. Below this, and with no word in common, they are taken to be unrelated."""
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,13 @@ class Ranking:
                 if vector:
                     self._vectors.add(text.key, vector, text.labels)
 
-    def best(self, query: str, vector: bytes, needs: Needs, limit: int) -> list[Hit]:
+    def best(self, query: str, vector: bytes, needs: Needs, limit: int, least: float = LEAST_COSINE) -> list[Hit]:
         """The best `limit` by words together with the best `limit` by meaning, in order of their mixed score."""
         words, cosines = self._words.best(query, needs, limit), {}
         if vector and self._vectors is not None:
             near = {*self._vectors.best(vector, needs, limit)} - words.keys()
             words |= self._words.best(query, needs, limit, near) if near else {}
             cosines = self._vectors.cosines(vector, near | words.keys())
-        keys = words.keys() | {key for key, cosine in cosines.items() if cosine >= _LEAST_COSINE}
+        keys = words.keys() | {key for key, cosine in cosines.items() if cosine >= least}
         hits = [Hit(key, words.get(key, 0), cosines.get(key)) for key in keys]
         return sorted(hits, key=lambda hit: (-hit.score, hit.key))

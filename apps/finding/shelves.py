@@ -23,7 +23,7 @@ from uuid import UUID
 from apps.finding.index import ANYONE, Index
 from apps.finding.meaning import vector_of
 from apps.finding.models import Entry
-from apps.finding.ranking import Hit, Ranking
+from apps.finding.ranking import LEAST_COSINE, Hit, Ranking
 from apps.finding.revisions import revise, settle_soon
 from apps.finding.words import Text
 from apps.projects.text import legible
@@ -73,12 +73,18 @@ class Shelf:
         Entry.objects.filter(shelf=self.name, key__in=keys).delete()
 
     def search(
-        self, query: str, *, projects: Collection[UUID] = (), tags: Collection[str] = (), limit: int = 20
+        self,
+        query: str,
+        *,
+        projects: Collection[UUID] = (),
+        tags: Collection[str] = (),
+        limit: int = 20,
+        least_cosine: float = LEAST_COSINE,
     ) -> list[Hit]:
         """The best first, among those that have all the tags. `projects` are those that the asker may see into."""
         if limit < 1:
             return []
-        return _index_of(self.name).search(_fit(query), projects, [*map(_fit, tags)], limit)[:limit]
+        return _index_of(self.name).search(_fit(query), projects, [*map(_fit, tags)], limit, least_cosine)[:limit]
 
 
 def relist(project: UUID) -> None:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from apps.memory import scoring
 from apps.memory.admitting import admitted
 from apps.memory.models import Experience
-from apps.memory.scoring import Signs, is_relevant, score, signs_of
+from apps.memory.scoring import ENOUGH_MEANING, Signs, is_relevant, score, signs_of
 from apps.memory.shelf import MEMORIES
 from apps.memory.situations import Work
 from apps.projects.scope import across_projects
@@ -29,7 +29,9 @@ class Recalled:
 
 
 def proposed(work: Work) -> Iterator[tuple[Experience, Signs]]:
-    found = MEMORIES.search(work.words, projects=[work.project], tags=[work.kind], limit=_PROPOSED)
+    found = MEMORIES.search(
+        work.words, projects=[work.project], tags=[work.kind], limit=_PROPOSED, least_cosine=ENOUGH_MEANING
+    )
     if not (hits := {int(hit.key): hit for hit in found}):
         return
     # The shelf has just asked the database who may see each of these.

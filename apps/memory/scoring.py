@@ -1,4 +1,4 @@
-"""How much an experience bears on a piece of work. The `recall` benchmark fits the weights."""
+"""How much an experience bears on some work. The numbers were chosen on the `recall` benchmark's tuning set."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -9,8 +9,11 @@ from apps.finding.terms import terms
 from apps.memory.models import Experience
 from apps.memory.situations import Work
 
+ENOUGH_MEANING = 0.15
+"""Low for a cosine, because a short job is compared with a whole failure and its cure."""
+
 _HALF_LIFE_DAYS = 90
-_ENOUGH_TERMS, _ENOUGH_OF_THE_TERMS, _ENOUGH_MEANING = 3, 0.2, 0.35
+_ENOUGH_TERMS, _ENOUGH_OF_THE_TERMS = 2, 0.1
 
 
 class Signs(NamedTuple):
@@ -20,14 +23,14 @@ class Signs(NamedTuple):
     meaning: float
     bees: float
     failure: float
-    skills: float = 0.05
-    recency: float = 0.05
-    lesson: float = 0.1
+    skills: float
+    recency: float
+    lesson: float
     """It is a failure, which teaches more than a success."""
 
 
-BY_WORDS = Signs(words=1, meaning=0, bees=0.2, failure=0.2)
-BY_MEANING = Signs(words=0.3, meaning=1, bees=0.2, failure=0.2)
+BY_WORDS = Signs(words=1, meaning=0, bees=0.2, failure=0.2, skills=0.05, recency=0.05, lesson=0.1)
+BY_MEANING = Signs(words=0.1, meaning=1, bees=0.1, failure=0.1, skills=0.02, recency=0.02, lesson=0.1)
 
 
 def _overlap(ours: Iterable[str], theirs: Iterable[str]) -> float:
@@ -56,7 +59,7 @@ def is_relevant(each: Experience, signs: Signs, work: Work) -> bool:
     """Being recent, or by the same Skill, only settles the order. Terms are counted whatever their rarity: on a small
     site, all that is remembered may be about one thing.
     """
-    if signs.bees or signs.failure or signs.meaning >= _ENOUGH_MEANING:
+    if signs.bees or signs.failure or signs.meaning >= ENOUGH_MEANING:
         return True
     ours, theirs = set(terms(work.words, is_query=True)), set(terms(each.words))
     return len(ours & theirs) >= min(_ENOUGH_TERMS, max(len(ours) * _ENOUGH_OF_THE_TERMS, 1))

@@ -97,7 +97,7 @@ def test_each_index_reads_only_what_has_changed(django_capture_on_commit_callbac
         with django_capture_on_commit_callbacks(execute=True):
             act(*arguments)
         read.clear()
-        first, second = ([hit.key for hit in each.search("bill", (), (), 1)] for each in indexes)
+        first, second = ([hit.key for hit in each.search("bill", (), (), 1, 0)] for each in indexes)
         assert first == second and not Entry.objects.filter(revision=UNSETTLED).exists()
         return first, sorted(read)
 
