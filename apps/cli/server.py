@@ -19,6 +19,7 @@ from apps.accounts.owner import sign_in_token, site_owner
 from apps.cli.listener import Listener
 from apps.cli.startup import check_exposure
 from apps.cli.worker import start_worker
+from apps.finding.shelves import warm_up
 from apps.sandbox.guest import kernel_image
 from config.asgi import application
 
@@ -65,6 +66,7 @@ def run_server(
     bound, port = _try_address(host, port)
     check_exposure(bound)
     kernel_image()
+    warm_up()
     own_address = f"http://{'localhost' if ipaddress.ip_address(bound).is_unspecified else host}:{port}"
     greeting = _greeting(own_address, prepare(), has_scripts=bool(companion))
     # The terminal's language is not that of the people whom it serves.

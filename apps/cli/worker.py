@@ -16,6 +16,7 @@ from django.db import connection
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from apps.finding.shelves import warm_up
 from apps.review.queue import release_claims
 from apps.sandbox.guest import kernel_image
 from config.celery import app as celery
@@ -72,6 +73,7 @@ def start_worker(on_ready: Callable[[], None] = lambda: None) -> None:
 
 def run_worker() -> None:
     kernel_image()
+    warm_up()
     gc.freeze()
     greeting = _("The worker is running.")
     translation.deactivate()

@@ -28,7 +28,7 @@ from apps.finding.revisions import revise, settle_soon
 from apps.finding.words import Text
 from apps.projects.text import legible
 
-__all__ = ["Hit", "Item", "Shelf", "rank", "relist"]
+__all__ = ["Hit", "Item", "Shelf", "rank", "relist", "warm_up"]
 
 MOST_CHARACTERS = 4000
 """Only the start of a longer text or query is used."""
@@ -90,6 +90,12 @@ class Shelf:
 def relist(project: UUID) -> None:
     """Call it when a project has been listed or unlisted. Without it nothing leaks, but nothing comes to light."""
     revise(Entry.objects.filter(project=project, is_shared=True))
+
+
+def warm_up() -> None:
+    """Call it when a process starts. Otherwise its first search reads a whole shelf, perhaps with a project locked."""
+    for name in Entry.objects.values_list("shelf", flat=True).distinct():
+        Shelf(name).search("anything")
 
 
 def rank(query: str, texts: Mapping[str, str]) -> list[Hit]:

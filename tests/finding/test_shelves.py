@@ -10,7 +10,7 @@ from apps.finding.embedding import embed_some
 from apps.finding.index import Index
 from apps.finding.models import UNSETTLED, Entry
 from apps.finding.ranking import Ranking
-from apps.finding.shelves import Item, Shelf, rank, relist
+from apps.finding.shelves import Item, Shelf, rank, relist, warm_up
 from apps.projects.models import Project
 from config import environment
 
@@ -104,6 +104,13 @@ def test_each_index_reads_only_what_has_changed(django_capture_on_commit_callbac
     assert after(SHELF.put, BILL, DATE) == (["bill"], ["bill", "bill", "date", "date"])
     assert after(SHELF.put, Item("date", "one small old bill")) == (["bill"], ["date", "date"])
     assert after(SHELF.remove, "bill") == (["date"], [])
+
+
+def test_after_warming_up_a_search_has_nothing_to_read(monkeypatch):
+    SHELF.put(BILL)
+    warm_up()
+    monkeypatch.delattr(Ranking, "change")
+    assert found("bill") == ["bill"]
 
 
 def test_a_few_texts_are_ranked_without_being_stored():
