@@ -17,7 +17,7 @@ from apps.review.suites import visible_tests
 from apps.skills.cards import listing, quoted
 from apps.swarm import bearings
 from apps.swarm.libraries import feature_results
-from apps.swarm.needs import honey_of
+from apps.swarm.needs import honey_of, types_named_by
 from apps.swarm.pipeline import whole_results
 from apps.swarm.reusing import uses_in_force
 from apps.training import gaps
@@ -64,6 +64,13 @@ class Brief:
 def _contract(app: App, files: Files, bee: str) -> dict[str, str]:
     paths = [f"bees/{bee}/contract.json", *(f"honey/{name}.json" for name in honey_of(app, bee))]
     return {path: files[path] for path in paths}
+
+
+def _built_in(app: App, bee: str) -> str:
+    """The types of a contract that a permission brings, and no file shows."""
+    used = types_within(app.schemas, types_named_by(app, bee))
+    brought = {name: schema for each in app.capabilities for name, schema in each.honey.items() if name in used}
+    return "".join(f" {name} is built in: `{json.dumps(schema)}`." for name, schema in brought.items())
 
 
 def _calls(app: App, files: Files, bee: str) -> dict[str, str]:
@@ -147,14 +154,15 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
         case Kind.TESTS:
             return Brief(
                 f"Write `bees/{bee}/tests.json` and `bees/{bee}/properties.js`, and if it calculates, "
-                f"`bees/{bee}/reference.js`. If the contract contradicts itself, " + _RETURN.format(bee=bee),
+                f"`bees/{bee}/reference.js`. If the contract contradicts itself, {_RETURN.format(bee=bee)}"
+                f"{_built_in(app, bee)}",
                 _contract(app, files, bee) | _calls(app, files, bee),
             )
         case Kind.BEE:
             return Brief(
                 f"Write `bees/{bee}/bee.js`. If a test, a property or the reference contradicts the contract, write "
                 f'only `bees/{bee}/dispute.json`: `{{"test": "its description", "reason": "…"}}`. If the contract '
-                f"cannot be met, {_RETURN.format(bee=bee)}",
+                f"cannot be met, {_RETURN.format(bee=bee)}{_built_in(app, bee)}",
                 _contract(app, files, bee) | _suite(app, files, cell),
             )
         case Kind.SCREEN:

@@ -24,11 +24,14 @@ def queue_inspection(project: Project, jobs: list[Json], **fields: Json) -> Insp
     return Inspection.objects.create(project=project, jobs=jobs, **fields)
 
 
+def types_named_by(app: App, bee: str) -> list[str]:
+    contract = app.contracts[bee]
+    return [contract["input"], contract["output"], *contract.get("receives", [])]
+
+
 def honey_of(app: App, bee: str) -> list[str]:
     """The app's types that a contract uses, directly or not."""
-    contract = app.contracts[bee]
-    named = [contract["input"], contract["output"], *contract.get("receives", [])]
-    return [name for name in types_within(app.schemas, named) if name in app.all("honey")]
+    return [name for name in types_within(app.schemas, types_named_by(app, bee)) if name in app.all("honey")]
 
 
 def promise_of(app: App, bee: str) -> str:

@@ -6,11 +6,13 @@ import json
 
 import pytest
 
+from apps.cells.models import Cell
 from apps.formats.app import App
 from apps.formats.sentences import exceptions
 from apps.gate.fakes.files import Files
 from apps.gate.stages import check_format
 from apps.gate.whole import check_app, check_as_written
+from apps.swarm import briefs
 from tests.apps import NUMBER, TEXT, app_files, bee, dance, sample, shape, step, store
 from tests.capabilities.photos import FILE, PRIVATE, with_files
 from tests.runtime.server import BOB, Server
@@ -93,6 +95,18 @@ def test_an_example_cannot_send_the_file_on_another_persons_page():
     steps = [upload("cat.jpg"), ADD, {"who": "Bob", "on": "Ann", "press": "Copy"}]
     steps += [{"who": "Bob", "sees": "That file is not available"}, {"who": "Bob", "doesNotSeePicture": "cat.jpg"}]
     assert faults(with_files(view=view, access=PRIVATE, steps=steps)) == ""
+
+
+@pytest.mark.parametrize("kind", [Cell.Kind.TESTS, Cell.Kind.BEE])
+def test_the_card_for_a_bee_that_takes_a_file_says_what_one_is(kind, monkeypatch):
+    monkeypatch.setattr(briefs, "_suite", lambda *_given: {})
+    files = with_files(files=bee("TakeBee", "") | bee("OtherBee", "", "DropHoney", "DropHoney"))
+    take, other = (
+        briefs.brief_for(Cell(kind=kind, subject=name), App.parse(files), files).task
+        for name in ("TakeBee", "OtherBee")
+    )
+    assert 'FileHoney is built in: `{"type": "object"' in take
+    assert "FileHoney" not in other
 
 
 def server_with(body, then):
