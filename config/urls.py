@@ -10,6 +10,7 @@ urlpatterns = [
     path("words.js", JavaScriptCatalog.as_view(packages=["apps.hives"]), name="words"),
     path("accounts/data/", include("apps.personal.urls")),
     path("", include("apps.mail.urls")),
+    path("", include("apps.outside.urls")),
     path("accounts/", include("apps.accounts.urls")),
     path("beekeeping/waiting/", waiting_now, name="waiting"),
     path("beekeeping/", beekeeping.urls),

@@ -54,6 +54,7 @@ _KINDS = {
         # The app's data, and what the owner spends.
         *("record.added", "record.corrected", "record.removed", "records.imported", "records.exported"),
         *("app.exported", "app.restored", "autopilot.called", "autopilot.stopped", "autopilot.resealed"),
+        *("key.saved", "key.forgotten", "key.resealed"),
         # Other decisions, since each holds a reason.
         *("plan.approved", "plan.corrected", "change.withdrawn", "cell.reopened", "dispute.ruled"),
         *("tests.accepted", "tests.returned", "examples.wanted", "example.written", "example.removed"),

@@ -9,13 +9,13 @@ from apps.autopilot import outcomes
 from apps.autopilot.models import ANSWERED, RUNNING, Autopilot, Call
 from apps.autopilot.services import SERVICES
 from apps.autopilot.spending import can_afford, cost_of
-from apps.autopilot.vault import unseal
 from apps.cells.leases import hold, let_go
 from apps.cells.models import Answer, Card, Cell
 from apps.llm.providers.exchange import Question, Reply
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
 from apps.projects.text import legible
+from apps.projects.vault import unseal
 from apps.review.independence import require_independence
 from apps.skills.cards import quoted
 from apps.swarm.cards import is_being_checked, next_card, open_cells_of

@@ -4,7 +4,6 @@ from django.utils import timezone
 
 from apps.accounts.models import User
 from apps.autopilot.models import Autopilot
-from apps.autopilot.vault import seal
 from apps.cells.leases import end_leases_of_volunteers
 from apps.formats.files import Json
 from apps.governance.decisions import decide
@@ -12,6 +11,7 @@ from apps.governance.models import Decision
 from apps.projects.access import require_owner
 from apps.projects.changes import changing
 from apps.projects.models import Project
+from apps.projects.vault import seal
 
 Kind = Decision.Kind
 

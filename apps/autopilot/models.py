@@ -6,18 +6,19 @@ from django.utils import timezone
 
 from apps.cells.models import Answer, Card
 from apps.projects.fields import JsonText
-from apps.projects.models import Project, TenantModel
+from apps.projects.models import KeyHolder, Project, TenantModel
 
 DEFAULT = "default"
 RUNNING, ANSWERED = "running", "answered"
 
 
-class Autopilot(TenantModel):
+class Autopilot(KeyHolder):
+    RESEALED = "autopilot.resealed"
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="autopilots")
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     service = models.CharField(max_length=20)
     address = models.CharField(max_length=300)
-    sealed_key = models.TextField(blank=True)
     role_models = JsonText(default=dict, help_text="A model's name for the default, and for each role that differs.")
     prices = JsonText(default=dict, help_text="For each model, the price of a million tokens in and out, as text.")
     token_budget = models.PositiveIntegerField(default=500_000)
@@ -35,6 +36,10 @@ class Autopilot(TenantModel):
 
     def __str__(self) -> str:
         return self.service
+
+    @property
+    def sealed_for(self) -> str:
+        return self.address
 
     def model_for(self, role: str) -> str:
         return str(self.role_models.get(role, self.role_models[DEFAULT]))

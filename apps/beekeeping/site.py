@@ -16,7 +16,7 @@ from django.urls import path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 
-from apps.beekeeping import autopilot, data, guarding, looking, people, skills, splitting, steering
+from apps.beekeeping import autopilot, connections, data, guarding, looking, people, skills, splitting, steering
 from apps.beekeeping.activity import activity, run_page
 from apps.beekeeping.admin import DecisionAdmin, EntryAdmin, ProjectAdmin
 from apps.beekeeping.checked import tests_page
@@ -44,6 +44,7 @@ class BeekeepingSite(admin.AdminSite):
             path("activity/", activity, name="activity"),
             path("activity/<slug:kind>/<slug:run_id>/", run_page, name="run"),
             *autopilot.urls,
+            *connections.urls,
             *data.urls,
             *looking.urls,
             *people.urls,

@@ -12,11 +12,11 @@ from apps.wording import _
 @click.command("rotate-keys")
 @data_option
 def rotate_keys(data: Path | None) -> None:
-    """Encrypt owners' Autopilot keys again, under a new vault key. Waggle may keep running."""
+    """Encrypt owners' keys again, under a new vault key. Waggle may keep running."""
     set_up(data)
     from django.conf import settings
 
-    from apps.autopilot.vault import rotate
+    from apps.projects.vault import rotate
 
     sealed, lost = rotate()
     echo(_("Keys encrypted again: %(count)s.", count=sealed))

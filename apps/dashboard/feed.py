@@ -102,6 +102,8 @@ _FOR_THE_OWNER = {
     "app.restored": _("%(who)s restored the app and its data."),
     "memory.forgotten": _("%(who)s had a memory forgotten."),
     "note.removed": _("%(who)s removed a note from the board."),
+    "key.saved": _("%(who)s entered a key for an outside service."),
+    "key.forgotten": _("%(who)s removed a key for an outside service."),
     "autopilot.set_up": _("%(who)s set up Autopilot."),
     "autopilot.stopped": _("Autopilot stopped."),
     "autopilot.paused": _("%(who)s paused Autopilot."),
@@ -112,7 +114,7 @@ SENTENCES = _FOR_EVERYONE | _FOR_THE_TEAM | _FOR_THE_OWNER
 UNTOLD = {"cells.moved", "release.live", "files.accepted", "autopilot.called", "autopilot.resealed"}
 UNTOLD |= {"plan.adopted", "owner.changed", "cells.inherited", "guards.marked"}
 UNTOLD |= {"answer.signed", "split.adopted", "draws.begun", "work.drawn", "lease.expired", "lease.returned"}
-UNTOLD |= {"beacon.heard", "reason.kept", "reason.published", "skill.trial_begun"}
+UNTOLD |= {"beacon.heard", "reason.kept", "reason.published", "skill.trial_begun", "key.resealed"}
 UNTOLD |= {"result.opened", "verdict.sealed", "result.settled", "seats.opened"}
 """Bookkeeping, or what the entry next to it says better. Of the last two, a verified Bee and a caught trap are told."""
 
@@ -164,6 +166,9 @@ LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
     "records.exported": _("Exported records"),
     "app.exported": _("Exported the app and its data"),
     "app.restored": _("Restored the app and its data"),
+    "key.saved": _("Entered a key"),
+    "key.forgotten": _("Removed a key"),
+    "key.resealed": _("Encrypted a key again"),
     "autopilot.called": _("Autopilot asked a model"),
     "autopilot.stopped": _("Autopilot stopped"),
     "autopilot.resealed": _("Encrypted Autopilot's key again"),

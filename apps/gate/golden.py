@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from apps.formats.app import App
+from apps.formats.capabilities import RESULT
 from apps.formats.files import Json
 from apps.formats.sentences import briefly, spoken
 from apps.gate.results import Check
@@ -31,6 +32,8 @@ def take_sentence(app: App, take: Json) -> str:
     actions = [app.action(trace["dance"]) for trace in take["then"]["traces"]]
     action = next(filter(None, actions), None) or spoken(take.get("honey", {}).get("type", "").removesuffix("Honey"))
     given = take.get("honey", {}).get("payload")
+    if take.get("honey", {}).get("type") == RESULT:
+        return _("“%(action)s”, once it had its answer", action=action)
     if isinstance(given, dict):
         given = {key: value for key, value in given.items() if not _MADE_ID.fullmatch(str(value))}
     return _("“%(action)s”, with %(given)s", action=action, given=briefly(given)) if given else f"“{action}”"

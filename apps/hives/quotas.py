@@ -23,6 +23,8 @@ class Quotas:
     waiting_honey: int = 5_000
     sockets: int = 2_000
     honey_a_second: int = 300
+    fetches_an_hour: int = 1_000
+    webhooks_a_day: int = 10_000
     emails_a_day: int = 1_000
     emails_to_one_person_a_day: int = 20
     people_in_voice_rooms: int = 200

@@ -93,6 +93,22 @@ class TenantModel(QuickModel):
         return super().delete(*args, **options)
 
 
+class KeyHolder(TenantModel):
+    """A row with one of the owner's keys, which apps/projects/vault.py seals, opens and rotates."""
+
+    RESEALED: ClassVar[str]
+    """The kind of registry entry that a rotation leaves."""
+
+    sealed_key = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def sealed_for(self) -> str:
+        raise NotImplementedError
+
+
 class Membership(TenantModel):
     class Role(models.TextChoices):
         OWNER = "owner", _("owner")

@@ -7,6 +7,7 @@ import hashlib
 from collections.abc import Callable
 from itertools import count
 
+from apps.formats.capabilities import RESULT
 from apps.formats.capabilities.base import is_supplied
 from apps.formats.capabilities.voice import SIGNAL
 from apps.formats.files import Json
@@ -40,7 +41,8 @@ def what_came_of(commit: Commit) -> Json:
 
 def is_worth_a_take(program: Program, envelope: Envelope) -> bool:
     """A voice signal changes nothing, and holds its sender's network addresses."""
-    return program.takes(envelope.honey["type"]) and envelope.honey["type"] != SIGNAL
+    honey = envelope.honey["type"]
+    return honey == RESULT or (program.takes(honey) and honey != SIGNAL)
 
 
 def take_of(now: int, seed: str, envelope: Envelope | None, commit: Commit) -> Json:

@@ -9,6 +9,7 @@ from apps.autopilot import controls
 from apps.cells.leases import hand_back
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
+from apps.outside.keys import forget_keys
 from apps.projects.access import listed, part_in, require_owner
 from apps.projects.announcements import announce, door_group
 from apps.projects.changes import Refused, changing, record
@@ -92,12 +93,13 @@ def remove_member(*, project: Project, by: User, person: int, reason: str = "") 
 
 
 def transfer(*, project: Project, by: User, person: int, reason: str = "") -> None:
-    """The former owner stays as a member. Their key for Autopilot and their invitations do not pass on."""
+    """The former owner stays as a member. Their keys and their invitations do not pass on."""
     with changing(project):
         heir = _someone_else(project, by, person)
         if heir.role != Role.MEMBER:
             raise Refused(_("Only a member can become the owner. Make them a member first."))
         controls.remove(project=project, by=by)
+        forget_keys(project=project, by=by)
         Invitation.objects.all().delete()
         decide(project, Decision.Kind.OWNERSHIP_TRANSFERRED, "", by=by, reason=reason, about=heir.user)
         record(project, "owner.changed", actor=heir.user)

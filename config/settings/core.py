@@ -17,6 +17,7 @@ REGISTRY_SIGNING_KEY = environment.key("WAGGLE_REGISTRY_KEY", DATA_DIR / "regist
 VAULT_KEYS = environment.keys("WAGGLE_VAULT_KEY")
 VAULT_FILE = DATA_DIR / "vault.key"
 MODEL_HOSTS = environment.allowance("WAGGLE_MODEL_HOSTS")
+SERVICE_HOSTS = environment.allowance("WAGGLE_SERVICE_HOSTS")
 BEACON_RELAYS = environment.relays()
 _LICENCES = {name.lower(): name for name in ("MIT", "Apache-2.0", "BSD-3-Clause", "CC0-1.0")}
 CATALOGUE_LICENCE = _LICENCES[environment.choice("WAGGLE_LICENCE", list(_LICENCES), "mit")]
@@ -48,6 +49,7 @@ INSTALLED_APPS = [
     "apps.hives",
     "apps.mail",
     "apps.hives.files",
+    "apps.outside",
     "apps.releases",
     "apps.skills",
     "apps.draws",

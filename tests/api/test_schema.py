@@ -77,6 +77,7 @@ COUNTERPARTS = {
     "beekeeping:autopilot": "api_autopilot api_autopilot_calls api_autopilot_spending",
     "beekeeping:autopilot_status": "api_autopilot",
     "beekeeping:autopilot_switch": "api_autopilot_pause api_autopilot_resume api_autopilot_remove",
+    "beekeeping:connections": "api_connections api_connection_key",
     "beekeeping:data": "api_collections",
     "beekeeping:data_collection": "api_records",
     "beekeeping:data_add": "api_records",
@@ -98,7 +99,7 @@ ONLY_ON_PAGES = {
     "It only clears a cookie": "guest_leave",
     "A program says Accept-Language": "language",
     "It only leads to another page": "beekeeping:app_list",
-    "It is for programs already": "healthz|metrics|wheel",
+    "It is for programs already": "healthz|metrics|webhook|wheel",
 }
 
 

@@ -1,9 +1,10 @@
 import pytest
 from click.testing import CliRunner
 
-from apps.autopilot import calls, vault
+from apps.autopilot import calls
 from apps.autopilot.models import Autopilot
 from apps.cli import keys
+from apps.projects import vault
 from apps.registry.models import Body
 from tests.llm.service import KEY
 

@@ -71,6 +71,8 @@ PAGES = {
     # Only of an app that may email, or by a link from one. tests/capabilities has those cases.
     **_rows("GET POST", NOBODY, "app_email unsubscribe"),
     **_rows("GET POST", SIGNED_IN, "emailing_apps"),
+    # Only with a signature. tests/capabilities has that case.
+    **_rows("POST", NOBODY, "webhook"),
     **_rows("GET", MEMBERS, "preview preview_bundle pane"),
     # Only of an app that has files. tests/capabilities has those cases.
     **_rows("GET", NOBODY, "live_file preview_file"),
@@ -84,7 +86,7 @@ BEEKEEPING = {
     **_rows("GET", OWNER, _beekeeping("tests activity run autopilot_status examples example together")),
     **_rows("GET", OWNER, _beekeeping("data data_collection")),
     **_rows("GET POST", OWNER, _beekeeping("projects_project_change reword people settings autopilot")),
-    **_rows("GET POST", OWNER, _beekeeping("feature")),
+    **_rows("GET POST", OWNER, _beekeeping("feature connections")),
     **_rows("GET POST", OWNER, _beekeeping("data_add data_import data_record")),
     **_rows("POST", OWNER, _beekeeping("autopilot_switch data_download data_one_file data_export")),
     **_rows("GET POST", STEERERS, _beekeeping("steering")),
@@ -173,6 +175,8 @@ API = {
     **_rows("GET PUT DELETE", OWNER, "api_record"),
     **_rows("GET PUT", OWNER, "api_autopilot"),
     **_rows("POST", OWNER, "api_export api_import api_download api_one_file api_replay api_verify"),
+    **_rows("GET", OWNER, "api_connections"),
+    **_rows("PUT DELETE", OWNER, "api_connection_key"),
     **_rows("POST", OWNER, "api_autopilot_pause api_autopilot_resume api_autopilot_remove"),
     **_rows("POST", OWNER, " ".join(f"api_act_{name}" for name in ACTS)),
     **_rows("POST", STEERERS, " ".join(f"api_act_{name}" for name in steering.ACTS)),

@@ -103,6 +103,7 @@ class World:
             "release": hive.release_id,
             "number": 1,
             "app": "another",
+            "connection": "0",
             "example": "blank",
             "feature": "1",
             "skill": "builder",
