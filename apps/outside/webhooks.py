@@ -21,6 +21,8 @@ from apps.outside.signatures import Headers, Unsigned, verify
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.runtime.calls.outside import delivery
+from apps.runtime.envelope import Envelope
+from apps.runtime.program import Program
 from apps.wording import english
 
 # GitHub's default is a form with this one field.
@@ -28,7 +30,7 @@ _IN_A_FORM = b"payload="
 
 
 class NotTaken(Exception):
-    """The message was signed. Senders show the status, and most try again later."""
+    """The message was signed. It leaves no receipt, so it can be sent again."""
 
     def __init__(self, status: HTTPStatus, trouble: str) -> None:
         super().__init__(trouble)
@@ -69,17 +71,28 @@ def _digest(connection: Connection, signed_id: str, document: Json, body: bytes)
     return hashlib.sha256(connection.id.encode() + known_by).hexdigest()[:32]
 
 
+def _as_honey(program: Program, connection: Connection, document: Json) -> Envelope:
+    try:
+        envelope = delivery(program.bundle["permissions"]["webhooks"], connection.name, document)
+    except Unfit:
+        trouble = english("What the app reads of a message was over 64 KB. Ask for a change that reads less.")
+        raise NotTaken(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, trouble) from None
+    if any(program.guest.call("check", type=envelope.honey["type"], payloads=[envelope.honey["payload"]])["errors"]):
+        trouble = english(
+            "A message did not have the shape that the app expects, so it was left out. If it matters, ask for a "
+            "change, and then have the service send it again."
+        )
+        # It may be a kind of event that the app has no use for, and senders turn off an address that keeps failing.
+        raise NotTaken(HTTPStatus.ACCEPTED, trouble)
+    return envelope
+
+
 def _take(hive: Hive, connection: Connection, signed_id: str, body: bytes) -> None:
     document = _document(body)
     receipt = {"project_id": hive.project_id, "digest": _digest(connection, signed_id, document, body)}
     if Receipt.objects.filter(**receipt).exists():
         return
-    permitted = compiled(hive.project_id, hive.release_id).program.bundle["permissions"]["webhooks"]
-    try:
-        envelope = delivery(permitted, connection.name, document)
-    except Unfit:
-        trouble = english("What the app reads of a message was over 64 KB. Ask for a change that reads less.")
-        raise NotTaken(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, trouble) from None
+    envelope = _as_honey(compiled(hive.project_id, hive.release_id).program, connection, document)
     if inbox.is_full(hive) or not rations.take(hive, "webhooks_a_day"):
         trouble = english("A message was refused because the app had met a limit. Its Activity page says which.")
         raise NotTaken(HTTPStatus.TOO_MANY_REQUESTS, trouble)

@@ -1,15 +1,12 @@
-import datetime
 import ipaddress
-import ssl
 
 import pytest
 from cryptography import x509
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from apps.accounts.models import User
 from tests.accounts.outside import MailServer
 from tests.accounts.people import MAIL, PASSWORD, code_in, person, sign_in, sign_up, who
+from tests.certificates import self_signed
 from tests.swarm.building import Page
 
 pytestmark = [pytest.mark.django_db, pytest.mark.slow]
@@ -17,19 +14,7 @@ pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 
 @pytest.fixture
 def certificate(tmp_path):
-    """A file with a key and its certificate for 127.0.0.1, and a server's context that uses it."""
-    key, name = Ed25519PrivateKey.generate(), x509.Name.from_rfc4514_string("CN=mail")
-    now, day = datetime.datetime.now(), datetime.timedelta(days=1)
-    names = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
-    (path := tmp_path / "mail.pem").write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
-        + builder.add_extension(names, critical=False).sign(key, None).public_bytes(pem)
-    )
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(path)
-    return path, context
+    return self_signed(tmp_path, x509.IPAddress(ipaddress.ip_address("127.0.0.1")))
 
 
 @pytest.mark.parametrize("scheme", ["smtp", "smtp+tls", "smtps"])

@@ -96,6 +96,8 @@ def unreadable(detail: str) -> Json:
 def outcome_of(request: Json, status: int, document: Json, schemas: Json) -> Json:
     """What the step hears. The body of an error is never passed on: it often quotes the request."""
     detail = english("%(host)s answered with the status %(status)s.", host=request["host"], status=status)
+    if status in (401, 403):
+        detail += " " + english("The key may be wrong, or have too few rights.")
     if status in (404, 410):
         return failed("not_found", english("That was not found."), detail)
     if status in (408, 429) or status >= 500:
