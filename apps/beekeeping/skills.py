@@ -97,8 +97,9 @@ def in_use(project: Project) -> list[InUse]:
 
 def _compared(version: SkillVersion, present: Skill | None) -> Undecided:
     lines = marked(present.text.splitlines(), version.text.splitlines()) if present else []
+    changed = [line for line in lines if line.mark != "kept" and line.text.strip()]
     cases = Case.objects.filter(version=version).select_related("cell").defer("files")
-    return Undecided(version, present, [line for line in lines if line.text.strip()], list(cases))
+    return Undecided(version, present, changed, list(cases))
 
 
 @require_http_methods(["GET", "POST"])

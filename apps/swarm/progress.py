@@ -168,4 +168,7 @@ class Progress:
     def stages(self) -> list[Milestone]:
         if self.project.is_library:
             return library_milestones(self.cells, self.done, self.features, self.next.code)
-        return milestones(self.cells, self.done, self.next.code, fits_together=Kind.REVIEW in self.cells)
+        # A Skill's trial leaves a live app as finished as it was.
+        is_aside = self.live and self.live == self.newest and self.next.code in ("card", "skill")
+        code = "live" if is_aside else self.next.code
+        return milestones(self.cells, self.done, code, fits_together=Kind.REVIEW in self.cells)

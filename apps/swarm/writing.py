@@ -41,7 +41,7 @@ class Written(NamedTuple):
     skills: str
     """Each that is on it, with its version."""
     is_roomy: bool
-    """It fits a chat without leaving out an example that is new, or a Skill that was asked for."""
+    """It fits a chat without leaving out an example that is new, or a Skill of the project's own."""
 
 
 def _owners_words(project: Project) -> list[str]:
@@ -167,6 +167,6 @@ def written(project: Project, cells: list[Cell], files: Files, released: Files) 
     asides = {} if case else _asides(project, cells, files, outfit)
     card = write_card(cells, files, words, released, asides, outfit=outfit)
     kept, new = outfit.kept(card.forms), _new_examples(files, released)
-    has_skills = all(skill in kept or skill in outfit.guessed or skill.is_craft for skill in outfit.others)
+    has_skills = all(skill in kept for skill in outfit.others if skill.is_own and not skill.is_craft)
     is_roomy = card.fits and has_skills and all(card.forms.get(path) != Form.ABSENT for path in new)
     return Written(card.text, naming([outfit.craft, *kept]), is_roomy)

@@ -51,10 +51,10 @@ def is_offered(name: str) -> bool:
 def for_scout() -> str:
     subjects = sorted((skill for skill in skills_here().values() if not skill.is_craft), key=lambda s: not s.is_own)
     return (
-        "\n\nMost plans have no `knowHow`. Add it only where the app rests on an expert's rules that a good programmer "
-        'would get wrong, such as a sport\'s scoring or a trade\'s formula: `"knowHow": {"<english-name>": "one '
-        'sentence"}`, two at most. These names have a Skill, and any other costs the owner a step: '
-        f"{', '.join(skill.name for skill in subjects[:_MOST_NAMED])}."
+        '\n\nThe plan may have `"knowHow": {"<name>": "one sentence"}`, with two names at most. Give any of these that '
+        f"the app rests on: {', '.join(skill.name for skill in subjects[:_MOST_NAMED])}. Another name costs the owner "
+        "a step, so coin one, in English, only for an expert's rules that a good programmer would get wrong, such as a "
+        "sport's scoring. Most apps need none."
     )
 
 

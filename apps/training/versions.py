@@ -16,6 +16,7 @@ from apps.projects.models import Project
 from apps.review.approvals import already_moved_on
 from apps.skills.access import skills_here
 from apps.skills.documents import Skill
+from apps.skills.library import site_skills
 from apps.skills.models import SkillVersion
 from apps.skills.uploads import read_upload
 from apps.training.golden import golden_cases
@@ -51,6 +52,7 @@ def new_version(project: Project, skill: Skill, **fields: object) -> SkillVersio
         end_trial(pending)
         _set(pending, State.DECLINED)
     taken = set(earlier.values_list("version", flat=True))
+    taken |= {sites.version} if (sites := site_skills().get(skill.name)) else set()
     # Someone who edits a file seldom raises its version, and provenance must still tell the two apart.
     later = (f"{skill.version}+{number}" if skill.version else str(number) for number in count(len(taken) + 1))
     label = skill.version if skill.version and skill.version not in taken else next(x for x in later if x not in taken)

@@ -59,6 +59,7 @@ def test_retiring_a_projects_version_brings_the_sites_back(build):
     first = build.card.text
     upload(build, improved("scout").replace("format: How an app works, The plan, Examples", "format: Honey"))
     press(build, "adopt_skill")
+    assert build.card.skill == f"{shipped()['scout']}+2 (own)"
     assert (ADVICE in build.card.text, "## The plan" in build.card.text) == (True, True)
     press(build, "retire_skill")
     assert build.card.text == first
