@@ -66,6 +66,15 @@ def newer_than(use: Use) -> Version | None:
     return later.filter(item__current=F("id")).first()
 
 
+def earlier_than(use: Use) -> Version | None:
+    """The earlier version that this one took the place of. Its project must be in scope."""
+    if use.version is None:
+        return None
+    had = Use.objects.filter(bee=use.bee, end=Use.End.MOVED, id__lt=use.id).values("version")
+    earlier = Version.objects.filter(id__in=had, item=use.version.item_id, number__lt=use.version.number)
+    return earlier.order_by("number").last()
+
+
 def public_uses() -> QuerySet[Use]:
     """Past and present, by projects that are public now."""
     with across_projects():

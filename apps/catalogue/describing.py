@@ -6,7 +6,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from apps.catalogue.access import newer_than, public_items, public_versions, reusable_versions, users_of
+from apps.catalogue.access import earlier_than, newer_than, public_items, public_versions, reusable_versions, users_of
 from apps.catalogue.contents import main_path
 from apps.catalogue.fields import fields_of
 from apps.catalogue.models import Item, Use, Version
@@ -112,5 +112,6 @@ def described_uses() -> list[Json]:
     public = public_versions().defer("files").in_bulk([use.version_id for use in uses if use.version_id])
     return [
         {"bee": use.bee, "licence": use.licence, "source": public.get(use.version_id), "newer": newer_than(use)}
+        | {"earlier": earlier_than(use)}
         for use in uses
     ]

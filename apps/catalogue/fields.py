@@ -13,8 +13,8 @@ def _limits(schema: Json) -> Iterator[str]:
     said = {
         "minimum": _("%(n)s or more"),
         "maximum": _("%(n)s or less"),
-        "minLength": _("no shorter than %(n)s"),
-        "maxLength": _("no longer than %(n)s"),
+        "minLength": _("not empty") if schema.get("minLength") == 1 else _("at least %(n)s characters"),
+        "maxLength": _("at most %(n)s characters"),
         "minItems": _("no fewer than %(n)s"),
         "maxItems": _("no more than %(n)s"),
         "pattern": _("written in a set way"),

@@ -59,7 +59,9 @@ def _shelve(project: Project, release: Release) -> None:
     contents = {(each.kind, each.name): each for each in contents_of(artifacts, release.checks)}
     theirs = Item.objects.filter(project=project)
     new = contents.keys() - set(theirs.values_list("kind", "name"))
-    Item.objects.bulk_create((Item(project=project, kind=kind, name=name) for kind, name in sorted(new)), _BATCH)
+    # The newest are shown first, so this puts a project's Bees before the rest of it.
+    in_order = sorted(new, reverse=True)
+    Item.objects.bulk_create((Item(project=project, kind=kind, name=name) for kind, name in in_order), _BATCH)
     items = [each for each in theirs.annotate(last=Max("versions__number")) if (each.kind, each.name) in contents]
     # Undoing a release brings back a version that has a number already.
     known = {

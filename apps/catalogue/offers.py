@@ -26,7 +26,8 @@ _LONGEST, _ROOM = 2600, 4400
 
 _HOW = (
     "BeeHub has these finished Bees, from other people's apps. One that you take needs no Tester or Builder, so take "
-    "any whose rules and messages are all right for this app's examples, and no other. To take one, write as "
+    "any whose rules are right for this app's examples, and no other. If only the words of its refusal differ, give "
+    "its step a `refuse`. To take one, write as "
     '`bees/<Name>Bee/contract.json` only `{"reuse": "<its whole first line below>"}`, and call it from a Dance like '
     "any Bee. Waggle adds its types: use them by name, and do not write them or give their names to other types."
 )
@@ -53,8 +54,10 @@ def asked_for(project: Project, plan: Cell) -> list[str]:
     return names_in([project.goal, *plan.notes])
 
 
-def _named(project: Project) -> list[Version]:
+def named_for(project: Project) -> list[Version]:
     """The latest request first, and none that it has taken already."""
+    if project.is_library or not settings.REUSE:
+        return []
     names = asked_for(project, Cell.objects.get(kind=Cell.Kind.PLAN))[::-1][:MOST_TAKEN]
     found, had = reusable_named(names), set(Use.objects.values_list("version", flat=True))
     return [found[name] for name in names if name in found and found[name].id not in had]
@@ -65,7 +68,7 @@ def offers_for(project: Project, files: Files) -> list[Version]:
     if project.is_library or not settings.REUSE:
         return []
     offers: dict[str, Version] = {}
-    room, named = _ROOM, _named(project)
+    room, named = _ROOM, named_for(project)
     for version in (*named, *candidates_for(project, App.parse(of_kinds(files, "plan")).plan)):
         contract, size = version.files[f"bees/{version.item.name}/contract.json"], len(_shown(version))
         if contract not in offers and size <= (room if version in named else min(room, _LONGEST)):

@@ -56,7 +56,7 @@ _FOR_EVERYONE = {
     "feature.accepted": _("%(who)s went on to the next feature."),
     "bee.reused": _("A finished Bee was taken from BeeHub."),
     "bee.owned": _("A Bee from BeeHub has to change, and is now the project's own."),
-    "bee.upgraded": _("%(who)s chose a newer version of a Bee from BeeHub."),
+    "bee.upgraded": _("%(who)s chose another version of a Bee from BeeHub."),
     "cell.escalated": _("A cell now asks for a stronger AI."),
     "result.refuted": _("A Bee was shown to be wrong, and goes back to be corrected."),
     "result.arbitrated": _("%(who)s ruled where the guards could not."),

@@ -57,7 +57,7 @@ class Decision(TenantModel):
         SKILL_ADOPTED = "skill.adopted", _("Adopted a Skill")
         SKILL_DECLINED = "skill.declined", _("Declined a Skill")
         SKILL_RETIRED = "skill.retired", _("Stopped using a Skill")
-        BEE_UPGRADED = "bee.upgraded", _("Moved to a newer Bee")
+        BEE_UPGRADED = "bee.upgraded", _("Changed the version of a Bee")
         TAKEN_DOWN = "project.taken_down", _("Took the project down")
         PUT_BACK = "project.put_back", _("Put the project back")
 

@@ -1,9 +1,9 @@
-"""Moves a project to a newer version of a Bee that it reuses. Its live app changes only when the owner publishes."""
+"""Moves a project to another version of a Bee that it reuses. Its live app changes only when the owner publishes."""
 
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
-from apps.catalogue.access import newer_than
+from apps.catalogue.access import earlier_than, newer_than
 from apps.cells.models import Cell
 from apps.cells.parts import working_files
 from apps.governance.decisions import decide
@@ -18,20 +18,26 @@ from apps.swarm.reusing import bring, uses_in_force
 
 
 def upgrade_bee(*, project: Project, by: User, bee: str, version: int, reason: str = "") -> None:
-    """`version` is the number that the owner saw. The whole gate then runs, and a release is offered if it passes."""
+    """The whole gate then runs, and a release is offered if it passes.
+
+    `version` is the number that the owner saw: the newest, or the one that they had before, to go back to it.
+    """
     require_owner(by, project)
     with changing(project):
         use = uses_in_force().get(bee)
-        if use is None or (newer := newer_than(use)) is None or newer.number != version:
+        choices = filter(None, [newer_than(use), earlier_than(use)] if use else [])
+        if (chosen := next((each for each in choices if each.number == version), None)) is None:
             raise already_moved_on()
-        if Cell.objects.exclude(status__in=[Cell.Status.DONE, Cell.Status.DROPPED]).exists():
-            raise Refused(_("The app is being worked on. Move to the newer version once that work is done."))
-        if clashing(newer.files, working_files()):
+        unfinished = Cell.objects.exclude(status__in=[Cell.Status.DONE, Cell.Status.DROPPED])
+        # Another version may be the very cure for what a repair was opened for.
+        if any(cell.kind != Cell.Kind.REPAIR or cell.status == Cell.Status.CHECKING for cell in unfinished):
+            raise Refused(_("The app is being worked on. Move to that version once the work is done."))
+        if clashing(chosen.files, working_files()):
             said = _(
-                "The newer version takes or gives different data, so the app's design has to change with it. Ask for "
+                "That version takes or gives different data, so the app's design has to change with it. Ask for "
                 "a change, and write: reuse %(name)s"
             )
-            raise Refused(said % {"name": newer})
-        decide(project, Decision.Kind.BEE_UPGRADED, bee, by=by, reason=reason, hash=newer.digest)
-        bring(project, bee, newer)
+            raise Refused(said % {"name": chosen})
+        decide(project, Decision.Kind.BEE_UPGRADED, bee, by=by, reason=reason, hash=chosen.digest)
+        bring(project, bee, chosen)
         advance(project)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from apps.board.notes import board_for
-from apps.catalogue.offers import offers_told
+from apps.catalogue.offers import named_for, offers_told
 from apps.cells.models import Cell, Role
 from apps.cells.parts import paths_read_by
 from apps.formats.app import QUEEN, App
@@ -165,6 +165,9 @@ def written(project: Project, cells: list[Cell], files: Files, released: Files) 
     outfit = outfit_for(cells, files, project.goal, skills_here(), case.version.skill if case else None)
     # What the first answer taught would flatter a trial.
     asides = {} if case else _asides(project, cells, files, outfit)
+    if asides.get("BeeHub") and named_for(project):
+        # What the owner has asked for is never cut.
+        words.insert(0, asides.pop("BeeHub"))
     card = write_card(cells, files, words, released, asides, outfit=outfit)
     kept, new = outfit.kept(card.forms), _new_examples(files, released)
     has_skills = all(skill in kept for skill in outfit.others if skill.is_own and not skill.is_craft)

@@ -16,7 +16,7 @@ def test_a_visitor_finds_a_bee_and_reads_all_but_its_secrets(build, client):
     url = bee_of(source).get_absolute_url()
     assert url in Page(client.get("/beehub/", {"q": "tidy", "kind": "bee", "honey": "TitleHoney"})).links
     page, told = client.get(url), client.get(f"/api/v1{url}")
-    for said in ("Spaces at both ends are removed.", "text, no longer than 200", "MIT", "ann", name_of(source)):
+    for said in ("Spaces at both ends are removed.", "text, at most 200 characters", "MIT", "ann", name_of(source)):
         assert said in page.text and said in told.text
     assert "Given title: “  Buy milk”, it gives title: “Buy milk”." in told.json()["tests"]
     secrets = [*HIDDEN, "Buy milk  ", "The solution", "holds: (input"]

@@ -208,7 +208,10 @@ def test_a_newer_version_goes_through_the_gate_and_waits_for_the_owner(source):
     assert second.next == "checking"
     verdicts.inspect_all()
     assert (second.next, Progress(second.project).live.number) == ("publish", 1)
-    assert (second.until("live").files[BEE], ends(second)) == (NEWER_BEE[BEE], ["moved", ""])
+    second.press(act="upgrade_bee", version="1")
+    assert (second.next, second.files[BEE]) == ("live", FILES[BEE])
+    second.press(act="upgrade_bee", version="2")
+    assert (second.until("live").files[BEE], ends(second)) == (NEWER_BEE[BEE], ["moved", "moved", "moved", ""])
     assert "bee" not in kinds_of_cell(second) and not codes(audit_stored())
 
 
@@ -223,15 +226,20 @@ def test_a_newer_version_that_fails_the_examples_is_not_offered_for_publishing(s
     second.act("upgrade_bee", bee="CleanTitleBee", version=2)
     verdicts.inspect_all()
     assert (second.cell("repair").status, Progress(second.project).live.number) == ("open", 1)
+    second.press(act="upgrade_bee", version="1")
+    assert (second.next, second.files[BEE], second.cell("repair").status) == ("live", FILES[BEE], "dropped")
 
 
 @pytest.mark.slow
-def test_a_bee_that_the_owner_names_is_offered_however_little_it_fits(source):
+def test_a_bee_that_the_owner_names_is_offered_however_little_it_fits(source, monkeypatch):
     unlike = edited("plan.json", summary="Zebras", actions={"AddTaskDance": "Zebra", "RemoveTaskDance": "Okapi"})
     second = Build("bob").until("architect", scout=unlike)
     assert "BeeHub has" not in second.card.text
     second.until("live").press({"words": f"Please reuse {name_of(source)}."}, act="correct")
-    assert "BeeHub has" in second.until("architect", scout=unlike).card.text
+    second.until("architect", scout=unlike)
+    with monkeypatch.context() as patched:
+        patched.setattr("apps.skills.fitting._fits", lambda text: False)
+        assert "BeeHub has" in second.card.text
     second.paste({CONTRACT: {"reuse": name_of(source)}})
     assert ends(second.until("live")) == [""] and "bee" not in kinds_of_cell(second)
 

@@ -106,6 +106,7 @@ class ReusedBee(Shape):
     licence = s.CharField()
     came_from = s.CharField(source="source", allow_null=True, help_text="Null once that is no longer in BeeHub.")
     newer = s.IntegerField(source="newer.number", allow_null=True, help_text="A version for the act `upgrade_bee`.")
+    earlier = s.IntegerField(source="earlier.number", allow_null=True, help_text="One that it can go back to.")
 
 
 class Catalogue(PublicEndpoint):

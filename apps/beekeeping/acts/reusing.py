@@ -10,9 +10,9 @@ from apps.swarm.upgrading import upgrade_bee
 
 
 class UpgradeBee(Reasoned):
-    """Move to a newer version of a Bee from BeeHub. The result is checked, and offered for you to publish."""
+    """Move to a newer version of a Bee from BeeHub, or back. The result is checked, and offered for you to publish."""
 
-    done = _("Waggle is checking the app with the newer version. Nothing goes live until you publish it.")
+    done = _("Waggle is checking the app with that version. Nothing goes live until you publish it.")
     leads_to = "project"
     bee = forms.CharField(max_length=80)
     version = number()
