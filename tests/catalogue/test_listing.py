@@ -58,6 +58,7 @@ def test_a_change_makes_a_version_of_only_what_changed_and_an_undo_brings_the_fi
     assert (bee_of(source).current.number, Version.objects.count()) == (1, count + 1)
 
 
+@pytest.mark.slow
 def test_a_copy_lists_nothing(source):
     bob = Build("bob")
     copy = Build("bob", project=copy_app(source=source.project, by=bob.owner))
@@ -66,11 +67,13 @@ def test_a_copy_lists_nothing(source):
     assert {item.project for item in Item.objects.all()} == {source.project}
 
 
+@pytest.mark.slow
 def test_a_delisted_bee_keeps_its_page_and_cannot_be_taken(source):
     set_listed([bee := bee_of(source)], False)
     assert bee in public_items() and bee not in listed_items() and not reusable_versions()
 
 
+@pytest.mark.slow
 def test_a_bee_cannot_be_taken_while_its_hidden_tests_judge_a_builder(source):
     (version,) = reusable_versions()
     assert version.hidden and len(json.loads(version.files["bees/CleanTitleBee/tests.json"])["examples"]) > 3

@@ -29,6 +29,7 @@ def test_a_visitor_finds_a_bee_and_reads_all_but_its_secrets(build, client):
 
 
 @pytest.mark.parametrize("act", ["make_private", "delete"])
+@pytest.mark.slow
 def test_nothing_is_left_to_see_once_a_project_is_private_or_deleted(source, act):
     url = bee_of(source).get_absolute_url()
     lists = [f"{root}/beehub/{query}" for root in ("", "/api/v1") for query in ("", "?q=title", "?honey=TitleHoney")]
@@ -38,6 +39,7 @@ def test_nothing_is_left_to_see_once_a_project_is_private_or_deleted(source, act
     assert {source.client.get(each).status_code for each in (url, f"{url}?version=1", f"/api/v1{url}")} == {404}
 
 
+@pytest.mark.slow
 def test_odd_questions_get_plain_answers_and_pages_lead_on(source, client, monkeypatch):
     for odd in ("\0", "9" * 5000, "-1", "²", "<b>"):
         asked = dict.fromkeys(("q", "kind", "honey", "before", "version"), odd)

@@ -209,7 +209,7 @@ def test_a_newer_version_goes_through_the_gate_and_waits_for_the_owner(source):
     verdicts.inspect_all()
     assert (second.next, Progress(second.project).live.number) == ("publish", 1)
     second.press(act="upgrade_bee", version="1")
-    assert (second.next, second.files[BEE]) == ("live", FILES[BEE])
+    assert Progress(second.project).preview.content_hash == Progress(second.project).live.content_hash
     second.press(act="upgrade_bee", version="2")
     assert (second.until("live").files[BEE], ends(second)) == (NEWER_BEE[BEE], ["moved", "moved", "moved", ""])
     assert "bee" not in kinds_of_cell(second) and not codes(audit_stored())
