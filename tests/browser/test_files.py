@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.apps import SAMPLES, app_files, shape
 from tests.browser.test_photo_board import Board
 from tests.capabilities.photos import FILE, phone_photo, with_files
+from tests.hives.previewed import found_project, inside
 
 pytestmark = pytest.mark.slow
 VIEW = """<form onSubmit=${send("GoHoney")}><label>Text <input name="text" /></label>
@@ -90,3 +91,16 @@ def test_the_frame_of_an_app_without_the_permission_gets_nothing_from_the_page_a
     page.wait_for_url("**/login/**")
     assert not printed
     assert [each for each in asked if "/files/" in each] == []
+
+
+def test_an_owner_sees_files_in_an_example_and_tries_them_as_two_people(server, window):
+    project, owner = inside(server, found_project, "photos"), window(base_url=server.url)
+    owner.context.add_cookies([{"name": "waggle_session", "value": project["sessions"]["owner"], "url": server.url}])
+    owner.goto(f"/beekeeping/projects/project/{project['id']}/examples/pin/")
+    press, result = (owner.locator("app-screen").nth(at).frame_locator("iframe") for at in (0, 1))
+    expect(press.get_by_label("Photo")).to_have_value(r"C:\fakepath\IMG_0042.JPG")
+    expect(result.get_by_alt_text("Low tide")).to_have_js_property("naturalWidth", 400)
+    owner.goto(f"/beekeeping/projects/project/{project['id']}/together/")
+    ann, bob = (Board(owner.frame_locator(f"iframe[title={name}]")) for name in ("Ann", "Bob"))
+    ann.post("cat.jpg", phone_photo(), "Asleep")
+    bob.shows(48, 64)

@@ -32,12 +32,12 @@ def inside(server, function, *arguments):
     return json.loads(subprocess.run(words, cwd=ROOT, env=environment, stdout=subprocess.PIPE, check=True).stdout)
 
 
-def found_project():
-    slug = f"tasks-{secrets.token_hex(4)}"
+def found_project(name="tasks"):
+    slug = f"{name}-{secrets.token_hex(4)}"
     clients = {role: client_of(f"{role}-{slug}") for role in ("owner", "member", "stranger")}
     owner, member = (User.objects.get(username=f"{role}-{slug}") for role in ("owner", "member"))
     project = start_project(goal="Tasks", by=owner, slug=slug)
-    files = sample("tasks")
+    files = sample(name)
     release = import_app(files=files, checks=check_as_written(files), slug=slug, by=owner)
     with changing(project):
         Membership.objects.create(project=project, user=member, role="member")

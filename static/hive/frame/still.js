@@ -6,6 +6,17 @@ import { nodes, render } from "./render.js";
 const RINGS = { used: "#e0409a", seen: "#1f9d55" };
 const MARGIN = 34;
 const LEAST_HEIGHT = 300;
+// An example's files are only names.
+const ANY_PICTURE = `data:image/svg+xml,${encodeURIComponent(
+  `<svg xmlns="http://www.w3.org/2000/svg" width="400" height="300"><path fill="#cfe3ee" d="M0 0h400v300H0z"/>
+  <circle fill="#f6d27a" cx="300" cy="85" r="34"/><path fill="#86ab93" d="M0 300v-60l120-120 110 115 60-50 110 85v30z"/></svg>`,
+)}`;
+
+function choose(field, choices) {
+  const chosen = new DataTransfer();
+  for (const { name } of choices) chosen.items.add(new File([], name));
+  field.files = chosen.files;
+}
 
 function ring(element, colour) {
   element.style.setProperty("outline", `3px solid ${colour}`, "important");
@@ -49,7 +60,9 @@ export function showStill(root, { view, freshNotices, closeUp }, report) {
   for (const element of elements) {
     const { holds, mark } = nodes.get(element);
     if (element.localName === "details") element.open = holds;
+    else if (element.type === "file") choose(element, holds ?? []);
     else if (holds !== undefined) put(element, holds);
+    if (element.matches("img[data-file]")) element.src = ANY_PICTURE;
     if (mark in RINGS) ring(element, RINGS[mark]);
   }
   const ringed = elements.filter((each) => nodes.get(each).mark in RINGS);
