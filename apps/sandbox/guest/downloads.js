@@ -35,7 +35,9 @@ function csv(rows, columns) {
 
 function json(data, columns) {
   const only = (row) => (isRecord(row) ? Object.fromEntries(columns.map((name) => [name, row[name]])) : row);
-  return typeof data === "string" ? data : JSON.stringify(columns && Array.isArray(data) ? data.map(only) : data, null, 2);
+  return typeof data === "string"
+    ? data
+    : JSON.stringify(columns && Array.isArray(data) ? data.map(only) : data, null, 2);
 }
 
 function text(data) {

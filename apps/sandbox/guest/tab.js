@@ -306,9 +306,7 @@ class Tab {
     const honey = { type: "ScreenHoney", payload };
     const tools = { ...SCREEN_TOOLS, t: translator(this.languages) };
     const { value, error } = attempt(() =>
-      guarded(() =>
-        plainView(execute(this.app.screen, tools, honey, "ViewHoney"), "games" in this.app.permissions),
-      ),
+      guarded(() => plainView(execute(this.app.screen, tools, honey, "ViewHoney"), "games" in this.app.permissions)),
     );
     return error ? { broken: error.detail ?? error.message } : { view: value };
   }

@@ -107,7 +107,8 @@ function addEvent(node, name, value) {
   const spell = NAMED.get(event);
   if (!spell) node.on[event] = action(value, event);
   else if (value instanceof Action) throw new TypeError(`${event} takes an action for each name: {{ name: send(…) }}`);
-  else for (const [key, each] of Object.entries(value)) if (each) node.on[`${event}:${spell(key)}`] = action(each, event);
+  else
+    for (const [key, each] of Object.entries(value)) if (each) node.on[`${event}:${spell(key)}`] = action(each, event);
 }
 
 function addDrag({ attrs }, fields) {

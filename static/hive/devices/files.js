@@ -68,7 +68,8 @@ export default class Files {
   async saveUpload(id, name) {
     const blob = await this.read(id, false);
     if (blob) save(name, blob);
-    else this.tab.push({ kind: "notice", message: gettext("That file could not be fetched. It may have been removed.") });
+    else
+      this.tab.push({ kind: "notice", message: gettext("That file could not be fetched. It may have been removed.") });
   }
 
   /** Passes on the use of a control, with a FileHoney or an `{error}` in place of each chosen file. */
@@ -90,7 +91,10 @@ export default class Files {
     const { megabytes: limit } = this.granted;
     const name = files.find(({ size }) => size > limit * 1e6)?.name;
     if (name) {
-      return say(gettext("“%(name)s” is too large: the limit is %(limit)s MB. Choose a smaller file."), { name, limit });
+      return say(gettext("“%(name)s” is too large: the limit is %(limit)s MB. Choose a smaller file."), {
+        name,
+        limit,
+      });
     }
     return files.length > MOST_AT_ONCE && say(gettext("Choose at most %(n)s files at a time."), { n: MOST_AT_ONCE });
   }
