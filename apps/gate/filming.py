@@ -22,6 +22,7 @@ from apps.formats.files import Json
 from apps.gate.controls import Controls
 from apps.gate.dom import Element, StepFailed, holds_words, parts_near
 from apps.gate.examples import Player
+from apps.gate.fakes.files import Files
 from apps.gate.page import Page
 from apps.gate.uses import USES
 from apps.runtime.program import Program
@@ -59,6 +60,10 @@ class _Watched(Controls):
     def pick(self, field: Element, option: Element) -> list[Json]:
         self.used |= {field.id}
         return super().pick(field, option)
+
+    def attach(self, field: Element, choice: Json) -> list[Json]:
+        self.used |= {field.id}
+        return super().attach(field, choice)
 
     def click(self, target: Element) -> list[Json]:
         self.pressed = self.view({target: "used"})
@@ -135,6 +140,9 @@ class _Camera(Player):
             for step in steps:
                 scene["steps"].append(step)
                 self.play(step)
+                if "seesPicture" in step and isinstance(files := self.world.fakes["files"], Files):
+                    self._seen |= dict.fromkeys(files.found, "seen")
+                    self._shoot(step["who"], self._page(step), on=None, lookedAt=True)
         except (StepFailed, KernelFault):
             scene["failed"] = True
         return scene | {"people": [self._cell(name, before.get(name)) for name in self.world.people]}

@@ -100,6 +100,10 @@ def test_an_owner_sees_files_in_an_example_and_tries_them_as_two_people(server, 
     press, result = (owner.locator("app-screen").nth(at).frame_locator("iframe") for at in (0, 1))
     expect(press.get_by_label("Photo")).to_have_value(r"C:\fakepath\IMG_0042.JPG")
     expect(result.get_by_alt_text("Low tide")).to_have_js_property("naturalWidth", 400)
+    expect(press.get_by_label("Photo")).to_have_css("outline-style", "solid")
+    expect(owner.locator("app-screen").nth(2).frame_locator("iframe").locator("img")).to_have_css(
+        "outline-style", "solid"
+    )
     owner.goto(f"/beekeeping/projects/project/{project['id']}/together/")
     ann, bob = (Board(owner.frame_locator(f"iframe[title={name}]")) for name in ("Ann", "Bob"))
     ann.post("cat.jpg", phone_photo(), "Asleep")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from apps.formats.app import Step
 from apps.formats.files import Json
 from apps.formats.uploads import is_picture, kind_refusal, tidy_name, type_by_name
-from apps.gate.dom import StepFailed, holds_words, parts_near, tidy
+from apps.gate.dom import Element, StepFailed, holds_words, parts_near, tidy
 from apps.gate.fakes.base import Fake
 from apps.gate.page import Page, Person
 from apps.runtime.files import PERMISSION, FileAccess, Uploaded, unavailable, upload_refusal
@@ -29,6 +29,8 @@ class Files(Fake):
         """The tabs in which a control has been used."""
         self._written: dict[Person, dict[str, str]] = defaultdict(dict)
         self._printed: dict[Person, list[str]] = defaultdict(list)
+        self.found: list[Element] = []
+        """What the latest step about a picture found."""
 
     def opened(self, page: Page) -> None:
         page.prepare = self._prepare
@@ -84,14 +86,15 @@ class Files(Fake):
 
     def _check_picture(self, page: Page, step: Step, verb: str) -> None:
         parts = parts_near(page.controls.root, step["near"]) if "near" in step else [page.controls.root]
-        ids = [each.attrs.get("data-file") for part in parts for each in part.walk() if each.tag == "img"]
-        shown = [file["name"] for file in self._opened(page, ids) if is_picture(file["type"])]
-        if (tidy_name(step[verb]) in shown) != (verb == "seesPicture"):
+        ids = {each: each.attrs.get("data-file", "") for part in parts for each in part.walk() if each.tag == "img"}
+        shown = {file["id"]: file["name"] for file in self._opened(page, [*ids.values()]) if is_picture(file["type"])}
+        self.found = [each for each in ids if shown.get(ids[each]) == tidy_name(step[verb])]
+        if bool(self.found) != (verb == "seesPicture"):
             message = _(
                 "The pictures there are: %(all)s. One shows as <img src=${file} />, to those who may read a record "
                 "that holds it."
             )
-            raise StepFailed(message % {"all": ", ".join(shown) or _("none")})
+            raise StepFailed(message % {"all": ", ".join(shown.values()) or _("none")})
 
     def _check_download(self, page: Page, step: Step) -> None:
         saved = {file["name"]: "" for file in self._opened(page, list(page.controls.saved))}

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import IO, Any, NamedTuple
 
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 MOST_PIXELS = 65_000_000
 """Of all its frames together. Decoded, each takes four bytes."""
@@ -61,7 +61,7 @@ def open_picture(file: IO[bytes]) -> Image.Image | None:
     with _decoding():
         try:
             image = Image.open(file, formats=_READ)
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             return None
     if image.width * image.height > MOST_PIXELS:
         raise TooManyPixels
