@@ -81,5 +81,4 @@ def _conclude(version: SkillVersion, state: str) -> None:
     version.state = state
     version.save(update_fields=["state"])
     cases = Case.objects.filter(version=version).values_list("answers", "allowed", "has_passed")
-    facts = {"skill": str(version), "is_worse": state == State.WORSE, "cases": [list(case) for case in cases]}
-    record(version.project, "skill.tried", **facts)
+    record(version.project, "skill.tried", skill=str(version), is_worse=state == State.WORSE, cases=[*map(list, cases)])

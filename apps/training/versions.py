@@ -34,8 +34,8 @@ def _set(version: SkillVersion, state: str) -> None:
 
 
 def _decide(version: SkillVersion, kind: Decision.Kind, by: User, reason: str) -> None:
-    facts = {"version": version.version, "hash": digest(version.text)}
-    decide(version.project, kind, version.name, by=by, reason=reason, **facts)
+    project = version.project
+    decide(project, kind, version.name, by=by, reason=reason, version=version.version, hash=digest(version.text))
 
 
 def _found(project: Project, by: User, version_id: int, *states: str) -> SkillVersion:

@@ -2,12 +2,13 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import MULTIPART_CONTENT
 
+from apps.accounts.owner import site_owner
 from apps.beehub.models import Artifact
 from apps.skills.library import shipped
 from apps.swarm.copying import copy_app
 from tests.api.calling import Caller
 from tests.skills.samples import DARTS, RULE, zipped
-from tests.swarm.building import Build, Page
+from tests.swarm.building import Build, Page, client_of
 from tests.swarm.test_hostile_text import MARKUP
 from tests.training.teaching import ADVICE, improved, press, states, upload, url_of
 
@@ -103,3 +104,14 @@ def test_the_api_uploads_lists_and_adopts(quick_gate):
     first = owner.rows("{}skills/")[0]
     assert (first["name"], first["roles"], first["skill_version"]) == ("architect", ["architect"], version["id"])
     assert (owner.rows("{}skills/versions/")[0]["cases"][0]["has_passed"], owner.rows("{}skills/wanted/")) == (True, [])
+
+
+@pytest.mark.slow
+def test_the_operators_folders_reach_every_project_and_their_page_says_which_do_not(club, settings, tmp_path):
+    settings.DATA_DIR = tmp_path
+    for name in ("darts-scoring", "darts copy"):
+        (folder := tmp_path / "skills" / name).mkdir(parents=True)
+        (folder / "SKILL.md").write_text(DARTS, "utf-8")
+    assert RULE in club.card.text
+    said = Page(client_of(site_owner().username).get("/beekeeping/site/")).text
+    assert ("darts-scoring 1.10+" in said, "“darts copy” is not used" in said) == (True, True)

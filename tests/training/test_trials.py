@@ -7,6 +7,7 @@ from apps.cells.models import Cell
 from apps.evidence.exporting import faults_in
 from apps.projects.models import Project
 from apps.swarm.kits import kit_for
+from apps.swarm.progress import Progress
 from apps.training.models import Case
 from tests.dispatch.asking import Helper
 from tests.goals.growing import Tree, code
@@ -29,6 +30,7 @@ def answer_trials(build, **instead):
 def test_a_new_version_does_finished_work_again_and_then_waits_for_the_owner(build, name):
     files, artifacts = build.until("live").files, build.rows(Artifact)
     upload(build, improved(name))
+    assert {stage.state for stage in Progress(build.project).stages} == {"done"}
     assert "adopt_skill" not in str(build.page(url_of(build)).presses)
     answer_trials(build)
     assert (states(build), build.next) == (["offered"], "skill")
