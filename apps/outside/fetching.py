@@ -89,7 +89,8 @@ def _ask(errand: Errand, connection: Connection, key: str) -> tuple[Json, bool]:
     except (httpx2.ConnectError, httpx2.ConnectTimeout):
         detail = english("%(host)s could not be found or reached, or its certificate is not valid.", host=host)
         return unreachable(detail), may_be_repeated or not exchange.was_answered
-    except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError):
+    # Whatever escaped would be tried again, even a payment.
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError):
         return unreachable(english("%(host)s broke off, or took over 20 seconds.", host=host)), may_be_repeated
     outcome = _outcome(errand, reply)
     return outcome, may_be_repeated and outcome.get("error", {}).get("code") == "unreachable"

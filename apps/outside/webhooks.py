@@ -89,7 +89,7 @@ def _as_honey(program: Program, connection: Connection, document: Json) -> Envel
 
 def _take(hive: Hive, connection: Connection, signed_id: str, body: bytes) -> None:
     document = _document(body)
-    receipt = {"project_id": hive.project_id, "digest": _digest(connection, signed_id, document, body)}
+    receipt: Json = {"project_id": hive.project_id, "digest": _digest(connection, signed_id, document, body)}
     if Receipt.objects.filter(**receipt).exists():
         return
     envelope = _as_honey(compiled(hive.project_id, hive.release_id).program, connection, document)

@@ -112,7 +112,7 @@ def outcome_of(request: Json, status: int, document: Json, schemas: Json) -> Jso
 
 def is_about(step: Json, request: Json) -> bool:
     """Whether a step of an example speaks of this request."""
-    return step.get("service") == request["service"] and request["target"].startswith(step.get("path", ""))
+    return bool(step.get("service") == request["service"] and request["target"].startswith(step.get("path", "")))
 
 
 def canned_outcome(steps: Iterable[Json], request: Json, schemas: Json) -> Json:

@@ -156,6 +156,8 @@ def test_only_what_cannot_be_done_twice_is_tried_again(app, mock, fence, clock):
     fence.answers = [*["127.0.0.1"] * 3, None]
     assert [app.ask("Form") for _each in range(3)] == ["failed: unreachable"] * 3
     assert len({each.headers["Idempotency-Key"] for each in mock.requests}) == len(mock.requests) == 3
+    mock.script = [moved(303, each) for each in ("https://xn--/", "https://[/", "https://api.test:x/")]
+    assert [app.ask("Form") for _each in range(3)] == ["failed: unreachable"] * 3
 
 
 @slow
