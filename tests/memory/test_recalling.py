@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from apps.finding.embedding import embed_some
 from apps.memory import recalling
 from apps.memory.failures import fault_in
 from apps.memory.models import Experience
@@ -69,6 +70,15 @@ def test_each_sign_counts(keep, ask, better, worse):
     keep("better", **better)
     keep("worse", **worse)
     assert ask() == [("better", 1), ("worse", 1)]
+
+
+@pytest.mark.slow
+def test_with_the_model_it_recalls_what_shares_no_word(keep, ask, by_meaning):
+    keep("dinner", goal="Divides the cost of dinner between friends")
+    keep("oak", goal="Draws an oak tree")
+    assert ask() == []
+    embed_some()
+    assert ask() == [("dinner", 1)]
 
 
 def test_duplicates_are_folded_and_counted(keep, ask):
