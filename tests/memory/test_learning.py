@@ -20,6 +20,7 @@ from tests.swarm.building import (
     UNTRIMMED_BEE,
     Build,
 )
+from tests.training.teaching import improved, upload
 
 
 def test_a_failure_is_kept_with_what_cured_it(build):
@@ -121,6 +122,16 @@ def test_with_memory_off_nothing_is_kept_or_told(build, settings):
     other = Build("bob").until("architect")
     assert remembered(other.card) == []
     assert with_a_cured_design(other).until("publish").rows(Experience) == []
+
+
+@pytest.mark.slow
+def test_a_skills_trial_neither_hears_nor_teaches(build):
+    with_a_cured_bee(Build("bob")).make_public()
+    assert remembered(build.until("builder").card)
+    upload(with_a_cured_bee(build).until("live"), improved("builder"))
+    before = build.rows(Experience)
+    assert remembered(build.card) == [] and build.paste(UNTRIMMED_BEE).status == "rejected"
+    assert build.rows(Experience) == before
 
 
 def test_what_an_owner_typed_into_a_preview_is_never_kept():
