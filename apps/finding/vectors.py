@@ -48,7 +48,10 @@ class Vectors:
     def best(self, query: bytes, needs: Needs, limit: int) -> list[str]:
         rows = np.flatnonzero(np.logical_and.reduce([self._having(group) for group in needs]))
         if len(rows) > limit:
-            cosines = (self._matrix[: len(self._keys)] @ _unpacked(query))[rows]
+            # Copying rows out pays only if they are few. `@` would start threads, which costs twice the time.
+            is_few = len(rows) * 4 < len(self._keys)
+            cosines = np.einsum("ij,j->i", self._matrix[rows if is_few else slice(len(self._keys))], _unpacked(query))
+            cosines = cosines if is_few else cosines[rows]
             rows = rows[np.argpartition(-cosines, limit)[:limit]]
         return [self._keys[row] for row in rows]
 

@@ -142,6 +142,7 @@ def test_meaning_finds_what_shares_no_word(by_meaning):
     assert (embed_some(), embed_some()) == (74, 0)
     assert found(query) == found(query, limit=1) == ["bill"]
     assert found(query, projects=[private]) == ["secret", "bill"]
+    assert found(query, tags=["Bee"], limit=1) == ["bill"]
     assert found("平分账单") == ["账单"]
     SHELF.put(Item("bill", "Oak"))
     assert found(query) == [] and embed_some() == 1
