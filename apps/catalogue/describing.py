@@ -85,7 +85,7 @@ def _honey(version: Version, app: App) -> Json:
 
 def described(version: Version) -> Json:
     item, app = version.item, App.parse(version.files)
-    blank = {"takes": "", "reuse": "", "strength": None, "rules": [], "refusals": [], "tests": [], "steps": []}
+    blank: Json = {"takes": "", "reuse": "", "strength": None, "rules": [], "refusals": [], "tests": [], "steps": []}
     said = blank | {"bee": _bee, "dance": _dance, "honey": _honey}[item.kind](version, app)
     types = sorted(app.all("honey").items(), key=lambda each: (each[0] != said["takes"], each[0] != said["gives"]))
     said["types"] = [

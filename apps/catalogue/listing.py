@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 
 from django.conf import settings
 from django.db import transaction
@@ -31,9 +32,9 @@ def _behind() -> QuerySet[Project, Json]:
     wanted = Case(When(LISTED, then=Coalesce(Subquery(library), Subquery(live), output_field=BigIntegerField())))
     held = Subquery(stocks.filter(project=OuterRef("id")).values("release"))
     projects = Project.objects.filter(LISTED | Q(id__in=stocks.values("project"))).order_by()
-    ids = {"wanted": wanted, "held": held}
-    zeroed = {name: Coalesce(each, 0, output_field=BigIntegerField()) for name, each in ids.items()}
-    return projects.annotate(**zeroed).exclude(wanted=F("held")).values("id", "wanted")
+    or_zero = partial(Coalesce, output_field=BigIntegerField())
+    compared = projects.annotate(wanted=or_zero(wanted, 0), held=or_zero(held, 0))
+    return compared.exclude(wanted=F("held")).values("id", "wanted")
 
 
 def stock_all() -> None:

@@ -67,7 +67,7 @@ function given() {
   return {
     input: job.fields[0].name ? Object.fromEntries(values) : (values[0][1] ?? null),
     now: read(byId("now"), (ms) => Number.isInteger(ms) && ms >= 0 && ms < 9e12) ?? Date.now(),
-    then: read(byId("then"), isReceived),
+    later: read(byId("then"), isReceived),
   };
 }
 

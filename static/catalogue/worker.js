@@ -11,7 +11,7 @@ async function start({ engine, bundle }) {
   return started;
 }
 
-function outcomeOf(bee, { input, then = [], now }) {
+function outcomeOf(bee, { input, later: then = [], now }) {
   for (const { type, payload } of [{ type: bee.input, payload: input }, ...then]) {
     const [misfit] = guest.call({ op: "check", type, payloads: [payload], now }).errors;
     if (misfit) return ["misfit", misfit.message];

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from apps.catalogue.models import Version
 from apps.swarm import verdicts
+from tests.browser.test_every_page import PHONE, faults_of
 from tests.catalogue.hub import TITLE, bee_of, published
 from tests.hives.previewed import inside
 from tests.swarm.building import BEE, CONTRACT, TESTS, Build, gate_in_process
@@ -46,7 +47,8 @@ def populate():
 def test_a_bee_is_found_and_tried(own_server, window):
     inside(own_server, populate)
     own_server.start()
-    page = window(f"{own_server.url}/beehub/")
+    page = window(f"{own_server.url}/beehub/", viewport=PHONE)
+    assert not list(faults_of(page))
     page.get_by_label("Search BeeHub").fill("tidy a title")
     page.get_by_role("button", name="Search").click()
     page.get_by_role("link", name="CleanTitleBee").click()
@@ -63,7 +65,7 @@ def test_a_bee_is_found_and_tried(own_server, window):
     page.on("request", lambda request: sent.append(request.url))
     run("It refuses: Write a title first.", title="  ")
     run("“title” is too long", title="x" * 201)
-    assert sent == []
+    assert sent == [] and not list(faults_of(page))
 
     page.get_by_role("link", name="Version 2").click()
     run("<img class=pwned src=x> undefined undefined at 5")
