@@ -38,7 +38,7 @@ _REPLACED = ["project", "is_shared", "text", "title", "tags", "vector", "stamp",
 
 
 def _fit(text: str) -> str:
-    return legible(text[:MOST_CHARACTERS])
+    return str(legible(text[:MOST_CHARACTERS]))
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,7 @@ def learn_cure(cell: Cell, passed: Files, skills: Sequence[str]) -> None:
         each.heard_by = _hearers(cell.kind, {path: passed[path] for path in paths})
         each.skills = list(dict.fromkeys([*each.skills, *skills]))
         each.metrics["seconds"] = round((now - each.at).total_seconds())
-        each.result, each.case, each.at = Result.CURED, None, now
+        each.result, each.case, each.at = Result.CURED, {}, now
         each.save()
         cured.append(each)
     discard(*idle)

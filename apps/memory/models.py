@@ -49,7 +49,7 @@ class Experience(TenantModel):
     heard_by = JsonText(default=list, help_text="The kinds of cell whose cards may quote it.")
     metrics = JsonText(default=dict)
     gist = models.CharField(max_length=64, help_text="A hash that duplicates share, in any project.")
-    case = JsonText(null=True, help_text="Until it is cured: the cell's basis, the file at fault and the draft.")
+    case = JsonText(default=dict, help_text="Until it is cured: the cell's basis, the file at fault and the draft.")
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -32,7 +32,7 @@ def test_a_failure_is_kept_with_what_cured_it(build):
     skills = build.card.skill.split(", ")
     build.paste(ANSWERS["architect"])
     (cured,) = build.rows(Experience)
-    assert (cured.result, cured.goal, cured.skills, cured.case) == ("cured", "A private to-do list", skills, None)
+    assert (cured.result, cured.goal, cured.skills, cured.case) == ("cured", "A private to-do list", skills, {})
     assert "startedBy" in cured.problem and cured.cure == f'{ADD} now has: startedBy = "visitor"'
     assert cured.metrics["tries"] == 2 and cured.bees == ["CleanTitleBee"]
 

@@ -45,7 +45,7 @@ class Migration(migrations.Migration):
                 ('heard_by', apps.projects.fields.JsonText(default=list, help_text='The kinds of cell whose cards may quote it.')),
                 ('metrics', apps.projects.fields.JsonText(default=dict)),
                 ('gist', models.CharField(help_text='A hash that duplicates share, in any project.', max_length=64)),
-                ('case', apps.projects.fields.JsonText(help_text="Until it is cured: the cell's basis, the file at fault and the draft.", null=True)),
+                ('case', apps.projects.fields.JsonText(default=dict, help_text="Until it is cured: the cell's basis, the file at fault and the draft.")),
                 ('at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project', verbose_name='project')),
             ],
