@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 from apps.formats.files import read_folder
+from apps.llm.reader import read_answer
 
 SAMPLES = Path(__file__).parent / "fixtures" / "apps"
+_RECORDINGS = Path(__file__).parents[1] / "apps" / "cli" / "recordings", SAMPLES.parent / "recordings"
 TEXT, NUMBER, FLAG = {"type": "string"}, {"type": "number"}, {"type": "boolean"}
 TEXTS = {"type": "array", "items": TEXT}
 OPEN = {"read": ["visitor"], "change": ["visitor"]}
@@ -13,6 +15,17 @@ OPEN = {"read": ["visitor"], "change": ["visitor"]}
 
 def sample(name):
     return read_folder(SAMPLES / name)
+
+
+def recorded(name):
+    """The app that a model built from cards alone, or no files if there is no such recording."""
+    answers = sorted(each for folder in _RECORDINGS for each in (folder / name).glob("*.txt"))
+    files = {path: text for each in answers for path, text in read_answer(each.read_text("utf-8")).files.items()}
+    return {path: text for path, text in files.items() if path not in ("review.json", "notes.json")}
+
+
+def files_of(name):
+    return recorded(name) or sample(name)
 
 
 def shape(*required, **properties):

@@ -1,16 +1,11 @@
-"""The behaviour in the TodoMVC specification. It finds things as a person would, so it can judge any to-do app:
+"""The behaviour in the TodoMVC specification, in an app that a model built from a sentence."""
 
-WAGGLE_TODO_APP=FOLDER pytest -m slow tests/browser/test_todomvc.py
-"""
-
-import os
 import re
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.apps import SAMPLES
+from tests.apps import recorded
 
 pytestmark = pytest.mark.slow
 TEA, JAM, FIGS = "Brew tea", "Make jam", "Dry figs"
@@ -62,7 +57,7 @@ class Todos:
 
 @pytest.fixture(scope="module")
 def slug(server):
-    return server.publish(Path(os.environ.get("WAGGLE_TODO_APP", SAMPLES / "todomvc")))
+    return server.publish(recorded("todomvc"))
 
 
 @pytest.fixture

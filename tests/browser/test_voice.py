@@ -1,38 +1,21 @@
 """Real WebRTC between Chromium windows, on loopback, with Chromium's fake microphones."""
 
-from collections.abc import Callable
 from itertools import permutations
-from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.apps import SAMPLES
+from tests.apps import SAMPLES, recorded
 from tests.browser.voices import CHROMIUM_FLAGS, Speaker
 from tests.services import eventually
 
 pytestmark = pytest.mark.slow
 
 
-class RoomApp(NamedTuple):
-    """All that the test of a group room knows of an app."""
-
-    folder: Path
-    join: Callable[[Speaker], None]
-    """Everyone who does this is in the same room."""
-    mute: str = "Mute"
-    unmute: str = "Unmute"
-    leave: str = "Leave"
-
-
 def join_the_lounge(speaker):
     speaker.fill("Your name", speaker.name)
     speaker.fill("Room", "Lounge")
     speaker.press("Join")
-
-
-ROOM_APPS = {"sample": RoomApp(SAMPLES / "voice", join_the_lounge)}
 
 
 @pytest.fixture(scope="module")
@@ -52,12 +35,12 @@ def all_hear_each_other(people):
         hearer.hears(speaker)
 
 
-@pytest.mark.parametrize("app", ROOM_APPS.values(), ids=ROOM_APPS)
-def test_three_people_talk_in_a_room(own_server, window, speakers, app):
-    url = f"{own_server.start().url}/a/{own_server.publish(app.folder)}/"
+def test_three_people_talk_in_a_room(own_server, window, speakers):
+    url = f"{own_server.start().url}/a/{own_server.publish(recorded('voice'))}/"
     ann, bob, cy = people = speakers(url, "Ann", "Bob", "Cy")
     for each in people:
-        app.join(each)
+        each.fill("Your name", each.name)
+        each.press("Join")
         expect(each.page.locator("#voice-question")).to_be_visible()
         assert not each.holds_microphone()
         assert not each.connections()
@@ -65,12 +48,12 @@ def test_three_people_talk_in_a_room(own_server, window, speakers, app):
         expect(each.bar).to_contain_text("Your microphone is on.")
     all_hear_each_other(people)
 
-    ann.press(app.mute)
+    ann.press("Mute")
     expect(ann.bar).to_contain_text("You are muted.")
     bob.hears_only_silence_from(ann)
     cy.hears_only_silence_from(ann)
     ann.hears(bob)
-    ann.press(app.unmute)
+    ann.press("Unmute")
     bob.hears(ann)
 
     cy.disconnect()
@@ -81,7 +64,7 @@ def test_three_people_talk_in_a_room(own_server, window, speakers, app):
     bob.page.reload()
     all_hear_each_other(people)
 
-    cy.press(app.leave)
+    cy.press("Leave")
     eventually(lambda: not cy.holds_microphone() and not cy.connections() and ann.connections() == 1)
     expect(cy.bar).to_be_hidden()
 
@@ -98,20 +81,20 @@ def test_three_people_talk_in_a_room(own_server, window, speakers, app):
 
 
 def test_a_call_rings_connects_and_ends(server, speakers):
-    ann, bob = people = speakers(f"{server.url}/a/{server.publish(SAMPLES / 'call')}/", "Ann", "Bob")
+    ann, bob = people = speakers(f"{server.url}/a/{server.publish(recorded('call'))}/", "Ann", "Bob")
     for each in people:
         each.fill("Your name", each.name)
         each.press("Go online")
-    ann.press("Call Bob")
+    ann.press("Ring")
     ann.answer("Not now")
-    ann.press("Call Bob")
+    ann.press("Ring")
     ann.answer()
     eventually(ann.holds_microphone)
     bob.press("Accept")
     bob.answer()
     all_hear_each_other(people)
     bob.bar.get_by_role("button", name="Leave the room").click()
-    ann.sees("Call Bob")
+    ann.sees(r"Bob\s+Ring")
     eventually(lambda: not any(each.holds_microphone() or each.connections() for each in people))
 
 

@@ -6,7 +6,8 @@ from tests.apps import FLAG, NUMBER, TEXT, app_files, dance, shape, step
 
 PAGE = shape(last=TEXT, x=NUMBER, y=NUMBER, running=FLAG, ticks=TEXT, best=TEXT)
 INITIAL = {"last": "nothing", "x": 0, "y": 0, "running": False, "ticks": "", "best": "none"}
-VIEW = """<main onPageKey=${{ ArrowLeft: set({ last: "left" }), w: set({ last: "down" }), Space: set({ running: true }) }}
+VIEW = """<main
+    onPageKey=${{ ArrowLeft: set({ last: "left" }), w: set({ last: "down" }), Space: set({ running: true }) }}
     onPageKeyUp=${{ w: set({ last: "up" }) }}>
   <p>Last: ${page.last}.</p><p>At ${Math.round(page.x * 10)} ${Math.round(page.y * 10)}</p>
   <p>Ticks: ${page.ticks.length}</p><p>Best: ${page.best}</p>

@@ -148,8 +148,7 @@ def test_only_a_tab_in_a_room_is_given_relays_and_sees_who_is_there(own_server):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["call", "voice"])
-def test_the_sample_passes_and_its_owner_is_told(name):
-    files = sample(name)
+def test_the_sample_passes_and_its_owner_is_told():
+    files = sample("voice")
     assert [check for check in check_app(files) if not check.passed] == []
     assert any("voice rooms" in sentence for sentence in exceptions(App.parse(files)))

@@ -9,7 +9,7 @@ from tests.services import eventually
 @pytest.mark.slow
 def test_the_demo_apps_are_built_from_their_recordings_once_and_keep_their_data(own_server):
     own_server.start("demo", "--still")
-    assert own_server.log.read_text().count("replayed from recorded answers") == 2
+    assert own_server.log.read_text().count("replayed from recorded answers") == 4
     assert "Scripts" not in own_server.log.read_text()
     assert Tab(own_server, "chat").feeds["messages"] == []
     ann = Tab(own_server, "todo")

@@ -1,19 +1,10 @@
 """Faults planted in the sample apps. Every one passes all of its app's examples."""
 
-from pathlib import Path
 from typing import NamedTuple
 
-from apps.llm.reader import read_answer
-from tests.apps import sample
+from tests.apps import files_of
 
-RECORDINGS = Path(__file__).parents[2] / "apps" / "cli" / "recordings"
 SOUND = ["bookings", "chat", "chatroom", "game", "orders", "poll", "tasks", "todo", "wall"]
-
-
-def files_of(name):
-    answers = sorted((RECORDINGS / name).glob("[1-4]-*.txt"))
-    recorded = {path: text for each in answers for path, text in read_answer(each.read_text("utf-8")).files.items()}
-    return recorded or sample(name)
 
 
 class Planted(NamedTuple):

@@ -3,8 +3,8 @@ import pytest
 from apps.formats.app import App
 from apps.gate.crowd import check_crowd
 from apps.gate.examples import Production
-from tests.apps import app_files, dance, note, step
-from tests.gate.crowd_faults import PLANTED, SOUND, files_of
+from tests.apps import app_files, dance, files_of, note, step
+from tests.gate.crowd_faults import PLANTED, SOUND
 
 
 def production_of(files):

@@ -1,7 +1,6 @@
 """Broken server rules that every example lets through, because the screen hides the forbidden button."""
 
 import json
-from pathlib import Path
 
 import pytest
 
@@ -9,18 +8,9 @@ from apps.formats.app import App
 from apps.gate.examples import Production
 from apps.gate.intruder import check_intruder
 from apps.gate.stages import check_format
-from apps.llm.reader import read_answer
-from tests.apps import FLAG, TEXT, dance, sample, shape, step
+from tests.apps import FLAG, TEXT, dance, files_of, shape, step
 
-RECORDINGS = Path(__file__).parents[2] / "apps" / "cli" / "recordings"
 GONE = object()
-
-
-def files_of(name):
-    if not (RECORDINGS / name).is_dir():
-        return sample(name)
-    answers = [read_answer(path.read_text("utf-8")).files for path in sorted((RECORDINGS / name).glob("[1-4]-*.txt"))]
-    return {path: text for files in answers for path, text in files.items()}
 
 
 def edited(name, edits):
