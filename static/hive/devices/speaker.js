@@ -46,7 +46,8 @@ export class Speaker {
     this.audio.resume();
     const [now, seconds] = [this.audio.currentTime, ms / 1000];
     for (const [index, frequency] of notes.entries()) {
-      if (frequency) this.sound(new OscillatorNode(this.audio, { type: wave, frequency }), now + index * seconds, seconds);
+      if (frequency)
+        this.sound(new OscillatorNode(this.audio, { type: wave, frequency }), now + index * seconds, seconds);
     }
   }
 

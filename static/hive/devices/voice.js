@@ -132,7 +132,13 @@ export default class Voice {
 
   newPeer({ id, line }) {
     const send = (signal) => this.line.send("__VoiceSignal", { to: id, line, data: JSON.stringify(signal) });
-    return new Peer({ id, send, dials: this.me < id, settings: () => this.line.settings(), audio: this.bar.newAudio() });
+    return new Peer({
+      id,
+      send,
+      dials: this.me < id,
+      settings: () => this.line.settings(),
+      audio: this.bar.newAudio(),
+    });
   }
 
   disconnect(isMeant) {

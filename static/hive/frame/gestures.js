@@ -13,7 +13,9 @@ export function followKeys(root, act) {
   let byKeyboard = false;
 
   const actionFor = (name) => {
-    const holder = [...root.querySelectorAll("*")].find((each) => nodes.get(each)?.on?.[name] && each.checkVisibility());
+    const holder = [...root.querySelectorAll("*")].find(
+      (each) => nodes.get(each)?.on?.[name] && each.checkVisibility(),
+    );
     return holder && nodes.get(holder).on[name];
   };
 
@@ -65,7 +67,11 @@ export function followPointer(root, act) {
     if (!holder) return;
     const { left, top, width, height } = holder.getBoundingClientRect();
     const shares = { x: (clientX - left) / width, y: (clientY - top) / height };
-    const field = ([axis, share]) => ({ name: axis, type: "number", value: Math.min(1, Math.max(0, share)).toFixed(4) });
+    const field = ([axis, share]) => ({
+      name: axis,
+      type: "number",
+      value: Math.min(1, Math.max(0, share)).toFixed(4),
+    });
     act({ action: nodes.get(holder).on[name], fields: Object.entries(shares).map(field), typing: true });
   }
 

@@ -3,7 +3,8 @@
 const SPEAKING_LEVEL = 0.02;
 
 function reasonFor(error) {
-  if (!isSecureContext) return gettext("Browsers allow the microphone only on an https address. Tell the site's operator.");
+  if (!isSecureContext)
+    return gettext("Browsers allow the microphone only on an https address. Tell the site's operator.");
   if (error.name === "NotAllowedError")
     return gettext("The microphone is not allowed. Allow it in your browser, and try again.");
   return gettext("No microphone could be opened. Connect one, or close what is using it, and try again.");
