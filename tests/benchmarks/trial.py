@@ -17,7 +17,7 @@ REQUESTS = json.loads((TRIAL / "requests.json").read_text("utf-8"))["requests"]
 HELD_OUT = list(REQUESTS)[-4:]
 
 
-def carry(name, request):
+def carry(folder, request, owner="owner"):
     """As far as the recordings go."""
     from apps.cells.models import Answer, Cell
     from apps.governance.models import Decision
@@ -27,8 +27,9 @@ def carry(name, request):
     from apps.swarm.verdicts import inspect_all
     from tests.swarm.building import Build
 
-    build, folder = Build("owner", request["goal"], Project.objects.filter(goal=request["goal"]).first()), TRIAL / name
-    folder.mkdir(exist_ok=True)
+    earlier = Project.objects.filter(goal=request["goal"], memberships__user__username=owner).first()
+    build = Build(owner, request["goal"], earlier)
+    folder.mkdir(parents=True, exist_ok=True)
     index = folder / "cards.json"
     cards = json.loads(index.read_text()) if index.exists() else []
     while True:
@@ -36,7 +37,7 @@ def carry(name, request):
         asked, number = build.rows(Decision, kind="plan.corrected"), len(build.rows(Answer)) + 1
         if (state := build.next) in ("approve", "publish"):
             assert build.press({"meant": "on"}, act=state).status_code == 302
-        elif state == "live" and not asked:
+        elif state == "live" and not asked and "change" in request:
             build.press({"words": request["change"]}, act="correct")
         elif state in ("card", "dispute") and (folder / f"{number}.txt").exists():
             card = card_holding(build.project, cards[number - 1])
@@ -58,8 +59,8 @@ def carry(name, request):
         }
         for each in build.rows(Answer)
     ]
-    print(name, state, f"/a/{build.project.slug}/", *(each["role"] + "!" * (not each["accepted"]) for each in pastes))
-    return {"built": bool(asked), "changed": bool(asked) and state == "live", "pastes": pastes}
+    print(folder.name, state, f"/a/{build.project.slug}/", *(each["role"] + "!" * (not each["accepted"]) for each in pastes))
+    return {"build": build, "built": bool(asked), "changed": bool(asked) and state == "live", "pastes": pastes}
 
 
 def figures(results):
@@ -88,6 +89,6 @@ def run(scratch):
 
     set_up(Path(os.environ.get("WAGGLE_TRIAL", scratch)), "testserver")
     chosen = os.environ.get("WAGGLE_TRIAL_ONLY", "").split() or REQUESTS
-    results = {name: carry(name, REQUESTS[name]) for name in chosen}
+    results = {name: carry(TRIAL / name, REQUESTS[name]) for name in chosen}
     groups = {"tuned": results.keys() - HELD_OUT, "held_out": results.keys() & HELD_OUT}
     return {group: figures({name: results[name] for name in sorted(names)}) for group, names in groups.items() if names}
