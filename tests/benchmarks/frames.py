@@ -1,20 +1,18 @@
 """A game's frame rate, and the time to redraw a long list, in Chromium on a default `waggle serve`.
 
-WAGGLE_SNAKE_APP names another snake's folder. docs/benchmarks.md gives the method.
+Both apps were built by a model from cards. docs/benchmarks.md gives the method.
 """
 
 import json
 import os
 import shutil
 import statistics
-from pathlib import Path
 
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
 from apps.formats.capabilities.games import SHORTEST_TICK_MS
-from apps.formats.files import read_folder
-from tests.apps import SAMPLES
+from tests.apps import recorded
 from tests.server import Server
 
 SECONDS = 10
@@ -89,7 +87,7 @@ def _snake(server, page, seconds):
         served["bundle"]["permissions"]["games"]["tick"]["every"] = ["value", SHORTEST_TICK_MS]
         route.fulfill(body=json.dumps(served))
 
-    slug = server.publish(read_folder(Path(os.environ.get("WAGGLE_SNAKE_APP", SAMPLES / "snake"))))
+    slug = server.publish(recorded("snake"))
     page.route("**/bundle*", hurry)
     page.route("**/bundle*/**", hurry)
     frame = _open(page, f"{server.url}/a/{slug}/")
@@ -100,7 +98,7 @@ def _snake(server, page, seconds):
 
 
 def _list(server, page, redraws):
-    url = f"{server.url}/a/{server.publish(SAMPLES / 'todomvc')}/"
+    url = f"{server.url}/a/{server.publish(recorded('todomvc'))}/"
     _open(page, url)
     todos = [{"id": row + 1, "title": f"Thing number {row + 1} to do", "completed": False} for row in range(ROWS)]
     setup = json.loads(page.locator("#setup").text_content())

@@ -59,7 +59,12 @@ def carry(folder, request, owner="owner"):
         }
         for each in build.rows(Answer)
     ]
-    print(folder.name, state, f"/a/{build.project.slug}/", *(each["role"] + "!" * (not each["accepted"]) for each in pastes))
+    print(
+        folder.name,
+        state,
+        f"/a/{build.project.slug}/",
+        *(each["role"] + "!" * (not each["accepted"]) for each in pastes),
+    )
     return {"build": build, "built": bool(asked), "changed": bool(asked) and state == "live", "pastes": pastes}
 
 

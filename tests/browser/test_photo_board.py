@@ -1,20 +1,14 @@
-"""What any photo board must do. It finds things as a person would, so it can judge another app:
+"""A photo board that a model built from a sentence."""
 
-WAGGLE_PHOTO_APP=FOLDER pytest -m slow tests/browser/test_photo_board.py
-"""
-
-import os
 import re
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.apps import SAMPLES
+from tests.apps import recorded
 from tests.capabilities.photos import phone_photo
 
 pytestmark = pytest.mark.slow
-FOLDER = Path(os.environ.get("WAGGLE_PHOTO_APP", SAMPLES / "photos"))
 
 
 class Board:
@@ -39,7 +33,7 @@ class Board:
 
 @pytest.fixture
 def url(server):
-    return f"{server.url}/a/{server.publish(FOLDER)}/"
+    return f"{server.url}/a/{server.publish(recorded('photos'))}/"
 
 
 def test_a_photo_reaches_everyone_upright_and_without_its_location_until_it_is_removed(url, window):
@@ -56,6 +50,7 @@ def test_a_photo_reaches_everyone_upright_and_without_its_location_until_it_is_r
     ann.shows(240, 320)
     expect(bob.remove).to_have_count(0)
     ann.remove.first.click()
+    ann.app.get_by_role("button", name="Yes, remove").click()
     expect(bob.pictures).to_have_count(0)
     assert bob.page.request.get(fetched.value.url).status == 404
 
