@@ -1,0 +1,1 @@
+"""Councils in a project: stored runs, their turns as cards, and what each cost."""

@@ -1,0 +1,66 @@
+"""What differs between kinds of run. Each method is called under the project's lock, and calls no model or sandbox."""
+
+import json
+from collections.abc import Iterable
+from functools import lru_cache
+
+from django.utils.module_loading import import_string
+
+from apps.councils.models import Run
+from apps.deliberation.cards import card
+from apps.deliberation.council import Council
+from apps.deliberation.journal import Entry, Step, Turn
+from apps.deliberation.package import SCRIPT, SIMULATION, Package, read_package
+from apps.deliberation.replies import tidied
+from apps.deliberation.scripts import Speaker, read_script, scripted, seeded
+from apps.deliberation.simulation import Simulated, read_simulation
+
+DRIVERS = {"council": "apps.councils.drivers.Driver"}
+
+
+@lru_cache(maxsize=16)
+def _read(files: str) -> Package:
+    return read_package(json.loads(files))
+
+
+def package_of(run: Run) -> Package:
+    return _read(json.dumps(run.files))
+
+
+class Driver:
+    answer_tokens = 1200
+    """The most that Autopilot lets a model write in one turn."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    def resume(self, journal: Iterable[Entry]) -> Council:
+        return Council(package_of(self.run), journal)
+
+    def step(self, council: Council) -> Step:
+        """Appends all that needs no door, and says what is wanted then."""
+        speaker = self.speaker()
+        return council.run(speaker) if speaker else council.step()
+
+    def card(self, council: Council, turn: Turn) -> str:
+        return card(council, turn)
+
+    def hear(self, council: Council, turn: Turn, reply: str) -> None:
+        council.say(turn, tidied(reply))
+
+    def speaker(self) -> Speaker | None:
+        run = self.run
+        if run.filler not in (Run.Filler.SCRIPT, Run.Filler.SIMULATION):
+            return None
+        package = package_of(run)
+        if run.filler == Run.Filler.SCRIPT and SCRIPT in package.files:
+            return scripted(read_script(package))
+        if run.filler == Run.Filler.SIMULATION and SIMULATION in package.files:
+            simulation = read_simulation(package)
+            return Simulated(simulation, run.seed, simulation.problem(run.seed))
+        return seeded(run.seed)
+
+
+def driver_of(run: Run) -> Driver:
+    driver: type[Driver] = import_string(DRIVERS[run.kind])
+    return driver(run)

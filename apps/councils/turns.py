@@ -1,0 +1,70 @@
+"""A turn as a card: taking it, giving it back, and answering it. Every door comes through here."""
+
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.http import Http404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.councils.access import may_speak
+from apps.councils.drivers import driver_of
+from apps.councils.models import Exchange, Run, Turn
+from apps.councils.runs import council_of, sitting
+from apps.deliberation import journal
+from apps.deliberation.council import Council, NotWanted
+from apps.llm.providers.exchange import BYTES_PER_TOKEN
+from apps.projects.changes import Refused
+from apps.projects.scope import in_projects
+from apps.projects.text import legible
+
+LEASE = timedelta(minutes=15)
+LONGEST_REPLY = 100_000
+
+
+def open_turns(run: Run) -> QuerySet[Turn]:
+    with in_projects(run.project_id):
+        return Turn.objects.filter(run=run, is_open=True)
+
+
+def wanted_of(council: Council, turn: Turn) -> journal.Turn:
+    for each in council.wanted.turns:
+        if (each.round, each.seat) == (turn.round, turn.seat):
+            return each
+    raise NotWanted
+
+
+def card_of(run: Run, turn: Turn, council: Council | None = None) -> str:
+    """Raises NotWanted unless the turn is open."""
+    council = council or council_of(run)
+    with in_projects(run.project_id):
+        return driver_of(run).card(council, wanted_of(council, turn))
+
+
+def tokens_of(text: str) -> int:
+    return -(-len(text.encode()) // BYTES_PER_TOKEN)
+
+
+def answer_turn(
+    *, run: Run, turn: Turn, by: User, text: str, model: str = "", door: str = Exchange.Door.PASTE
+) -> Exchange:
+    """The first answer to a turn counts, whoever holds it."""
+    text = legible(text)
+    if not text.strip() or len(text) > LONGEST_REPLY:
+        raise Refused(_("A reply must have between 1 and %(n)d characters.") % {"n": LONGEST_REPLY})
+    with sitting(run) as council:
+        if not may_speak(by, run):
+            raise Http404
+        card = card_of(run, turn, council)
+        if text.lstrip().startswith(card[:200]):
+            raise Refused(_("That is the card itself. Paste the card into an AI chat, and paste the chat's reply here."))
+        exchange = Exchange.objects.filter(turn=turn, by=by, door=door, outcome=Exchange.RUNNING).first()
+        exchange = exchange or Exchange(project=run.project, run=run, turn=turn, door=door, by=by, request=card)
+        exchange.answer, exchange.outcome, exchange.until = text, Exchange.ANSWERED, timezone.now()
+        if door != Exchange.Door.PERSON:
+            exchange.model = model or exchange.model
+            exchange.tokens_in, exchange.tokens_out = tokens_of(exchange.request), tokens_of(text)
+        exchange.save()
+        driver_of(run).hear(council, wanted_of(council, turn), text)
+    return exchange

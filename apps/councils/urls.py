@@ -1,0 +1,7 @@
+from django.urls import path
+
+from apps.councils import views
+
+urlpatterns = [
+    path("p/<slug:slug>/councils/<id:council>/", views.run_page, name="council"),
+]
