@@ -23,6 +23,7 @@ urlpatterns = [
     path("", include("apps.memory.urls")),
     path("", include("apps.governance.urls")),
     path("", include("apps.goals.urls")),
+    path("", include("apps.councils.urls")),
     path("beehub/", include("apps.catalogue.urls")),
     path("", include("apps.swarm.urls")),
     path("", include("apps.identity.urls")),

@@ -48,6 +48,7 @@ _KINDS = {
     ],
     Readers.OWNER: [
         "project.copied",
+        *("council.started", "council.ended"),
         "files.accepted",
         "note.removed",
         "memory.forgotten",

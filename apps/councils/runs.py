@@ -28,6 +28,7 @@ from apps.projects.text import legible, shortened
 MOST_SITTING = 10
 APPROVAL = "approval"
 CANCELLED, CALLS_SPENT, TOKENS_SPENT = "cancelled", "calls", "tokens"
+_CHANGING = ["matter", "filler", "length", "ending", "asked", "trouble", "due", "ended"]
 
 
 def run_group(run_id: int) -> str:
@@ -37,7 +38,9 @@ def run_group(run_id: int) -> str:
 
 def journal_of(run: Run, after: int = 0) -> list[Entry]:
     with in_projects(run.project_id):
-        return [Entry.from_json(body) for body in Line.objects.filter(run=run, seq__gt=after).values_list("body", flat=True)]
+        return [
+            Entry.from_json(body) for body in Line.objects.filter(run=run, seq__gt=after).values_list("body", flat=True)
+        ]
 
 
 def council_of(run: Run) -> Council:
@@ -58,7 +61,9 @@ def store_run(*, project: Project, by: User, council: Council, name: str, **chos
     with changing(project):
         require_owner(by, project)
         if Run.objects.filter(ended=None).count() >= MOST_SITTING:
-            raise Refused(_("%(n)d councils are sitting in this project already. Stop one first.") % {"n": MOST_SITTING})
+            raise Refused(
+                _("%(n)d councils are sitting in this project already. Stop one first.") % {"n": MOST_SITTING}
+            )
         run = Run.objects.create(
             project=project, by=by, name=shortened(legible(name), 100), question=council.question, **chosen
         )
@@ -71,12 +76,14 @@ def store_run(*, project: Project, by: User, council: Council, name: str, **chos
 def sitting(run: Run) -> Iterator[Council]:
     """Append to what this gives. Then the council steps, and all that is new is stored, in one transaction."""
     with changing(run.project):
-        run.refresh_from_db(fields=["matter", "filler", "length", "ending", "asked", "trouble", "due", "ended"])
+        run.refresh_from_db(fields=_CHANGING)
         council = council_of(run)
         try:
             yield council
         except NotWanted:
-            raise Refused(_("The council has moved on, so that is no longer needed. Look at where it stands.")) from None
+            raise Refused(
+                _("The council has moved on, so that is no longer needed. Look at where it stands.")
+            ) from None
         _advance(run, council)
 
 
@@ -121,7 +128,7 @@ def _advance(run: Run, council: Council) -> None:
     if step.ending and not run.ended:
         run.ending, run.ended = asdict(step.ending), now
         record(project, "council.ended", council=run.id, outcome=step.ending.outcome, entries=run.length)
-    run.save()
+    run.save(update_fields=_CHANGING)
     announce(run_group(run.id))
 
 

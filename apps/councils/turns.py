@@ -58,7 +58,9 @@ def answer_turn(
             raise Http404
         card = card_of(run, turn, council)
         if text.lstrip().startswith(card[:200]):
-            raise Refused(_("That is the card itself. Paste the card into an AI chat, and paste the chat's reply here."))
+            raise Refused(
+                _("That is the card itself. Paste the card into an AI chat, and paste the chat's reply here.")
+            )
         exchange = Exchange.objects.filter(turn=turn, by=by, door=door, outcome=Exchange.RUNNING).first()
         exchange = exchange or Exchange(project=run.project, run=run, turn=turn, door=door, by=by, request=card)
         exchange.answer, exchange.outcome, exchange.until = text, Exchange.ANSWERED, timezone.now()

@@ -3,5 +3,5 @@ from django.urls import path
 from apps.councils import views
 
 urlpatterns = [
-    path("p/<slug:slug>/councils/<id:council>/", views.run_page, name="council"),
+    path("p/<slug:slug>/councils/<int:council>/", views.run_page, name="council"),
 ]

@@ -58,6 +58,7 @@ INSTALLED_APPS = [
     "apps.memory",
     "apps.review",
     "apps.goals",
+    "apps.councils",
     "apps.catalogue",
     "apps.training",
     "apps.swarm",

@@ -56,6 +56,7 @@ PAGES = {
     **_rows("GET POST", SIGNED_IN, "preferences"),
     **_rows("POST", OWNER, "delete_preference"),
     **_rows("GET", READERS, "features"),
+    **_rows("GET", (_TEAM, _TEAM), "council"),
     **_rows("GET", ANYONE, "beehub"),
     **_rows("GET", ANYONE_IF_PUBLIC, "beehub_item"),
     # Only of a split goal, or of a library. tests/goals has those cases.

@@ -18,6 +18,9 @@ from apps.accounts.tokens import create_token
 from apps.autopilot.models import Autopilot
 from apps.catalogue.listing import stock_all
 from apps.cells.models import Answer
+from apps.councils.runs import start_run
+from apps.councils.turns import open_turns
+from apps.deliberation.folders import shipped
 from apps.hives.access import VISITOR_COOKIE, visitor_signer
 from apps.hives.drain import drain
 from apps.hives.history import recent_runs
@@ -90,7 +93,12 @@ class World:
             post(hive, Envelope({"type": "TitleHoney", "payload": {"title": say("record")}}, ANN, "tab:ann:1", 1))
             drain(hive.project_id, hive.id)
             run, place = recent_runs(hive)[0].segments[0]["run"], Record.objects.get(hive=hive).added
+        council = start_run(
+            project=build.project, by=build.owner, package=shipped("review-board"), question=say("question")
+        )
         self.names = {
+            "council": council.id,
+            "turn": open_turns(council).first().id,
             **dict.fromkeys(["project_id", "object_id"], str(build.project.id)),
             **dict.fromkeys(["run", "run_id"], run),
             **dict.fromkeys(["place", "added"], place),
