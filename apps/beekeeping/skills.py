@@ -81,7 +81,12 @@ class UploadForm(forms.Form):
             "A card carries only SKILL.md, so %(count)s other files were left out.",
             left_out,
         )
-        return version, f"{_UPLOADED[version.state]} {others % {'count': left_out} if left_out else ''}".strip()
+        told = [
+            str(_UPLOADED[version.state]),
+            version.skill.shortening,
+            others % {"count": left_out} if left_out else "",
+        ]
+        return version, " ".join(filter(None, told))
 
 
 def in_use(project: Project) -> list[InUse]:

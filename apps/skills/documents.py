@@ -16,13 +16,13 @@ from django.utils.translation import gettext as _
 from apps.formats.files import Unusable
 from apps.formats.schemas import SKILL_NAME
 from apps.projects.text import legible
-from apps.skills.fitting import tokens_in
+from apps.skills.fitting import opening_of
 from apps.skills.provenance import Mention
 
 FILE = "SKILL.md"
 ROLES = ("scout", "architect", "tester", "builder", "reviewer")
 MOST_CHARACTERS, MOST_TOKENS = 4500, 1500
-"""Of the instructions, which share a card with everything else."""
+"""The part of the instructions that a card carries, since they share it with everything else."""
 MOST_BYTES = 50_000
 
 _PARTS = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
@@ -38,6 +38,7 @@ class Skill:
     version: str
     description: str
     instructions: str
+    """As much of them as a card carries."""
     text: str
     """The whole file."""
     roles: tuple[str, ...] = ROLES
@@ -47,6 +48,18 @@ class Skill:
     license: str = ""
     is_own: bool = False
     """It is one project's, and not the site's."""
+    rest: str = ""
+    """The instructions for which a card has no room."""
+
+    @property
+    def shortening(self) -> str:
+        """What its owner is told if cards do not carry all of it."""
+        message = _(
+            "A card has room for only the first %(share)s%% of this Skill. If something important comes later, move "
+            "it up or cut what is before it."
+        )
+        share = 100 * len(self.instructions) // len(self.instructions + self.rest)
+        return message % {"share": share} if self.rest else ""
 
     @property
     def is_craft(self) -> bool:
@@ -59,7 +72,7 @@ class Skill:
 
 def decoded(content: bytes) -> str:
     if len(content) > MOST_BYTES:
-        raise Unusable(_("SKILL.md is larger than 50 kB, and would not fit on a card. Keep only what matters most."))
+        raise Unusable(_("SKILL.md is larger than 50 kB. Keep only what matters most."))
     try:
         # Notepad and PowerShell write UTF-16. With no byte order mark it decodes as UTF-8, with a NUL by each letter.
         text = content.decode("utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig")
@@ -111,9 +124,6 @@ def _fault(skill: Skill) -> str:
         return _("“roles” in SKILL.md can list only these, with commas: %(roles)s.") % {"roles": ", ".join(ROLES)}
     if not skill.instructions:
         return _("SKILL.md has no instructions. Write them under its second “---” line.")
-    if (excess := max(len(skill.instructions) / MOST_CHARACTERS, tokens_in(skill.instructions) / MOST_TOKENS)) > 1:
-        message = _("The Skill's instructions are too long for a card. Cut them to %(count)s characters or fewer.")
-        return message % {"count": int(len(skill.instructions) / excess)}
     return ""
 
 
@@ -126,11 +136,14 @@ def read_skill(text: str) -> Skill:
         raise Unusable(_("SKILL.md must begin with a “---” line, its name and description, and another “---” line."))
     fields = _header(parts[1])
     metadata = fields["metadata"] if isinstance(fields.get("metadata"), dict) else {}
+    whole = legible(parts[2].strip())
+    instructions = opening_of(whole, MOST_CHARACTERS, MOST_TOKENS)
     skill = Skill(
         name=_field(fields, "name"),
         version=_field(metadata, "version") or _field(fields, "version"),
         description=_field(fields, "description"),
-        instructions=legible(parts[2].strip()),
+        instructions=instructions,
+        rest=whole[len(instructions) :],
         text=legible(text),
         roles=tuple(role.lower() for role in _listed(metadata, "roles")) or ROLES,
         keywords=_listed(metadata, "keywords"),

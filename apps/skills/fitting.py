@@ -11,11 +11,27 @@ MOST_ANSWER_TOKENS = 6000
 
 _MARGIN = 1.12
 _PIECE = re.compile(r"[A-Z]?[a-z]{1,9}|[A-Z]{1,4}|\d|[!-/:-@\[-`{-~]{1,3}|\s{2,}|[^\0-\x7f]")
+_FENCE = re.compile(r"\s*(?:```|~~~)")
 
 
 def tokens_in(text: str) -> int:
     """An estimate, on the high side for the tokenizers of chat models."""
     return round(len(_PIECE.findall(text)) * _MARGIN)
+
+
+def opening_of(markdown: str, characters: int, tokens: int) -> str:
+    """As much as is within both limits. If it can, it ends with a whole line, outside code and not on a heading."""
+    room = markdown[:characters]
+    while tokens_in(room) > tokens:
+        room = room[: len(room) * 19 // 20]
+    if room == markdown:
+        return markdown
+    lines = room.splitlines(keepends=True)[:-1]
+    if len(fences := [at for at, line in enumerate(lines) if _FENCE.match(line)]) % 2:
+        del lines[fences[-1] :]
+    while lines and lines[-1].strip()[:1] in ("", "#"):
+        lines.pop()
+    return "".join(lines).rstrip() or room
 
 
 @lru_cache(maxsize=4)

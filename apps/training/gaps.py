@@ -19,6 +19,7 @@ from apps.skills.documents import read_skill, write_skill
 from apps.skills.matching import unmet
 from apps.skills.models import SkillVersion
 from apps.training.versions import new_version
+from apps.wording import english
 
 State = SkillVersion.State
 
@@ -72,6 +73,12 @@ def offer_written(answer: Answer, cell: Cell, content: Json) -> list[str]:
         skill = read_skill(write_skill(cell.subject, content["description"], points))
     except Unusable as fault:
         return [f"skill.json: {fault}"]
+    if skill.rest:
+        said = english(
+            "The Skill's instructions are too long for a card. Cut them to %(count)s characters or fewer.",
+            count=len(skill.instructions),
+        )
+        return [f"skill.json: {said}"]
     version = new_version(answer.project, skill, state=State.OFFERED, is_written=True, by=answer.by, model=answer.model)
     version.save()
     record(answer.project, "skill.written", actor=answer.by, skill=str(version))

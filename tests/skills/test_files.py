@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apps.formats.files import Unusable
-from apps.skills.documents import read_skill, write_skill
+from apps.skills.documents import MOST_CHARACTERS, MOST_TOKENS, read_skill, write_skill
+from apps.skills.fitting import tokens_in
 from apps.skills.library import added, format_sections, shipped, site_skills
 from apps.skills.uploads import read_upload
 from tests.skills.samples import DARTS, RULE, zipped
@@ -37,8 +38,6 @@ UNUSABLE = {
     "an unknown role": (DARTS.replace("keywords", "roles").encode(), "can list only"),
     "a version that reads as two Skills": (DARTS.replace("1.10", "1, scout 9").encode(), "no spaces"),
     "no instructions": (DARTS.replace(f"- {RULE}", "").encode(), "no instructions"),
-    "too long for a card": ((DARTS + "Throw. " * 700).encode(), "Cut them to"),
-    "too many tokens": ((DARTS + "飞镖" * 900).encode(), "Cut them to 13"),
     "too large": (b"x" * 2_000_001, "2 MB"),
     "large when unpacked": (zipped({"SKILL.md": DARTS + " " * 5_000_000}), "50 kB"),
     "no Skill in the zip": (zipped({"word/document.xml": DARTS}), "holds no SKILL.md"),
@@ -63,6 +62,22 @@ def test_a_file_that_cannot_be_used_says_what_to_do(way):
         read_upload(content)
 
 
+@pytest.mark.parametrize(
+    ("more", "end"),
+    [
+        ("- Throw a dart.\n" * 700, "- Throw a dart."),
+        ("- 飞镖飞镖。\n" * 400, "- 飞镖飞镖。"),
+        ("\n## Sample\n\n```js\n" + "score(dart);\n" * 700 + "```", RULE),
+    ],
+    ids=["characters", "tokens", "code"],
+)
+def test_a_long_skill_is_kept_whole_and_cards_carry_its_beginning(more, end):
+    skill = read_skill(DARTS + more)
+    assert skill.instructions.endswith(end) and skill.instructions + skill.rest == f"- {RULE}\n{more}".strip()
+    assert len(skill.instructions) <= MOST_CHARACTERS and tokens_in(skill.instructions) <= MOST_TOKENS
+    assert (skill.text, "only the first" in skill.shortening, read_skill(DARTS).shortening) == (DARTS + more, True, "")
+
+
 def test_the_other_files_of_a_folder_are_counted_and_not_read():
     files = FROM_FINDER | {"darts/scripts/score.py": "1/0", "darts/assets/SKILL.md": "A template"}
     assert read_upload(zipped(files)) == (read_skill(DARTS), 2)
@@ -82,7 +97,10 @@ def test_whatever_a_model_describes_is_written_as_a_skill_that_can_be_read(words
 
 
 def test_every_shipped_skill_has_a_version_and_cites_only_what_the_format_has():
-    assert all(skill.version and {*skill.sections} <= format_sections().keys() for skill in shipped().values())
+    assert all(
+        skill.version and not skill.rest and {*skill.sections} <= format_sections().keys()
+        for skill in shipped().values()
+    )
 
 
 def test_a_folder_adds_a_skill_at_once_and_a_broken_one_stops_no_other(settings, tmp_path):

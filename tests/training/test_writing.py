@@ -66,3 +66,10 @@ def test_a_skill_that_is_too_long_goes_back_to_its_writer(lacking):
     answer = lacking.paste({"skill.json": {"description": "Darts", "points": ["Throw. " * 60] * 20}})
     assert ("too long for a card" in answer.problems[0], states(lacking)) == (True, [])
     assert "too long for a card" in lacking.card.text
+
+
+@pytest.mark.slow
+def test_an_uploaded_skill_that_is_too_long_is_shortened_and_its_owner_is_told(lacking):
+    page = upload(lacking, DARTS + "- Throw a dart.\n" * 700 + "- The last word")
+    assert page.text.count("A card has room for only the first") == 2
+    assert (RULE in lacking.card.text, "The last word" in lacking.card.text) == (True, False)
