@@ -34,9 +34,9 @@ def _finite(_context: click.Context, _option: click.Parameter, value: float | No
     return value
 
 
-_MONEY: dict[str, Any] = {"type": click.FloatRange(0), "callback": _finite, "metavar": "AMOUNT"}
+MONEY: dict[str, Any] = {"type": click.FloatRange(0), "callback": _finite, "metavar": "AMOUNT"}
 _per_day = click.option("--per-day", type=click.IntRange(0), help=_("Its quota of calls a day. The swarm uses 70%."))
-_budget = click.option("--budget", **_MONEY, help=_("The most that a paid key spends in a month. The swarm uses 70%."))
+_budget = click.option("--budget", **MONEY, help=_("The most that a paid key spends in a month. The swarm uses 70%."))
 
 
 @click.group(invoke_without_command=True, help=_("Lend free keys, local models, paid keys and subscriptions."))
@@ -92,8 +92,8 @@ def find() -> None:
 @click.option("--tier", type=click.Choice(["economy", "standard", "frontier"]), help=_("How strong its models are."))
 @_per_day
 @_budget
-@click.option("--price-in", **_MONEY, help=_("A paid model's price for a million tokens that it reads."))
-@click.option("--price-out", **_MONEY, help=_("Its price for a million tokens that it writes."))
+@click.option("--price-in", **MONEY, help=_("A paid model's price for a million tokens that it reads."))
+@click.option("--price-out", **MONEY, help=_("Its price for a million tokens that it writes."))
 @click.option("--accept-risk", "is_risk_accepted", is_flag=True, help=_("Lend a tool that cannot be fully shut in."))
 @explaining()
 def add(key: str | None, key_env: str | None, **options: Any) -> None:

@@ -23,8 +23,8 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else " " for each in text)
 
 
-def say(*lines: str) -> None:
-    terminal.echo("\n".join(map(printable, lines)))
+def say(*lines: str, err: bool = False) -> None:
+    terminal.echo("\n".join(map(printable, lines)), err=err)
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 _MASK, _GOLDEN = 2**64 - 1, 0x9E3779B97F4A7C15
-MOST_SEED = _MASK
 
 
 def _mix(state: int) -> int:

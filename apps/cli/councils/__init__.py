@@ -1,0 +1,1 @@
+"""What `waggle council` does."""
