@@ -38,6 +38,7 @@ _SWEEPS = {
     "finding.embed": 5,
     "evidence.seal": 60,
     "beekeeping.send_notices": 60,
+    "councils.call_tools": 60,
 }
 
 
@@ -85,4 +86,5 @@ app.conf.update(
     },
 )
 app.autodiscover_tasks()
+app.autodiscover_tasks(["apps.councils.teams"])
 app.set_default()

@@ -63,6 +63,10 @@ def redis_url() -> str:
     return _url("REDIS_URL", {"redis", "rediss"}, "/?[0-9]*", "redis://HOST:6379/0")
 
 
+def search_url() -> str:
+    return _url("WAGGLE_SEARCH_URL", {"http", "https"}, ".*", "https://search.example/search")
+
+
 def public_url() -> str:
     """Spelled as a browser spells an origin, so that the two compare as text."""
     if not (given := os.environ.get("WAGGLE_URL", "").strip()):

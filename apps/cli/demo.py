@@ -13,6 +13,7 @@ from apps.accounts.owner import site_owner
 from apps.cells.models import Answer
 from apps.cells.parts import working_files
 from apps.cli.scripted.running import run_scripts
+from apps.cli.teams import build_teams
 from apps.moderation.listings import ask_to_list
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
@@ -63,7 +64,7 @@ def build_demos() -> list[str]:
             click.echo(_("Building “%(name)s” from recorded answers…") % {"name": folder.name})
         if replay(folder).is_replay:
             paths.append(reverse("live", args=[folder.name]))
-    return paths
+    return [*paths, *build_teams()]
 
 
 def scripts() -> Callable[[str], None] | None:

@@ -15,7 +15,7 @@ from apps.deliberation.replies import tidied
 from apps.deliberation.scripts import Speaker, read_script, scripted, seeded
 from apps.deliberation.simulation import Simulated, read_simulation
 
-DRIVERS = {"council": "apps.councils.drivers.Driver"}
+DRIVERS = {"council": "apps.councils.drivers.Driver", "team": "apps.councils.teams.driver.TeamDriver"}
 
 
 @lru_cache(maxsize=16)

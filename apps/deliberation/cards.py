@@ -46,7 +46,7 @@ def card(council: Council, turn: Turn, extra: Mapping[str, str] | None = None) -
     return "\n\n".join([title, *(f"## {name}\n\n{text}" for name, text in sections.items() if text)]) + "\n"
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False).translate({0x85: r"\n", 0x2028: r"\n", 0x2029: r"\n"})
 
 
@@ -88,22 +88,22 @@ def _line(entry: Entry) -> str:
         case kinds.QUESTION:
             who = "the question"
         case kinds.PERSON:
-            who = f"a person, {_quoted(entry.author)}"
+            who = f"a person, {quoted(entry.author)}"
         case kinds.CHECK:
             who = (
                 f"an executed check, {'passed' if entry.data['passed'] else 'failed'} by {_topic(entry.data['topic'])}"
             )
         case kinds.RESULT:
-            who = f"a result from {_quoted(entry.author)}"
+            who = f"a result from {quoted(entry.author)}"
         case kinds.TURN:
             who = entry.author + (f", in an aside among {', '.join(entry.audience)}" if entry.audience else "")
         case _:
             who = f"{entry.author}, from the desk {entry.data['from']}, with no vote here"
-    return f"[{entry.row}] {who}: {_quoted(entry.text) if entry.text or not entry.audience else '(private)'}"
+    return f"[{entry.row}] {who}: {quoted(entry.text) if entry.text or not entry.audience else '(private)'}"
 
 
 def _topic(topic: str) -> str:
-    return _quoted(f"#{topic[:200]}")
+    return quoted(f"#{topic[:200]}")
 
 
 def _standings(council: Council, turn: Turn) -> Iterator[str]:
@@ -128,7 +128,7 @@ def _options(council: Council, turn: Turn) -> Iterator[str]:
 
 def _task(council: Council, turn: Turn) -> str:
     if asked := council.referral(turn):
-        return f"{asked.author} has asked you this. Answer it with `!evidence`.\n\n{_quoted(asked.text)}"
+        return f"{asked.author} has asked you this. Answer it with `!evidence`.\n\n{quoted(asked.text)}"
     if turn.phase == "commit" and turn.topic:
         return (
             f"{_topic(turn.topic)} has carried. Record it: reply `!commit`, that topic, and what was decided and why."

@@ -45,6 +45,8 @@ class Skill:
     keywords: tuple[str, ...] = ()
     sections: tuple[str, ...] = ()
     """The parts of docs/format.md that every card of this Skill carries. Only a craft has any."""
+    tools: tuple[str, ...] = ()
+    """The Bees and System Bees that an expert who has it may call."""
     license: str = ""
     is_own: bool = False
     """It is one project's, and not the site's."""
@@ -148,6 +150,7 @@ def read_skill(text: str) -> Skill:
         roles=tuple(role.lower() for role in _listed(metadata, "roles")) or ROLES,
         keywords=_listed(metadata, "keywords"),
         sections=_listed(metadata, "format"),
+        tools=_listed(metadata, "tools"),
         license=_field(fields, "license"),
     )
     if fault := _fault(skill):

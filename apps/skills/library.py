@@ -10,13 +10,16 @@ from typing import NamedTuple
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from apps.formats.files import Unusable, digest
+from apps.formats.app import App
+from apps.formats.files import Unusable, digest, read_folder
 from apps.projects.text import legible
 from apps.skills.documents import FILE, MOST_BYTES, Skill, decoded, read_skill
 
 UI_DESIGN, SKILL_WRITER = "ui-design", "skill-writer"
 
 _LIBRARY = Path(__file__).parent / "library"
+_TOOLS = Path(__file__).parent / "tools"
+_EXPERTS = Path(__file__).parent / "experts"
 _DOCS = Path(__file__).parents[2] / "docs"
 
 
@@ -37,6 +40,18 @@ def _read(folder: Path) -> Skill:
 @cache
 def shipped() -> Mapping[str, Skill]:
     return {path.parent.name: _read(path.parent) for path in sorted(_LIBRARY.glob(f"*/{FILE}"))}
+
+
+@cache
+def for_experts() -> Mapping[str, Skill]:
+    """Shipped for a team's experts. No cell's card carries one."""
+    return {path.parent.name: _read(path.parent) for path in sorted(_EXPERTS.glob(f"*/{FILE}"))}
+
+
+@cache
+def tool_bees() -> App:
+    """The library of Bees that those Skills name as tools."""
+    return App.parse(read_folder(_TOOLS))
 
 
 def skill_for(name: str) -> Skill:

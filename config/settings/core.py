@@ -18,6 +18,7 @@ VAULT_KEYS = environment.keys("WAGGLE_VAULT_KEY")
 VAULT_FILE = DATA_DIR / "vault.key"
 MODEL_HOSTS = environment.allowance("WAGGLE_MODEL_HOSTS")
 SERVICE_HOSTS = environment.allowance("WAGGLE_SERVICE_HOSTS")
+SEARCH_URL = environment.search_url()
 BEACON_RELAYS = environment.relays()
 _LICENCES = {name.lower(): name for name in ("MIT", "Apache-2.0", "BSD-3-Clause", "CC0-1.0")}
 CATALOGUE_LICENCE = _LICENCES[environment.choice("WAGGLE_LICENCE", list(_LICENCES), "mit")]

@@ -1,0 +1,38 @@
+"""A team, as a kind of run."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from celery import current_app
+from django.db import transaction
+
+from apps.councils.drivers import Driver
+from apps.deliberation.journal import Entry, Step, Turn
+from apps.deliberation.teams.cards import card
+from apps.deliberation.teams.team import TOOL, Team
+from apps.wording import in_english
+
+KIND = "team"
+
+
+class TeamDriver(Driver):
+    """`Team` is driven as `Council` is, and is not one: hence `Any`."""
+
+    answer_tokens = 8000
+
+    def resume(self, journal: Iterable[Entry]) -> Any:
+        return Team(journal)
+
+    def step(self, council: Any) -> Step:
+        step: Step = council.step()
+        if any(each.data["want"] == TOOL for each in step.requests):
+            transaction.on_commit(partial(current_app.send_task, "councils.call_tools", [self.run.id]))
+        return step
+
+    def card(self, council: Any, turn: Turn) -> str:
+        return card(council, turn)
+
+    def hear(self, council: Any, turn: Turn, reply: str) -> None:
+        with in_english():
+            council.hear(turn, reply)
