@@ -17,12 +17,14 @@ _NO_WEB = "Do not search or open the web yourself."
 _FENCE = "Put the whole reply in one code block, fenced with four backticks, so that it is copied exactly."
 
 _CAST = """\
-Work out what the brief needs, and cast the fewest experts who cover it: usually 3, and from 2 to 5. They work at the \
-same time, so give each a part that it can begin without the others, and let no two overlap. Waggle adds an editor, who \
-merges their work into one Markdown document, and a checker. Do not cast those, and do not do the work yourself.
+Work out what the brief needs, and cast the fewest experts who cover it: usually 3, and from 2 to 5. They work at \
+the same time, so give each a part that it can begin without the others, and let no two overlap. Waggle adds an \
+editor, who merges their work into one Markdown document, and a checker. Do not cast those, and do not do the work \
+yourself.
 
-The checker reads only the brief and that document. So a criterion is one thing that can be seen to hold in its text, \
-and never a matter of taste, of process, or of what happens later. Together they must fit the length that the brief allows."""
+The checker reads only the brief and that document. So a criterion is one thing that can be seen to hold in its \
+text, and never a matter of taste, of process, or of what happens later. Together they must fit the length that the \
+brief allows."""
 
 _CAST_REPLY = """\
 Reply with one JSON object in a code block. Write its values in the language of the brief.
@@ -48,7 +50,8 @@ Reply with one JSON object in a code block. Write its values in the language of 
 
 _WORK_REPLY = """\
 Begin with your messages, one to a line: usually 1 to 3, and at most 8. The other experts never see your work, so a \
-message must make sense alone. After its first word, `@id` sends it to one expert, and `^N` says which message it answers.
+message must make sense alone. After its first word, `@id` sends it to one expert, and `^N` says which message it \
+answers.
 
     !discovery …                    a fact or decision that changes others' work
     !insight …                      an interpretation that may help them
@@ -59,9 +62,9 @@ message must make sense alone. After its first word, `@id` sends it to one exper
     !confirmation ^N …              you have taken a message in, and what you changed
     !correction @id ^N …            a mistake that they must mend. It costs them a turn.
 
-Then a line `!work`, and under it your deliverables in Markdown: the finished thing, whole, in the language of the brief. \
-Keep to your share of the document's length, and under 1,200 words. Invent no facts or sources, and mark an assumption as one. \
-To keep your earlier work as it is, leave `!work` out.
+Then a line `!work`, and under it your deliverables in Markdown: the finished thing, whole, in the language of the \
+brief. Keep to your share of the document's length, and under 1,200 words. Invent no facts or sources, and mark an \
+assumption as one. To keep your earlier work as it is, leave `!work` out.
 
 End with a line `!done` if your criteria are met, or else a line such as `!progress 60`, out of 100."""
 
@@ -70,12 +73,13 @@ To call one, write a line `!tool NAME {"its": "input"}` among your messages, up 
 the result is on your next card. Never make a result up."""
 
 _MERGE = """\
-Merge the experts' work into the one document that the brief asks for, in its language and within any length that it sets. \
-Write for the person who gave the brief: put what they most need first, say each thing once, and keep the concrete detail.
+Merge the experts' work into the one document that the brief asks for, in its language and within any length that it \
+sets. Write for the person who gave the brief: put what they most need first, say each thing once, and keep the \
+concrete detail.
 
-Where experts disagree, settle it by the brief and the relay, in which later messages and people's words count for most. \
-Make names and figures agree throughout. Add no facts of your own, and keep assumptions marked. Do not mention the team, \
-the relay or the criteria. Another seat will check the document against every criterion."""
+Where experts disagree, settle it by the brief and the relay, in which later messages and people's words count for \
+most. Make names and figures agree throughout. Add no facts of your own, and keep assumptions marked. Do not mention \
+the team, the relay or the criteria. Another seat will check the document against every criterion."""
 
 _CHECK = """\
 You did not write this document. Judge it against each criterion, by its text alone. Do the sums and the counting \
@@ -88,8 +92,8 @@ Reply with one line for each criterion, by its number:
     !met 1 "a few words copied exactly from the document" why this shows it
     !unmet 2 what is wrong, and what the editor should change
 
-Waggle looks each quotation up, and refuses one that is not in the document. For a criterion about the whole, such as \
-its length, quote its title."""
+Waggle looks each quotation up, and refuses one that is not in the document. For a criterion about the whole, such \
+as its length, quote its title."""
 
 
 def card(team: Team, turn: Turn) -> str:

@@ -29,7 +29,8 @@ _DRIFT = 30
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _FINDING = re.compile(r"\W{0,8}(?:key finding|important finding|关键发现|重要发现)[\s*_]*[:：\]】][\s*_]*(.{5,})", re.I)
 _DOUBT = re.compile(
-    r"\b(?:not sure|unsure|unclear|uncertain|unconfirmed|unknown|I assume|to be confirmed|TBC|TBD)\b|不确定|不清楚|待确认",
+    r"\b(?:not sure|unsure|unclear|uncertain|unconfirmed|unknown|I assume|to be confirmed|TBC|TBD)\b"
+    "|不确定|不清楚|待确认",
     re.I,
 )
 

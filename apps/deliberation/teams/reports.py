@@ -82,7 +82,7 @@ def _call(rest: str, lines: list[str]) -> tuple[str, dict[str, Any]]:
         given_input = json_object(name, json.dumps(value))
     except (ValueError, RecursionError, InvalidPackage):
         problem = english(
-            "The input for the tool “%(name)s” cannot be read. Write one JSON object of up to %(n)s characters after it.",
+            "The input for the tool “%(name)s” cannot be read. Give one JSON object of up to %(n)s characters.",
             name=name,
             n=MOST_INPUT,
         )
