@@ -28,9 +28,11 @@ def _admit(request: HttpRequest, slug: str, kind: str, *, to_act: bool = False) 
 
 @require_POST
 def upload(request: HttpRequest, slug: str, kind: str) -> JsonResponse:
-    admission = _admit(request, slug, kind, to_act=True)
-    with in_projects(admission.project.id):
-        bundle_of(admission.hive)
+    seen = _admit(request, slug, kind)
+    with in_projects(seen.project.id):
+        # First, so that an app which has no such page keeps no trace of whoever asked for it.
+        bundle_of(seen.hive)
+        admission = _admit(request, slug, kind, to_act=True)
         try:
             if not UPLOADS.allows(request):
                 raise TooOften(_("Too many files were sent in the last minute. Wait a moment, and try again."))
