@@ -41,9 +41,13 @@ def is_free_header(name: str) -> bool:
 
 
 def _in_pieces(given: Json) -> Json:
-    """The path as a list in which every second piece is a placeholder, so that its value stays one part of a path."""
-    path = given.get("path")
-    return given | {"path": re.split(r"(\$\{[^{}]*\})", path)} if isinstance(path, str) else given
+    """The path in pieces, with each placeholder in a list of its own. So its value is told from the written text,
+    and one that has no value leaves an empty list.
+    """
+    if not isinstance(path := given.get("path"), str):
+        return given
+    pieces = re.split(r"(\$\{[^{}]*\})", path)
+    return given | {"path": [[piece] if at % 2 else piece for at, piece in enumerate(pieces)]}
 
 
 def _example_steps(app: "App", field: str) -> Iterator[tuple[str, Json]]:

@@ -61,23 +61,21 @@ def form_text(fields: Json) -> str:
 def _target(pieces: Json, query: Json) -> str:
     if not isinstance(pieces, list):
         raise _unsendable()
-    written = "".join(
-        quote(_text(piece), safe="" if at % 2 else "/?&=:@,;+!$'()*%", errors="replace")
-        for at, piece in enumerate(pieces)
-    )
+    written = ""
+    for piece in pieces:
+        if not isinstance(piece, list):
+            written += quote(_text(piece), safe="/?&=:@,;+!$'()*%", errors="replace")
+            continue
+        value = "".join(_text(each) for each in piece if each is not None)
+        # A value that is empty or only dots would name another resource, such as the whole list.
+        if not value and "?" not in written:
+            raise _unsendable()
+        written += quote(value, safe="", errors="replace")
     target = written + (("&" if "?" in written else "?") + asked if (asked := form_text(query)) else "")
-    # A value that is empty or only dots would name another resource, such as the whole list.
-    path, is_gap = target.partition("?")[0], "" in _placeholders_of_path(pieces)
-    if not target.startswith("/") or is_gap or {".", ".."} & set(path.split("/")) or len(target) > _LONGEST_TARGET:
+    has_dots = {".", ".."} & set(target.partition("?")[0].split("/"))
+    if not target.startswith("/") or has_dots or len(target) > _LONGEST_TARGET:
         raise _unsendable()
     return target
-
-
-def _placeholders_of_path(pieces: list[Json]) -> Iterator[Json]:
-    for written, value in zip(pieces[::2], pieces[1::2], strict=False):
-        if "?" in _text(written):
-            return
-        yield value
 
 
 def failed(code: str, message: str, detail: str) -> Json:

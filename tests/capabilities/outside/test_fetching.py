@@ -40,6 +40,17 @@ def test_a_request_goes_to_the_plans_host_with_the_key_and_a_persons_text_stays_
 
 
 @slow
+def test_a_placeholder_with_no_value_leaves_the_next_one_escaped(app, mock):
+    go = json.loads((files := files_of(mock.host))["dances/GoDance.dance.json"])
+    go["steps"][0]["with"] |= {"path": "/things?room=${input.text?}&id=${input.id}", "query": {}}
+    app.publish(files | {"dances/GoDance.dance.json": json.dumps(go)})
+    app.post("GoHoney", id="1&all=yes")
+    app.drain(2)
+    app.run_errands()
+    assert mock.requests[0].target == "/things?room=&id=1%26all%3Dyes"
+
+
+@slow
 def test_a_form_is_flattened_and_given_the_apps_address(app, mock, settings):
     mock.script = [says(b"x" * 3_000_000)]
     assert app.ask("Form", text="a&b") == "done"
