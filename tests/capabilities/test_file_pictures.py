@@ -5,7 +5,7 @@ import struct
 import zlib
 
 import pytest
-from PIL import Image, ImageCms, PngImagePlugin
+from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin
 
 from apps.hives.files import pictures
 from tests.apps import SAMPLES
@@ -57,9 +57,21 @@ def test_a_large_photo_keeps_its_size_and_colours_and_screens_get_a_smaller_copy
     monkeypatch.setattr(pictures, "_VIEW_PIXELS", 48 * 64)
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     picture = kept(phone_photo(128, 96, icc_profile=profile))
-    for content, size in ((picture.content, (96, 128)), (picture.view, (48, 64))):
-        assert_upright_and_bare(content, size)
-        assert opened(content).info["icc_profile"] == profile
+    assert_upright_and_bare(picture.view, (48, 64))
+    assert_upright_and_bare(encoded(ImageOps.exif_transpose(opened(picture.content)), "PNG"), (96, 128))
+    assert dict(opened(picture.content).getexif()) == {ExifTags.Base.Orientation: 6}
+    assert CAMERA.encode() not in picture.content
+    assert [opened(each).info["icc_profile"] for each in (picture.content, picture.view)] == [profile] * 2
+    picture = kept(phone_photo(128, 96, "PNG"))
+    assert_upright_and_bare(picture.content, (96, 128))
+    assert_upright_and_bare(picture.view, (48, 64))
+
+
+def test_a_photo_whose_camera_gave_a_note_the_wrong_type_is_not_called_damaged():
+    # The camera's name, filed as the resolution.
+    content = phone_photo().replace(b"\x01\x0f\x00\x02", b"\x01\x1a\x00\x02", 1)
+    assert opened(content).getexif()[ExifTags.Base.XResolution] == CAMERA
+    assert_upright_and_bare(kept(content).content, (48, 64))
 
 
 @pytest.mark.parametrize(
@@ -89,11 +101,19 @@ def test_an_animation_keeps_its_frames_and_their_times(kind):
 
 
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
-@pytest.mark.parametrize("side", [8100, 11_000, 60_000])
+@pytest.mark.parametrize("side", [6100, 11_000, 60_000])
 def test_too_many_pixels_are_refused_by_the_header_alone(side):
     small, header = encoded(Image.new("1", (1, 1)), "PNG"), b"IHDR" + struct.pack(">IIBBBBB", side, side, 1, 0, 0, 0, 0)
     with pytest.raises(pictures.TooManyPixels):
         pictures.open_picture(io.BytesIO(small[:12] + header + struct.pack(">I", zlib.crc32(header)) + small[33:]))
+
+
+def test_a_photo_may_have_more_pixels_than_a_drawing(monkeypatch):
+    monkeypatch.setattr(pictures, "MOST_PIXELS", 100)
+    assert kept(phone_photo()).type == "image/jpeg"
+    monkeypatch.setattr(pictures, "MOST_PIXELS_OF_A_PHOTO", 100)
+    with pytest.raises(pictures.TooManyPixels):
+        kept(phone_photo())
 
 
 def test_the_frames_of_an_animation_count_together(monkeypatch):

@@ -1,4 +1,4 @@
-"""Decodes a picture and writes it afresh: upright, and with nothing but its pixels and their colour profile."""
+"""Decodes a picture and writes it afresh: with nothing but its pixels, their colour profile and which way is up."""
 
 import io
 from collections.abc import Iterator
@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from functools import cache
 from typing import IO, Any, NamedTuple
 
-from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
-MOST_PIXELS = 65_000_000
-"""Of all its frames together. Decoded, each takes four bytes."""
+# Of all frames together. Decoded, a pixel takes four bytes, and formats other than a camera's take several copies.
+MOST_PIXELS, MOST_PIXELS_OF_A_PHOTO = 36_000_000, 65_000_000
 _MOST_FRAMES = 1000
 _VIEW_PIXELS, _LONGEST_WEBP_SIDE = 2_000_000, 16_000
 
@@ -18,10 +18,13 @@ _KEPT_AS = {"JPEG": "JPEG", "MPO": "JPEG", "HEIF": "JPEG", "PNG": "PNG", "BMP": 
 _KEPT_AS |= {"WEBP": "WEBP", "AVIF": "WEBP"}
 _READ = [name for name in _KEPT_AS if name != "MPO"]
 _MOVING = ("GIF", "PNG", "WEBP", "AVIF")
+_WAY_UP, _TURNS = ExifTags.Base.Orientation, range(2, 9)
 
 
 class TooManyPixels(Exception):
-    pass
+    def __init__(self, most: int) -> None:
+        super().__init__()
+        self.most = most
 
 
 class Damaged(Exception):
@@ -47,7 +50,7 @@ def _decoding() -> Iterator[None]:
     try:
         yield
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise TooManyPixels from None
+        raise TooManyPixels(MOST_PIXELS_OF_A_PHOTO) from None
     except TooManyPixels:
         raise
     # Pillow's readers raise whatever a damaged file leads them to.
@@ -63,8 +66,9 @@ def open_picture(file: IO[bytes]) -> Image.Image | None:
             image = Image.open(file, formats=_READ)
         except UnidentifiedImageError:
             return None
-    if image.width * image.height > MOST_PIXELS:
-        raise TooManyPixels
+    most = MOST_PIXELS_OF_A_PHOTO if _KEPT_AS[str(image.format)] == "JPEG" else MOST_PIXELS
+    if image.width * image.height > most:
+        raise TooManyPixels(most)
     return image
 
 
@@ -74,24 +78,40 @@ def rewritten(image: Image.Image) -> Picture:
         media_type = f"image/{kept_as.lower()}"
         if image.format in _MOVING and getattr(image, "is_animated", False):
             return Picture(_animation(image, kept_as), media_type, None)
-        ImageOps.exif_transpose(image, in_place=True)
         # A profile for ink or for greys would not fit the colours that these are converted to.
         profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA", "P") else None
+        way_up = image.getexif().get(_WAY_UP, 1)
         still = _bare(image, opaque=kept_as == "JPEG")
-        content = _encoded(still, kept_as, quality=90, icc_profile=profile)
         scale = min(1, (_VIEW_PIXELS / (still.width * still.height)) ** 0.5, _LONGEST_WEBP_SIDE / max(still.size))
+        notes = Image.Exif()
+        # Turning takes a second copy in memory, so a large photo only says which way is up, as its camera did.
+        if kept_as == "JPEG" and scale < 1 and way_up in _TURNS:
+            notes[_WAY_UP] = way_up
+        else:
+            _turn(still, way_up)
+        content = _encoded(still, kept_as, quality=90, icc_profile=profile, exif=notes or b"")
         if scale == 1:
             return Picture(content, media_type, None)
         still.thumbnail((max(1, still.width * scale), max(1, still.height * scale)))
+        _turn(still, notes.get(_WAY_UP, 1))
         return Picture(content, media_type, _encoded(still, "WEBP", quality=82, method=2, icc_profile=profile))
 
 
+def _turn(bare: Image.Image, way_up: int) -> None:
+    """Given a picture that still has its notes, Pillow writes them out again, and fails on some cameras'."""
+    bare.getexif()[_WAY_UP] = way_up
+    ImageOps.exif_transpose(bare, in_place=True)
+
+
 def _bare(image: Image.Image, *, opaque: bool = False) -> Image.Image:
-    """A new image, since Pillow's writers copy comments and other notes from the one that was read."""
+    """Without the comments and other notes that Pillow's writers would copy. It may be `image` itself, changed."""
+    image.load()
     if image.mode.startswith("I"):
         # Converting would clip sixteen bits to eight, and leave nearly everything white.
         image = image.point(lambda value: value / 256).convert("L")
-    bare = image.convert("RGBA" if image.has_transparency_data and not opaque else "RGB")
+    mode = "RGBA" if image.has_transparency_data and not opaque else "RGB"
+    # Other readers put their notes back whenever the pixels are used.
+    bare = image if image.mode == mode and image.format in ("JPEG", "MPO", "PNG") else image.convert(mode)
     bare.info = {}
     return bare
 
@@ -102,7 +122,7 @@ def _animation(image: Image.Image, kept_as: str) -> bytes:
     for frame in ImageSequence.Iterator(image):
         pixels += frame.width * frame.height
         if pixels > MOST_PIXELS or len(frames) == _MOST_FRAMES:
-            raise TooManyPixels
+            raise TooManyPixels(MOST_PIXELS)
         frames.append(_bare(ImageOps.exif_transpose(frame).convert("RGBA")))
         durations.append(frame.info.get("duration", 100))
     # Each frame is whole, so a GIF must clear the one before, or that would show through.

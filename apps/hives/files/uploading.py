@@ -27,7 +27,7 @@ from apps.runtime.files import PERMISSION, upload_refusal
 
 # A file counts for at least this, so that the quotas limit the number of files too.
 LEAST_WEIGHT = 20_000
-# One picture can take over half a gigabyte while it is decoded. Each that waits holds a thread which pages need.
+# One picture can take half a gigabyte while it is decoded. Each that waits holds a thread which pages need.
 _one_at_a_time, _queue = threading.Lock(), threading.BoundedSemaphore(8)
 
 
@@ -70,9 +70,9 @@ def _picture_in(file: IO[bytes], name: str, policy: Json) -> pictures.Picture | 
                 raise Refused(refusal)
             with _turn():
                 return pictures.rewritten(image)
-    except pictures.TooManyPixels:
+    except pictures.TooManyPixels as limit:
         message = _("“%(name)s” has too many pixels: the limit is %(limit)s million. Choose a smaller picture.")
-        raise Refused(message % {"name": name, "limit": pictures.MOST_PIXELS // 1_000_000}) from None
+        raise Refused(message % {"name": name, "limit": limit.most // 1_000_000}) from None
     except pictures.Damaged:
         # A text may begin with the letters that a picture does, such as the “BM” of “BMI”.
         pass
