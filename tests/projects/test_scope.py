@@ -29,6 +29,10 @@ UNSCOPED |= {"Account", "Cursor", "Deed", "Note", "Posting", "Repute", "Transact
 UNSCOPED |= {"Allowance", "Marking", "Tally"}
 # BeeHub is read by everyone.
 UNSCOPED |= {"Item", "Version"}
+# Stored bytes outlast their project until the sweep, and one counter orders every change to the search index.
+UNSCOPED |= {"Blob", "Counter"}
+# What a person prefers follows them into each of their projects.
+UNSCOPED |= {"Preference"}
 
 
 def test_only_these_models_belong_to_no_project():
