@@ -205,7 +205,9 @@ class Council:
             if floor.ending is None:
                 own = Ending("unopened") if floor.watermark is None else self._marked(ending, [floor])
                 self._write(kinds.DESK_END, desk, data=asdict(own))
-        ending = self._marked(ending, self.floors.values())
+        # Unless they are pooled, desks may be at different jobs, and the last that voted speaks for the council.
+        voted = [floor for floor in self.floors.values() if self._blind_standings([floor])]
+        ending = self._marked(ending, voted if self._pools else voted[-1:])
         self._write(kinds.END, data=asdict(ending))
         return ending
 

@@ -1,6 +1,7 @@
 """Drives a council with a model service, from a person's own machine.
 
-- A round starts only if the caps can pay for all of it at its worst. Otherwise the run ends exhausted.
+- A round starts only if the caps can pay for all of it at its worst. Otherwise the run ends exhausted. That ending
+  is not stored, so that a higher cap takes the run up again.
 - A fault that is the service's or the key's ends nothing: the journal waits in its folder, to be resumed.
 """
 
@@ -85,7 +86,8 @@ class Live:
             if not self._affords(questions):
                 self.is_capped = True
                 council.stop(CAPPED, exhausted=True)
-                continue
+                watch(council)
+                return council
             failed = self._round(name, council, turns, questions)
             failures = failures + 1 if len(failed) == len(turns) else 0
             for reply in failed:

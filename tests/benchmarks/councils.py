@@ -22,6 +22,7 @@ def figures(tally):
         return [round(each, 4) for each in (count / tally.episodes, *wilson(count, tally.episodes))]
 
     return {
+        "seeds": tally.episodes,
         "right": share(tally.right),
         "wrong": share(tally.wrong),
         "no_answer": share(tally.episodes - tally.right - tally.wrong),
@@ -41,9 +42,10 @@ def run(_scratch):
         "swarm_default": (swarm, DEFAULT),
         "swarm_default_without_settling": (swarm, replace(DEFAULT, settling_lead=None)),
     }
-    found = {"simulation": True, "seeds": SEEDS, "shares": "value, and Wilson's 95% interval"}
+    found = {"simulation": True, "shares": "value, and Wilson's 95% interval"}
     for name, (package, policy) in rows.items():
-        single, tally = compare([Contender(package)], range(1, SEEDS + 1), policy)
+        seeds = SEEDS // 5 if package is swarm else SEEDS
+        single, tally = compare([Contender(package)], range(1, seeds + 1), policy)
         found.setdefault("single_seat", figures(single))
         found[name] = figures(tally)
     return found

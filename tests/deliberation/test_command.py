@@ -81,6 +81,7 @@ def test_an_invalid_package_is_refused_with_its_file_and_field(command, tmp_path
     assert "hive.json: seats[1].role: “poet”" in result.stderr
 
 
+@pytest.mark.slow
 def test_it_needs_no_django_and_no_model_library():
     code = (
         "import sys; from apps.cli.main import main; main(['council', 'run', 'math-panel'], standalone_mode=False); "
@@ -113,8 +114,10 @@ def test_a_round_that_a_cap_cannot_fill_is_not_begun(live, service, cap, calls, 
     run = json.loads(live(*cap).stdout)
     assert (run["outcome"], run["topic"], run["unverified"]) == ("exhausted", topic, bool(topic))
     assert len(service.requests) == calls
+    assert (json.loads(live().stdout)["outcome"], len(service.requests)) == ("converged", 4)
 
 
+@pytest.mark.slow
 def test_a_refused_key_loses_nothing(live, service):
     service.script = [AGREES, AGREES, Fails(401)]
     stopped = live()
@@ -126,6 +129,7 @@ def test_a_refused_key_loses_nothing(live, service):
     assert (run["topic"], run["turns"], run["usage"]["calls"]) == ("924", 4, 5)
 
 
+@pytest.mark.slow
 def test_a_busy_service_is_asked_again_and_half_a_number_is_no_vote(live, service):
     busy = Fails(429, headers={"retry-after-ms": "1"})
     service.script = [busy, Says("!propose #92", ending="length"), AGREES, AGREES, AGREES]
@@ -146,12 +150,14 @@ def test_a_model_that_searches_needs_every_seat_to_be_granted_the_web(live, serv
     assert live(command=command, model="m:online").exit_code == 0
 
 
+@pytest.mark.slow
 def test_a_services_usual_key_goes_to_no_other_address(live, service):
     service.script = [AGREES] * 4
     live("--service", "openai", key=None)
     assert [request.headers["Authorization"] for request in service.requests] == [None] * 4
 
 
+@pytest.mark.slow
 def test_a_live_comparison_drops_the_seed_that_the_cap_cut_short(live, service):
     service.script = [AGREES] * 12
     rows = json.loads(live("--seed", 2, "--max-calls", 12, command=("compare", "math-panel")).stdout)

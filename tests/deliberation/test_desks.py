@@ -31,6 +31,14 @@ def test_a_report_is_seen_and_never_counts():
     assert (council.step().ending.topic, refusals(council)) == ("undo", ["desk_closed"])
 
 
+def test_the_plurality_is_that_of_the_last_desk_that_voted():
+    council = opened("incident-response")
+    answer(council, *["!propose #disk ^1"] * 3)
+    answer(council, "!commit #disk")
+    answer(council, "!propose #undo", "!propose #wait", "!propose #grow")
+    assert council.stop("cap", exhausted=True).topic == "undo"
+
+
 def test_pooled_blind_votes_are_independent_and_a_wide_lead_spares_the_other_desks():
     council = opened("math-swarm")
     answer(council, *["!propose #77 ^1"] * 7, *["!propose #8 ^1"] * 3)
