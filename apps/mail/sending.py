@@ -17,7 +17,7 @@ from apps.formats.files import Json
 from apps.hives import incidents, rations
 from apps.hives.access import may_open
 from apps.hives.commits import Conflict, now_ms, save_commit
-from apps.hives.errands import Runner, TryAgain
+from apps.hives.errands import Runner, TryAgain, before_waiting
 from apps.hives.identities import id_of
 from apps.hives.models import Errand, Hive, Identity
 from apps.hives.quotas import MINUTE_MS, Meter, quotas
@@ -108,8 +108,10 @@ def _post(errand: Errand) -> None:
         if not rations.take(errand.hive, "emails_a_day"):
             return
         Errand.objects.filter(id=errand.id).update(input=errand.input | {"is_counted": True})
+    message = letter(consent, address, errand.input["subject"], errand.input["text"], key=errand.key)
+    before_waiting()
     try:
-        letter(consent, address, errand.input["subject"], errand.input["text"], key=errand.key).send()
+        message.send()
     except OSError as error:
         # Its text may quote the address.
         code = _reply_code(error)
