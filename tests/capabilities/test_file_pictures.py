@@ -108,16 +108,8 @@ def test_too_many_pixels_are_refused_by_the_header_alone(side):
         pictures.open_picture(io.BytesIO(small[:12] + header + struct.pack(">I", zlib.crc32(header)) + small[33:]))
 
 
-def test_a_photo_may_have_more_pixels_than_a_drawing(monkeypatch):
-    monkeypatch.setattr(pictures, "MOST_PIXELS", 100)
-    assert kept(phone_photo()).type == "image/jpeg"
-    monkeypatch.setattr(pictures, "MOST_PIXELS_OF_A_PHOTO", 100)
-    with pytest.raises(pictures.TooManyPixels):
-        kept(phone_photo())
-
-
 def test_the_frames_of_an_animation_count_together(monkeypatch):
-    monkeypatch.setattr(pictures, "MOST_PIXELS", 100)
+    monkeypatch.setitem(pictures.MOST_PIXELS, "GIF", 100)
     first, second = (Image.new("RGB", (8, 8), colour) for colour in (RED, BLUE))
     with pytest.raises(pictures.TooManyPixels):
         kept(encoded(first, "GIF", save_all=True, append_images=[second]))

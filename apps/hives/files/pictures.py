@@ -8,8 +8,8 @@ from typing import IO, Any, NamedTuple
 
 from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
-# Of all frames together. Decoded, a pixel takes four bytes, and formats other than a camera's take several copies.
-MOST_PIXELS, MOST_PIXELS_OF_A_PHOTO = 36_000_000, 65_000_000
+MOST_PIXELS = {"JPEG": 65_000_000, "PNG": 36_000_000, "GIF": 36_000_000, "WEBP": 20_000_000}
+"""Of all frames together, by what it is kept as. A pixel takes four bytes in each copy that the format needs."""
 _MOST_FRAMES = 1000
 _VIEW_PIXELS, _LONGEST_WEBP_SIDE = 2_000_000, 16_000
 
@@ -50,7 +50,7 @@ def _decoding() -> Iterator[None]:
     try:
         yield
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise TooManyPixels(MOST_PIXELS_OF_A_PHOTO) from None
+        raise TooManyPixels(max(MOST_PIXELS.values())) from None
     except TooManyPixels:
         raise
     # Pillow's readers raise whatever a damaged file leads them to.
@@ -66,8 +66,7 @@ def open_picture(file: IO[bytes]) -> Image.Image | None:
             image = Image.open(file, formats=_READ)
         except UnidentifiedImageError:
             return None
-    most = MOST_PIXELS_OF_A_PHOTO if _KEPT_AS[str(image.format)] == "JPEG" else MOST_PIXELS
-    if image.width * image.height > most:
+    if image.width * image.height > (most := MOST_PIXELS[_KEPT_AS[str(image.format)]]):
         raise TooManyPixels(most)
     return image
 
@@ -121,8 +120,8 @@ def _animation(image: Image.Image, kept_as: str) -> bytes:
     loop = {"loop": image.info["loop"]} if "loop" in image.info else {}
     for frame in ImageSequence.Iterator(image):
         pixels += frame.width * frame.height
-        if pixels > MOST_PIXELS or len(frames) == _MOST_FRAMES:
-            raise TooManyPixels(MOST_PIXELS)
+        if pixels > MOST_PIXELS[kept_as] or len(frames) == _MOST_FRAMES:
+            raise TooManyPixels(MOST_PIXELS[kept_as])
         frames.append(_bare(ImageOps.exif_transpose(frame).convert("RGBA")))
         durations.append(frame.info.get("duration", 100))
     # Each frame is whole, so a GIF must clear the one before, or that would show through.
