@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from apps.beekeeping import data_files
 from apps.beekeeping.data_forms import RecordForm, seen_in, shown
+from apps.hives.files.access import uploads_in
 from apps.hives.models import Hive
 from apps.hives.programs import compiled
 from apps.offline.exporting import obstacles
@@ -68,6 +69,8 @@ def _form_page(
         "form": form,
         "id": row and shown(collection.table.columns["id"], row.data["id"]),
         "seen": row and json.dumps(row.data),
+        "place": row and row.added,
+        "files": list(uploads_in(collection.hive, [row.data])) if row else [],
     }
     return render(request, "beekeeping/data_record.html", context, status=status)
 
@@ -137,4 +140,5 @@ urls = [
     path("data/<str:name>/export/", data_files.download_collection, name="data_export"),
     path("data/<str:name>/import/", data_files.upload, name="data_import"),
     path("data/<str:name>/record/<int:added>/", correct, name="data_record"),
+    path("data/<str:name>/record/<int:added>/files/<slug:file_id>/", data_files.download_file, name="data_file"),
 ]

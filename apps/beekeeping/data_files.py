@@ -11,10 +11,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from apps.beekeeping.data_forms import ImportForm, shown
 from apps.formats.files import Json
+from apps.hives.files.access import as_attachment
 from apps.offline.exporting import as_download
 from apps.projects.access import owned_by, signed_in
 from apps.projects.changes import Refused
@@ -53,6 +54,11 @@ def tabulated(collection: Collection, records: Sequence[tuple[int | None, Json]]
         cells = [_brief(shown(column, values[column.name])) for column in columns]
         rows.append((added, list(zip(labels, cells, strict=True))))
     return {"labels": labels, "rows": rows}
+
+
+@require_safe
+def download_file(request: HttpRequest, project_id: UUID, name: str, added: int, file_id: str) -> HttpResponseBase:
+    return as_attachment(collection_for(request, project_id, name).file_at(added, file_id))
 
 
 @require_POST

@@ -16,6 +16,9 @@ from apps.accounts.models import User
 from apps.formats.files import Json
 from apps.formats.sentences import spoken
 from apps.formats.stored import record_type
+from apps.formats.uploads import files_in
+from apps.hives.files.access import uploads_in
+from apps.hives.files.models import Upload
 from apps.hives.models import Hive, Record
 from apps.hives.programs import Compiled, compiled
 from apps.hives.storage import DatabaseStorage, record_key
@@ -88,6 +91,14 @@ class Collection:
     def at(self, added: int) -> Row | None:
         """A record's place in the order added tells it from a later one with the same id, and fits in an address."""
         return next(map(Row._make, self._stored.filter(added=added).values_list("added", "data")), None)
+
+    def file_at(self, added: int, file_id: str) -> Upload:
+        """One that this record holds."""
+        row = self.at(added)
+        held = [each for each in files_in(row and row.data) if each["id"] == file_id]
+        for upload in uploads_in(self.hive, held):
+            return upload
+        raise Http404
 
     def with_ids(self, ids: Iterable[str]) -> dict[str, Row]:
         keys = (record_key(self.name, each) for each in ids)

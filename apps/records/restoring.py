@@ -22,7 +22,7 @@ from apps.formats.uploads import MEGABYTE, files_in, tidy_name
 from apps.gate.results import Check
 from apps.hives.commits import now_ms, save_commit
 from apps.hives.files.models import Upload
-from apps.hives.files.uploading import restored
+from apps.hives.files.uploading import restored, save_restored
 from apps.hives.identities import enrol
 from apps.hives.models import Hive, Release, new_key
 from apps.hives.programs import Compiled, compiled
@@ -61,6 +61,7 @@ class _Export:
     is_sealed: bool
     key: str
     uploads: list[Upload] = field(default_factory=list)
+    missing_files: int = 0
 
     @property
     def count(self) -> int:
@@ -121,6 +122,10 @@ def _uploads(folder: Path, export: _Export) -> Iterator[Upload]:
     for file_id, file in held.items():
         path = upload_path(file_id)
         is_sound = re.fullmatch("[0-9a-f]{32}", file_id) and _FILE_SHAPE.is_valid(file)
+        # A record that the owner imported may name a file which had already gone.
+        if is_sound and not (folder / path).exists():
+            export.missing_files += 1
+            continue
         if (
             not is_sound
             or file["name"] != tidy_name(file["name"])
@@ -154,14 +159,16 @@ def _start_hive(export: _Export, by: User, release: Release) -> None:
     commit.counter += len(runs)
     save_commit(hive, commit)
     for upload in export.uploads:
-        upload.project, upload.hive = project, hive
-        upload.save()
+        save_restored(hive, upload)
     record(project, "app.restored", actor=by, records=export.count, runs=len(runs))
 
 
 def _account(export: _Export, by: User) -> Iterator[str]:
     waiting = sum("schedule" not in run["state"] for run in export.runs)
     yield _("Records restored: %(n)s.") % {"n": f"{export.count:,}"}
+    if export.missing_files:
+        message = _("Files that records name but that are not in the folder, and will not open: %(n)s.")
+        yield message % {"n": f"{export.missing_files:,}"}
     if waiting and export.is_sealed:
         yield _("Actions under way, which carry on: %(n)s. Any that are overdue run at once.") % {"n": f"{waiting:,}"}
     elif waiting:

@@ -153,6 +153,8 @@ def test_no_request_causes_a_server_error_or_leaves_the_schema(quick_gate, servi
         "POST me/guest/code",
         "DELETE seats/{token}",
         "GET contributors/{name}",
+        # And this needs an upload.
+        "GET projects/{slug}/collections/{collection}/records/{place}/files/{file_id}",
     ]
     assert set(unreached) == {each.replace(" ", " /api/v1/") + "/" for each in beyond}
     assert service.requests == []

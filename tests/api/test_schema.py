@@ -82,6 +82,7 @@ COUNTERPARTS = {
     "beekeeping:data_collection": "api_records",
     "beekeeping:data_add": "api_records",
     "beekeeping:data_record": "api_record",
+    "beekeeping:data_file": "api_record_file",
     "beekeeping:data_export": "api_export",
     "beekeeping:data_import": "api_import",
     "beekeeping:data_one_file": "api_one_file",

@@ -10,6 +10,7 @@ from django.core.cache import cache
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
+from django.utils import timezone
 from PIL import Image
 
 from apps.hives.files import sweeping, uploading, views
@@ -21,6 +22,7 @@ from apps.hives.releases import start_hive
 from apps.personal.settling import settle_all
 from apps.projects.changes import Refused, changing, delete_project
 from apps.projects.scope import across_projects, in_projects
+from apps.records import restoring
 from apps.records.exporting import export_folder
 from tests.apps import TEXT, app_files, dance, shape, step, store
 from tests.capabilities.photos import ANY, FILE, PRIVATE, encoded, phone_photo, with_files
@@ -288,7 +290,45 @@ def test_an_exported_app_is_restored_with_its_files(tmp_path):
 
 
 @slow
-def test_the_owner_reads_a_file_by_its_name():
+def test_an_export_is_restored_though_a_record_names_a_file_that_has_gone(tmp_path):
     olga = Person(app := Album(), "olga")
-    olga.keep()
-    assert "cat.jpg (" in Page(olga.get(f"/beekeeping/projects/project/{app.project.id}/data/notes/")).text
+    gone, kept = olga.keep("gone.jpg"), olga.keep()
+    with across_projects():
+        Upload.objects.filter(file_id=gone["id"]).delete()
+    export_folder(app.project, tmp_path, by=app.owner)
+    assert "not in the folder, and will not open: 1" in restore(tmp_path, app.owner)[1]
+    olga.base = "/a/copy/files/"
+    assert (olga.fetch(gone), bool(olga.fetch(kept))) == (None, True)
+
+
+@slow
+def test_the_sweep_spares_the_files_of_a_restore_that_takes_long(tmp_path, monkeypatch):
+    olga = Person(app := Album(), "olga")
+    file = olga.keep()
+    export_folder(app.project, tmp_path, by=app.owner)
+
+    def slowly(*given):
+        upload = uploading.restored(*given)
+        sweep(timedelta(minutes=30))
+        return upload
+
+    monkeypatch.setattr(restoring, "restored", slowly)
+    restore(tmp_path, app.owner)
+    olga.base = "/a/copy/files/"
+    assert olga.fetch(file)
+    assert not Blob.objects.filter(created__gt=timezone.now()).exists()
+
+
+@slow
+def test_only_the_owner_downloads_any_records_file_from_the_data_page_or_the_api():
+    olga, ann = Person(app := Album(), "olga"), Person(app, "ann")
+    file, loose = ann.keep(), ann.upload()
+    listed = Page(olga.get(address := f"/beekeeping/projects/project/{app.project.id}/data/notes/"))
+    assert "cat.jpg (" in listed.text
+    [record] = [each for each in listed.links if each.startswith(f"{address}record/")]
+    [link] = [each for each in Page(olga.get(record)).links if "/files/" in each]
+    for each in (link, link.replace(f"{address}record/", "/api/v1/projects/notes/collections/notes/records/")):
+        assert downloaded(response := olga.get(each)) == ann.fetch(file)
+        assert response["Content-Disposition"] == 'attachment; filename="cat.jpg"'
+        assert ann.get(each).status_code in (403, 404)
+        assert olga.get(each.replace(file["id"], loose["id"])).status_code == 404

@@ -76,7 +76,7 @@ PAGES = {
     **_rows("POST", NOBODY, "webhook"),
     **_rows("GET", MEMBERS, "preview preview_bundle pane"),
     # Only of an app that has files. tests/capabilities has those cases.
-    **_rows("GET", NOBODY, "live_file preview_file"),
+    **_rows("GET", NOBODY, "live_file preview_file beekeeping:data_file"),
     **_rows("POST", NOBODY, "live_upload preview_upload"),
 }
 BEEKEEPING = {
@@ -174,6 +174,8 @@ API = {
     **_rows("GET", OWNER, "api_trouble api_autopilot_calls api_autopilot_spending api_decisions api_registry"),
     **_rows("GET POST", OWNER, "api_invitations api_records"),
     **_rows("GET PUT DELETE", OWNER, "api_record"),
+    # Only of a record that holds a file. tests/capabilities has that case.
+    **_rows("GET", NOBODY, "api_record_file"),
     **_rows("GET PUT", OWNER, "api_autopilot"),
     **_rows("POST", OWNER, "api_export api_import api_download api_one_file api_replay api_verify"),
     **_rows("GET", OWNER, "api_connections"),

@@ -18,6 +18,8 @@ from apps.api.media import LARGEST
 from apps.beehub.artifacts import digest
 from apps.beekeeping.data_forms import ImportForm
 from apps.formats.files import Json
+from apps.formats.uploads import UNKNOWN_TYPE
+from apps.hives.files.access import as_attachment
 from apps.offline.exporting import as_download
 from apps.records import collection as live
 from apps.records.changes import Stale, add_record, correct_record, remove_record
@@ -159,6 +161,13 @@ class OneRecord(InCollection):
         remove_record(found, _as_seen(found.at(place), version), by=self.person)
 
 
+class RecordFile(InCollection):
+    @operation(also={(200, UNKNOWN_TYPE): OpenApiTypes.BINARY})
+    def get(self, collection: str, place: int, file_id: str) -> HttpResponseBase:
+        """Download an uploaded file that a record holds."""
+        return as_attachment(self.collection(collection).file_at(place, file_id))
+
+
 class Exports(InCollection):
     @operation(body=Export, also={(200, "application/json"): list[dict[str, Any]], (200, "text/csv"): OpenApiTypes.STR})
     def post(self, collection: str, format: str) -> HttpResponseBase:
@@ -218,6 +227,7 @@ urls = [
     path("projects/<slug:slug>/collections/", Collections.as_view(), name="api_collections"),
     path(f"{_IN}records/", ManyRecords.as_view(), name="api_records"),
     path(f"{_IN}records/<id:place>/", OneRecord.as_view(), name="api_record"),
+    path(f"{_IN}records/<id:place>/files/<slug:file_id>/", RecordFile.as_view(), name="api_record_file"),
     path(f"{_IN}export/", Exports.as_view(), name="api_export"),
     path(f"{_IN}import/", Imports.as_view(), name="api_import"),
     path("projects/<slug:slug>/download/", Download.as_view(), name="api_download"),

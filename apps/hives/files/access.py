@@ -6,18 +6,20 @@ from contextlib import suppress
 from typing import IO
 
 from django.core.files.storage import default_storage
-from django.http import Http404
+from django.http import Http404, HttpResponseBase
 from django.utils import timezone
+from django.utils.cache import add_never_cache_headers
 
 from apps.formats.compiler import Bundle
 from apps.formats.files import Json
-from apps.formats.uploads import files_in
+from apps.formats.uploads import UNKNOWN_TYPE, files_in, is_picture
 from apps.hives.commits import now_ms
 from apps.hives.files.models import Upload, path_of
 from apps.hives.models import Hive
 from apps.hives.programs import compiled
 from apps.hives.storage import DatabaseStorage
 from apps.runtime.files import PERMISSION, FileAccess, Uploaded
+from config.downloads import attachment
 
 
 def bundle_of(hive: Hive) -> Bundle:
@@ -70,3 +72,17 @@ def copy_upload(upload: Upload, create: Callable[[], IO[bytes]]) -> None:
 
 def open_blob(key: str) -> IO[bytes]:
     return default_storage.open(path_of(key))
+
+
+def as_attachment(upload: Upload, *, for_screen: bool = False) -> HttpResponseBase:
+    """Whatever a file holds, it is served as bytes to save, never to show."""
+    if for_screen and not is_picture(upload.type):
+        raise Http404
+    try:
+        content = open_blob((for_screen and upload.view_id) or upload.content_id)
+    except FileNotFoundError:
+        raise Http404 from None
+    response = attachment(content, upload.name, UNKNOWN_TYPE)
+    response["Content-Security-Policy"] = "sandbox; default-src 'none'"
+    add_never_cache_headers(response)
+    return response

@@ -4,6 +4,7 @@ import io
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import PurePosixPath
 from typing import IO, Any
 
@@ -12,6 +13,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q, Sum
 from django.http import Http404
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.formats.files import Json
@@ -27,6 +29,7 @@ from apps.runtime.files import PERMISSION, upload_refusal
 
 # A file counts for at least this, so that the quotas limit the number of files too.
 LEAST_WEIGHT = 20_000
+_LONGEST_RESTORE = timedelta(days=1)
 # One picture can take half a gigabyte while it is decoded. Each that waits holds a thread which pages need.
 _one_at_a_time, _queue = threading.Lock(), threading.BoundedSemaphore(8)
 
@@ -94,8 +97,9 @@ def _require_room(hive: Hive, person: str, weight: int) -> None:
         raise Refused(_("This app has no room for more files. Tell its owner."))
 
 
-def _store(content: "File[Any]") -> Blob:
-    blob = Blob.objects.create()
+def _store(content: "File[Any]", spared_for: timedelta = timedelta()) -> Blob:
+    """The sweep takes unused bytes by their age, which then begins only after `spared_for`."""
+    blob = Blob.objects.create(created=timezone.now() + spared_for)
     default_storage.save(path_of(blob.key), content)
     return blob
 
@@ -114,11 +118,18 @@ def _keep(hive: Hive, upload: Upload, content: "File[Any]", view: bytes | None) 
 
 
 def restored(file: Json, content: bytes) -> Upload:
-    """A file of an export, under the id that its records hold. Its bytes are stored, and the caller saves it."""
+    """A file of an export, under the id that its records hold. Its bytes are stored, ready for `save_restored`."""
     view = None
     if is_picture(file["type"]):
         picture = _picture_in(io.BytesIO(content), file["name"], {"kinds": ["any"]})
         view = picture.view if picture else None
-    blobs = {"content": _store(ContentFile(content)), "view": _store(ContentFile(view)) if view else None}
+    parts = {"content": content} | ({"view": view} if view else {})
+    blobs = {name: _store(ContentFile(each), _LONGEST_RESTORE) for name, each in parts.items()}
     weight = max(LEAST_WEIGHT, len(content) + len(view or b""))
     return Upload(file_id=file["id"], name=file["name"], type=file["type"], size=file["size"], weight=weight, **blobs)
+
+
+def save_restored(hive: Hive, upload: Upload) -> None:
+    upload.project_id, upload.hive = hive.project_id, hive
+    upload.save()
+    Blob.objects.filter(key__in=[upload.content_id, upload.view_id]).update(created=timezone.now())

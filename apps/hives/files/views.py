@@ -1,22 +1,20 @@
-"""Only the page around an app calls these. Whatever a file holds, it is served as bytes to save, never to show."""
+"""Only the page around an app calls these."""
 
 from contextlib import suppress
 from datetime import timedelta
 
-from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.attempts import Limit
 from apps.formats.files import Json, parse_json
-from apps.formats.uploads import UNKNOWN_TYPE, is_picture
 from apps.hives.access import Admission, Persona, access_app, look_at_app, visitor_from
-from apps.hives.files.access import access_upload, bundle_of, open_blob
+from apps.hives.files.access import access_upload, as_attachment, bundle_of
 from apps.hives.files.uploading import add_upload
 from apps.projects.changes import Refused, TooOften
 from apps.projects.scope import in_projects
-from config.downloads import attachment
 
 UPLOADS = Limit("upload", 100, timedelta(minutes=1), people=3)
 
@@ -60,12 +58,4 @@ def download(request: HttpRequest, slug: str, kind: str, file_id: str) -> HttpRe
     admission, for_screen = _admit(request, slug, kind), "view" in request.GET
     with in_projects(admission.project.id):
         found = access_upload(admission.hive, admission.user, file_id, _page_state(request))
-    if for_screen and not is_picture(found.type):
-        raise Http404
-    try:
-        content = open_blob((for_screen and found.view_id) or found.content_id)
-    except FileNotFoundError:
-        raise Http404 from None
-    response = attachment(content, found.name, UNKNOWN_TYPE)
-    response["Content-Security-Policy"] = "sandbox; default-src 'none'"
-    return response
+    return as_attachment(found, for_screen=for_screen)
