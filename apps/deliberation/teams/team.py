@@ -214,7 +214,7 @@ class Team:
 
     def step(self) -> Step:
         if self._is_accepted and not self.ending:
-            self._end(Ending("converged", "document", "accepted", unverified=True))
+            self._end(Ending("converged", basis="accepted", unverified=True))
         if not (self.ending or self.is_paused or self._waiting or self._requests):
             self._move()
         return self.wanted
@@ -241,7 +241,7 @@ class Team:
             text = english("The document still fails its check. Approve it as it is, or refuse it to have it revised.")
             self._write(kinds.REQUEST, CHECKER, "\n".join([text, *unmet])[:MOST_TEXT], want=APPROVAL)
         else:
-            self._end(Ending("converged", "document", "criteria"))
+            self._end(Ending("converged", basis="criteria"))
 
     def _is_due(self, seat: str) -> bool:
         member = self.members[seat]

@@ -1,0 +1,56 @@
+"""A team's deliverable, as a page and as a file. A model wrote it, so it can hold no HTML and load no image."""
+
+from django.http import Http404, HttpResponse
+from django.template.loader import render_to_string
+from django.utils.http import content_disposition_header
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from markdown_it import MarkdownIt
+
+from apps.deliberation.teams.team import Team
+
+KINDS = {"html": "text/html", "md": "text/markdown"}
+
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
+
+
+def text_of(team: Team) -> str:
+    """Before the merge it is the experts' own work, so that a run which stops early loses nothing."""
+    parts = (f"# {each.expert.name}\n\n{each.work}" for each in team.active.values() if each.work)
+    return team.document or "\n\n".join(parts)
+
+
+def caution_for(team: Team) -> str:
+    """Empty for a document that has passed its check."""
+    if not team.document:
+        return _("This is the experts' own work. It has not been merged or checked.")
+    if unmet := [each["criterion"] for each in team.verdicts if not each["met"]]:
+        return _("Unverified. The checker found these criteria unmet: %(criteria)s") % {"criteria": " · ".join(unmet)}
+    is_delivered = team.ending and team.ending.outcome == "converged"
+    return "" if is_delivered else _("This is a draft. It has not passed its check.")
+
+
+def as_html(text: str, *, demoted: int = 0) -> SafeString:
+    """`demoted` is how many levels of heading the page has above it."""
+    tokens = _MARKDOWN.parse(text)
+    for token in tokens:
+        if token.type in ("heading_open", "heading_close"):
+            token.tag = f"h{min(int(token.tag[1]) + demoted, 6)}"
+        elif token.type in ("th_open", "td_open") and (style := str(token.attrs.pop("style", ""))):
+            token.attrs["class"] = style.removeprefix("text-align:")
+        elif token.type == "table_open":
+            token.attrs["tabindex"] = "0"
+    return mark_safe(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+
+
+def download(team: Team, kind: str) -> HttpResponse:
+    if not (team.cast and (text := text_of(team))) or kind not in KINDS:
+        raise Http404
+    caution, title = caution_for(team), team.cast.title
+    if kind == "html":
+        text = render_to_string("councils/teams/file.html", {"title": title, "caution": caution, "body": as_html(text)})
+    else:
+        text = f"> {caution}\n\n{text}\n" if caution else f"{text}\n"
+    name = content_disposition_header(True, f"{slugify(title, allow_unicode=True)[:60] or 'document'}.{kind}")
+    return HttpResponse(text, f"{KINDS[kind]}; charset=utf-8", headers={"Content-Disposition": name or ""})
