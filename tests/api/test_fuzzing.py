@@ -35,6 +35,7 @@ from apps.projects.scope import in_projects
 from apps.releases.history import live_hive
 from apps.runtime.hive import Envelope
 from tests.api.calling import Caller
+from tests.councils.teaming import team_that_says
 from tests.goals.growing import Tree
 from tests.runtime.server import ANN
 from tests.swarm.building import replanned
@@ -89,6 +90,7 @@ def _real_values(owner, service):
         "invitation": owner.rows("{}invitations/")[0]["id"],
         "memory": owner.rows("{}memories/")[0]["id"],
         "preference": owner.post("me/preferences/", text="Show prices in euros")["id"],
+        "team": team_that_says(str, owner.project, owner.person).id,
         "page": 1,
         "after": 0,
     }

@@ -36,6 +36,7 @@ from apps.sandbox.engine import engine_hash
 from apps.signing.keys import PrivateKey
 from apps.swarm import verdicts
 from apps.teams.invitations import invite
+from tests.councils.teaming import team_that_says
 from tests.hives.previewed import inside
 from tests.runtime.server import ANN
 from tests.site.routes import routes
@@ -105,6 +106,7 @@ class World:
             **dict.fromkeys(["name", "collection"], "tasks"),
             **dict.fromkeys(["token", "key", "file_id", "uidb36", "pk"], "0"),
             "slug": build.project.slug,
+            "team": team_that_says(say, build.project, build.owner).id,
             "kind": "live",
             "item_kind": "bee",
             "item": "CleanTitleBee",

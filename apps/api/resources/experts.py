@@ -1,4 +1,4 @@
-"""A team of experts turns an open brief into a checked document. It is a council, and its turns are answered as one's."""
+"""A team of experts turns an open brief into a checked document. Its turns are answered as a council's are."""
 
 from typing import Any
 

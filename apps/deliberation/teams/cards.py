@@ -176,6 +176,7 @@ def _merge(team: Team, turn: Turn) -> dict[str, str]:
         },
         "The relay": _relay([each for each in team.messages if each.data["trigger"] != CHECK], turn),
         "The earlier document, which you are to revise": _fenced(team.document) if team.document else "",
+        "Cancelled experts, whose work is to be left out": ", ".join(s for s in team.members if s not in team.active),
         "What the checker found unmet": _bullets(unmet),
         "Your task": _MERGE,
         "How to reply": f"Reply with the whole document in Markdown, under a title such as {title}. {_FENCE}",

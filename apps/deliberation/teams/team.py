@@ -40,6 +40,7 @@ MISREAD = "misread"  # An answer that was refused, with the cause and cure as it
 ACTIONS = ("pause", "resume", "inform", "adjust", "restart", "cancel")
 PLANNED_TURNS, MOST_TURNS = 2, 3
 """For each expert. A person's intervention adds one."""
+LONGEST_WORDS = 2000
 _OWN_REVISIONS = 1
 _MOST_MISREAD = 16_000
 
@@ -133,12 +134,14 @@ class Team:
         return next((each for each in later if (each.kind, each.author) == (MISREAD, turn.seat)), None)
 
     def status(self, seat: str) -> str:
-        """An expert is `cancelled`, `paused`, `working`, `completed` or `waiting`."""
+        """An expert is `cancelled`, `paused`, `working`, `completed`, `waiting` or `stopped`."""
         member = self.members[seat]
         if member.is_cancelled or member.is_paused:
             return "cancelled" if member.is_cancelled else "paused"
         if seat in self._waiting:
             return "working"
+        if self.ending:
+            return "completed" if member.progress == 100 else "stopped"
         return "waiting" if self._is_due(seat) else "completed"
 
     # What a driver appends
@@ -183,7 +186,7 @@ class Team:
         """On some experts, or with no `seats` on the whole team. Raises `Refused`."""
         if self.ending:
             raise NotWanted
-        text, changes = text.strip(), dict(changes or {}) if action == "adjust" else {}
+        text, changes = text.strip(), dict(changes or {})
         self._check_intervention(action, seats, text, changes)
         chosen = [seat for seat in self.members if seat in seats]
         entry = self._write(INTERVENTION, author, text, action=action, seats=chosen, changes=changes)
@@ -300,10 +303,12 @@ class Team:
     def _check_intervention(self, action: str, seats: Collection[str], text: str, changes: dict[str, Any]) -> None:
         if action not in ACTIONS:
             raise Refused(english("Choose one of these: %(names)s.", names=", ".join(ACTIONS)))
-        if len(text) > relay.LONGEST * 2:
-            raise Refused(english("The message is over %(n)s characters. Shorten it.", n=relay.LONGEST * 2))
+        if len(text) > LONGEST_WORDS:
+            raise Refused(english("The message is over %(n)s characters. Shorten it.", n=LONGEST_WORDS))
         if action == "inform" and not text:
             raise Refused(english("Write what the experts should know."))
+        if changes and action != "adjust":
+            raise Refused(english("Only adjusting changes what an expert is to do. Adjust, or empty those fields."))
         if not set(seats) <= self.members.keys():
             raise Refused(english("The team has no such expert. Choose from those who are listed."))
         if action in ("adjust", "restart") and not self.members:
@@ -394,6 +399,7 @@ class Team:
             member = self.members[turn.seat]
             member.work, member.progress = entry.text or member.work, entry.data["progress"]
             member.turns, member.read = member.turns + 1, turn.horizon
+            self._is_merged = False
         elif turn.phase == MERGE:
             self.document, self.verdicts, self._is_merged = entry.text, [], True
         else:
