@@ -2,13 +2,14 @@
 
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.councils.access import may_speak
+from apps.councils.costs import spent_on
 from apps.councils.drivers import driver_of
 from apps.councils.models import Exchange, Run, Turn
 from apps.councils.runs import council_of, sitting
@@ -19,13 +20,21 @@ from apps.projects.changes import Refused
 from apps.projects.scope import in_projects
 from apps.projects.text import legible
 
-LEASE = timedelta(minutes=15)
+Door = Exchange.Door
+
 LONGEST_REPLY = 100_000
+LEASE = timedelta(minutes=15)
 
 
 def open_turns(run: Run) -> QuerySet[Turn]:
     with in_projects(run.project_id):
         return Turn.objects.filter(run=run, is_open=True)
+
+
+def free_turns() -> QuerySet[Turn]:
+    """Those in scope that a door may take."""
+    leases = Exchange.objects.filter(turn=OuterRef("id"), outcome=Exchange.RUNNING, until__gt=timezone.now())
+    return Turn.objects.filter(~Exists(leases), is_open=True, project__is_taken_down=False, project__is_paused=False)
 
 
 def wanted_of(council: Council, turn: Turn) -> journal.Turn:
@@ -46,9 +55,17 @@ def tokens_of(text: str) -> int:
     return -(-len(text.encode()) // BYTES_PER_TOKEN)
 
 
-def answer_turn(
-    *, run: Run, turn: Turn, by: User, text: str, model: str = "", door: str = Exchange.Door.PASTE
-) -> Exchange:
+def is_barred(run: Run, council: Council, turn: Turn, model: str) -> bool:
+    """The model searches the web by itself, as far as its name tells, and the seat has not been granted that."""
+    browses = any(word in model.casefold() for word in ("online", "search", "sonar", "web"))
+    return browses and not driver_of(run).may_browse(council, turn.seat)
+
+
+def hear(run: Run, council: Council, turn: Turn, text: str) -> None:
+    driver_of(run).hear(council, wanted_of(council, turn), text)
+
+
+def answer_turn(*, run: Run, turn: Turn, by: User, text: str, model: str = "", door: str = Door.PASTE) -> Exchange:
     """The first answer to a turn counts, whoever holds it."""
     text = legible(text)
     if not text.strip() or len(text) > LONGEST_REPLY:
@@ -57,16 +74,18 @@ def answer_turn(
         if not may_speak(by, run):
             raise Http404
         card = card_of(run, turn, council)
-        if text.lstrip().startswith(card[:200]):
-            raise Refused(
-                _("That is the card itself. Paste the card into an AI chat, and paste the chat's reply here.")
-            )
-        exchange = Exchange.objects.filter(turn=turn, by=by, door=door, outcome=Exchange.RUNNING).first()
-        exchange = exchange or Exchange(project=run.project, run=run, turn=turn, door=door, by=by, request=card)
-        exchange.answer, exchange.outcome, exchange.until = text, Exchange.ANSWERED, timezone.now()
-        if door != Exchange.Door.PERSON:
-            exchange.model = model or exchange.model
+        if text.lstrip().startswith(card.partition("\n")[0]):
+            raise Refused(_("That is the card itself. Paste the card into an AI chat, and paste the chat's reply here."))
+        if is_barred(run, council, turn, model):
+            raise Refused(_("That AI searches the web, which this seat may not do. Give the card to another."))
+        theirs = Exchange.objects.filter(turn=turn, by=by, door=door, outcome__in=[Exchange.RUNNING, Exchange.LAPSED])
+        exchange = theirs.last() or Exchange(project=run.project, run=run, turn=turn, door=door, by=by, request=card)
+        if door != Door.PERSON:
+            if not exchange.pk and spent_on(run).calls >= run.most_calls:
+                raise Refused(_("This council has made all the calls that it may. Answer in your own words, or stop it."))
+            exchange.model = legible(model) or exchange.model
             exchange.tokens_in, exchange.tokens_out = tokens_of(exchange.request), tokens_of(text)
+        exchange.answer, exchange.outcome, exchange.until = text, Exchange.ANSWERED, timezone.now()
         exchange.save()
-        driver_of(run).hear(council, wanted_of(council, turn), text)
+        hear(run, council, turn, text)
     return exchange
