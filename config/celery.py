@@ -24,6 +24,7 @@ _SWEEPS = {
     "swarm.inspect": 2,
     "dispatch.expire": 5,
     "autopilot.sweep": 2,
+    "councils.sweep": 1,
     "identity.forget": 60,
     "lending.forget": 3600,
     "personal.settle": 5,

@@ -48,7 +48,7 @@ _KINDS = {
     ],
     Readers.OWNER: [
         "project.copied",
-        *("council.started", "council.ended"),
+        *("council.started", "council.ended", "council.allowed", "council.refused", "council.stopped"),
         "files.accepted",
         "note.removed",
         "memory.forgotten",

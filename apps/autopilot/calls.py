@@ -113,17 +113,22 @@ def end(project: Project, turn: Turn, reply: Reply, outcome: str, detail: str, a
             _count_setback(project, call, outcome, legible(detail)[:_LONGEST_DETAIL], reply.retry_after)
 
 
+def pause_after(setback: outcomes.Setback, times: int, retry_after: float) -> float | None:
+    """The seconds until the next try, or None if there should be none."""
+    if times >= setback.tries or retry_after > _LONGEST_WAIT_SECONDS:
+        return None
+    # A rate limit is usually by the minute, which the five pauses together outlast.
+    return max(retry_after, _FIRST_WAIT_SECONDS * 2 ** (times - 1)) if setback.waits else 0
+
+
 def _count_setback(project: Project, call: Call, outcome: str, detail: str = "", retry_after: float = 0) -> None:
     """Settings that were saved after the call began are not to blame for it."""
     if not (pilot := _working()) or pilot.started > call.started:
         return
     setback, setbacks = outcomes.SETBACKS[outcome], [*pilot.setbacks, outcome]
-    times = setbacks.count(outcome)
-    if times >= setback.tries or retry_after > _LONGEST_WAIT_SECONDS:
+    if (wait := pause_after(setback, setbacks.count(outcome), retry_after)) is None:
         stop(project, outcome, detail)
         return
-    # A rate limit is usually by the minute, which the five pauses together outlast.
-    wait = max(retry_after, _FIRST_WAIT_SECONDS * 2 ** (times - 1)) if setback.waits else 0
     Autopilot.objects.update(setbacks=setbacks, detail=detail, due=timezone.now() + timedelta(seconds=wait))
 
 

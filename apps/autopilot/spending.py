@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from decimal import ROUND_UP, Decimal
 
+from django.apps import apps
 from django.db.models import Count, F, QuerySet, Sum
 
 from apps.autopilot.models import RUNNING, Autopilot, Call
@@ -31,8 +32,14 @@ def ended_calls() -> QuerySet[Call]:
 
 
 def total() -> Spent:
-    sums = ended_calls().aggregate(tokens=Sum(F("tokens_in") + F("tokens_out")), cost=Sum("cost"), calls=Count("id"))
-    return Spent(sums["tokens"] or 0, sums["cost"] or Decimal(0), sums["calls"])
+    """With what councils have spent or reserved through the same key."""
+    spent = Spent()
+    for calls in (ended_calls(), apps.get_model("councils", "Exchange").objects.filter(door="autopilot")):
+        sums = calls.aggregate(tokens=Sum(F("tokens_in") + F("tokens_out")), cost=Sum("cost"), calls=Count("id"))
+        spent.tokens += sums["tokens"] or 0
+        spent.cost += sums["cost"] or 0
+        spent.calls += sums["calls"]
+    return spent
 
 
 def can_afford(pilot: Autopilot, call: Call) -> bool:

@@ -9,6 +9,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from apps.councils.approvals import asking
 from apps.dashboard.standings import catch_up, with_standings
 from apps.formats.files import Json
 from apps.guards.access import stalls_for
@@ -57,13 +58,14 @@ def index_context(user: Person, page: str) -> Json:
         "others": _tiles(others.order_by("-changed")[:_OTHERS]),
         "for_operator": operators_queue(user),
         "stalls": stalls_for(user),
+        "councils": asking(user)[:_OTHERS],
     }
 
 
 def tally(user: Person) -> Json:
     """A project that has just changed is left out until it is looked at again, which takes a second."""
     found = waiting_for(user).filter(is_stale=False).aggregate(count=Count("id"), latest=Max("standing__since"))
-    count = found["count"] + operators_queue(user) + len(stalls_for(user))
+    count = found["count"] + operators_queue(user) + len(stalls_for(user)) + asking(user).count()
     text = ngettext("%(count)s decision waits for you", "%(count)s decisions wait for you", count) % {"count": count}
     return {"count": count, "text": text, "latest": found["latest"].timestamp() if found["latest"] else 0}
 

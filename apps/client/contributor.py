@@ -52,12 +52,22 @@ class Contributor:
         self.client, self.pocket = client, pocket or Pocket()
         self._write, self._model, self._judge, self._hear = write, model, judge, hear
 
-    def ask(self, *, project: str | None = None, roles: Collection[str] = (), tier: str | None = None) -> Work:
-        """By default, for anything anywhere. The same request reveals what can be revealed."""
+    def ask(
+        self, *, project: str | None = None, roles: Collection[str] = (), tier: str | None = None, turns: bool = False
+    ) -> Work:
+        """By default, for anything anywhere. The same request reveals what can be revealed.
+
+        With `turns`, the card may be a council's turn, which only a desk can hand in.
+        """
         reveals = self.pocket.reveals[:_MOST_REVEALS]
         wish = {"project": project, "roles": list(roles), "tier": tier, "model": self._model, "reveals": reveals}
+        wish |= {"turns": turns}
         said = self.client.call("POST", "work/", {name: value for name, value in wish.items() if value})
         self._settle(expect(self.client, _WORK, said)["outcomes"])
+        if turns and said.get("turn") and not said["card"]:
+            turn = expect(self.client, having(id=NUMBER, council=NUMBER, text=TEXT), said["turn"])
+            # A hand tells tasks apart by their cells, and no cell has such an id.
+            said["card"] = turn | {"role": "reviewer", "cells": [-turn["id"]]}
         if sum(bool(said[each]) for each in ("card", "seat", "reason")) != 1:
             raise unexpected(self.client)
         slug = said["project"] and said["project"]["slug"]

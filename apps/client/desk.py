@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 import httpx2
 
-from apps.client import journal, settings
+from apps.client import journal, settings, turns
 from apps.client.checking import Checked
 from apps.client.contributor import Contributor, Work
 from apps.client.courier import Courier, Outcome, kept
@@ -45,6 +45,11 @@ class Task(NamedTuple):
     """As the API gives it: `id`, `role`, `cells`, `text` and more."""
     until: str | None
     """When the lease ends, in ISO 8601."""
+
+    @property
+    def is_turn(self) -> bool:
+        """A council's, which is a Reviewer's work."""
+        return type(self.card.get("council")) is int
 
 
 class Desk:
@@ -87,11 +92,14 @@ class Desk:
 
     def check(self, task: Task, text: str) -> Checked:
         """The text goes nowhere. If the site gives no kit for the card, it is only read, and `submit` says why."""
-        return self._courier.check(task.card, text)
+        return Checked(text, "") if task.is_turn else self._courier.check(task.card, text)
 
     def submit(self, task: Task, text: str, model: str | None = None) -> Outcome:
+        parcel = Parcel(task.card, legible(text), _name_of(self.model if model is None else model))
+        if task.is_turn:
+            return self._submit_turn(parcel)
         is_ours = self._hand.grasp()
-        name = self._outbox.put(Parcel(task.card, legible(text), _name_of(self.model if model is None else model)))
+        name = self._outbox.put(parcel)
         if not is_ours:
             return kept(_elsewhere().sentence)
         with _plainly():
@@ -102,7 +110,7 @@ class Desk:
 
     def give_back(self, task: Task) -> None:
         with _plainly():
-            self.client.call("DELETE", f"{self._at}/lease/")
+            self.client.call("DELETE", self._lease_of(task))
         self._hand.empty()
         self._hand.let_go()
         self._note("returned", _("The card was given back."), card=task.card["id"])
@@ -110,7 +118,7 @@ class Desk:
     def renew(self, task: Task) -> Task:
         """A Failure whose code is `refused` means that the lease has ended. An answer may still be heard."""
         with _plainly():
-            said = self.client.call("PUT", f"{self._at}/lease/", {"card": task.card["id"]})
+            said = self.client.call("PUT", self._lease_of(task), {"card": task.card["id"]})
         self._hand.grasp()
         return task._replace(until=expect(self.client, having(until=maybe(TEXT)), said)["until"])
 
@@ -146,6 +154,18 @@ class Desk:
         with _plainly():
             return expect(self.client, _STANDING, self.client.call("GET", "me/nectar/"))
 
+    def _lease_of(self, task: Task) -> str:
+        return f"{turns.address_of(self.chosen.slug, task.card) if task.is_turn else self._at}/lease/"
+
+    def _submit_turn(self, parcel: Parcel) -> Outcome:
+        with _plainly():
+            outcome = turns.answer_turn(self.client, self.chosen.slug, parcel.card, parcel.text, parcel.model)
+        self._note("answer", outcome.sentence, status=outcome.status, role=parcel.card["role"], model=parcel.model)
+        if outcome.status != "rejected":
+            self._hand.empty()
+            self._hand.let_go()
+        return outcome
+
     def _contributor(self) -> Contributor:
         def hear(outcome: Json) -> None:
             self._note("verdict", outcome["sentence"], code=one_line(outcome["code"]))
@@ -161,7 +181,7 @@ class Desk:
                 return task
             # Whoever waits as long as they are told must still reveal in time.
             return rest._replace(retry_after=min(rest.retry_after, 10)) if self._pocket.reveals else rest
-        work = contributor.ask(project=self.chosen.slug, roles=possible, tier=self.tier)
+        work = contributor.ask(project=self.chosen.slug, roles=possible, tier=self.tier, turns="reviewer" in possible)
         if work.reason:
             return self._rest(work.reason) if possible == roles else _elsewhere()
         if work.slug != self.chosen.slug or (work.card["role"] if work.card else "guard") not in possible:

@@ -40,7 +40,13 @@ PLANS, DISPUTE, STUCK = "plans", "dispute", "stuck"
 MOST_PLANS = 6
 
 _JURY = Path(__file__).parent / "jury"
-_PRESENT, _WRONG, _RIGHT, _ACCEPT, _AGAIN = "present-plan", "test-is-wrong", "keep-the-test", "accept-tests", "try-again"
+_PRESENT, _WRONG, _RIGHT, _ACCEPT, _AGAIN = (
+    "present-plan",
+    "test-is-wrong",
+    "keep-the-test",
+    "accept-tests",
+    "try-again",
+)
 _WAYS = {"new-tests": Cell.Kind.TESTS, "new-design": Cell.Kind.DESIGN}
 _CHOICES = {
     _PRESENT: gettext_noop("Keep the plan as it stands"),
@@ -106,7 +112,9 @@ def apply_choice(*, run: Run, by: User, reason: str = "") -> None:
         elif matter["kind"] == PLANS:
             approvals.correct_plan(**acting, words="\n".join(filter(None, [matter["choices"][topic], reason])))
         elif matter["kind"] == DISPUTE:
-            approvals.rule_on_dispute(**acting, dispute_id=matter["about"], test_is_wrong=topic == _WRONG, reason=advice)
+            approvals.rule_on_dispute(
+                **acting, dispute_id=matter["about"], test_is_wrong=topic == _WRONG, reason=advice
+            )
         elif topic == _ACCEPT:
             approvals.accept_tests(**acting, cell_id=matter["about"], reason=reason)
         elif topic == _AGAIN:
@@ -156,7 +164,7 @@ def _plans(project: Project, plans: dict[str, str]) -> Json:
     files, cell = working_files(), Cell.objects.get(kind=Cell.Kind.PLAN)
     title = "The plan that is approved:" if is_approved(cell, files) else "The plan that waits for approval:"
     return {
-        "question": "Which plan best serves what the owner asked for? Each of the others is a change to the present one.",
+        "question": "Which plan best serves what the owner asked for? The others are changes to the present one.",
         "choices": _choices(_PRESENT) | plans,
         "brief": [quoted("The owner asked for:", project.goal), listing(title, of_kinds(files, "plan"))],
         "checks": [],

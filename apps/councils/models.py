@@ -10,6 +10,7 @@ from apps.deliberation.journal import Entry
 from apps.projects.fields import JsonText
 from apps.projects.models import TenantModel
 
+COUNCIL = "council"
 CALLS, MOST_CALLS = 300, 2000
 TOKENS, MOST_TOKENS = 500_000, 20_000_000
 
@@ -28,7 +29,7 @@ class Run(TenantModel):
         TEAM = "team", _("The project's owner, members and observers")
         PROJECT = "project", _("Whoever can see the project")
 
-    kind = models.CharField(max_length=10, default="council", help_text="Which of drivers.py's drives it.")
+    kind = models.CharField(max_length=10, default=COUNCIL, help_text="Which of drivers.py's drives it.")
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     name = models.CharField(max_length=100, help_text="Its package's.")
     files = JsonText(help_text="Its package, as it was when the run began.")

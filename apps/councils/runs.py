@@ -16,8 +16,10 @@ from apps.councils.drivers import driver_of
 from apps.councils.models import Exchange, Line, Run, Turn
 from apps.deliberation.council import MOST_TEXT, Council, NotWanted
 from apps.deliberation.journal import Entry, Step
-from apps.deliberation.package import Package
+from apps.deliberation.package import SIMULATION, Package
 from apps.deliberation.policies import DEFAULT, Policy
+from apps.deliberation.reading import InvalidPackage
+from apps.deliberation.simulation import read_simulation
 from apps.projects.access import require_owner
 from apps.projects.announcements import announce
 from apps.projects.changes import Refused, changing, record
@@ -51,9 +53,18 @@ def council_of(run: Run) -> Council:
 def start_run(
     *, project: Project, by: User, package: Package, question: str, policy: Policy = DEFAULT, **chosen: Any
 ) -> Run:
-    """`chosen` are fields of `Run`, such as `filler`, `seed`, `readers` and the caps."""
-    council = Council.open(package, legible(question), policy, author=by.username)
-    return store_run(project=project, by=by, council=council, name=package.manifest.name, files=package.files, **chosen)
+    """`chosen` are fields of `Run`, such as `filler`, `seed`, `readers` and the caps.
+
+    Simulated seats can answer only their package's own problems, so one of those takes the question's place.
+    """
+    try:
+        if chosen.get("filler") == Run.Filler.SIMULATION and SIMULATION in package.files:
+            question = read_simulation(package).problem(chosen.get("seed", 0)).question
+        council, name = Council.open(package, legible(question), policy, author=by.username), package.manifest.name
+        return store_run(project=project, by=by, council=council, name=name, files=package.files, **chosen)
+    except InvalidPackage as error:
+        # A script and a simulation are read only when they are used.
+        raise Refused(str(error)) from None
 
 
 def store_run(*, project: Project, by: User, council: Council, name: str, **chosen: Any) -> Run:
@@ -77,6 +88,9 @@ def sitting(run: Run) -> Iterator[Council]:
     """Append to what this gives. Then the council steps, and all that is new is stored, in one transaction."""
     with changing(run.project):
         run.refresh_from_db(fields=_CHANGING)
+        Exchange.objects.filter(run=run, outcome=Exchange.RUNNING, until__lte=timezone.now()).update(
+            outcome=Exchange.LAPSED
+        )
         council = council_of(run)
         try:
             yield council
@@ -105,7 +119,8 @@ def stop_run(*, run: Run, by: User) -> None:
 
 def _within_caps(run: Run, council: Council, step: Step) -> Step:
     """A round that the caps cannot fill is not begun. Calls under way are heard out."""
-    if not step.turns or Exchange.objects.filter(run=run, outcome=Exchange.RUNNING).exists():
+    under_way = Exchange.objects.filter(run=run, outcome=Exchange.RUNNING, turn__is_open=True)
+    if not step.turns or under_way.exists():
         return step
     spent = spent_on(run)
     if spent.calls + len(step.turns) > run.most_calls:
@@ -136,6 +151,8 @@ def _keep_turns(run: Run, step: Step) -> None:
     wanted = {(each.round, each.seat): each for each in step.turns}
     kept = {(each.round, each.seat): each.id for each in Turn.objects.filter(run=run, is_open=True)}
     Turn.objects.filter(id__in=[turn for name, turn in kept.items() if name not in wanted]).update(is_open=False)
+    dealt = Exchange.objects.filter(run=run, door=Exchange.Door.API, outcome=Exchange.RUNNING)
+    dealt.filter(turn__is_open=False).update(outcome=Exchange.OVERTAKEN)
     # One that was paused comes back under its old name.
     Turn.objects.bulk_create(
         (

@@ -11,10 +11,11 @@ from apps.accounts.models import User
 from apps.councils.access import may_speak
 from apps.councils.costs import spent_on
 from apps.councils.drivers import driver_of
-from apps.councils.models import Exchange, Run, Turn
+from apps.councils.models import COUNCIL, Exchange, Run, Turn
 from apps.councils.runs import council_of, sitting
 from apps.deliberation import journal
 from apps.deliberation.council import Council, NotWanted
+from apps.deliberation.replies import LONGEST_LINE
 from apps.llm.providers.exchange import BYTES_PER_TOKEN
 from apps.projects.changes import Refused
 from apps.projects.scope import in_projects
@@ -57,8 +58,7 @@ def tokens_of(text: str) -> int:
 
 def is_barred(run: Run, council: Council, turn: Turn, model: str) -> bool:
     """The model searches the web by itself, as far as its name tells, and the seat has not been granted that."""
-    browses = any(word in model.casefold() for word in ("online", "search", "sonar", "web"))
-    return browses and not driver_of(run).may_browse(council, turn.seat)
+    return not driver_of(run).may_sit(council, turn.seat, model)
 
 
 def hear(run: Run, council: Council, turn: Turn, text: str) -> None:
@@ -75,17 +75,37 @@ def answer_turn(*, run: Run, turn: Turn, by: User, text: str, model: str = "", d
             raise Http404
         card = card_of(run, turn, council)
         if text.lstrip().startswith(card.partition("\n")[0]):
-            raise Refused(_("That is the card itself. Paste the card into an AI chat, and paste the chat's reply here."))
+            raise Refused(
+                _("That is the card itself. Paste the card into an AI chat, and paste the chat's reply here.")
+            )
         if is_barred(run, council, turn, model):
             raise Refused(_("That AI searches the web, which this seat may not do. Give the card to another."))
         theirs = Exchange.objects.filter(turn=turn, by=by, door=door, outcome__in=[Exchange.RUNNING, Exchange.LAPSED])
         exchange = theirs.last() or Exchange(project=run.project, run=run, turn=turn, door=door, by=by, request=card)
         if door != Door.PERSON:
             if not exchange.pk and spent_on(run).calls >= run.most_calls:
-                raise Refused(_("This council has made all the calls that it may. Answer in your own words, or stop it."))
+                raise Refused(
+                    _("This council has made all the calls that it may. Answer in your own words, or stop it.")
+                )
             exchange.model = legible(model) or exchange.model
             exchange.tokens_in, exchange.tokens_out = tokens_of(exchange.request), tokens_of(text)
         exchange.answer, exchange.outcome, exchange.until = text, Exchange.ANSWERED, timezone.now()
         exchange.save()
         hear(run, council, turn, text)
     return exchange
+
+
+def reply_to(
+    *, run: Run, turn: Turn, by: User, text: str, model: str, is_own: bool, topic: str, door: str = Door.PASTE
+) -> Exchange:
+    """A person's own words need no grammar: with a topic they are a vote, and without one, evidence."""
+    if not is_own:
+        return answer_turn(run=run, turn=turn, by=by, text=text, model=model, door=door)
+    if run.kind == COUNCIL and not text.startswith("!"):
+        carried = next((each.topic for each in council_of(run).wanted.turns if each.seat == turn.seat), "")
+        topic = "-".join(topic.lower().removeprefix("#").split())
+        opening = f"!commit #{carried}" if carried else f"!propose #{topic}" if topic else "!evidence"
+        text = " ".join([opening, "^1", *text.split()])
+        if len(text) > LONGEST_LINE:
+            raise Refused(_("A seat may say about %(n)d characters in a turn. Shorten it.") % {"n": LONGEST_LINE})
+    return answer_turn(run=run, turn=turn, by=by, text=text, door=Door.PERSON)

@@ -58,6 +58,9 @@ class Decision(TenantModel):
         SKILL_DECLINED = "skill.declined", _("Declined a Skill")
         SKILL_RETIRED = "skill.retired", _("Stopped using a Skill")
         BEE_UPGRADED = "bee.upgraded", _("Changed the version of a Bee")
+        COUNCIL_ALLOWED = "council.allowed", _("Allowed what a council asked")
+        COUNCIL_REFUSED = "council.refused", _("Refused what a council asked")
+        COUNCIL_STOPPED = "council.stopped", _("Stopped a council")
         TAKEN_DOWN = "project.taken_down", _("Took the project down")
         PUT_BACK = "project.put_back", _("Put the project back")
 

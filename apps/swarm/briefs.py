@@ -82,6 +82,10 @@ def _suite(app: App, files: Files, cell: Cell) -> dict[str, str]:
     return shown | {path: files[path] for path in [f"bees/{cell.subject}/properties.js"] if path in files}
 
 
+def seen_by_builder(app: App, files: Files, cell: Cell) -> dict[str, str]:
+    return _contract(app, files, cell.subject) | _suite(app, files, cell)
+
+
 def _reference(files: Files, bee: str, dispute: str) -> dict[str, str]:
     path = f"bees/{bee}/reference.js"
     return {path: files[path]} if path in files and "reference" in dispute.casefold() else {}
@@ -163,7 +167,7 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
                 f"Write `bees/{bee}/bee.js`. If a test, a property or the reference contradicts the contract, write "
                 f'only `bees/{bee}/dispute.json`: `{{"test": "its description", "reason": "…"}}`. If the contract '
                 f"cannot be met, {_RETURN.format(bee=bee)}{_built_in(app, bee)}",
-                _contract(app, files, bee) | _suite(app, files, cell),
+                seen_by_builder(app, files, cell),
             )
         case Kind.SCREEN:
             return Brief(
@@ -188,9 +192,7 @@ def brief_for(cell: Cell, app: App, files: Files) -> Brief:
                 quoted("The Builder disputes a test or property:", f"{dispute.test}\n{dispute.reason}")
                 + "\n\nJudge it by the contract alone. Write `ruling.json`: "
                 + '`{"testIsWrong": true or false, "reason": "…"}`.',
-                _contract(app, files, bee)
-                | _suite(app, files, dispute.cell)
-                | _reference(files, bee, dispute.test + dispute.reason),
+                seen_by_builder(app, files, dispute.cell) | _reference(files, bee, dispute.test + dispute.reason),
                 ("Tests",),
             )
     is_of_library = cell.reads is not None

@@ -5,9 +5,11 @@ from rest_framework import serializers as s
 
 from apps.api.endpoints import Endpoint, Shape, operation
 from apps.api.resources.cards import Card
+from apps.api.resources.councils import CouncilTurn, with_card
 from apps.api.resources.guards import Seat, outcomes_field, outcomes_of, reveals_field
 from apps.api.shapes import ProjectName
 from apps.cells import models
+from apps.councils.leases import deal_turn
 from apps.dispatch.claims import ALL, NoWork, claim
 from apps.dispatch.reasons import REASONS
 from apps.projects.access import access_project
@@ -22,6 +24,7 @@ class Claim(Shape):
     roles = s.ListField(child=s.ChoiceField(ALL), min_length=1, max_length=len(ALL), default=list(ALL))
     tier = s.ChoiceField(list(_TIERS), default=None, help_text="Your best model's. Without it, you may get any card.")
     model = s.CharField(max_length=80, default="", allow_blank=True, help_text="The AI's name, as you know it.")
+    turns = s.BooleanField(default=False, help_text="With no other work, take a council's turn in your own projects.")
     reveals = reveals_field(default=list)
 
 
@@ -36,10 +39,11 @@ class Reason(Shape):
 
 
 class Work(Shape):
-    """It has exactly one of `card`, `seat` and `reason`."""
+    """It has exactly one of `card`, `seat`, `turn` and `reason`."""
 
     card = Card(allow_null=True)
     seat = Seat(allow_null=True)
+    turn = CouncilTurn(allow_null=True)
     reason = Reason(allow_null=True, help_text="Why there is no work.")
     project = WorksProject(allow_null=True)
     until = s.DateTimeField(allow_null=True, help_text="When it stops being kept for you.")
@@ -49,7 +53,13 @@ class Work(Shape):
 class Claims(Endpoint):
     @operation(body=Claim, gives=Work, keys=True)
     def post(
-        self, project: str | None, roles: list[str], tier: str | None, model: str, reveals: list[dict[str, str]]
+        self,
+        project: str | None,
+        roles: list[str],
+        tier: str | None,
+        model: str,
+        turns: bool,
+        reveals: list[dict[str, str]],
     ) -> dict[str, object]:
         """Ask for work.
 
@@ -67,6 +77,12 @@ class Claims(Endpoint):
             model=model,
         )
         if isinstance(work, NoWork):
+            if turns and (dealt := deal_turn(by=self.person, project=within, model=model)):
+                return told | {
+                    "turn": with_card(dealt.turn, dealt.request),
+                    "project": dealt.project,
+                    "until": dealt.until,
+                }
             return told | {"reason": work}
         if isinstance(work, models.Card):
             return told | {"card": work, "project": work.project, "until": deadline_of(work, self.person)}

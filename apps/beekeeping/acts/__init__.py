@@ -7,6 +7,7 @@ from django.shortcuts import redirect
 
 from apps.beekeeping.acts import (
     building,
+    councils,
     governing,
     guarding,
     planning,
@@ -56,6 +57,7 @@ ACTS: dict[str, type[Act]] = {
     **splitting.ACTS,
     **steering.ACTS,
     **guarding.ACTS,
+    **councils.ACTS,
 }
 
 

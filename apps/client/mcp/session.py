@@ -217,6 +217,8 @@ class Session:
         if outcome.status == "unsent":
             with suppress(Failure):
                 self._task = desk.renew(task)
+        if task.is_turn and outcome.status == "accepted":
+            return "The council has your answer. Call swarm_next."
         return telling.outcome(outcome)
 
 

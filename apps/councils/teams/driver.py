@@ -11,6 +11,7 @@ from apps.councils.drivers import Driver
 from apps.deliberation.journal import Entry, Step, Turn
 from apps.deliberation.teams.cards import card
 from apps.deliberation.teams.team import TOOL, Team
+from apps.deliberation.web import searches
 from apps.wording import in_english
 
 KIND = "team"
@@ -32,6 +33,10 @@ class TeamDriver(Driver):
 
     def card(self, council: Any, turn: Turn) -> str:
         return card(council, turn)
+
+    def may_sit(self, council: Any, seat: str, model: str) -> bool:
+        """An expert searches only through its tool."""
+        return not searches(model)
 
     def hear(self, council: Any, turn: Turn, reply: str) -> None:
         with in_english():
