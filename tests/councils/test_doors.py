@@ -26,7 +26,7 @@ def fly(council, *script):
 
 @pytest.mark.slow
 def test_autopilot_answers_every_seat_and_its_cost_counts_against_the_budget(flight):
-    flight.save(default_price_in=3, default_price_out=15)
+    flight.save(default_in=3, default_out=15)
     council = Sitting.start(flight, filler="autopilot")
     fly(council, *AGREEMENT)
     assert council.run.ending["topic"] == "merge"
