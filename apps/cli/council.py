@@ -39,7 +39,9 @@ def _run_options(command: F) -> F:
         click.option("--max-total-tokens", type=click.IntRange(1), default=1_000_000, show_default=True),
         click.option(
             "--prices",
-            **MONEY | {"metavar": "IN OUT", "callback": _finite_prices},
+            type=MONEY["type"],
+            callback=_finite_prices,
+            metavar="IN OUT",
             nargs=2,
             help=_("What a million tokens cost, in and out."),
         ),

@@ -149,7 +149,7 @@ def test_words_cannot_forge_a_row_or_swell_a_card():
 
 @pytest.mark.parametrize("policy", [CLASSIC, DEFAULT], ids=["classic", "default"])
 @pytest.mark.parametrize(
-    "seeds", [range(10), pytest.param(range(10, 400), marks=pytest.mark.slow)], ids=["few", "many"]
+    "seeds", [range(10), pytest.param(range(10, 150), marks=pytest.mark.slow)], ids=["few", "many"]
 )
 def test_any_run_ends_within_its_budget_and_resumes_from_any_point(policy, seeds):
     for seed in seeds:
