@@ -12,6 +12,7 @@ from apps.formats.files import Files, Json
 from apps.formats.stored import migration_problems
 from apps.goals.designs import drafted_design, settle_design, trespasses
 from apps.goals.splits import clashes, propose
+from apps.intake.paths import work_of
 from apps.llm.reader import read_answer
 from apps.projects.changes import record
 from apps.projects.text import legible
@@ -21,7 +22,7 @@ from apps.review.models import Review
 from apps.review.suites import code_hash
 from apps.swarm.pipeline import failures_to_repair
 from apps.swarm.reusing import bring, make_own, take_out, untakeable
-from apps.swarm.ways import messages_for
+from apps.swarm.ways import held_against, messages_for
 from apps.training.gaps import offer_written
 from apps.training.trials import hear_trial, is_trial
 from apps.wording import english
@@ -33,9 +34,7 @@ def judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> lis
     """Returns what is wrong, to be pasted back."""
     if is_trial(cell):
         return hear_trial(cell, _faults_of_trial(cell, job, checks))
-    # Weak tests are no fault of a Builder's, and the questions about them are not for a Builder's eyes.
-    menders = [Kind.REPAIR, Kind.TESTS if cell.kind == Kind.TESTS else Kind.BEE]
-    failed = messages_for([check for check in checks if check["kind"] != "objection"], *menders)
+    failed = messages_for([check for check in checks if check["kind"] != "objection"], *held_against(cell.kind))
     if problems := [*job["problems"], *failed] or _beyond_the_gate(cell, job):
         played = any(check["kind"] == "example" for check in checks)
         # The first line says what failed. The evidence under it varies from one try to the next.
@@ -67,9 +66,9 @@ def judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> lis
 
 
 def _faults_of_trial(cell: Cell, job: Json, checks: list[Json]) -> list[str]:
-    failed = messages_for(
-        [check for check in checks if check["kind"] != "objection"], Kind.REPAIR, Kind.TESTS, Kind.BEE
-    )
+    # The Bee is known to be right, so tests that it fails are their Tester's fault.
+    menders = [Kind.BEE, *held_against(work_of(cell))]
+    failed = messages_for([check for check in checks if check["kind"] != "objection"], *menders)
     said = job.get("statement", {"kind": "review"})
     if said["kind"] == "review" or job["problems"]:
         return [*job["problems"], *failed]

@@ -11,7 +11,7 @@ from apps.memory.learning import learn_cure, learn_failure
 from apps.memory.situations import work_on
 from apps.projects.models import Project
 from apps.skills.provenance import mentions
-from apps.swarm.ways import mender_of
+from apps.swarm.ways import held_against, mender_of
 from apps.training.trials import is_trial
 
 Kind = Cell.Kind
@@ -26,9 +26,7 @@ def remember_answer(answer: Answer, cell: Cell, job: Json, checks: list[Json], d
         upheld = checks if cell.status == Cell.Status.DONE else []
         remember_whole(answer.project, [each | {"target": job["cases"][int(each["target"])]["bee"]} for each in upheld])
     elif failed:
-        # Weak tests are no fault of a Builder's, and what is said of them is not for a Builder's eyes.
-        menders = (Kind.REPAIR, Kind.TESTS if cell.kind == Kind.TESTS else Kind.BEE)
-        own = [each for each in checks if mender_of(each) in menders]
+        own = [each for each in checks if mender_of(each) in held_against(cell.kind)]
         learn_failure(work_on(answer.project, cell.kind, cell.subject, job["files"], skills), own, cell)
     elif cell.status == Cell.Status.DONE:
         learn_cure(cell, draft, skills)

@@ -24,5 +24,13 @@ def mender_of(check: Json) -> str | None:
     return Kind.REPAIR
 
 
+def held_against(kind: str) -> tuple[str, ...]:
+    """The menders whose failures count against an answer to this kind of cell.
+
+    Weak tests are no fault of a Builder's, and the questions about them are not for a Builder's eyes.
+    """
+    return Kind.REPAIR, Kind.TESTS if kind == Kind.TESTS else Kind.BEE
+
+
 def messages_for(checks: list[Json], *kinds: str) -> list[str]:
     return messages_of([check for check in checks if mender_of(check) in kinds])

@@ -12,6 +12,7 @@ from apps.training.models import Case
 from tests.dispatch.asking import Helper
 from tests.goals.growing import Tree, code
 from tests.swarm.building import ANSWERS, BEE, FILES, HIDDEN, MISLABELLED_SCREEN, TESTS, UNTRIMMED_BEE, edited
+from tests.swarm.test_weak_tests import LONGHAND, WEAK, weakly_tested
 from tests.training.teaching import ADVICE, improved, press, states, upload, url_of
 
 pytestmark = pytest.mark.slow
@@ -106,3 +107,14 @@ def test_volunteers_are_dealt_a_trial_like_any_work(build, files, state):
         if build.next == "card":
             Helper(name).take(build).answer(files)
     assert (states(build), faults_in(Project.objects.all())) == ([state], [])
+
+
+@pytest.mark.parametrize("name", ["builder", "ui-design"])
+def test_weak_tests_neither_fail_a_builders_trial_nor_are_told_to_it(build, name):
+    weakly_tested(build)
+    for _try in range(3):
+        build.paste(WEAK)
+    build.press(act="accept_tests")
+    upload(build.until("live"), improved(name))
+    answer_trials(build, **LONGHAND)
+    assert [case.problems for case in build.rows(Case) if case.problems] == [] and states(build) == ["offered"]
