@@ -3,25 +3,25 @@
 import json
 import threading
 from collections.abc import Collection, Sequence
+from functools import partial
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import ExpressionWrapper, Q, QuerySet, Value
+from django.db.models import Exists, ExpressionWrapper, OuterRef, Q, QuerySet, Value
 from django.db.models.fields import BinaryField, BooleanField
 
 from apps.finding import meaning
 from apps.finding.models import UNSETTLED, Counter, Entry
 from apps.finding.ranking import Hit, Ranking
 from apps.finding.words import Text
-from apps.projects.models import Project
+from apps.projects.access import listed
 from config.prepared import prepared
 
 ANYONE = "anyone"
 
 _BATCH = 5000
 _IS_OPEN = ExpressionWrapper(
-    Q(project=None) | Q(is_shared=True, project__listing=Project.Listing.PUBLIC, project__is_taken_down=False),
-    BooleanField(),
+    Q(project=None) | Q(Exists(listed().filter(id=OuterRef("project"))), is_shared=True), BooleanField()
 )
 _State = tuple[int, bool]
 """An entry's stamp, and whether anyone may find it."""
@@ -90,7 +90,9 @@ class Index:
         connection.ensure_connection()
         with self._lock:
             self._catch_up()
-            # A deletion leaves no revision, and so is noticed only here.
-            while stale := self._stale(hits := self._ranking.best(query, vector, needs, limit, least)):
-                self._read(stale)
+            best, reach = partial(self._ranking.best, query, vector, needs, least=least), limit
+            # A deletion leaves no revision, and so is noticed only here. There may be thousands more behind it.
+            while stale := self._stale(hits := best(limit)):
+                reach = min(reach * 16, _BATCH)
+                self._read([*{*stale, *self._stale(best(reach))}])
         return hits

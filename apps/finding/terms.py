@@ -11,7 +11,9 @@ _UNSPACED = re.compile("([\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U00
 _HUMP = re.compile("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _FILLERS = (
     "about also am any been can could did do does each every from had has have he her his how i its let lets me my our "
-    "s she should so some t than them those us want was we were what when where which who whose would you your"
+    "s she should so some t than them those us want was we were what when where which who whose would you your "
+    # How a Bee's job is put, whatever it is: "Works out…", "Says whether…".
+    "gives makes out says takes tells whether works"
 )
 _STEMS = (
     TextAnalyzerBuilder(Tokenizer.simple())

@@ -146,3 +146,13 @@ def test_meaning_finds_what_shares_no_word(by_meaning):
     assert found("平分账单") == ["账单"]
     SHELF.put(Item("bill", "Oak"))
     assert found(query) == [] and embed_some() == 1
+
+
+def test_many_deleted_entries_are_dropped_in_a_few_rounds(monkeypatch, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks(execute=True):
+        SHELF.put(BILL, *(Item(f"{n}", "bill") for n in range(500)))
+    found("bill")
+    SHELF.remove(*map(str, range(500)))
+    rounds, change = [], Ranking.change
+    monkeypatch.setattr(Ranking, "change", lambda *given: rounds.append(change(*given)))
+    assert found("bill", limit=2) == ["bill"] and len(rounds) <= 3
