@@ -11,7 +11,7 @@ from apps.memory.models import Experience
 from apps.memory.situations import Work
 
 
-def _is_known_to(work: Work, each: Experience) -> bool:
+def is_known_to(work: Work, each: Experience) -> bool:
     """The board tells a cell of its own dead ends. And a test that a Bee once failed in view may be hidden by now."""
     if each.project_id != work.project:
         return False
@@ -22,4 +22,4 @@ def _is_known_to(work: Work, each: Experience) -> bool:
 
 
 def admitted(work: Work, proposed: Sequence[Experience]) -> list[Experience]:
-    return [each for each in proposed if not _is_known_to(work, each)]
+    return [each for each in proposed if not is_known_to(work, each)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from apps.memory import scoring
-from apps.memory.admitting import admitted
+from apps.memory.admitting import admitted, is_known_to
 from apps.memory.models import Experience
 from apps.memory.scoring import ENOUGH_MEANING, Signs, is_relevant, score, signs_of
 from apps.memory.shelf import MEMORIES
@@ -65,4 +65,5 @@ def _scored(work: Work) -> list[Recalled]:
 
 def recall(works: Sequence[Work]) -> list[Recalled]:
     """For the cells of one card together: the best first, and fewer than `FEWEST` only if fewer are relevant."""
-    return chosen(each for work in works for each in _scored(work))
+    found = (each for work in works for each in _scored(work))
+    return chosen(each for each in found if not any(is_known_to(work, each.experience) for work in works))

@@ -81,6 +81,18 @@ def test_with_the_model_it_recalls_what_shares_no_word(keep, ask, by_meaning):
     assert ask() == [("dinner", 1)]
 
 
+def test_the_way_that_every_job_is_put_is_nothing_in_common(keep, project):
+    keep("bill", goal="Works out each share, and says whether it is paid")
+    jobs = ["Works out the area of a circle", "Says whether a year is a leap year"]
+    assert recall([Work(project.id, "bee", "", job) for job in jobs]) == []
+
+
+def test_a_bee_does_not_hear_of_itself_through_another_cell_of_its_card(keep, project):
+    keep("its own", subject="ShareBee")
+    share, other = (Work(project.id, "bee", name, GOAL) for name in ("ShareBee", "OtherBee"))
+    assert recall([other]) and not recall([share, other])
+
+
 def test_duplicates_are_folded_and_counted(keep, ask):
     for gist in "aaaaaaab":
         keep(gist)
