@@ -83,4 +83,5 @@ def public_uses() -> QuerySet[Use]:
 
 def users_of(item: Item) -> QuerySet[Project]:
     """A private project is neither named nor counted."""
-    return Project.objects.filter(id__in=public_uses().filter(version__item=item, end="").values("project"))
+    uses = public_uses().filter(version__item=item, end="").exclude(project=item.project_id)
+    return Project.objects.filter(id__in=uses.values("project"))

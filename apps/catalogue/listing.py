@@ -1,14 +1,15 @@
 """Keeps BeeHub in step with what public projects publish: an app's live release, or a library's published one."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+import logging
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 from django.conf import settings
-from django.db import transaction
+from django.db import Error, transaction
 from django.db.models import BigIntegerField, Case, F, Max, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 
+from apps.beehub.models import Artifact
 from apps.catalogue.contents import Content, contents_of
 from apps.catalogue.models import Item, Stock, Version
 from apps.catalogue.search import reindex
@@ -17,8 +18,10 @@ from apps.hives.models import Hive, Release
 from apps.projects.access import LISTED
 from apps.projects.changes import Gone, changing
 from apps.projects.models import Project
-from apps.projects.scope import across_projects
+from apps.projects.scope import across_projects, in_projects
 from apps.projects.text import legible
+
+logger = logging.getLogger(__name__)
 
 _BATCH = 500
 
@@ -39,25 +42,37 @@ def _behind() -> QuerySet[Project, Json]:
 
 def stock_all() -> None:
     for behind in list(_behind()):
-        with suppress(Gone):
+        try:
             stock(Project(id=behind["id"]))
+        except Gone:
+            continue
+        except Error:
+            raise
+        except Exception:
+            # It would come first every time, and keep every other project's work out.
+            logger.exception("Project %s could not be listed", behind["id"])
 
 
 def stock(project: Project) -> None:
     """Lists what the project publishes now, and withdraws the rest. It does nothing if that has been done."""
+    if not (behind := _behind().filter(id=project.id).first()):
+        return
+    # A release never changes, and a library's is slow to read, so that is done without the lock.
+    with in_projects(project.id):
+        release = Release.objects.filter(id=behind["wanted"]).first()
+        artifacts = {each.path: each for each in release.artifacts.all()} if release else {}
+    contents = {(each.kind, each.name): each for each in contents_of(artifacts, release.checks if release else [])}
     with changing(project):
-        for behind in _behind().filter(id=project.id):
+        if behind in _behind().filter(id=project.id):
             Stock.objects.all().delete()
             Item.objects.filter(project=project).update(current=None)
-            if behind["wanted"]:
-                _shelve(project, Release.objects.get(id=behind["wanted"]))
+            if release:
+                Stock.objects.create(project=project, release=release)
+                _shelve(project, artifacts, contents)
             reindex(Item.objects.filter(project=project))
 
 
-def _shelve(project: Project, release: Release) -> None:
-    Stock.objects.create(project=project, release=release)
-    artifacts = {each.path: each for each in release.artifacts.all()}
-    contents = {(each.kind, each.name): each for each in contents_of(artifacts, release.checks)}
+def _shelve(project: Project, artifacts: Mapping[str, Artifact], contents: Mapping[tuple[str, str], Content]) -> None:
     theirs = Item.objects.filter(project=project)
     new = contents.keys() - set(theirs.values_list("kind", "name"))
     # The newest are shown first, so this puts a project's Bees before the rest of it.
@@ -78,7 +93,9 @@ def _shelve(project: Project, release: Release) -> None:
         item.current, item.description = version, legible(content.description)
         item.takes, item.gives, item.details = content.takes, content.gives, legible("\n".join(content.details))
     Version.objects.bulk_create(fresh, _BATCH)
-    Item.objects.bulk_update(items, ["current", "description", "details", "takes", "gives"], _BATCH)
+    # For thousands of rows, `bulk_update` takes many times as long.
+    changed = ["current", "description", "details", "takes", "gives"]
+    Item.objects.bulk_create(items, _BATCH, update_conflicts=True, update_fields=changed, unique_fields=["id"])
 
 
 def _version(item: Item, number: int, content: Content, makers: Json) -> Version:

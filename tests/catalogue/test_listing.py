@@ -3,6 +3,7 @@ import json
 import pytest
 
 from apps.accounts.owner import site_owner
+from apps.catalogue import listing
 from apps.catalogue.access import listed_items, public_items, public_versions, reusable_versions
 from apps.catalogue.listing import set_listed, stock_all
 from apps.catalogue.models import Item, Version
@@ -80,3 +81,13 @@ def test_a_bee_cannot_be_taken_while_its_hidden_tests_judge_a_builder(source):
     with changing(source.project):
         reopen(source.cell("bee"))
     assert version in public_versions() and not reusable_versions()
+
+
+@pytest.mark.slow
+def test_a_release_that_cannot_be_read_keeps_no_other_out(build, monkeypatch, caplog):
+    for each in (build, Build("bob")):
+        each.until("live").make_public()
+    readers = iter([lambda *given: 1 / 0, listing.contents_of])
+    monkeypatch.setattr(listing, "contents_of", lambda *given: next(readers)(*given))
+    stock_all()
+    assert listed_items().filter(kind="bee").count() == 1 and "could not be listed" in caplog.text
