@@ -25,6 +25,7 @@ urlpatterns = [
     path("", include("apps.goals.urls")),
     path("", include("apps.councils.urls")),
     path("beehub/", include("apps.catalogue.urls")),
+    path("", include("apps.graph.urls")),
     path("", include("apps.swarm.urls")),
     path("", include("apps.identity.urls")),
     path("", include("apps.teams.urls")),

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from django.conf import settings
 
@@ -17,6 +17,9 @@ from apps.intake.reuse import MOST_TAKEN, wanted_in
 from apps.projects.models import Project
 from apps.skills.cards import quoted
 from apps.skills.outlines import outline
+
+Admits = Callable[[Version, Iterable[Version]], bool]
+"""The graph's word on a Bee, beside those that are offered already."""
 
 MOST_OFFERS = 4
 _MOST_QUERIES, _HITS_EACH = 16, 8
@@ -63,15 +66,19 @@ def named_for(project: Project) -> list[Version]:
     return [found[name] for name in names if name in found and found[name].id not in had]
 
 
-def offers_for(project: Project, files: Files) -> list[Version]:
-    """The one place that decides what a card offers. `files` are the project's."""
+def offers_for(project: Project, files: Files, admits: Admits) -> list[Version]:
+    """The one place that decides what a card offers. `files` are the project's.
+
+    A Bee that the owner has named may need the design to change, so the graph is not asked about it.
+    """
     if project.is_library or not settings.REUSE:
         return []
     offers: dict[str, Version] = {}
     room, named = _ROOM, named_for(project)
     for version in (*named, *candidates_for(project, App.parse(of_kinds(files, "plan")).plan)):
         contract, size = version.files[f"bees/{version.item.name}/contract.json"], len(_shown(version))
-        if contract not in offers and size <= (room if version in named else min(room, _LONGEST)):
+        is_new = contract not in offers and size <= room
+        if is_new and (version in named or (size <= _LONGEST and admits(version, offers.values()))):
             offers[contract], room = version, room - size
         if len(offers) == MOST_OFFERS:
             break
@@ -99,6 +106,6 @@ def _shown(version: Version) -> str:
     return "\n".join([str(version), contract, *types])
 
 
-def offers_told(project: Project, files: Files) -> str:
-    offers = offers_for(project, files)
+def offers_told(project: Project, files: Files, admits: Admits) -> str:
+    offers = offers_for(project, files, admits)
     return quoted(_HOW, "\n\n".join(map(_shown, offers))) if offers else ""

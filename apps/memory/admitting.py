@@ -1,14 +1,16 @@
-"""Memory proposes, and this disposes. Every rule that keeps a relevant experience off a card belongs here.
+"""Memory proposes, and this disposes. It keeps off a card what its reader knows, or must not know.
 
 It is asked after visibility has been settled and before the best are chosen, so what it refuses takes up no place.
-A rule about structure, such as that a Bee is delisted or fits no type of the project's, is one more condition below.
+Rules about structure, such as that a Bee is delisted, are the graph's, and come as a `Sieve`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from apps.cells.models import Cell
 from apps.memory.models import Experience
 from apps.memory.situations import Work
+
+Sieve = Callable[[Sequence[Experience]], list[Experience]]
 
 
 def is_known_to(work: Work, each: Experience) -> bool:

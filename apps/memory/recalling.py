@@ -28,7 +28,7 @@ class Recalled:
     """How many alike it stands for."""
 
 
-def proposed(work: Work) -> Iterator[tuple[Experience, Signs]]:
+def proposed(work: Work, sieve: Sieve = list) -> Iterator[tuple[Experience, Signs]]:
     found = MEMORIES.search(
         work.words, projects=[work.project], tags=[work.kind], limit=_PROPOSED, least_cosine=ENOUGH_MEANING
     )
@@ -37,7 +37,7 @@ def proposed(work: Work) -> Iterator[tuple[Experience, Signs]]:
     # The shelf has just asked the database who may see each of these.
     with across_projects():
         experiences = list(Experience.objects.filter(id__in=hits).defer("case"))
-    experiences, now = admitted(work, experiences), timezone.now()
+    experiences, now = sieve(admitted(work, experiences)), timezone.now()
     most_words = max((hits[each.pk].words for each in experiences), default=0)
     for each in experiences:
         signs = signs_of(each, hits[each.pk], work, most_words=most_words, now=now)
@@ -57,13 +57,13 @@ def chosen(scored: Iterable[Recalled]) -> list[Recalled]:
     return best[:FEWEST] + [each for each in best[FEWEST:] if each.score >= best[0].score * _NEARLY_AS_GOOD]
 
 
-def _scored(work: Work) -> list[Recalled]:
-    found = list(proposed(work))
+def _scored(work: Work, sieve: Sieve) -> list[Recalled]:
+    found = list(proposed(work, sieve))
     weights = scoring.BY_MEANING if any(signs.meaning for _each, signs in found) else scoring.BY_WORDS
     return [Recalled(each, score(signs, weights)) for each, signs in found]
 
 
-def recall(works: Sequence[Work]) -> list[Recalled]:
+def recall(works: Sequence[Work], sieve: Sieve = list) -> list[Recalled]:
     """For the cells of one card together: the best first, and fewer than `FEWEST` only if fewer are relevant."""
-    found = (each for work in works for each in _scored(work))
+    found = (each for work in works for each in _scored(work, sieve))
     return chosen(each for each in found if not any(is_known_to(work, each.experience) for work in works))

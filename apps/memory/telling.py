@@ -7,6 +7,7 @@ from django.conf import settings
 
 from apps.cells.models import Cell
 from apps.formats.files import Files
+from apps.memory.admitting import Sieve
 from apps.memory.failures import line
 from apps.memory.learning import uncured
 from apps.memory.models import Experience
@@ -44,10 +45,10 @@ def _in_hand(project: Project, cell: Cell, files: Files, skills: Sequence[str]) 
     return replace(work, failures=failures, problem=line(cell.feedback[0].partition("\n")[0]))
 
 
-def memories_for(project: Project, cells: Sequence[Cell], files: Files, skills: Sequence[str]) -> str:
+def memories_for(project: Project, cells: Sequence[Cell], files: Files, skills: Sequence[str], sieve: Sieve) -> str:
     if not settings.MEMORY:
         return ""
-    recalled = recall([_in_hand(project, cell, files, skills) for cell in cells])
+    recalled = recall([_in_hand(project, cell, files, skills) for cell in cells], sieve)
     return quoted(_REMEMBERED, "\n".join(map(_told, recalled))) if recalled else ""
 
 

@@ -43,6 +43,9 @@ class Skill:
     """The whole file."""
     roles: tuple[str, ...] = ROLES
     keywords: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
+    conflicts: tuple[str, ...] = ()
+    """Both are names of other Skills. relations.py has the rules."""
     sections: tuple[str, ...] = ()
     """The parts of docs/format.md that every card of this Skill carries. Only a craft has any."""
     tools: tuple[str, ...] = ()
@@ -149,6 +152,8 @@ def read_skill(text: str) -> Skill:
         text=legible(text),
         roles=tuple(role.lower() for role in _listed(metadata, "roles")) or ROLES,
         keywords=_listed(metadata, "keywords"),
+        requires=_listed(metadata, "requires-skills"),
+        conflicts=_listed(metadata, "conflicts-with"),
         sections=_listed(metadata, "format"),
         tools=_listed(metadata, "tools"),
         license=_field(fields, "license"),

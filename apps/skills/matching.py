@@ -9,6 +9,7 @@ from functools import lru_cache
 from apps.finding.shelves import rank
 from apps.finding.terms import terms
 from apps.skills.documents import Skill
+from apps.skills.relations import compatible, needed_by
 
 MOST_MATCHED = 2
 
@@ -67,11 +68,20 @@ def covering(skills: Iterable[Skill], need: str) -> Skill | None:
 
 
 def match(skills: Collection[Skill], role: str, goal: str, needs: Iterable[str] = ()) -> list[Skill]:
-    """Those for the `needs`, and then the best for the goal, a project's own first. With no role, for any."""
+    """Those for the `needs`, and then the best for the goal, a project's own first. With no role, for any.
+
+    Each comes after those that it requires.
+    """
+    by_name = {skill.name: skill for skill in skills}
+
+    def for_role(some: Iterable[Skill]) -> list[Skill]:
+        return [skill for skill in dict.fromkeys(some) if not role or role in skill.roles]
+
     named = [skill for need in needs if (skill := covering(skills, need))]
     found = sorted(_bearing_on(goal, _subjects(skills)), key=lambda skill: not skill.is_own)
-    suited = [skill for skill in dict.fromkeys([*named, *found]) if not role or role in skill.roles]
-    return suited[: max(MOST_MATCHED, len({*named} & {*suited}))]
+    suited = compatible(for_role([*named, *found]), by_name)
+    best = suited[: max(MOST_MATCHED, len({*named} & {*suited}))]
+    return for_role(each for skill in best for each in (*needed_by(skill, by_name), skill))
 
 
 def unmet(skills: Collection[Skill], needs: Mapping[str, str]) -> dict[str, str]:

@@ -12,6 +12,7 @@ from apps.skills.documents import Skill
 from apps.skills.fitting import Cut, Form
 from apps.skills.library import SKILL_WRITER, UI_DESIGN
 from apps.skills.matching import covering, match
+from apps.skills.relations import needed_by
 from apps.training.gaps import know_how
 
 Kind = Cell.Kind
@@ -28,8 +29,10 @@ class Outfit(NamedTuple):
     on_trial: Skill | None = None
 
     def kept(self, forms: Mapping[str, Form]) -> list[Skill]:
-        """Those of the others that the card has room for."""
-        return [skill for skill in self.others if _heading(skill) not in forms]
+        """Those of the others that the card has room for, with all that they require."""
+        others = {skill.name: skill for skill in self.others}
+        cut = {skill for skill in self.others if _heading(skill) in forms}
+        return [skill for skill in self.others if cut.isdisjoint([skill, *needed_by(skill, others)])]
 
     def among(self, cuts: list[Cut], news: Collection[str]) -> list[Cut]:
         """Adds its own cuts to a card's. A guess goes first, and any other Skill only before a new example would."""
@@ -74,11 +77,13 @@ def outfit_for(
     if cells[0].kind in (Kind.SKILL, Kind.RULING):
         # A ruling goes by the contract alone.
         return Outfit(craft)
-    needs = [*know_how(app.plan), *([on_trial.name] if on_trial and not on_trial.is_craft else [])]
+    needs = [*([on_trial.name] if on_trial and not on_trial.is_craft else []), *know_how(app.plan)]
     matched = match(every, cells[0].role, _matter(app, cells, goal), needs)
     asked = [covering(every, need) for need in needs]
     design = [skills[UI_DESIGN]] if any(cell.kind == Kind.SCREEN for cell in cells) else []
-    guessed = tuple(skill for skill in matched if not skill.is_own and skill not in asked)
+    wanted = [skill for skill in matched if skill.is_own or skill in asked]
+    wanted += [each for skill in wanted for each in needed_by(skill, skills)]
+    guessed = tuple(skill for skill in matched if skill not in wanted)
     return Outfit(craft, (*design, *matched), guessed, on_trial)
 
 

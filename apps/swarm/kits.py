@@ -18,6 +18,7 @@ from apps.formats.app import App
 from apps.formats.files import Files, classify, of_kinds
 from apps.gate.bees.subject import types_of_bee
 from apps.gate.memory import gate_hash
+from apps.graph.filtering import Filter
 from apps.intake.jobs import Slot
 from apps.projects.access import part_in
 from apps.projects.changes import Refused, changing
@@ -67,7 +68,8 @@ def kit_for(*, card: Card, by: User) -> Kit:
         for slot in slots:
             slot.files = _shown(slot)
             if slot.kind == Kind.DESIGN:
-                slot.offers = as_offers([*offers_for(card.project, files), *taken_in(slot.draft).values()])
+                offers = offers_for(card.project, files, Filter(card.project, slot.kind, files).admits)
+                slot.offers = as_offers([*offers, *taken_in(slot.draft).values()])
         return Kit(gate_hash(), slots, _types() if any(slot.designs_a_feature for slot in slots) else {})
 
 

@@ -10,6 +10,7 @@ from apps.cells.parts import paths_read_by
 from apps.formats.app import QUEEN, App
 from apps.formats.capabilities import CAPABILITIES
 from apps.formats.files import Files, of_kinds
+from apps.graph.filtering import Filter
 from apps.intake.paths import NEED, with_draft, writes
 from apps.memory.telling import memories_for, preferences_told
 from apps.projects.models import Project
@@ -145,10 +146,11 @@ def write_card(
 
 
 def _asides(project: Project, cells: list[Cell], files: Files, outfit: Outfit) -> dict[str, str]:
+    graph = Filter(project, cells[0].kind, files)
     return {
-        "Memories": memories_for(project, cells, files, [*map(str, [outfit.craft, *outfit.others])]),
+        "Memories": memories_for(project, cells, files, [*map(str, [outfit.craft, *outfit.others])], graph.memories),
         "The board": board_for(cells),
-        "BeeHub": offers_told(project, files) if cells[0].kind == Kind.DESIGN else "",
+        "BeeHub": offers_told(project, files, graph.admits) if cells[0].kind == Kind.DESIGN else "",
     }
 
 

@@ -18,6 +18,7 @@ from apps.skills.access import skills_here
 from apps.skills.documents import Skill
 from apps.skills.library import site_skills
 from apps.skills.models import SkillVersion
+from apps.skills.relations import fault_of
 from apps.skills.uploads import read_upload
 from apps.training.golden import golden_cases
 from apps.training.trials import begin_trial, end_trial
@@ -61,6 +62,8 @@ def new_version(project: Project, skill: Skill, **fields: object) -> SkillVersio
 
 def _put_forward(version: SkillVersion) -> None:
     """On trial if it has golden cases. With none, the owner alone decides whether it replaces another."""
+    if fault := fault_of(version.skill, skills_here()):
+        raise Refused(fault)
     goldens = golden_cases(version.skill)
     others = SkillVersion.objects.filter(state=State.ON_TRIAL).exclude(name=version.name)
     if goldens and (other := others.first()):

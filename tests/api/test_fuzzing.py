@@ -78,6 +78,7 @@ def _real_values(owner, service):
         "collection": "tasks",
         **dict.fromkeys(("bee", "item"), "CleanTitleBee"),
         "item_kind": "bee",
+        "node": f"bee:{owner.slug}/CleanTitleBee",
         "answer": answer["id"],
         "card": answer["card"],
         "hash": owner.get("{}plan/")["hash"],

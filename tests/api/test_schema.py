@@ -17,6 +17,8 @@ COUNTERPARTS = {
     "hive_now": "api_events",
     "directory": "api_directory",
     "beehub": "api_beehub",
+    "beehub_graph": "api_beehub_nodes api_beehub_edges",
+    "graph": "api_nodes api_edges",
     "beehub_item": "api_beehub_item",
     "nectar": "api_nectar",
     "my_nectar": "api_my_nectar",

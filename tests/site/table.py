@@ -64,6 +64,8 @@ PAGES = {
     **_rows("GET", OWNER, "council_calls"),
     **_rows("GET", (_TEAM, _TEAM), "council"),
     **_rows("GET", ANYONE, "beehub"),
+    **_rows("GET", ANYONE, "beehub_graph"),
+    **_rows("GET", ITS_PEOPLE, "graph"),
     **_rows("GET", ANYONE_IF_PUBLIC, "beehub_item"),
     # Only of a split goal, or of a library. tests/goals has those cases.
     **_rows("GET", NOBODY, "feature library library_download"),
@@ -150,6 +152,8 @@ API = {
     **_rows("GET", READERS, "api_project api_dashboard api_cells api_project_feed api_project_events api_board"),
     **_rows("POST", READERS, "api_report api_registry_export"),
     **_rows("GET", READERS, "api_memories"),
+    **_rows("GET", ANYONE, "api_beehub_nodes api_beehub_edges"),
+    **_rows("GET", ITS_PEOPLE, "api_nodes api_edges"),
     **_rows("GET POST", SIGNED_IN, "api_preferences"),
     **_rows("DELETE", OWNER, "api_preference"),
     **_rows("GET", READERS, "api_features"),
