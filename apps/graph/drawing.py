@@ -7,7 +7,7 @@ from unicodedata import east_asian_width
 from apps.graph.nodes import BACKWARDS, Neighbourhood, Node
 
 _BOX, _STEP, _TITLE, _GAP = 48, 56, 26, 10
-_PADDING, _LETTER = 44, 7.6
+_PADDING, _LETTER = 44, 8
 _COLUMN, _BETWEEN, _NARROW, _INDENT = 280, 44, 320, 28
 
 

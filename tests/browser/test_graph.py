@@ -40,5 +40,4 @@ def test_the_graph_is_walked_by_keyboard(own_server, window):
             tab_to(page, name)
             expect(page.get_by_role("heading", name=name)).to_be_visible()
             assert page.evaluate("document.documentElement.scrollWidth") == width
-            page.screenshot(path=f"/tmp/graph-{width}-{name[0]}.png", full_page=True)
         expect(page.get_by_role("group", name="Happened to").get_by_role("link")).to_contain_text("CleanTitleBee")
