@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from apps.memory import scoring
-from apps.memory.admitting import admitted, is_known_to
+from apps.memory.admitting import Sieve, admitted, is_known_to
 from apps.memory.models import Experience
 from apps.memory.scoring import ENOUGH_MEANING, Signs, is_relevant, score, signs_of
 from apps.memory.shelf import MEMORIES
