@@ -134,8 +134,7 @@ def _end(run: Run, asking: Asking, reply: Reply) -> None:
         if text.strip() and reply.trouble in (None, Trouble.CUT_OFF):
             exchange.outcome = Exchange.OVERTAKEN
             with suppress(NotWanted):
-                hear(run, council, exchange.turn, text)
-                exchange.outcome = Exchange.ANSWERED
+                exchange.outcome = outcomes.UNUSABLE if hear(run, council, exchange.turn, text) else Exchange.ANSWERED
         else:
             exchange.outcome = str(reply.trouble or outcomes.UNUSABLE)
         exchange.save()

@@ -20,12 +20,14 @@ from apps.deliberation.package import SIMULATION, Package
 from apps.deliberation.policies import DEFAULT, Policy
 from apps.deliberation.reading import InvalidPackage
 from apps.deliberation.simulation import read_simulation
+from apps.deliberation.teams import answers
 from apps.projects.access import require_owner
 from apps.projects.announcements import announce
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.projects.text import legible, shortened
+from apps.wording.stored import translated
 
 MOST_SITTING = 10
 APPROVAL = "approval"
@@ -98,6 +100,8 @@ def sitting(run: Run) -> Iterator[Council]:
             raise Refused(
                 _("The council has moved on, so that is no longer needed. Look at where it stands.")
             ) from None
+        except answers.Refused as problem:
+            raise Refused(translated(str(problem))) from None
         _advance(run, council)
 
 

@@ -20,11 +20,16 @@ from apps.llm.providers.exchange import BYTES_PER_TOKEN
 from apps.projects.changes import Refused
 from apps.projects.scope import in_projects
 from apps.projects.text import legible
+from apps.wording.stored import translated
 
 Door = Exchange.Door
 
 LONGEST_REPLY = 100_000
 LEASE = timedelta(minutes=15)
+
+
+class Misread(Refused):
+    """The answer and its cost are kept, and the turn is still open."""
 
 
 def open_turns(run: Run) -> QuerySet[Turn]:
@@ -61,8 +66,8 @@ def is_barred(run: Run, council: Council, turn: Turn, model: str) -> bool:
     return not driver_of(run).may_sit(council, turn.seat, model)
 
 
-def hear(run: Run, council: Council, turn: Turn, text: str) -> None:
-    driver_of(run).hear(council, wanted_of(council, turn), text)
+def hear(run: Run, council: Council, turn: Turn, text: str) -> str:
+    return driver_of(run).hear(council, wanted_of(council, turn), text)
 
 
 def answer_turn(*, run: Run, turn: Turn, by: User, text: str, model: str = "", door: str = Door.PASTE) -> Exchange:
@@ -91,7 +96,9 @@ def answer_turn(*, run: Run, turn: Turn, by: User, text: str, model: str = "", d
             exchange.tokens_in, exchange.tokens_out = tokens_of(exchange.request), tokens_of(text)
         exchange.answer, exchange.outcome, exchange.until = text, Exchange.ANSWERED, timezone.now()
         exchange.save()
-        hear(run, council, turn, text)
+        problem = hear(run, council, turn, text)
+    if problem:
+        raise Misread(f"{translated(problem)} {_('The card now says so too. Copy it again, into a new chat.')}")
     return exchange
 
 

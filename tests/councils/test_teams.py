@@ -8,6 +8,9 @@ from click.testing import CliRunner
 
 from apps.accounts.models import User
 from apps.cli.teams import open_cards, replay_team
+from apps.councils.approvals import decide_approval
+from apps.councils.costs import spent_on
+from apps.councils.runs import tell_run
 from apps.councils.teams.acts import start_team, team_of
 from apps.councils.teams.search import ToolFailed, search
 from apps.councils.teams.tools import call_tools, shelf_of
@@ -15,7 +18,9 @@ from apps.councils.turns import card_of, open_turns
 from apps.projects.changes import Refused, create_project
 from apps.skills import library
 from tests.councils.teaming import DOCUMENT, answer, cast, expert, report, team_that_says, verdicts
-from tests.swarm.building import Build
+from tests.swarm.building import Build, quick_gate
+
+__all__ = ["quick_gate"]
 
 pytestmark = pytest.mark.django_db
 
@@ -141,6 +146,24 @@ def test_the_api_does_the_same(client, project, ann):
     assert "no such expert" in post(f"{run.id}/interventions/", action="pause", experts="cook").text
 
 
+def test_a_refused_answer_is_explained_counted_and_put_on_the_card(client, project, ann):
+    run = start_team(project=project, by=ann, brief="Plan a stall")
+    page = client.post(f"{run.get_absolute_url()}turns/{open_turns(run).get().id}/", {"text": cast(expert("a"))})
+    assert page.status_code == 400 and page.text.count("A team has 2 to 5 experts") == 2
+    assert spent_on(run).calls == 1
+    with pytest.raises(Refused, match="Shorten it"):
+        tell_run(run=run, by=ann, text="x" * 2001)
+
+
+def test_the_owner_can_take_a_document_that_has_failed_twice(client, project, ann):
+    run = team_that_says(str, project, ann)
+    answer(run, ann, editor=DOCUMENT, checker=verdicts(unmet=[1]))
+    assert "still fails these criteria" in client.get("/beekeeping/").text
+    decide_approval(run=run, by=ann, request=team_of(run).wanted.requests[0].seq, approved=True)
+    assert run.ending["unverified"]
+    assert client.get(f"/p/fair/teams/{run.id}/document/?kind=md").text.startswith("> Unverified.")
+
+
 def test_a_recording_is_replayed_past_a_refusal_and_resumes(project, ann, tmp_path):
     step = {"after": 2, "action": "inform", "seats": ["poster"], "text": "No nuts"}
     (tmp_path / "recording.json").write_text(json.dumps({"brief": "A stall", "model": "m", "intervention": step}))
@@ -152,7 +175,7 @@ def test_a_recording_is_replayed_past_a_refusal_and_resumes(project, ann, tmp_pa
 
 
 @pytest.mark.slow
-def test_a_skill_can_name_a_bee_of_the_live_app(settings, tmp_path):
+def test_a_skill_can_name_a_bee_of_the_live_app(quick_gate, settings, tmp_path):
     settings.DATA_DIR, build = tmp_path, Build("bob").until("live")
     (folder := tmp_path / "skills" / "titles").mkdir(parents=True)
     head = "name: titles\ndescription: Titles\nmetadata:\n  tools: CleanTitleBee, MissingBee"

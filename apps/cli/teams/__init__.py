@@ -4,6 +4,7 @@ Cards are numbered as they open. One whose answer was refused opens again, under
 """
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -15,7 +16,7 @@ from apps.councils.models import Run
 from apps.councils.teams.acts import intervene, start_team, team_of
 from apps.councils.teams.driver import KIND
 from apps.councils.teams.tools import call_tools
-from apps.councils.turns import answer_turn, open_turns
+from apps.councils.turns import Misread, answer_turn, open_turns
 from apps.deliberation import journal as kinds
 from apps.deliberation.journal import Turn
 from apps.deliberation.teams.team import INTERVENTION, MISREAD, Team
@@ -50,7 +51,8 @@ def replay_team(folder: Path, project: Project, owner: User) -> Run:
             intervene(run=run, by=owner, **step)
         elif turn and (answer := folder / f"{number}.txt").exists():
             stored = open_turns(run).get(round=turn.round, seat=turn.seat)
-            answer_turn(run=run, turn=stored, by=owner, text=answer.read_text("utf-8"), model=recording["model"])
+            with suppress(Misread):
+                answer_turn(run=run, turn=stored, by=owner, text=answer.read_text("utf-8"), model=recording["model"])
         else:
             return run
 

@@ -13,13 +13,11 @@ from apps.councils.runs import journal_of, sitting, store_run
 from apps.councils.teams.driver import KIND
 from apps.councils.teams.tools import shelf_of
 from apps.deliberation.council import MOST_TEXT
-from apps.deliberation.teams import answers
 from apps.deliberation.teams.team import Team
 from apps.projects.access import require_owner
 from apps.projects.changes import Refused
 from apps.projects.models import Project
 from apps.projects.text import legible
-from apps.wording.stored import translated
 
 CALLS = 40
 """The default cap. A team of three takes about nine."""
@@ -61,7 +59,4 @@ def intervene(
     if run.kind != KIND:
         raise Http404
     with sitting(run) as team:
-        try:
-            cast(Team, team).intervene(by.username, action, seats, legible(text), changes)
-        except answers.Refused as problem:
-            raise Refused(translated(str(problem))) from None
+        cast(Team, team).intervene(by.username, action, seats, legible(text), changes)

@@ -3,7 +3,7 @@
 from django.http import Http404, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
@@ -41,7 +41,7 @@ def as_html(text: str, *, demoted: int = 0) -> SafeString:
             token.attrs["class"] = style.removeprefix("text-align:")
         elif token.type == "table_open":
             token.attrs["tabindex"] = "0"
-    return mark_safe(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+    return SafeString(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
 
 
 def download(team: Team, kind: str) -> HttpResponse:

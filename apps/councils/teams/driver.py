@@ -10,7 +10,7 @@ from django.db import transaction
 from apps.councils.drivers import Driver
 from apps.deliberation.journal import Entry, Step, Turn
 from apps.deliberation.teams.cards import card
-from apps.deliberation.teams.team import TOOL, Team
+from apps.deliberation.teams.team import MISREAD, TOOL, Team
 from apps.deliberation.web import searches
 from apps.wording import in_english
 
@@ -38,6 +38,10 @@ class TeamDriver(Driver):
         """An expert searches only through its tool."""
         return not searches(model)
 
-    def hear(self, council: Any, turn: Turn, reply: str) -> None:
+    def hear(self, council: Any, turn: Turn, reply: str) -> str:
         with in_english():
-            council.hear(turn, reply)
+            heard: Entry = council.hear(turn, reply)
+        return heard.text if heard.kind == MISREAD else ""
+
+    def decide(self, council: Any, request: Entry, person: str, *, approved: bool, reason: str) -> None:
+        council.resolve(request.seq, person, reason, approved=approved)

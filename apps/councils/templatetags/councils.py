@@ -28,6 +28,7 @@ def council_next(context: template.Context, run: Run, *, is_named: bool = False)
             "run": run,
             "project": run.project,
             "is_named": is_named,
+            "is_teams_page": context.get("is_teams_page"),
             "status": status_of(run),
             "setback": SETBACKS.get(run.trouble) if run.asked else None,
             "is_owner": part_in(user, run.project) == Role.OWNER,

@@ -64,7 +64,7 @@ def read_report(answer: str, experts: Collection[Expert], earlier_work: str) -> 
 def _message(kind: str, rest: str, experts: Collection[Expert]) -> Message:
     """A name that is nobody's sends the message to everyone, so that it is not lost."""
     seats = {slug(each.name): each.id for each in experts} | {each.id: each.id for each in experts}
-    cites, names = tuple(dict.fromkeys(map(int, _CITE.findall(rest[:LONGEST])))), []
+    cites, names = tuple(dict.fromkeys(map(int, _CITE.findall(rest[:LONGEST])))), list[str]()
     while len(names) < 20 and (found := _ADDRESS.match(rest)):
         names.append(found[1])
         rest = rest[found.end() :]

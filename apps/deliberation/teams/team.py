@@ -241,7 +241,7 @@ class Team:
         elif not self.verdicts:
             self._begin(CHECK, [CHECKER])
         elif unmet := [each["criterion"] for each in self.verdicts if not each["met"]]:
-            text = english("The document still fails its check. Approve it as it is, or refuse it to have it revised.")
+            text = english("It still fails these criteria. Allow it as it is, or refuse it to have it revised.")
             self._write(kinds.REQUEST, CHECKER, "\n".join([text, *unmet])[:MOST_TEXT], want=APPROVAL)
         else:
             self._end(Ending("converged", basis="criteria"))
