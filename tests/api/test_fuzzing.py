@@ -69,6 +69,7 @@ def _real_values(owner, service):
     owner.call("PUT", "{}autopilot/", pilot | {"token_budget": 1000, "money_budget": 1})
     owner.post("{}report/", kind="other", text="Look at this")
     stock_all()
+    council = owner.post("{}councils/", question="Merge or revise?")["id"]
     answer, (record,) = owner.rows("{}answers/")[0], owner.rows("{}collections/tasks/records/")
     return {
         **dict.fromkeys(("slug", "project", "confirm"), owner.slug),
@@ -92,6 +93,8 @@ def _real_values(owner, service):
         "memory": owner.rows("{}memories/")[0]["id"],
         "preference": owner.post("me/preferences/", text="Show prices in euros")["id"],
         "team": team_that_says(str, owner.project, owner.person).id,
+        "council": council,
+        "turn": owner.rows(f"{{}}councils/{council}/turns/")[0]["id"],
         "page": 1,
         "after": 0,
     }
