@@ -10,9 +10,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from apps.councils.access import access_run, may_speak, runs_for
 from apps.councils.costs import spent_on
-from apps.councils.forms import ReplyForm, StartForm
+from apps.councils.forms import ReplyForm, StartForm, WordsForm
 from apps.councils.models import Exchange, Run, Turn
-from apps.councils.runs import council_of
+from apps.councils.runs import council_of, tell_run
 from apps.councils.telling import outcome_of, status_of
 from apps.councils.turns import card_of, open_turns, reply_to
 from apps.deliberation.council import NotWanted
@@ -48,12 +48,17 @@ def _onwards(run: Run) -> HttpResponse:
 @login_required
 @require_http_methods(["GET", "POST"])
 def turn_page(request: HttpRequest, slug: str, council: int, turn: int) -> HttpResponse:
-    run, form = access_run(request.user, slug, council), ReplyForm(request.POST or None)
+    run, is_for_all = access_run(request.user, slug, council), "is_for_all" in request.POST
+    form = (WordsForm if is_for_all else ReplyForm)(request.POST or None)
     if not may_speak(request.user, run):
         raise Http404
     with in_projects(run.project_id):
         found = get_object_or_404(Turn, run=run, id=turn)
         try:
+            if form.is_valid() and is_for_all:
+                tell_run(run=run, by=signed_in(request), **form.cleaned_data)
+                messages.success(request, _("The seats will read that from their next round on."))
+                return redirect(run)
             if form.is_valid():
                 reply_to(run=run, turn=found, by=signed_in(request), **form.cleaned_data)
                 messages.success(request, _("The seat “%(seat)s” has spoken.") % {"seat": found.seat})

@@ -125,6 +125,13 @@ def test_an_approval_waits_in_beekeeping_and_is_decided_once(build, approved, ki
     assert "Nothing, just now" in build.page("/beekeeping/").text
 
 
+def test_words_for_every_seat_take_no_turn_and_reach_the_next_round(build):
+    council = Sitting.start(build)
+    council.paste("It is urgent.", is_for_all="true")
+    council.paste(*["!propose #a ^1"] * 3)
+    assert "It is urgent." in council.cards[0]
+
+
 def test_the_owner_stops_a_council(build):
     council = Sitting.start(build)
     council.press(act="stop_council")
