@@ -29,6 +29,7 @@ from apps.api.resources import (
     people,
     projects,
     releases,
+    scores,
     site,
     skills,
     steering,
@@ -39,6 +40,7 @@ from apps.api.schema import schema_view
 _RESOURCES = (
     site,
     beehub,
+    scores,
     me,
     mail,
     devices,

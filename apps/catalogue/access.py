@@ -33,7 +33,7 @@ def public_versions() -> QuerySet[Version]:
     return versions.select_related("item__project")
 
 
-def reusable_versions() -> QuerySet[Version]:
+def sound_versions() -> QuerySet[Version]:
     """A Bee takes its hidden tests with it, so it stays at home while they may still judge a Builder there.
 
     Nor may code be taken that its own project has since replaced, perhaps because it was shown to be wrong.
@@ -42,7 +42,11 @@ def reusable_versions() -> QuerySet[Version]:
     with across_projects():
         judged = judged_by_hidden_tests().filter(home, Q(subject=OuterRef("item__name")) | Q(kind=Cell.Kind.REPAIR))
         kept = Part.objects.filter(home, path=OuterRef("artifact__path"), artifact__text=OuterRef("artifact__text"))
-    return public_versions().filter(~Exists(judged), Exists(kept), item__kind=Item.Kind.BEE, item__is_listed=True)
+    return public_versions().filter(~Exists(judged), Exists(kept), item__kind=Item.Kind.BEE)
+
+
+def reusable_versions() -> QuerySet[Version]:
+    return sound_versions().filter(item__is_listed=True)
 
 
 def names_in(words: Iterable[str]) -> list[str]:
@@ -59,10 +63,10 @@ def reusable_named(names: Iterable[str]) -> dict[str, Version]:
 
 
 def newer_than(use: Use) -> Version | None:
-    """The version that its Bee's project publishes now, if that is a later one and may be taken."""
+    """The version that its Bee's project publishes now, if that is a later one. Delisted or not: it may be the cure."""
     if use.version is None:
         return None
-    later = reusable_versions().filter(item=use.version.item_id, number__gt=use.version.number)
+    later = sound_versions().filter(item=use.version.item_id, number__gt=use.version.number)
     return later.filter(item__current=F("id")).first()
 
 

@@ -27,6 +27,8 @@ class Item(models.Model):
         "Version", models.SET_NULL, null=True, related_name="+", help_text="Null while its project does not publish it."
     )
     is_listed = models.BooleanField(default=True, help_text="A delisted item keeps its page, and is never offered.")
+    score = models.PositiveSmallIntegerField(default=50, help_text="Of 100. apps/scores keeps it, and `is_listed`.")
+    scoring = JsonText(default=dict, help_text="The parts of its score, and how many owners it rests on.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "kind", "name"], name="one_item_per_name")]

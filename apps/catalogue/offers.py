@@ -49,7 +49,9 @@ def candidates_for(project: Project, plan: Json) -> list[Version]:
     fitting = [item for item, score in scores.items() if score >= _LEAST_SCORE]
     had = Use.objects.filter(version__isnull=False, end__in=["", Use.End.OWNED]).values("version__item")
     current = Item.objects.filter(id__in=fitting).exclude(project=project).exclude(id__in=had).values("current")
-    return sorted(reusable_versions().filter(id__in=current), key=lambda each: (-scores[each.item_id], each.id))
+    # A score of 100 counts half as much again as an untried Bee's 50.
+    found = reusable_versions().filter(id__in=current)
+    return sorted(found, key=lambda each: (-scores[each.item_id] * (50 + each.item.score), each.id))
 
 
 def asked_for(project: Project, plan: Cell) -> list[str]:

@@ -44,7 +44,7 @@ def rebase(cell: Cell, basis: str) -> None:
     """Its inputs changed, so what was tried before no longer applies."""
     if cell.basis:
         cell.tier = first_tier(cell)
-    cell.basis, cell.draft, cell.feedback, cell.wanted = basis, {}, [], []
+    cell.basis, cell.draft, cell.feedback, cell.wanted, cell.rival = basis, {}, [], [], None
     reopen(cell)
 
 

@@ -69,6 +69,7 @@ class Cell(TenantModel):
     notes = JsonText(default=list, help_text="What people and other roles have said to it.")
     extra_tests = JsonText(default=list, help_text="The Reviewer's cases that its Bee failed.")
     counterexamples = JsonText(default=list, help_text="Inputs on which a guard has shown its Bee to be wrong.")
+    rival = JsonText(null=True, help_text="While a better version is sought, the code that its Bee must agree with.")
     wanted = JsonText(default=list, help_text="Files that its reader has asked to see whole.")
     draft = JsonText(default=dict, help_text="The whole files of answers that have not passed yet.")
     feedback = JsonText(default=list, help_text="What was wrong with the draft.")

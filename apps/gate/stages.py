@@ -107,11 +107,15 @@ def check_bee(
     memory: Memory | None = None,
     inputs: Sequence[Json] = (),
     is_measured: bool = True,
+    rival: Json = None,
 ) -> list[Check]:
     extra = [*extra, *app.calls_to(name)]
+    rival = rival if rival and rival["code"] != app.all("bee").get(name) else None
     return failed(app.problems) or (memory or Memory()).verdict(
-        ["bee", basis_of(app, name), list(hidden), extra, list(inputs), is_measured],
-        lambda: failed(_syntax_problems(app, [name])) or bee_checks(app, name, hidden, extra, inputs, is_measured),
+        ["bee", basis_of(app, name), list(hidden), extra, list(inputs), is_measured, rival],
+        lambda: (
+            failed(_syntax_problems(app, [name])) or bee_checks(app, name, hidden, extra, inputs, is_measured, rival)
+        ),
     )
 
 

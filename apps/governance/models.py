@@ -61,6 +61,9 @@ class Decision(TenantModel):
         COUNCIL_ALLOWED = "council.allowed", _("Allowed what a council asked")
         COUNCIL_REFUSED = "council.refused", _("Refused what a council asked")
         COUNCIL_STOPPED = "council.stopped", _("Stopped a council")
+        UPGRADE_DECLINED = "upgrade.declined", _("Kept the version of a Bee")
+        EVOLUTION_STOPPED = "evolution.stopped", _("Kept a part as it is")
+        APP_RATED = "app.rated", _("Said whether it does what they wanted")
         TAKEN_DOWN = "project.taken_down", _("Took the project down")
         PUT_BACK = "project.put_back", _("Put the project back")
 

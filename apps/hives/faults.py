@@ -16,7 +16,7 @@ def _error_class(detail: str) -> str:
     return match[1] if (match := _ERROR.match(detail)) else ""
 
 
-def _faults_in(trace: Json) -> Iterator[Json]:
+def faults_in(trace: Json) -> Iterator[Json]:
     """A failure that the Dance went on from, or that its sender caused, is none."""
     failed = [entry for entry in trace["steps"] if "detail" in entry and entry["code"] in _CODES]
     for entry in failed[-1:] if trace["status"] == "failed" and "detail" in trace else ():
@@ -24,7 +24,7 @@ def _faults_in(trace: Json) -> Iterator[Json]:
 
 
 def note_faults(hive: Hive, traces: list[Json]) -> None:
-    found = {(each["dance"], each["step"]): each for trace in traces for each in _faults_in(trace)}
+    found = {(each["dance"], each["step"]): each for trace in traces for each in faults_in(trace)}
     for (dance, step), fault in found.items():
         subject = f"{hive.release_id} {step[:40]} {dance}"[:100]
         incidents.note(hive, Incident.Kind.FAULT, subject, fault | {"release": hive.release_id})

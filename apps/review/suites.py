@@ -63,15 +63,18 @@ def is_accepted(files: Files, bee: str) -> bool:
 
 
 @prepared
-def _added_to(bees: list[str]) -> QuerySet[Cell, tuple[str, Json, Json]]:
+def _added_to(bees: list[str]) -> QuerySet[Cell, tuple[str, Json, Json, Json]]:
     cells = Cell.objects.filter(kind=Cell.Kind.BEE, subject__in=bees).order_by()
-    return cells.values_list("subject", "extra_tests", "counterexamples")
+    return cells.values_list("subject", "extra_tests", "counterexamples", "rival")
 
 
 def suites_for(app: App) -> dict[str, Json]:
     """What the gate needs to know of each Bee's tests, beyond the files."""
     cells = _added_to(list(app.all("tests")))
-    added = {name: {"extra": extra, "inputs": inputs} for name, extra, inputs in cells}
+    added = {
+        name: {"extra": extra, "inputs": inputs} | ({"rival": rival} if rival else {})
+        for name, extra, inputs, rival in cells
+    }
     return {
         name: {"hidden": hidden_tests(suite["examples"]), "extra": [], "inputs": []} | added.get(name, {})
         for name, suite in app.all("tests").items()

@@ -3,7 +3,8 @@
 A trace is `{run, release, dance, at, op, status, steps}`, with `code` and `detail` if it failed. Each of `steps` has a
 `dance` and a `depth`. It is a child that `opens` or `ends`, or a `step`, which may have `resumed`, `waits`,
 `code` and `detail`. Payloads are kept only under `"log": "detail"`: each step's `input` and `result`, and the trace's
-`output` and `replay`.
+`output` and `replay`. On the server, `bees` has the instructions of each Bee's costliest step, and `cost` those
+spent outside Bees.
 """
 
 from apps.formats.files import Json
@@ -17,6 +18,8 @@ def trace_of(dance: str, op: str, now: int, run: str | None, outcome: Json) -> J
     error = outcome.get("error", {})
     trace = {"run": outcome.get("id", run), "dance": dance, "at": now, "op": op, "status": outcome["status"]}
     trace |= {key: outcome[key] for key in ("output",) if key in outcome}
+    if "bees" in outcome and "cost" in outcome:
+        trace |= {"bees": outcome["bees"], "cost": outcome["cost"] - outcome["inBees"]}
     return trace | {"steps": outcome["trace"]} | {key: error[key] for key in ("code", "detail") if key in error}
 
 

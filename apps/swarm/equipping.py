@@ -8,6 +8,7 @@ from apps.cells.parts import files_at
 from apps.formats.app import App
 from apps.formats.files import Files, of_kinds
 from apps.projects.models import Project
+from apps.scores.ranking import delisted_skills
 from apps.skills.documents import Skill
 from apps.skills.fitting import Cut, Form
 from apps.skills.library import SKILL_WRITER, UI_DESIGN
@@ -68,6 +69,16 @@ def _purpose(app: App, goal: str) -> str:
     return " ".join([goal, app.plan.get("summary", ""), *app.plan.get("actions", {}).values()])
 
 
+def _match(every: list[Skill], role: str, goal: str, needs: Collection[str]) -> list[Skill]:
+    """A delisted Skill goes only where it is asked for."""
+    matched, asked = match(every, role, goal, needs), [covering(every, need) for need in needs]
+    if any(not skill.is_own and skill not in asked for skill in matched) and (gone := delisted_skills()):
+        return match(
+            [each for each in every if each.is_own or each in asked or each.name not in gone], role, goal, needs
+        )
+    return matched
+
+
 def outfit_for(
     cells: list[Cell], files: Files, goal: str, skills: Mapping[str, Skill], on_trial: Skill | None = None
 ) -> Outfit:
@@ -78,7 +89,7 @@ def outfit_for(
         # A ruling goes by the contract alone.
         return Outfit(craft)
     needs = [*([on_trial.name] if on_trial and not on_trial.is_craft else []), *know_how(app.plan)]
-    matched = match(every, cells[0].role, _matter(app, cells, goal), needs)
+    matched = _match(every, cells[0].role, _matter(app, cells, goal), needs)
     asked = [covering(every, need) for need in needs]
     design = [skills[UI_DESIGN]] if any(cell.kind == Kind.SCREEN for cell in cells) else []
     wanted = [skill for skill in matched if skill.is_own or skill in asked]
@@ -92,5 +103,5 @@ def roles_carrying(project: Project, skills: Mapping[str, Skill]) -> dict[str, l
     app, every = App.parse(files_at(["plan.json"])), [*skills.values()]
     unused = _OF_APPS if project.is_library else _OF_LIBRARIES
     crafts = [skill for skill in every if skill.is_craft and skill.name not in unused]
-    suited = {role: [*crafts, *match(every, role, _purpose(app, project.goal), know_how(app.plan))] for role in Role}
+    suited = {role: [*crafts, *_match(every, role, _purpose(app, project.goal), know_how(app.plan))] for role in Role}
     return {skill.name: [role for role in Role if role in skill.roles and skill in suited[role]] for skill in every}

@@ -18,6 +18,7 @@ from apps.review.disputes import pending_disputes
 from apps.review.models import Inspection
 from apps.review.plans import is_approved
 from apps.review.queue import interrupted_inspection
+from apps.scores.upgrades import open_offers
 from apps.skills.models import SkillVersion
 from apps.swarm.milestones import Milestone, library_milestones, milestones
 from apps.swarm.repairs import open_faults
@@ -97,6 +98,11 @@ class Progress:
             return open_faults()
 
     @cached_property
+    def has_upgrades(self) -> bool:
+        with in_projects(self.project.id):
+            return open_offers().exists()
+
+    @cached_property
     def offered_skills(self) -> list[SkillVersion]:
         with in_projects(self.project.id):
             return list(SkillVersion.objects.filter(state=SkillVersion.State.OFFERED))
@@ -160,8 +166,10 @@ class Progress:
             return "publish"
         if self.published:
             return "published"
+        if self.live and self.faults:
+            return "faulty"
         if self.live:
-            return "faulty" if self.faults else "earlier" if self.history.ahead else "live"
+            return "earlier" if self.history.ahead else "upgrade" if self.has_upgrades else "live"
         return "idle"
 
     @property

@@ -3,6 +3,7 @@ import threading
 from celery import shared_task
 
 from apps.hives.database import reconnecting
+from apps.swarm.evolving import evolve_all
 from apps.swarm.verdicts import inspect_all
 
 _inspecting = threading.Lock()
@@ -17,3 +18,9 @@ def inspect() -> None:
                 inspect_all()
         finally:
             _inspecting.release()
+
+
+@shared_task(name="swarm.evolve")
+def evolve() -> None:
+    with reconnecting():
+        evolve_all()

@@ -15,7 +15,7 @@ def mender_of(check: Json) -> str | None:
             return None
         case {"kind": "mutation", "facts": {"questions": questions}}:
             return Kind.TESTS if questions else Kind.BEE
-        case {"kind": "tests" | "properties" | "reference"}:
+        case {"kind": "tests" | "properties" | "reference" | "differential"}:
             return Kind.BEE
         case {"kind": "mutation"}:
             return None

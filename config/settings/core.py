@@ -23,6 +23,8 @@ BEACON_RELAYS = environment.relays()
 _LICENCES = {name.lower(): name for name in ("MIT", "Apache-2.0", "BSD-3-Clause", "CC0-1.0")}
 CATALOGUE_LICENCE = _LICENCES[environment.choice("WAGGLE_LICENCE", list(_LICENCES), "mit")]
 REUSE = environment.choice("WAGGLE_REUSE", ["on", "off"], "on") == "on"
+MOST_LISTED = environment.whole_number("WAGGLE_LISTED", 5000)
+EVOLUTION = environment.choice("WAGGLE_EVOLUTION", ["on", "off"], "on") == "on"
 MEMORY = environment.choice("WAGGLE_MEMORY", ["on", "off"], "on") == "on"
 SEARCH_BY = environment.search()
 
@@ -61,6 +63,7 @@ INSTALLED_APPS = [
     "apps.goals",
     "apps.councils",
     "apps.catalogue",
+    "apps.scores",
     "apps.training",
     "apps.swarm",
     "apps.nectar",

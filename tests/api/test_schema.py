@@ -19,6 +19,7 @@ COUNTERPARTS = {
     "beehub": "api_beehub",
     "beehub_graph": "api_beehub_nodes api_beehub_edges",
     "graph": "api_nodes api_edges",
+    "beehub_skills": "api_beehub_skills",
     "beehub_item": "api_beehub_item",
     "nectar": "api_nectar",
     "my_nectar": "api_my_nectar",

@@ -7,6 +7,7 @@ from rest_framework import serializers as s
 
 from apps.api.endpoints import OwnersEndpoint, PublicEndpoint, Shape, operation
 from apps.api.resources.features import Refusal
+from apps.api.resources.scores import ItemScore
 from apps.api.shapes import Link, ProjectName, sentences
 from apps.catalogue.describing import described, described_uses, version_at
 from apps.catalogue.models import Item
@@ -28,6 +29,7 @@ class HubName(Shape):
     kind = s.ChoiceField(Item.Kind.choices)
     name = s.CharField()
     page = Link(source="get_absolute_url")
+    score = ItemScore(allow_null=True)
 
 
 class HubItem(HubName):

@@ -31,7 +31,8 @@ class WaitingProject(Project):
     situation = s.ChoiceField(
         FOR_THE_OWNER,
         source="standing.situation",
-        help_text="As `next.code`, but `halted` if Autopilot has stopped and `faulty` if the live app went wrong.",
+        help_text="As `next.code`, but `halted` if Autopilot has stopped, `faulty` if the live app went wrong, and "
+        "`upgrade` if a Bee that it reuses has a newer version.",
     )
     since = s.DateTimeField(source="standing.since")
 

@@ -34,7 +34,7 @@ def _shared(outcome: Outcome, other: Outcome) -> Outcome:
     return outcome
 
 
-def _matches_reference(ours: Outcome, theirs: Outcome) -> bool:
+def matches_reference(ours: Outcome, theirs: Outcome) -> bool:
     """A reference may be slow or partial, so where it gives no answer it has no opinion."""
     return "fault" in theirs or _close(ours, theirs)
 
@@ -56,12 +56,12 @@ def _disagreement(case: Case, ours: Outcome, theirs: Outcome) -> str:
 
 def disagreement_on(subject: Subject, reference: Subject, case: Case) -> str | None:
     both = _steady_outcomes(subject, reference, case)
-    if both is None or _matches_reference(*both):
+    if both is None or matches_reference(*both):
         return None
     return _disagreement(case, subject.run(case), reference.run(case))
 
 
-class _Comparison:
+class Comparison:
     def __init__(self, survey: Survey, other: Subject, agree: Callable[[Outcome, Outcome], bool]) -> None:
         self._ours, self._theirs, self._agree = survey.subject, other, agree
         cases = sorted((each.case for each in survey.trials), key=lambda case: size_of(case.payload))
@@ -101,7 +101,7 @@ def _kinds(*outcomes: Outcome) -> tuple[str, ...]:
 
 def check_reference(survey: Survey, reference: Subject) -> Check:
     subject = survey.subject
-    comparison = _Comparison(survey, reference, _matches_reference)
+    comparison = Comparison(survey, reference, matches_reference)
     count, found = sum("fault" not in theirs.outcome for _ours, theirs in comparison.both), comparison.differences()
     gaps = [] if count else [_("The second version of the part %(bee)s never gave an answer.", bee=subject.title)]
     messages = [_disagreement(*each) for each in found]
@@ -120,7 +120,7 @@ def check_reference(survey: Survey, reference: Subject) -> Check:
 def check_against(survey: Survey, earlier: Subject) -> Check:
     """A difference may be just what was asked for, so it fails nothing. The owner reads it before publishing."""
     subject = survey.subject
-    comparison = _Comparison(survey, earlier, lambda ours, theirs: same(_shared(ours, theirs), theirs))
+    comparison = Comparison(survey, earlier, lambda ours, theirs: same(_shared(ours, theirs), theirs))
     count, found = len(comparison.both), comparison.differences()
     findings = [
         _("%(doing)s. The earlier version %(before)s.", doing=subject.doing(case, ours), before=earlier.plainly(theirs))

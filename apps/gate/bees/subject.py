@@ -99,9 +99,9 @@ def _item_of(case: Case) -> Json:
 
 
 class Subject(Metered):
-    def __init__(self, app: App, name: str, kind: str = "bee") -> None:
+    def __init__(self, app: App, name: str, kind: str = "bee", source: str = "") -> None:
         self.name, self.contract, self.schemas = name, app.contracts[name], types_of_bee(app, name)
-        self.source: str = app.all(kind).get(name, "")
+        self.source: str = source or app.all(kind).get(name, "")
         self._signature = bee_signature(app, name)
         self._types = {side: self.contract[side] for side in ("input", "output")} | {"like": "part of the output"}
         like = {self._types["like"]: _some_fields(self.schemas[self.contract["output"]], self.schemas)}

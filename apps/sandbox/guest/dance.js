@@ -9,7 +9,7 @@ import { hatch, manage } from "./children.js";
 import { childrenOf, MAX_BRANCHES, own } from "./frames.js";
 import { check } from "./honey.js";
 import { runStoreStep, SYSTEM_BEES, standIn } from "./system.js";
-import { attempt, Failure, moment, task } from "./tasks.js";
+import { attempt, cost, Failure, moment, task } from "./tasks.js";
 import { asText } from "./templates.js";
 import { english, gettext } from "./words.js";
 
@@ -137,6 +137,14 @@ export class Stepper {
   }
 
   act(branch) {
+    const { bee } = this.stepOf(branch);
+    const before = cost();
+    const move = this.perform(branch);
+    if (bee) this.segment.charge(bee.name, cost() - before);
+    return move;
+  }
+
+  perform(branch) {
     return this.guard(branch, () => {
       const { segment, frame } = this;
       const step = this.stepOf(branch);

@@ -38,6 +38,9 @@ export class Segment {
     this.debts = [];
     this.paying = false;
     this.trace = [];
+    /** The instructions of each Bee's costliest step, and of all Bees' steps together. */
+    this.bees = {};
+    this.inBees = 0;
     this.steps = 0;
     this.ids = 0;
     /** The frames of this run that hold instance ids. */
@@ -109,6 +112,11 @@ export class Segment {
     return entry;
   }
 
+  charge(bee, instructions) {
+    this.bees[bee] = Math.max(this.bees[bee] ?? 0, instructions);
+    this.inBees += instructions;
+  }
+
   undo(mark) {
     const cut = this.effects.splice(Math.max(mark, this.kept));
     const writes = (effects) => effects.filter(({ kind }) => kind === "write").length;
@@ -154,6 +162,6 @@ export class Segment {
   /** @returns what the host needs to know */
   outcome(result) {
     const effects = this.effects.filter(({ kind }) => kind !== "write" && kind !== "paid");
-    return { ...result, effects, trace: this.trace };
+    return { ...result, effects, trace: this.trace, bees: this.bees, inBees: this.inBees };
   }
 }
