@@ -11,7 +11,7 @@ from typing import cast
 import click
 from django.conf import settings
 from django.db import connection
-from django.urls import reverse
+from django.urls import resolve, reverse
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -41,7 +41,8 @@ def _greeting(own_address: str, paths: list[str], *, has_scripts: bool) -> str:
     lines = [_("Waggle is running at %(address)s/") % {"address": address}]
     if address != own_address:
         lines.append(_("It listens at %(address)s/") % {"address": own_address})
-    lines += [_("Demo app, replayed from recorded answers: %(link)s") % {"link": address + path} for path in paths]
+    app, team = _("Demo app, replayed from recorded answers: %(link)s"), _("A recorded team of experts: %(link)s")
+    lines += [(team if resolve(path).url_name == "team" else app) % {"link": address + path} for path in paths]
     if has_scripts:
         message = _("Scripts that replay recorded answers are building a library. Watch them at %(link)s")
         lines.append(message % {"link": address + reverse("hive")})
@@ -59,7 +60,7 @@ def run_server(
     with_worker: bool = True,
     companion: Callable[[str], None] | None = None,
 ) -> None:
-    """`prepare` runs before any request is answered, and returns the paths of apps to point out.
+    """`prepare` runs before any request is answered, and returns the paths of apps and teams to point out.
 
     `companion` runs the demo's scripts on a thread after the greeting. It is given this server's address on loopback.
     """

@@ -10,6 +10,7 @@ from apps.accounts.models import User
 from apps.cli.teams import open_cards, replay_team
 from apps.councils.approvals import decide_approval
 from apps.councils.costs import spent_on
+from apps.councils.piloting import answer_next_turn
 from apps.councils.runs import tell_run
 from apps.councils.teams.acts import start_team, team_of
 from apps.councils.teams.search import ToolFailed, search
@@ -17,10 +18,12 @@ from apps.councils.teams.tools import call_tools, shelf_of
 from apps.councils.turns import card_of, open_turns
 from apps.projects.changes import Refused, create_project
 from apps.skills import library
+from tests.autopilot.conftest import flight, grounded
 from tests.councils.teaming import DOCUMENT, answer, cast, expert, report, team_that_says, verdicts
+from tests.llm.service import Says
 from tests.swarm.building import Build, quick_gate
 
-__all__ = ["quick_gate"]
+__all__ = ["flight", "grounded", "quick_gate"]
 
 pytestmark = pytest.mark.django_db
 
@@ -192,3 +195,14 @@ def test_the_shipped_tools_pass_the_gate():
 
     result = CliRunner().invoke(main, ["check", str(library._TOOLS)])
     assert result.exit_code == 0, result.output
+
+
+@pytest.mark.slow
+def test_autopilot_is_told_what_was_wrong_and_delivers(flight):
+    flight.save()
+    run = start_team(project=flight.project, by=flight.owner, brief="Plan a stall", filler="autopilot")
+    flight.service.script += map(Says, [cast(expert("a")), cast(), report(), report(), DOCUMENT, verdicts()])
+    while answer_next_turn(run):
+        pass
+    assert run.ending["outcome"] == "converged"
+    assert "and this has 1" in str(flight.service.requests[1].body)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
@@ -67,5 +68,5 @@ def build_teams() -> list[str]:
             if not team_of(run).document:
                 message = _("The recorded team “%(name)s” delivers nothing. Use `waggle serve`, and report this.")
                 raise click.ClickException(message % {"name": folder.name})
-            paths.append(run.get_absolute_url())
+            paths.append(reverse("team", args=[slug, run.id]))
     return paths

@@ -60,7 +60,10 @@ class InterventionForm(forms.Form):
         required=False, max_length=MOST * 50, help_text="Their ids, with commas. Leave it out for the whole team."
     )
     text = forms.CharField(
-        label=_("What they should know"), required=False, max_length=LONGEST_WORDS, widget=forms.Textarea({"rows": 3})
+        label=_("What they should know"),
+        required=False,
+        max_length=LONGEST_WORDS,
+        widget=forms.Textarea({"rows": 3, "hx-preserve": "true"}),
     )
     objective = _lines(_("A new objective"))
     deliverables = _lines(_("New deliverables, one to a line"))

@@ -1,6 +1,7 @@
 """Calls the tools that experts wait for. A search can be slow, so it gets a thread: Celery's are for live apps."""
 
 import threading
+from contextlib import suppress
 
 from celery import shared_task
 from django.db import connection
@@ -9,6 +10,7 @@ from apps.councils.models import Run
 from apps.councils.teams.driver import KIND
 from apps.councils.teams.tools import call_tools
 from apps.hives.database import reconnecting
+from apps.projects.changes import Gone
 from apps.projects.scope import across_projects
 
 _one_at_a_time = threading.Lock()
@@ -18,7 +20,8 @@ def _call(runs: list[Run]) -> None:
     try:
         with _one_at_a_time:
             for run in runs:
-                call_tools(run)
+                with suppress(Gone, Run.DoesNotExist):
+                    call_tools(run)
     finally:
         connection.close()
 

@@ -66,7 +66,8 @@ def _written_out(schema: Json, app: App) -> Json:
 
 
 def call_tools(run: Run) -> None:
-    for request in Team(journal_of(run)).wanted.requests:
+    journal = journal_of(run)
+    for request in Team(journal).wanted.requests if journal else ():
         if request.data["want"] == TOOL:
             text, ok = _outcome(run.project, request)
             # It is refused if another worker was first, or the expert has been cancelled.

@@ -56,6 +56,8 @@ def team_page(request: HttpRequest, slug: str, team: int) -> HttpResponse:
         except Refused as refusal:
             form.add_error(None, str(refusal))
     state = team_of(run)
+    if request.GET.get("seen") == str(run.length):
+        return HttpResponse(status=204)
     context = {
         "project": run.project,
         "run": run,

@@ -9,7 +9,7 @@ from apps.wording import english
 
 MOST_ANSWER = 60_000
 
-_FENCE = re.compile(r"\s{0,3}(`{3,}|~{3,})\s*([\w-]*)\s*")
+_FENCE = re.compile(r"\s{0,3}(`{3,}+|~{3,}+)\s*+([\w-]*+)\s*+")
 _WRAPPERS = ("", "markdown", "md", "text", "txt", "plaintext", "json")
 _LONGEST_CHATTER = 400
 _MARKED = re.compile(r"(?:[\s>*_`•+-]|\d{1,3}[.)]\s){0,12}\\?[!！] ?([A-Za-z]+(?:(?:\\?_|-)[A-Za-z]+)?)[*_`:：]*(.*)")
