@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from apps.accounts.models import User
-from apps.cli.teams import open_cards, replay_team
+from apps.cli.teams import FOLDER, open_cards, replay_team
 from apps.councils.approvals import decide_approval
 from apps.councils.costs import spent_on
 from apps.councils.piloting import answer_next_turn
@@ -206,3 +206,10 @@ def test_autopilot_is_told_what_was_wrong_and_delivers(flight):
         pass
     assert run.ending["outcome"] == "converged"
     assert "and this has 1" in str(flight.service.requests[1].body)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("folder", sorted(each.parent for each in FOLDER.glob("*/1.txt")), ids=lambda each: each.name)
+def test_a_recorded_team_delivers(project, ann, folder):
+    team = team_of(replay_team(folder, project, ann))
+    assert team.ending.outcome == "converged" and any(each.kind == "intervention" for each in team.journal)
