@@ -6,6 +6,7 @@ from django.core.management import call_command
 from playwright.sync_api import expect
 
 from apps.swarm import verdicts
+from tests.browser.test_every_page import faults_of
 from tests.catalogue.hub import published
 from tests.hives.previewed import inside
 from tests.memory.lessons import with_a_cured_bee
@@ -33,11 +34,11 @@ def test_the_graph_is_walked_by_keyboard(own_server, window):
     inside(own_server, populate)
     own_server.start()
     for width in (1200, 360):
-        page = window(f"{own_server.url}/beehub/", viewport={"width": width, "height": 800}, java_script_enabled=False)
+        page = window(f"{own_server.url}/beehub/", viewport={"width": width, "height": 800})
         page.get_by_role("link", name="See how they are connected").click()
         page.get_by_role("navigation", name="Places to start").get_by_role("link", name="AddTaskDance").click()
         for name in ("CleanTitleBee", "A wrong result"):
             tab_to(page, name)
             expect(page.get_by_role("heading", name=name)).to_be_visible()
-            assert page.evaluate("document.documentElement.scrollWidth") == width
+            assert not [*faults_of(page)]
         expect(page.get_by_role("group", name="Happened to").get_by_role("link")).to_contain_text("CleanTitleBee")
