@@ -6,6 +6,7 @@ from itertools import pairwise
 from apps.graph.nodes import Edge, Kind, Node, Relation
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
+from apps.scores.ranking import delisted_skills
 from apps.skills.documents import Skill
 from apps.skills.library import site_skills
 from apps.skills.models import SkillVersion
@@ -23,7 +24,7 @@ class Skills:
     """As one project has them, or with none, as the site does."""
 
     def __init__(self, project: Project | None) -> None:
-        self.project, self.sites = project, site_skills()
+        self.project, self.sites, self.delisted = project, site_skills(), delisted_skills()
         versions = _own_versions(project) if project else []
         self.own = [each.skill for each in versions]
         self.in_use = self.sites | {each.name: each.skill for each in versions if each.state == State.IN_USE}
@@ -31,7 +32,8 @@ class Skills:
 
     def node(self, skill: Skill | Mention) -> Node:
         about = skill.description if isinstance(skill, Skill) else ""
-        return Node(Kind.SKILL, f"{skill.name}@{skill.version}", self.project if skill.is_own else None, about=about)
+        home, is_listed = (self.project, True) if skill.is_own else (None, skill.name not in self.delisted)
+        return Node(Kind.SKILL, f"{skill.name}@{skill.version}", home, about=about, is_listed=is_listed)
 
     def writing(self, part: Node, named: str) -> Iterator[Edge]:
         """`named` is a file's provenance. A reused file's may name a Skill of another project's, which is left out."""

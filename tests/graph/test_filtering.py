@@ -20,6 +20,7 @@ def is_recommended(build):
     return any(line.startswith("Released") and "CleanTitleBee" in line for line in remembered(build.card))
 
 
+@pytest.mark.slow
 def test_a_bee_whose_types_clash_is_neither_offered_nor_recommended(source, unfiltered):
     second = redesigning(Build("bob").until("live", architect=LONGER))
     assert name_of(source) not in second.card.text and not is_recommended(second)

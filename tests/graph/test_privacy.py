@@ -6,9 +6,10 @@ from urllib.parse import quote
 import pytest
 from django.test import Client
 
-from apps.catalogue.listing import stock_all
 from tests.api.calling import Caller
-from tests.graph.exploring import HUB, everything, graph_of, node, skill
+from tests.catalogue.hub import published, reusing
+from tests.graph.exploring import HUB, edges, everything, graph_of, node, skill
+from tests.scores.lives import run, score, sweep
 from tests.swarm.building import ANSWERS, BEE, CONTRACT, FILES, Build, edited
 from tests.training.teaching import upload
 
@@ -50,22 +51,34 @@ def words_in(seen):
 
 @pytest.mark.slow
 def test_nothing_of_a_private_project_reaches_another_until_it_is_public(quick_gate):
-    secret = secret_project()
+    def scores():
+        sweep()
+        return {"a Bee's": score(source), "Skills'": Caller().rows("beehub/skills/")}
+
+    source = published(Build("bob"))
+    before = scores()
+    # The second has taken a public Bee, and so could move its score.
+    secret, taker = private = [secret_project(), reusing(source, "cy").until("live")]
+    for each in private:
+        each.press(act="rate", rating="good")
+        run(each, "Milk")
     # Even its own owner's other projects are told nothing.
     readers = [Build("ann", "A to-do laundry list").until(role) for role in ("scout", "architect", "tester", "builder")]
     ann = Caller("ann", readers[-1].project.slug)
 
+    pages = ["/beehub/", f"/{HUB}?node=error:wrong"]
+
     def seen():
-        stock_all()
+        moved = {whose for whose, now in scores().items() if now != before[whose]}
         searches = [quote(words) for words in (*WORDS, "task title", "")]
         return {
             "cards": words_in([each.card.text for each in readers]),
             "search": words_in([ann.rows(f"{at}?q={q}") for at in ("beehub/", HUB, "{}memories/") for q in searches]),
-            "graph": words_in(everything(HUB, "ann")),
+            "scores": moved,
+            "graph": words_in(everything(HUB)),
+            "reuse": {edge[0] for edge in edges(HUB, node(source, "CleanTitleBee")) if taker.project.slug in edge[0]},
             "its own graph": words_in(everything(graph_of(readers[-1]), "ann")),
-            "pages": words_in(
-                [each.get(url).text for each in (Client(), secret.client) for url in ("/beehub/", f"/{HUB}")]
-            ),
+            "pages": words_in([each.get(url).text for each in (Client(), secret.client) for url in pages]),
             "by name": {
                 Client().get(f"/{HUB}", {"node": each}).status_code
                 for each in (
@@ -76,17 +89,22 @@ def test_nothing_of_a_private_project_reaches_another_until_it_is_public(quick_g
             },
         }
 
-    nothing = {place: set() for place in ("cards", "search", "graph", "its own graph", "pages")} | {"by name": {404}}
+    nothing = {place: set() for place in ("cards", "search", "scores", "graph", "reuse", "its own graph", "pages")}
+    nothing["by name"] = {404}
     assert seen() == nothing
-    secret.make_public()
+    for each in private:
+        each.make_public()
     assert seen() == {
         # A project's own Skill goes on no other's cards, however public it is.
         "cards": WORDS - {SKILL},
         "search": {GOAL, NAME, JOB},
+        "scores": {"a Bee's", "Skills'"},
         "graph": {GOAL, NAME, JOB, SKILL},
+        "reuse": {node(taker, "AddTaskDance")},
         "its own graph": set(),
-        "pages": {GOAL, NAME, JOB, SKILL},
+        "pages": {GOAL, NAME, JOB},
         "by name": {200},
     }
-    secret.act("make_private")
+    for each in private:
+        each.act("make_private")
     assert seen() == nothing

@@ -1,9 +1,10 @@
 import pytest
 
+from apps.scores.models import SkillScore
 from apps.skills.fitting import Form
 from apps.skills.library import shipped, site_skills
 from apps.swarm.equipping import Outfit
-from tests.graph.exploring import HUB, edges, graph_of, node, skill
+from tests.graph.exploring import HUB, edges, graph_of, near, node, skill
 from tests.swarm.building import Build
 from tests.training.teaching import improved, press, states, upload
 
@@ -58,6 +59,15 @@ def test_a_skill_is_left_off_if_what_it_requires_cannot_come(build, add, unfilte
     assert carried(build) == []
     with unfiltered():
         assert "lists" in carried(build)
+
+
+def test_a_delisted_skill_is_left_off_with_those_that_require_it(build, add, monkeypatch):
+    add("lists", **needing("order"))
+    add("order", **UNASKED)
+    SkillScore.objects.create(name="order", score=0, scoring={}, is_listed=False)
+    assert carried(build) == [] and not near(HUB, f"skill:order@{site_skills()['order'].version}")["node"]["is_listed"]
+    monkeypatch.setattr("apps.swarm.equipping.delisted_skills", set)
+    assert carried(build) == ["order", "lists"]
 
 
 def test_of_two_that_conflict_the_projects_own_stays_and_the_other_takes_up_no_place(build, add, unfiltered):
