@@ -24,6 +24,7 @@ urlpatterns = [
     path("", include("apps.governance.urls")),
     path("", include("apps.goals.urls")),
     path("", include("apps.councils.urls")),
+    path("", include("apps.stage.urls")),
     path("", include("apps.scores.urls")),
     path("beehub/", include("apps.catalogue.urls")),
     path("", include("apps.graph.urls")),

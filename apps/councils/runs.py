@@ -22,8 +22,7 @@ from apps.deliberation.reading import InvalidPackage
 from apps.deliberation.simulation import read_simulation
 from apps.deliberation.teams import answers
 from apps.projects.access import require_owner
-from apps.projects.announcements import announce
-from apps.projects.changes import Refused, changing, record
+from apps.projects.changes import Refused, changing, record, touch
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.projects.text import legible, shortened
@@ -33,11 +32,6 @@ MOST_SITTING = 10
 APPROVAL = "approval"
 CANCELLED, CALLS_SPENT, TOKENS_SPENT = "cancelled", "calls", "tokens"
 _CHANGING = ["matter", "filler", "length", "ending", "asked", "trouble", "due", "ended"]
-
-
-def run_group(run_id: int) -> str:
-    """Hears `changed` whenever the run's journal, turns or costs may have."""
-    return f"council.{run_id}"
 
 
 def journal_of(run: Run, after: int = 0) -> list[Entry]:
@@ -148,7 +142,7 @@ def _advance(run: Run, council: Council) -> None:
         run.ending, run.ended = asdict(step.ending), now
         record(project, "council.ended", council=run.id, outcome=step.ending.outcome, entries=run.length)
     run.save(update_fields=_CHANGING)
-    announce(run_group(run.id))
+    touch(project.id)
 
 
 def _keep_turns(run: Run, step: Step) -> None:

@@ -1,12 +1,23 @@
 """Where a run stands, in words."""
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from apps.autopilot.outcomes import HARMLESS
 from apps.councils.matters import choice_of
 from apps.councils.models import Exchange, Run
 from apps.councils.piloting import SETBACKS
 from apps.councils.runs import CALLS_SPENT, TOKENS_SPENT
+
+STATUSES = {
+    "working": gettext_lazy("Working"),
+    "waiting": gettext_lazy("Waiting for the others"),
+    "completed": gettext_lazy("Finished"),
+    "paused": gettext_lazy("Paused"),
+    "cancelled": gettext_lazy("Cancelled"),
+    "stopped": gettext_lazy("Stopped"),
+}
+"""Of a seat."""
 
 
 def status_of(run: Run) -> str:

@@ -1,11 +1,10 @@
 from django.urls import include, path
 
-from apps.councils import doing, views
+from apps.councils import doing
 
 urlpatterns = [
     path("p/<slug:slug>/councils/", doing.councils_page, name="councils"),
     path("p/<slug:slug>/councils/<int:council>/turns/<int:turn>/", doing.turn_page, name="council_turn"),
     path("p/<slug:slug>/councils/<int:council>/calls/", doing.calls_page, name="council_calls"),
-    path("p/<slug:slug>/councils/<int:council>/", views.run_page, name="council"),
     path("", include("apps.councils.teams.urls")),
 ]

@@ -53,6 +53,10 @@ class Council:
         data = {"package": package.manifest.id, "content_id": package.content_id, "policy": policy.name}
         return cls(package, [Entry(1, kinds.QUESTION, row=1, author=author, text=question, data=data)], policy)
 
+    def replay(self, entry: Entry) -> None:
+        """Takes the next entry of a stored journal."""
+        self._apply(entry)
+
     # Reading
 
     @property

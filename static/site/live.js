@@ -133,3 +133,8 @@ document.addEventListener("visibilitychange", wake);
 addEventListener("online", wake);
 addEventListener("offline", () => lost());
 root.addEventListener("htmx:beforeRequest", (event) => document.hidden && event.preventDefault());
+// For a page that has changed `data-from`.
+root.addEventListener("behind", () => {
+  isBehind = true;
+  catchUp();
+});

@@ -14,6 +14,7 @@ from tests.server import Server
 FEW, MANY, TIMES = 40, 1000, 40
 # Streams never end, a forecast needs a second release, and the rest have nothing to do with projects.
 LEFT_OUT = ("api_events", "api_project_events", "api_forecast", "engine", "owner_sign_in", "account_logout")
+LEFT_OUT += ("api_council_events",)
 ALSO = [
     ("anonymous", "/directory/?q=garden+choir"),
     ("anonymous", "/directory/?q=no-such-word"),

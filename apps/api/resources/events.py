@@ -66,7 +66,7 @@ def _page(request: Request, fetch: Callable[..., list[feed.Event]], before: int 
     return {"next": following, "results": events[:-1]}
 
 
-def _resumed(request: Request, after: int | None) -> Any:
+def resumed(request: Request, after: int | None) -> Any:
     if not (header := request.headers.get("Last-Event-ID")):
         return after
     try:
@@ -91,7 +91,7 @@ class ProjectStream(ReadersEndpoint):
         Each message named `event` holds an Event, and has its `number` as its id. `changed` says that the project may
         look different, as when a card is taken. `end` comes last, once you may no longer follow it.
         """
-        return event_stream(ProjectFollower(self.request, self.project, _resumed(self.request, after)))
+        return event_stream(ProjectFollower(self.request, self.project, resumed(self.request, after)))
 
 
 class SiteFeed(PublicEndpoint):
@@ -108,7 +108,7 @@ class SiteStream(PublicEndpoint):
 
         Each message named `event` holds an Event, and has its `position` as its id.
         """
-        return event_stream(SiteFollower(self.request, _resumed(self.request, after)))
+        return event_stream(SiteFollower(self.request, resumed(self.request, after)))
 
 
 urls = [

@@ -4,7 +4,6 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods, require_safe
 
 from apps.councils.access import access_run, runs_for
@@ -12,18 +11,10 @@ from apps.councils.teams import documents
 from apps.councils.teams.acts import team_of
 from apps.councils.teams.driver import KIND
 from apps.councils.teams.forms import BriefForm, InterventionForm
+from apps.councils.telling import STATUSES
 from apps.projects.access import Role, access_within, owned_by, part_in, require_owner, signed_in
 from apps.projects.changes import Refused
 from apps.projects.scope import in_projects
-
-_STATUSES = {
-    "working": gettext_lazy("Working"),
-    "waiting": gettext_lazy("Waiting for the others"),
-    "completed": gettext_lazy("Finished"),
-    "paused": gettext_lazy("Paused"),
-    "cancelled": gettext_lazy("Cancelled"),
-    "stopped": gettext_lazy("Stopped"),
-}
 
 
 @login_required
@@ -62,7 +53,7 @@ def team_page(request: HttpRequest, slug: str, team: int) -> HttpResponse:
         "project": run.project,
         "run": run,
         "team": state,
-        "experts": [(each, state.status(seat), _STATUSES[state.status(seat)]) for seat, each in state.members.items()],
+        "experts": [(each, state.status(seat), STATUSES[state.status(seat)]) for seat, each in state.members.items()],
         "document": documents.as_html(documents.text_of(state), demoted=1),
         "caution": documents.caution_for(state),
         "form": form if is_owner and (form.errors or not state.ending) else None,

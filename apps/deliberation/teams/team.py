@@ -87,6 +87,10 @@ class Team:
         data = {"policy": POLICY, "skills": [each.model_dump() for each in offered]}
         return cls([Entry(1, kinds.QUESTION, author=author, text=brief, data=data)])
 
+    def replay(self, entry: Entry) -> None:
+        """Takes the next entry of a stored journal."""
+        self._apply(entry)
+
     # Reading
 
     @property
