@@ -21,6 +21,8 @@ from apps.skills import library
 from tests.autopilot.conftest import flight, grounded
 from tests.councils.teaming import DOCUMENT, answer, cast, expert, report, team_that_says, verdicts
 from tests.llm.service import Says
+from tests.site.routes import routes
+from tests.site.table import TABLE
 from tests.swarm.building import Build, quick_gate
 
 __all__ = ["flight", "grounded", "quick_gate"]
@@ -213,3 +215,11 @@ def test_autopilot_is_told_what_was_wrong_and_delivers(flight):
 def test_a_recorded_team_delivers(project, ann, folder):
     team = team_of(replay_team(folder, project, ann))
     assert team.ending.outcome == "converged" and any(each.kind == "intervention" for each in team.journal)
+
+
+@pytest.mark.slow
+def test_a_councils_pages_can_show_a_team(client, project, ann):
+    run = team_that_says(str, project, ann)
+    names = {"slug": "fair", "council": run.id, "turn": open_turns(run).get().id}
+    shown = [each for each in routes() if "council" in each.parameters and ("GET", each.name) in TABLE]
+    assert {client.get(each.url(names)).status_code for each in shown} == {200}
