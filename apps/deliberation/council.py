@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from apps.deliberation import asides, referrals
+from apps.deliberation import asides, deeds, referrals
 from apps.deliberation import journal as kinds
 from apps.deliberation.floor import Floor, Round
 from apps.deliberation.journal import Ending, Entry, Step, Turn
@@ -33,6 +33,8 @@ class Council:
         self.checks: dict[str, bool] = {}
         self.ending: Ending | None = None
         self.rounds = self.turns = 0
+        self.now = 0
+        """The driver's clock, in milliseconds. Only grants depend on it."""
         episode, desks = package.manifest.policies.episode, list(package.desks.values())
         reliability = {seat.id: seat.reliability for seat in package.manifest.seats}
         self.counter = Counter(self.policy, episode.quorum.require_grounded, reliability, self.checks)
@@ -49,8 +51,19 @@ class Council:
             self._apply(entry)
 
     @classmethod
-    def open(cls, package: Package, question: str, policy: Policy = DEFAULT, *, author: str = "") -> "Council":
-        data = {"package": package.manifest.id, "content_id": package.content_id, "policy": policy.name}
+    def open(
+        cls,
+        package: Package,
+        question: str,
+        policy: Policy = DEFAULT,
+        *,
+        author: str = "",
+        attended: bool = False,
+        trial: bool = False,
+    ) -> "Council":
+        """`attended`: a person will answer its approvals. `trial`: the question is a held-out case."""
+        data: dict[str, Any] = {"package": package.manifest.id, "content_id": package.content_id, "policy": policy.name}
+        data |= {name: True for name, is_so in (("attended", attended), ("trial", trial)) if is_so}
         return cls(package, [Entry(1, kinds.QUESTION, row=1, author=author, text=question, data=data)], policy)
 
     def replay(self, entry: Entry) -> None:
@@ -62,6 +75,14 @@ class Council:
     @property
     def question(self) -> str:
         return self.journal[0].text
+
+    @property
+    def is_attended(self) -> bool:
+        return "attended" in self.journal[0].data
+
+    @property
+    def is_trial(self) -> bool:
+        return "trial" in self.journal[0].data
 
     @property
     def wanted(self) -> Step:
@@ -91,6 +112,7 @@ class Council:
         floor = self.floors[turn.desk]
         if floor.waiting.get(turn.seat) != turn:
             raise NotWanted
+        text, doings = deeds.parted(text)
         text, audience, asked = text[:MOST_TEXT], tuple[str, ...](), self.referral(turn)
         data: dict[str, Any] = {"round": turn.round, "blind": turn.blind}
         if asides.is_aside(text):
@@ -101,6 +123,8 @@ class Council:
             if asked:
                 self._return(said, asked)
             self._refer(said, asked.data["hop"] if asked else 0)
+        for deed, words in doings:
+            deeds.do(self, turn, deed, words)
         return said
 
     def tell(self, author: str, text: str, desk: str | None = None) -> list[Entry]:

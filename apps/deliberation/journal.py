@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 # Written for whoever drives the council.
-QUESTION = "question"  # Row 1 of every desk. data: package, content_id, policy
+QUESTION = "question"  # Row 1 of every desk. data: package, content_id, policy, attended, trial
 TURN = "turn"  # What a seat said. data: round, blind, and `aside_refused` with the reason
 PERSON = "person"  # A person's words. They can be cited, and never vote.
 CHECK = "check"  # Something that was executed. data: topic, passed
@@ -21,6 +21,8 @@ REFERRAL = "referral"  # A question, on the desk that is asked. data: from, seat
 RETURN = "return"  # Its answer, on the desk that asked. data: from, hop
 REPORT = "report"  # A desk's decision, on a desk that it links to. data: from, hop, topic
 REFUSAL = "refusal"  # data: what ("referral", "return" or "report"), to, reason
+MEMORY = "memory"  # What a seat would remember. data: round, namespace, as (its kind), refused (a reason, or "")
+PATCH = "patch"  # An edit that a seat proposes, with its rationale. data: patch (JSON text), refused
 DESK_END = "desk_end"  # data: an Ending
 END = "end"  # data: an Ending
 

@@ -11,6 +11,7 @@ Text = Annotated[str, Field(min_length=1)]
 Count = Annotated[int, Field(ge=0, le=1_000_000)]
 Positive = Annotated[int, Field(ge=1, le=1_000_000)]
 Section = dict[str, Any]
+EditClass = Literal["prompt", "context", "memory", "roster", "topology", "policy", "goal", "integration"]
 Deployment = Section | list[Any] | None
 """Settings for other hosts, which are kept and not used."""
 
@@ -124,11 +125,51 @@ class Referrals(Shape):
     returns: bool = True
 
 
+class Target(Shape):
+    kind: Literal["named", "resource"]
+    name: Text | None = None
+    root: Text | None = None
+
+
+class ApprovalRule(Shape):
+    effect: Literal["read_only", "mutating", "unclassified"] | None = None
+    verb: Text | None = None
+    target: Target | None = None
+    verdict: Literal["allow", "ask", "deny"]
+
+
+class Override(Shape):
+    desk_id: str
+    person_id: str
+
+
+class Approver(Shape):
+    kind: Literal["absent", "person", "per_desk"] = "absent"
+    id: str | None = None
+    default: str | None = None
+    overrides: list[Override] = []
+
+    def at(self, desk: str) -> str:
+        if self.kind == "person":
+            return self.id or ""
+        return next((each.person_id for each in self.overrides if each.desk_id == desk), self.default or "")
+
+
+class Approval(Shape):
+    enabled: bool = False
+    default: Literal["deny", "ask"] = "deny"
+    rules: list[ApprovalRule] = []
+    approver: Approver = Field(default_factory=Approver)
+    allow_grants: bool = False
+    max_grant_ttl: Annotated[int, Field(ge=0, le=10**12)] | None = None
+    """Milliseconds."""
+
+
 class Policies(Shape):
     episode: Episode = Field(default_factory=Episode)
     aside: Asides = Field(default_factory=Asides)
     referral: Referrals = Field(default_factory=Referrals)
-    approval: Section = {}
+    approval: Approval = Field(default_factory=Approval)
     routing: Section = {}
     digest: Section = {}
     brevity: Section = {}
@@ -173,16 +214,49 @@ class Constitution(Shape):
     max_turns: Positive = 60
     max_width: Positive = 8
     hard_constraints: list[Any] = []
-    permitted_edits: list[str] = []
+    permitted_edits: list[EditClass] = []
     read_only_memories: list[str] = []
     protected_namespaces: list[str] = []
-    contamination_canaries: list[str] = []
+    contamination_canaries: list[Text] = []
     evaluation: Any = None
     acceptance: Any = None
     telemetry: Any = None
 
+    def has_canary(self, text: str) -> bool:
+        return any(canary.casefold() in text.casefold() for canary in self.contamination_canaries)
+
+
+class Identity(Shape):
+    id: Id
+    namespace: str
+    kind: Literal["agent", "pool"] = "agent"
+    lifecycle: Literal["run", "hive"] = "run"
+    read_only: bool = False
+    fork_parent: str | None = None
+
+
+class Read(Shape):
+    at: str
+    inherit: bool = False
+    descendants: bool = False
+
+
+class Binding(Shape):
+    seat: str
+    identity: str
+    budget_chars: Positive
+    reads: Annotated[list[Read], Field(max_length=MOST_SEATS)] = []
+    recall_at: list[Literal["session_start", "rejoin", "compaction"]] = []
+    remember: list[Literal["observation", "failed_attempt", "outcome", "note"]] = []
+
 
 class Memory(Shape):
     root: Text
-    identities: list[Section] = []
-    bindings: list[Section] = []
+    identities: Annotated[list[Identity], Field(max_length=2 * MOST_SEATS)] = []
+    bindings: Annotated[list[Binding], Field(max_length=MOST_SEATS)] = []
+
+    def identity(self, name: str) -> Identity:
+        return next(each for each in self.identities if each.id == name)
+
+    def binding(self, seat: str) -> Binding | None:
+        return next((each for each in self.bindings if each.seat == seat), None)

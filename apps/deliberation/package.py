@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from apps.deliberation.bindings import check_memory
 from apps.deliberation.desks import Seating, seatings
 from apps.deliberation.documents import Document, read_document
 from apps.deliberation.manifest import Constitution, Manifest, Memory, Seat
@@ -104,6 +105,7 @@ def read_package(given: Mapping[str, str | bytes]) -> Package:
     try:
         manifest = shaped(Manifest, written, MANIFEST)
         check_manifest(manifest, constitution)
+        check_memory(memory, constitution, {seat.id for seat in manifest.seats})
         check_documents(manifest, memory, documents)
     except InvalidPackage as error:
         section = error.field.partition(".")[0].partition("[")[0]

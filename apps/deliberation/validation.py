@@ -59,8 +59,21 @@ def check_manifest(manifest: Manifest, constitution: Constitution) -> None:
         for at, link in enumerate(links):
             _known(link.source, desks, f"{section}[{at}].from", "desks")
             _known(link.to, desks, f"{section}[{at}].to", "desks")
+    _check_approval(manifest, desks)
     _check_goal_tree(manifest)
     _check_episode(manifest, constitution)
+
+
+def _check_approval(manifest: Manifest, desks: Collection[str]) -> None:
+    approval = manifest.policies.approval
+    for at, override in enumerate(approval.approver.overrides):
+        _known(override.desk_id, desks, f"policies.approval.approver.overrides[{at}].desk_id", "desks")
+    for at, rule in enumerate(approval.rules):
+        if target := rule.target:
+            own, other = (target.name, target.root) if target.kind == "named" else (target.root, target.name)
+            if other or not is_safe_path(own or ""):
+                problem = _("A “named” target needs a name, and a “resource” a root such as prod/api. Give that alone.")
+                raise _invalid(f"policies.approval.rules[{at}].target", problem)
 
 
 def _check_goal_tree(manifest: Manifest) -> None:
@@ -97,7 +110,8 @@ def check_documents(manifest: Manifest, memory: Memory, documents: Mapping[str, 
     for at, role in enumerate(manifest.roles):
         _check_restated(role.charter, document(role.charter, "roles", f"roles[{at}].charter"), role.model_dump())
     for at, seat in enumerate(manifest.seats):
-        binding = next((each for each in memory.bindings if each.get("seat") == seat.id), {})
+        bound = memory.binding(seat.id)
+        binding = bound.model_dump() | bound.model_dump(exclude_unset=True) if bound else {}
         fields = {**binding, **seat.model_dump(), "label": seat.id, **seat.model_dump(exclude_unset=True)}
         _check_restated(seat.prompt, document(seat.prompt, "seats", f"seats[{at}].prompt"), fields)
     _distinct(manifest.context, "context[{}]")

@@ -102,6 +102,16 @@ def _lines(entry: Entry) -> Iterator[str]:
             yield f"      {data['from']} → {entry.desk}: {entry.kind}"
         case kinds.REFUSAL:
             yield f"      {entry.desk} ↛ {data['to']}: {data['what']} ({data['reason']})"
+        case kinds.REQUEST:
+            yield f"      {entry.author}: !act {entry.text}"
+        case kinds.RESULT:
+            yield f"{entry.row:>4}  {entry.author}: {entry.text}"
+        case kinds.MEMORY | kinds.PATCH if data["refused"]:
+            yield f"      {entry.author} ↛ {entry.kind} ({data['refused']}): {entry.text}"
+        case kinds.MEMORY:
+            yield f"      {entry.author} → {data['namespace']}: {entry.text}"
+        case kinds.PATCH:
+            yield f"      {entry.author}: !patch {data['patch']}"
         case kinds.DESK_END:
             yield f"      {entry.desk}: {data['outcome']}" + (f" #{data['topic']}" if data["topic"] else "")
         case kinds.END:
