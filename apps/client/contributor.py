@@ -61,8 +61,8 @@ class Contributor:
         """
         reveals = self.pocket.reveals[:_MOST_REVEALS]
         wish = {"project": project, "roles": list(roles), "tier": tier, "model": self._model, "reveals": reveals}
-        wish |= {"turns": turns}
-        said = self.client.call("POST", "work/", {name: value for name, value in wish.items() if value})
+        sent = {name: value for name, value in {**wish, "turns": turns}.items() if value}
+        said = self.client.call("POST", "work/", sent)
         self._settle(expect(self.client, _WORK, said)["outcomes"])
         if turns and said.get("turn") and not said["card"]:
             turn = expect(self.client, having(id=NUMBER, council=NUMBER, text=TEXT), said["turn"])

@@ -3,17 +3,22 @@ from decimal import Decimal
 import pytest
 
 from apps.autopilot.spending import total
+from apps.cells.models import Cell
 from apps.client import projects
 from apps.councils.piloting import answer_next_turn
+from apps.councils.runs import journal_of, start_run
+from apps.deliberation.folders import shipped
+from apps.projects.models import Membership
 from apps.projects.scope import in_projects
 from tests.autopilot.conftest import flight, grounded
+from tests.client.engine.test_bee import rig
 from tests.client.mcp.test_session import agent_of
 from tests.councils.sitting import Sitting
-from tests.identity.signing import URL
+from tests.identity.signing import URL, Device
 from tests.llm.service import Fails, Says
 from tests.swarm.building import build, quick_gate
 
-__all__ = ["build", "flight", "grounded", "quick_gate"]
+__all__ = ["build", "flight", "grounded", "quick_gate", "rig"]
 
 AGREEMENT = [*[Says("!propose #merge ^1")] * 3, Says("!commit #merge ^1")]
 
@@ -75,3 +80,15 @@ def test_an_mcp_agent_takes_turns_gives_one_back_and_answers(build, tmp_path):
     assert [(each.outcome, each.model) for each in council.calls] == [
         (outcome, "Small 1") for outcome in ("returned", *["answered"] * 4)
     ]
+
+
+@pytest.mark.slow
+def test_the_owners_engine_answers_a_turn(quick_gate, rig):
+    rig.lend()
+    with in_projects(rig.project.id):
+        owner = Membership.objects.get(role="owner").user
+        Cell.objects.filter(status="open").update(status="waiting")
+    rig.home.keyring.keep(Device(owner).key, URL)
+    run = start_run(project=rig.project, by=owner, package=shipped("review-board"), question="Merge or revise?")
+    assert "The council has the answer." in rig.turn(Says("!propose #merge ^1"))
+    assert journal_of(run)[-1].text == "!propose #merge ^1"

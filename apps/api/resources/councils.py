@@ -9,7 +9,6 @@ from rest_framework import serializers as s
 
 from apps.api.endpoints import Endpoint, OwnersEndpoint, ReadersEndpoint, Shape, WorkersEndpoint, operation
 from apps.api.forms import shape_of, valid
-from apps.api.shapes import Stored
 from apps.councils import models
 from apps.councils.access import may_speak, runs_for
 from apps.councils.costs import spent_on
@@ -42,6 +41,15 @@ class NewCouncil(_CHOSEN):  # type: ignore[misc, valid-type]
     )
 
 
+class CouncilEnding(Shape):
+    outcome = s.CharField(help_text="`converged`, `exhausted`, `deadlocked`, `idle` or `stopped`.")
+    topic = s.CharField(allow_null=True, help_text="Its answer.")
+    basis = s.CharField()
+    unverified = s.BooleanField(help_text="The council did not agree, and no executed check has passed the answer.")
+    checked = s.BooleanField()
+    reason = s.CharField(help_text="The cap or the act that ended it.")
+
+
 class Council(Shape):
     id = s.IntegerField()
     name = s.CharField()
@@ -52,7 +60,7 @@ class Council(Shape):
     most_tokens = s.IntegerField()
     length = s.IntegerField(help_text="The entries in its journal.")
     sentence = s.SerializerMethodField(help_text="Where it stands.")
-    ending = Stored(allow_null=True, help_text="Its `outcome`, its `topic`, and whether that is `unverified`.")
+    ending = CouncilEnding(allow_null=True)
     asked = s.DateTimeField(allow_null=True, help_text="Since when it has waited for the owner.")
     created = s.DateTimeField()
     ended = s.DateTimeField(allow_null=True)
@@ -69,7 +77,7 @@ class CouncilEntry(Shape):
     author = s.CharField(source="entry.author")
     text = s.CharField(source="entry.text")
     audience = s.ListField(source="entry.audience", child=s.CharField(), help_text="The seats of an aside.")
-    data = Stored(source="entry.data")  # type: ignore[assignment]
+    data = s.DictField(source="entry.data")  # type: ignore[assignment]
     at = s.DateTimeField()
 
 
