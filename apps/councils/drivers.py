@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterable
 from functools import lru_cache
 
+from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from apps.councils.gating import GATE, enter_checks, gates_turn
 from apps.councils.models import Run
+from apps.deliberation import acting
 from apps.deliberation.cards import card
 from apps.deliberation.council import Council
 from apps.deliberation.journal import Entry, Step, Turn
@@ -37,7 +39,9 @@ class Driver:
         self.run = run
 
     def resume(self, journal: Iterable[Entry]) -> Council:
-        return Council(package_of(self.run), journal)
+        council = Council(package_of(self.run), journal)
+        council.now = int(timezone.now().timestamp() * 1000)
+        return council
 
     def step(self, council: Council) -> Step:
         """Appends all that needs no door, and says what is wanted then."""
@@ -64,9 +68,7 @@ class Driver:
         return may_sit(model, council.package.seats[seat])
 
     def decide(self, council: Council, request: Entry, person: str, *, approved: bool, reason: str) -> None:
-        council.resolve(
-            request.seq, person, f"{'Approved' if approved else 'Refused'}. {reason}".strip(), approved=approved
-        )
+        acting.answer(council, request, person, approved=approved, reason=reason)
 
     def speaker(self) -> Speaker | None:
         run = self.run

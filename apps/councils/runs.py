@@ -56,7 +56,10 @@ def start_run(
     try:
         if chosen.get("filler") == Run.Filler.SIMULATION and SIMULATION in package.files:
             question = read_simulation(package).problem(chosen.get("seed", 0)).question
-        council, name = Council.open(package, legible(question), policy, author=by.username), package.manifest.name
+        council, name = (
+            Council.open(package, legible(question), policy, author=by.username, attended=True),
+            package.manifest.name,
+        )
         return store_run(project=project, by=by, council=council, name=name, files=package.files, **chosen)
     except InvalidPackage as error:
         # A script and a simulation are read only when they are used.

@@ -125,6 +125,15 @@ def test_an_approval_waits_in_beekeeping_and_is_decided_once(build, approved, ki
     assert "Nothing, just now" in build.page("/beekeeping/").text
 
 
+def test_a_packages_rules_allow_a_read_and_put_a_deployment_to_the_owner(build):
+    council = Sitting.start(build, package="incident-response", filler="script")
+    text = build.page("/beekeeping/").text
+    assert ("deploy prod/api" in text, "read prod/logs" in text, council.run.ended) == (True, False, None)
+    council.press("/beekeeping/", approved="yes")
+    assert any("may deploy prod/api" in each for each in council.said("result"))
+    assert council.run.ending["topic"] == "roll-back"
+
+
 def test_words_for_every_seat_take_no_turn_and_reach_the_next_round(build):
     council = Sitting.start(build)
     council.paste("It is urgent.", is_for_all="true")
