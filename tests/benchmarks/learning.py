@@ -6,17 +6,20 @@ The answers in tests/trial/learning/ are recordings, as in trial.py.
 import os
 from pathlib import Path
 
-from tests.benchmarks.trial import TRIAL, carry
+from tests.benchmarks.trial import REQUESTS, TRIAL, carry
 
 FOLDER = TRIAL / "learning"
-FIRST = (
-    "shared costs for my flat: each of us types a name, adds what they paid and who shares it, and everyone sees each "
-    "person's balance and the fewest payments that would settle up"
-)
-SECOND = (
-    "a kitty for our group holiday: we record who paid for what, and for whom, under food, travel or fun; it shows the "
-    "total of each kind, everyone's balance, and who should pay whom at the end"
-)
+PAIRS = {
+    "expenses": (
+        "a kitty for our group holiday: we record who paid for what, and for whom, under food, travel or fun; it shows "
+        "the total of each kind, everyone's balance, and who should pay whom at the end"
+    ),
+    "tools": (
+        "a book swap for our office: list books you would lend, ask to borrow one, its owner says yes or no, and each "
+        "loan has a return-by date so we see which are late"
+    ),
+}
+"""For two requests of trial.py whose builds had failures, a related request."""
 
 
 def _figures(carried):
@@ -37,21 +40,23 @@ def _figures(carried):
     }
 
 
-def run(scratch):
-    from apps.cli.main import set_up
-
-    set_up(Path(os.environ.get("WAGGLE_TRIAL", scratch)), "testserver")
+def _pair(name):
     from django.test import override_settings
 
     from apps.catalogue.listing import stock_all
 
-    first = carry(FOLDER / "first", {"goal": FIRST}, "ann")
-    # It stays private, so it teaches the others nothing.
+    first, second = carry(TRIAL / name, REQUESTS[name], "ann"), {"goal": PAIRS[name]}
+    if first["build"].project.listing != "public":
+        first["build"].make_public()
+    stock_all()
+    # Both stay private, so neither teaches the other.
     with override_settings(MEMORY=False, REUSE=False):
-        figures = {"first": _figures(first), "without": _figures(carry(FOLDER / "without", {"goal": SECOND}, "bob"))}
-    if figures["first"]["live"]:
-        if first["build"].project.listing != "public":
-            first["build"].make_public()
-        stock_all()
-        figures["with"] = _figures(carry(FOLDER / "with", {"goal": SECOND}, "cy"))
-    return figures
+        without = carry(FOLDER / f"{name}-without", second, "bob")
+    return {"without": _figures(without), "with": _figures(carry(FOLDER / f"{name}-with", second, "cy"))}
+
+
+def run(scratch):
+    from apps.cli.main import set_up
+
+    set_up(Path(os.environ.get("WAGGLE_TRIAL", scratch)), "testserver")
+    return {name: _pair(name) for name in PAIRS}
