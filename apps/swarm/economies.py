@@ -11,6 +11,8 @@ from apps.skills.fitting import Cut, Form
 
 Kind = Cell.Kind
 
+MEMORIES = "Memories"
+
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[^\0-\x7f]{2}")
 
 
@@ -89,6 +91,8 @@ def cuts_for(cell: Cell, app: App, files: Files, released: Files, request: str) 
         case Kind.SCREEN:
             cuts = _outlined([*honey, *ranked("dance")]) + _absent([*_hidden_from_screen(app), "## How an app works"])
             cuts += _absent([*settled, *of_kinds(files, "seed")]) + _outlined(ranked("contract"))
+            # A screen's card is nearly always full, and screens fail most.
+            cuts += _absent([MEMORIES])
             spare = (
                 ["## Examples", "## Bees", "# Skill: ui-design", *ranked("contract", "dance")]
                 if screen in files

@@ -22,7 +22,7 @@ from apps.skills.library import shipped
 from apps.skills.outlines import outline
 from apps.skills.provenance import naming
 from apps.swarm.briefs import brief_for, history_of
-from apps.swarm.economies import always_outlined, cuts_for
+from apps.swarm.economies import MEMORIES, always_outlined, cuts_for
 from apps.swarm.equipping import Outfit, outfit_for
 from apps.training.trials import case_of, is_trial, stand_in
 from apps.wording import in_english
@@ -103,7 +103,7 @@ def write_card(
     *,
     outfit: Outfit | None = None,
 ) -> Fitting:
-    """`asides` are texts that the card can do without. They are cut first, and in their order."""
+    """`asides` are texts that the card can do without. They are cut first and in order, unless `cuts_for` says when."""
     asides = {name: text for name, text in (asides or {}).items() if text}
     app, outfit = App.parse(files), outfit or outfit_for(cells, files, "", shipped())
     skill = outfit.craft
@@ -139,8 +139,8 @@ def write_card(
         whole |= {*brief.given, "## Bees"} if cell.kind == Kind.BEE else set()
     request = owners_words[-1] if owners_words else ""
     always = [cut for cell in cells for cut in always_outlined(cell, drafted)]
-    cuts = [(name, Form.ABSENT) for name in asides]
-    cuts += [cut for cell in cells for cut in cuts_for(cell, as_drafted, drafted, released or {}, request)]
+    cuts = [cut for cell in cells for cut in cuts_for(cell, as_drafted, drafted, released or {}, request)]
+    cuts = [*((name, Form.ABSENT) for name in asides if (name, Form.ABSENT) not in cuts), *cuts]
     cuts = outfit.among(cuts, _new_examples(files, released or {}))
     return fit(write, *([cut for cut in each if cut[0] not in whole] for each in (always, cuts)))
 
@@ -148,7 +148,7 @@ def write_card(
 def _asides(project: Project, cells: list[Cell], files: Files, outfit: Outfit) -> dict[str, str]:
     graph = Filter(project, cells[0].kind, files)
     return {
-        "Memories": memories_for(project, cells, files, [*map(str, [outfit.craft, *outfit.others])], graph.memories),
+        MEMORIES: memories_for(project, cells, files, [*map(str, [outfit.craft, *outfit.others])], graph.memories),
         "The board": board_for(cells),
         "BeeHub": offers_told(project, files, graph.admits) if cells[0].kind == Kind.DESIGN else "",
     }

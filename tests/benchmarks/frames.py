@@ -100,9 +100,9 @@ def _snake(server, page, seconds):
 def _list(server, page, redraws):
     url = f"{server.url}/a/{server.publish(recorded('todomvc'))}/"
     _open(page, url)
-    todos = [{"id": row + 1, "title": f"Thing number {row + 1} to do", "completed": False} for row in range(ROWS)]
+    todos = [{"id": row + 1, "title": f"Thing number {row + 1} to do", "done": False} for row in range(ROWS)]
     setup = json.loads(page.locator("#setup").text_content())
-    stored = [f"waggle-kept-{setup['hive']}-{setup['user']['id']}", json.dumps({"todos": todos})]
+    stored = [f"waggle-kept-{setup['hive']}-{setup['user']['id']}", json.dumps({"items": todos})]
     page.evaluate("([key, text]) => localStorage.setItem(key, text)", stored)
     frame, figures = _open(page, url), {"rows": ROWS}
     expect(frame.locator("li")).to_have_count(ROWS)

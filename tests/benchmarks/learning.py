@@ -20,6 +20,8 @@ PAIRS = {
     ),
 }
 """For two requests of trial.py whose builds had failures, a related request."""
+SLUGS = {"expenses": "flatmates-need-838391b44d", "tools": "street-wants-2c0e626e39"}
+"""As the recorded answers name them."""
 
 
 def _figures(carried):
@@ -43,8 +45,13 @@ def _figures(carried):
 def _pair(name):
     from django.test import override_settings
 
+    from apps.accounts.models import User
     from apps.catalogue.listing import stock_all
+    from apps.projects.models import Project
+    from apps.swarm.founding import start_project
 
+    if not Project.objects.filter(slug=SLUGS[name]).exists():
+        start_project(goal=REQUESTS[name]["goal"], by=User.objects.get_or_create(username="ann")[0], slug=SLUGS[name])
     first, second = carry(TRIAL / name, REQUESTS[name], "ann"), {"goal": PAIRS[name]}
     if first["build"].project.listing != "public":
         first["build"].make_public()

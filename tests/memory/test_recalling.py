@@ -12,6 +12,10 @@ from apps.memory.shelf import shelve
 from apps.memory.situations import Work
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
+from apps.skills.fitting import Fitting
+from apps.swarm.economies import MEMORIES
+from apps.swarm.writing import write_card
+from tests.swarm.building import FILES, Build
 
 GOAL = "Shares a bill among people"
 
@@ -115,3 +119,14 @@ def test_what_is_not_admitted_takes_up_no_place(keep, ask, monkeypatch):
     assert len(ask()) == 5 and ("its own", 1) not in ask()
     monkeypatch.setattr(recalling, "admitted", lambda work, found: [each for each in found if each.gist in "012"])
     assert sorted(ask()) == [("0", 1), ("1", 1), ("2", 1)]
+
+
+def test_a_screens_card_outlines_its_files_before_it_gives_up_memories(quick_gate, monkeypatch):
+    screen = [Build().until("builder").cell("screen")]
+
+    def card():
+        return write_card(screen, FILES, asides={MEMORIES: "A lesson."}).text
+
+    whole = card()
+    monkeypatch.setattr(Fitting, "fits", property(lambda each: len(each.text) < len(whole)))
+    assert "A lesson." in card() != whole
