@@ -76,13 +76,13 @@ def ask_about(*, project: Project, by: User, kind: str, about: int | None, words
         chosen: dict[str, Any] = {"matter": matter, "filler": filler}
         if kind == STUCK:
             chosen["readers"] = Run.Readers.OWNER
-            note_shown(Cell.objects.filter(id=about) if filler == Run.Filler.CARDS else [], by)
+            note_shown(Cell.objects.filter(id=about or 0) if filler == Run.Filler.CARDS else [], by)
         return start_run(project=project, by=by, package=read_folder(_JURY), question="\n".join(lines), **chosen)
 
 
 def is_current(run: Run) -> bool:
     """What it was asked about is as it was."""
-    matter = run.matter
+    matter: Json = run.matter
     return bool(matter) and not matter["is_applied"] and _state(matter["kind"], matter["about"]) == matter["state"]
 
 
@@ -103,7 +103,7 @@ def apply_choice(*, run: Run, by: User, reason: str = "") -> None:
             raise Refused(_("This council has made no choice that can be applied."))
         if not is_current(run):
             raise approvals.already_moved_on()
-        matter, topic = run.matter, run.ending["topic"]
+        matter, topic = run.matter or {}, (run.ending or {})["topic"]
         acting: dict[str, Any] = {"project": project, "by": by}
         # A ruling's reason goes to the Tester or the Builder, and these seats have seen nothing that either may not.
         advice = "\n".join(filter(None, [reason, _grounds(run, topic)]))
@@ -128,7 +128,7 @@ def apply_choice(*, run: Run, by: User, reason: str = "") -> None:
 
 def _grounds(run: Run, topic: str) -> str:
     """The last words of each seat that spoke for the topic."""
-    said = {}
+    said: dict[str, str] = {}
     for entry in journal_of(run):
         line = entry.text.partition("\n")[0]
         trace = read_line(line) if entry.kind == TURN else None
@@ -143,7 +143,7 @@ def _state(kind: str, about: int | None) -> Json:
     if kind == DISPUTE:
         return next((each.id for each in pending_disputes() if each.id == about), None)
     if kind == STUCK:
-        cell = Cell.objects.filter(id=about, status=Cell.Status.STUCK).first()
+        cell = Cell.objects.filter(id=about or 0, status=Cell.Status.STUCK).first()
         return cell and [cell.basis, cell.failures, len(cell.notes), str(cell.opened)]
     plan = Cell.objects.filter(kind=Cell.Kind.PLAN, status=Cell.Status.DONE).first()
     return plan and plan_hash(plan, working_files())
@@ -186,7 +186,7 @@ def _dispute(about: int | None) -> Json:
 
 
 def _stuck(about: int | None) -> Json:
-    cell = Cell.objects.get(id=about)
+    cell = Cell.objects.get(id=about or 0)
     files = files_for([cell])
     brief, drafted = brief_for(cell, App.parse(files), files), with_draft(files, cell.draft)
     ways = [topic for topic, kind in _WAYS.items() if kind in approvals.ways_back(cell)[1:]]

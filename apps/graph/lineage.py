@@ -22,8 +22,9 @@ def place_of(project: UUID, name: str) -> str:
 def descended_from(project: UUID) -> set[str]:
     """The place of each Bee that began as one of the project's, however many hands it has passed through."""
     became, own = defaultdict(list), set()
-    for home, name, *fork in forks().values_list("version__item__project", "version__item__name", "project", "bee"):
-        became[place_of(home, name)].append(place_of(*fork))
+    rows = forks().values_list("version__item__project", "version__item__name", "project", "bee")
+    for home, name, taker, bee in rows:
+        became[place_of(home, name)].append(place_of(taker, bee))
         if home == project:
-            own.add(place_of(*fork))
+            own.add(place_of(taker, bee))
     return reach(became, own)

@@ -62,7 +62,7 @@ class ProjectGraph:
     def _from_runs(self, app: App) -> Iterator[Edge]:
         """Where the live app has gone wrong, which only its owner is told."""
         hive = live_hive() if part_in(self.reader, self.project) == Membership.Role.OWNER else None
-        for fault in (each.kept for each in faults_of(hive) if "dance" in each.kept) if hive else ():
+        for fault in (each.kept for each in faults_of(hive) if each.kept and "dance" in each.kept) if hive else ():
             steps = app.dances.get(fault["dance"], {"steps": []})["steps"]
             bees = [(Kind.BEE, step.get("alias", "")) for step in steps if step["id"] == fault["step"]]
             error = error_node(_OF_A_BEE_IN_A_RUN.get(fault["code"], Failure.WRONG))

@@ -72,7 +72,7 @@ def can_stop(project: Project, evolution: Evolution) -> bool:
 def _offer(offer: Offer) -> Json:
     source = offer.version.item
     with in_projects(source.project_id):
-        mended = Evolution.objects.filter(artifact=offer.use.version and offer.use.version.artifact_id)
+        mended = Evolution.objects.filter(artifact=offer.use.version.artifact_id if offer.use.version else None)
         reason = mended.exclude(begun=None).values_list("reason", flat=True).first() or ""
     sentences: dict[str, str] = {
         Reason.FAILING: _("A better version was asked for because the one that you have went wrong in a live app."),

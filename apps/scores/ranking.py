@@ -90,8 +90,8 @@ def _rank_items(public: Witnesses) -> Troubles:
 def _rank_skills(public: Witnesses) -> None:
     """A craft is always listed, since its cards cannot do without it."""
     skills, voices = site_skills(), defaultdict(list)
-    for (project, skill), parts in public.of_skills().items():
-        voices[skill].append(Voice(public.owners[project], parts))
+    for (project, named), parts in public.of_skills().items():
+        voices[named].append(Voice(public.owners[project], parts))
     SkillScore.objects.exclude(name__in=skills).delete()
     rows = {row.name: row for row in SkillScore.objects.all()}
     for name, skill in skills.items():

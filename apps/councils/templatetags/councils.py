@@ -44,7 +44,7 @@ def ask_a_council(context: template.Context, project: Project, kind: str, about:
     """The council that sits on this matter, or else the form that asks for one."""
     with in_projects(project.id):
         runs = Run.objects.filter(matter__contains=f'"kind":"{kind}"').select_related("project").defer("files")[:20]
-        run = next((each for each in runs if each.matter["about"] == about and is_current(each)), None)
+        run = next((each for each in runs if each.matter and each.matter["about"] == about and is_current(each)), None)
         has_autopilot = Autopilot.objects.filter(is_on=True).exists()
     shown = {name: context.get(name) for name in ("csrf_token", "user", "request")}
     return shown | {"run": run, "kind": kind, "about": about, "has_autopilot": has_autopilot}

@@ -1,9 +1,11 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from apps.hives.models import new_key
 
 
-def give_each_its_own(apps, schema_editor):
+def give_each_its_own(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A new column's default is worked out once for all the rows."""
     hives = apps.get_model("hives", "Hive")._base_manager.using(schema_editor.connection.alias)
     for hive_id in list(hives.values_list("id", flat=True)):

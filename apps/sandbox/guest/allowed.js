@@ -23,7 +23,8 @@ export const keyName = (key) => (key === " " ? "Space" : key.length === 1 ? key.
 
 /** The keys that a whole page may take. Tab and the function keys stay the browser's. */
 export const isPageKey = (name) =>
-  name.length === 1 || /^(Arrow(Up|Down|Left|Right)|Space|Enter|Escape|Backspace|Delete|Home|End|Page(Up|Down))$/.test(name);
+  name.length === 1 ||
+  /^(Arrow(Up|Down|Left|Right)|Space|Enter|Escape|Backspace|Delete|Home|End|Page(Up|Down))$/.test(name);
 
 const INPUT_TYPES = words(`
   text search email tel url number range date time datetime-local month week color checkbox radio hidden submit reset
