@@ -26,6 +26,9 @@ def _unzipped(upload: IO[bytes]) -> dict[str, bytes]:
         root, files, size = min(manifests, key=len, default="").removesuffix(MANIFEST), dict[str, bytes](), 0
         for name in archive.namelist():
             if name.startswith(root) and belongs(path := name.removeprefix(root)):
+                # Python bounds what one read unpacks only for these two methods.
+                if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise zipfile.BadZipFile
                 with archive.open(name) as file:
                     files[path] = file.read(MOST_BYTES + 1)
                 check_size(len(files), size := size + len(files[path]) + len(path), path)
@@ -64,7 +67,7 @@ class StartForm(forms.Form):
             return read_package(_unzipped(upload))
         except InvalidPackage as error:
             raise forms.ValidationError(str(error)) from None
-        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError):
+        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError, OverflowError):
             message = gettext("This cannot be opened as a zip file. Zip the package's folder again, with no password.")
             raise forms.ValidationError(message) from None
 

@@ -60,7 +60,7 @@ class Floor:
         turn = self.waiting.pop(entry.author) if entry.kind == TURN else None
         traces = read_traces(entry.text) if (turn and not entry.audience) or entry.kind == REPORT else ()
         if turn and self.policy.resolves_citations:
-            traces = tuple(trace for trace in traces if self._resolves(trace, turn))
+            traces = self._resolving(traces, turn)
         self.rows.append(row := Row(entry.row, entry.author, traces, entry))
         if self.watermark is None:
             return
@@ -70,12 +70,14 @@ class Floor:
                 self._unheard.remove(turn.seat)
         self._note_news(row, turn)
 
-    def _resolves(self, trace: Trace, turn: Turn) -> bool:
+    def _resolving(self, traces: Sequence[Trace], turn: Turn) -> tuple[Trace, ...]:
         # Otherwise a seat could back a topic without grounds, by proposing it again.
-        if trace.kind == "propose" and not turn.blind and self.counter.is_vote(trace):
-            is_seconding = any(each.topic == trace.topic for each in self.standings(turn.horizon))
-            if is_seconding and not self.counter.is_vote(trace._replace(kind="support")):
-                return False
+        bare = [each for each in traces if each.kind == "propose" and not self.counter.holds(each)]
+        tabled = {each.topic for each in self.standings(turn.horizon)} if bare and not turn.blind else set()
+        seconding = [each for each in bare if each.topic in tabled]
+        return tuple(each for each in traces if each not in seconding and self._resolves(each, turn))
+
+    def _resolves(self, trace: Trace, turn: Turn) -> bool:
         return all(1 <= cited <= turn.horizon and self.may_read(turn, self.rows[cited - 1]) for cited in trace.cites)
 
     def _note_news(self, row: Row, turn: Turn | None) -> None:

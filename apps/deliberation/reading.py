@@ -10,6 +10,8 @@ from pydantic_core import ErrorDetails
 from apps.wording import _
 
 _DEEPEST = 32
+_MOST_VALUES = 20_000
+"""In one file. Each may cost several errors, and pydantic collects them all before it reports one."""
 
 S = TypeVar("S", bound=BaseModel)
 
@@ -63,8 +65,11 @@ def json_object(file: str, text: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InvalidPackage(file, "", _("This must be an object, in curly brackets."))
     level: list[Any] = [value]
+    room = _MOST_VALUES
     for _depth in range(_DEEPEST):
         level = [inner for each in level for inner in _within(each)]
+        if (room := room - len(level)) < 0:
+            raise InvalidPackage(file, "", _("This holds more than %(n)d values. Remove some.", n=_MOST_VALUES))
     if level:
         _refuse_unusable(file)
     return value

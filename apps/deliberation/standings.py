@@ -35,25 +35,28 @@ class Counter:
     """Whether each topic has passed all its checks so far."""
 
     def is_vote(self, trace: Trace) -> bool:
-        return trace.topic is not None and (trace.kind == "propose" or (trace.kind == "support" and self._holds(trace)))
+        return trace.topic is not None and (trace.kind == "propose" or (trace.kind == "support" and self.holds(trace)))
 
     def is_vetoed(self, topic: str) -> bool:
         return self.policy.checks_veto and self.checks.get(topic) is False
 
-    def _holds(self, trace: Trace) -> bool:
+    def holds(self, trace: Trace) -> bool:
         return bool(trace.cites) or not self.require_grounded
 
     def count(self, rows: Sequence[Row]) -> list[Standing]:
         """The leader comes first."""
         table: dict[str, Standing] = {}
+        held: dict[str, str] = {}
         for row in rows:
             for trace in row.traces:
                 if trace.topic is None:
                     continue
                 is_vote = self.is_vote(trace)
-                if self.policy.one_vote and (is_vote or trace.kind == "defer"):
-                    _withdraw(row.author, table.values() if is_vote else filter(None, [table.get(trace.topic)]))
+                is_retracted = is_vote or (trace.kind == "defer" and trace.topic == held.get(row.author))
+                if self.policy.one_vote and is_retracted and row.author in held:
+                    table[held.pop(row.author)].supporters.remove(row.author)
                 if is_vote:
+                    held[row.author] = trace.topic
                     _add(row.author, table.setdefault(trace.topic, Standing(trace.topic)).supporters)
                 elif trace.kind == "refute" and trace.topic in table:
                     _add(row.author, table[trace.topic].refuted_by)
@@ -73,7 +76,7 @@ class Counter:
         for row in rows:
             for objection in row.traces:
                 target = numbered.get(objection.target) if objection.kind == "object" else None
-                if target is None or target.author == row.author or not self._holds(objection):
+                if target is None or target.author == row.author or not self.holds(objection):
                     continue
                 for trace in target.traces:
                     standing = table.get(trace.topic or "") if trace.kind in ADVOCACY else None
@@ -85,12 +88,6 @@ class Counter:
 def _add(seat: str, seats: list[str]) -> None:
     if seat not in seats:
         seats.append(seat)
-
-
-def _withdraw(seat: str, standings: Iterable[Standing]) -> None:
-    for standing in standings:
-        if seat in standing.supporters:
-            standing.supporters.remove(seat)
 
 
 def backers(standings: Iterable[Standing]) -> Collection[str]:

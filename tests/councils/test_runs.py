@@ -20,8 +20,8 @@ __all__ = ["build", "quick_gate"]
 BOARD = shipped("review-board").files
 
 
-def zipped(files):
-    with zipfile.ZipFile(upload := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(upload := io.BytesIO(), "w", method) as archive:
         for path, text in files.items():
             archive.writestr(f"mine/{path}", text)
     upload.seek(0)
@@ -104,6 +104,7 @@ def test_a_bad_upload_is_refused_by_name_and_keeps_the_question(build):
         (zipped(BOARD | {"context/big.md": "x" * 3_000_000}), "at most"),
         (zipped(BOARD | {"script.json": '{"nobody": []}'}), "script.json: nobody"),
         (junk, "cannot be opened"),
+        (zipped(BOARD, zipfile.ZIP_BZIP2), "cannot be opened"),
     ]:
         page = Page(post_start(build, upload=upload, filler="script"))
         assert (page.status, said in page.text, page.boxes["id_question"]) == (400, True, "Merge or revise?")

@@ -127,3 +127,10 @@ def test_a_link_out_of_the_folder_is_refused(tmp_path):
     (tmp_path / "package/seats/author.md").symlink_to(tmp_path / "diary.md")
     with pytest.raises(InvalidPackage, match="outside the package"):
         read_folder(tmp_path / "package")
+
+
+def test_a_flood_of_values_is_refused_before_each_is_checked():
+    assert refusal(edited("review-board", lambda manifest: manifest.update(missions=[{}] * 20_001))) == (
+        "hive.json",
+        "",
+    )
