@@ -1,5 +1,7 @@
 """A team's deliverable, as a page and as a file. A model wrote it, so it can hold no HTML and load no image."""
 
+import re
+
 from django.http import Http404, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
@@ -12,7 +14,15 @@ from apps.deliberation.teams.team import Team
 
 KINDS = {"html": "text/html", "md": "text/markdown"}
 
-_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
+_MOST_CELLS = 20_000
+_LIVE = ("html_block", "html_inline", "image")
+
+
+def _parser(text: str, **options: bool) -> MarkdownIt:
+    """Short rows are padded, and each reference repeats its address, so a little text could fill memory."""
+    blocks = (block.split("\n") for block in re.split(r"\n[ \t]*\n", text))
+    cells = sum(len(lines) * max(line.count("|") for line in lines) for lines in blocks)
+    return MarkdownIt("js-default", options).disable(["reference", *(["table"] if cells > _MOST_CELLS else [])])
 
 
 def text_of(team: Team) -> str:
@@ -33,7 +43,8 @@ def caution_for(team: Team) -> str:
 
 def as_html(text: str, *, demoted: int = 0) -> SafeString:
     """`demoted` is how many levels of heading the page has above it."""
-    tokens = _MARKDOWN.parse(text)
+    parser = _parser(text, breaks=True).disable("image")
+    tokens = parser.parse(text)
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{min(int(token.tag[1]) + demoted, 6)}"
@@ -41,7 +52,15 @@ def as_html(text: str, *, demoted: int = 0) -> SafeString:
             token.attrs["class"] = style.removeprefix("text-align:")
         elif token.type == "table_open":
             token.attrs["tabindex"] = "0"
-    return SafeString(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+    return SafeString(parser.renderer.render(tokens, parser.options, {}))
+
+
+def as_markdown(text: str) -> str:
+    """Other programs would run its HTML and fetch its images. If it has any outside code, all of them become text."""
+    tokens = _parser(text, html=True).enable("reference").parse(text)
+    if not any(each.type in _LIVE for token in tokens for each in (token, *(token.children or ()))):
+        return text
+    return re.sub(r"<(?=[A-Za-z/!?])", "&lt;", text).replace("![", "&#33;[")
 
 
 def download(team: Team, kind: str) -> HttpResponse:
@@ -51,6 +70,6 @@ def download(team: Team, kind: str) -> HttpResponse:
     if kind == "html":
         text = render_to_string("councils/teams/file.html", {"title": title, "caution": caution, "body": as_html(text)})
     else:
-        text = f"> {caution}\n\n{text}\n" if caution else f"{text}\n"
+        text = as_markdown(f"> {caution}\n\n{text}\n" if caution else f"{text}\n")
     name = content_disposition_header(True, f"{slugify(title, allow_unicode=True)[:60] or 'document'}.{kind}")
     return HttpResponse(text, f"{KINDS[kind]}; charset=utf-8", headers={"Content-Disposition": name or ""})
