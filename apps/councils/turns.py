@@ -109,7 +109,7 @@ def reply_to(
     if not is_own:
         return answer_turn(run=run, turn=turn, by=by, text=text, model=model, door=door)
     if run.kind == COUNCIL and not text.startswith("!"):
-        carried = next((each.topic for each in council_of(run).wanted.turns if each.seat == turn.seat), "")
+        carried = next((each.topic for each in council_of(run).wanted.turns if each.round == turn.round), "")
         topic = "-".join(topic.lower().removeprefix("#").split())
         opening = f"!commit #{carried}" if carried else f"!propose #{topic}" if topic else "!evidence"
         text = " ".join([opening, "^1", *text.split()])
