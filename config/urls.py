@@ -2,6 +2,7 @@ from django.urls import include, path
 from django.views.i18n import JavaScriptCatalog
 
 from apps.accounts.languages import choose_language
+from apps.beekeeping.charter import charter_page
 from apps.beekeeping.site import site as beekeeping
 from apps.beekeeping.waiting import waiting_now
 
@@ -23,6 +24,7 @@ urlpatterns = [
     path("", include("apps.memory.urls")),
     path("", include("apps.governance.urls")),
     path("", include("apps.goals.urls")),
+    path("p/<slug:slug>/councils/<int:council>/charter/", charter_page, name="council_charter"),
     path("", include("apps.councils.urls")),
     path("", include("apps.stage.urls")),
     path("", include("apps.scores.urls")),

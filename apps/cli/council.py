@@ -11,14 +11,17 @@ from apps.client.engine.services import SERVICES
 from apps.wording import _
 
 _MOST_SEED = 2**63
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def _run_options(command: F) -> F:
+    about = _("The seed, or the first of several.")
+    return click.option("--seed", type=click.IntRange(0, _MOST_SEED), default=1, help=about)(_model_options(command))
+
+
+def _model_options(command: F) -> F:
     options = [
         click.option("--policy", type=click.Choice(["default", "classic"]), default="default", show_default=True),
-        click.option(
-            "--seed", type=click.IntRange(0, _MOST_SEED), default=1, help=_("The seed, or the first of several.")
-        ),
         json_option,
         click.option("--live", is_flag=True, help=_("Have a model service answer every turn.")),
         click.option(
@@ -103,3 +106,24 @@ def compare(**options: Any) -> None:
     from apps.cli.councils.comparing import compare_packages
 
     compare_packages(**options)
+
+
+@council.command(help=_("Guard a patch of a package's folder, judge it, and adopt it. Exits 1 if it fails its trials."))
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("patch", type=_FILE)
+@click.option("--cases", type=_FILE, help=_("Held-out cases, each on a line: question => answer"))
+@click.option("--adopt", is_flag=True, help=_("Change the folder, if the patch passes."))
+@_model_options
+def patch(**options: Any) -> None:
+    from apps.cli.councils.patching import patch_folder
+
+    patch_folder(**options)
+
+
+@council.command(help=_("Show the designs that a package's folder has been through."))
+@click.argument("package")
+@json_option
+def lineage(package: str, as_json: bool) -> None:
+    from apps.cli.councils.patching import show_lineage
+
+    show_lineage(package, as_json)

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
 from apps.councils import models
+from apps.councils.amendments import as_adopted
 from apps.councils.models import Run
 from apps.councils.runs import start_run
 from apps.councils.turns import LONGEST_REPLY
@@ -74,7 +75,8 @@ class StartForm(forms.Form):
     def start(self, project: Project, by: User, package: Package | None = None) -> Run:
         chosen: dict[str, Any] = dict(self.cleaned_data)
         upload, name, policy = chosen.pop("upload"), chosen.pop("package"), POLICIES[chosen.pop("policy")]
-        return start_run(project=project, by=by, package=package or upload or shipped(name), policy=policy, **chosen)
+        package = as_adopted(project, package or upload or shipped(name))
+        return start_run(project=project, by=by, package=package, policy=policy, **chosen)
 
 
 class WordsForm(forms.Form):

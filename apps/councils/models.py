@@ -138,3 +138,30 @@ class Exchange(TenantModel):
     @property
     def tokens(self) -> int:
         return self.tokens_in + self.tokens_out
+
+
+class Amendment(TenantModel):
+    """A seat's patch, from when the owner has it judged. Once it is decided, `records` are its part of a lineage."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    seq = models.PositiveIntegerField(help_text="The patch's place in the run's journal.")
+    origin = models.CharField(max_length=80, help_text="The content id of the package that its lineage began with.")
+    content_id = models.CharField(max_length=80, help_text="Of the patched package.")
+    base = JsonText(help_text="The files that it was applied to.")
+    files = JsonText(help_text="The patched package.")
+    cases = JsonText(default=list, help_text="Each a question and its answer.")
+    trials = JsonText(default=list, help_text="A run for each case before the patch, and then one for each after.")
+    records = JsonText(default=list)
+    is_adopted = models.BooleanField(null=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["run", "seq"], name="one_judgement_a_patch"),
+            models.UniqueConstraint(
+                fields=["project", "origin"], condition=models.Q(is_adopted=None), name="one_patch_at_a_time"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.content_id

@@ -14,6 +14,7 @@ from apps.councils.access import may_speak
 from apps.councils.costs import spent_on
 from apps.councils.drivers import driver_of
 from apps.councils.models import Exchange, Line, Run, Turn
+from apps.deliberation.acting import APPROVAL
 from apps.deliberation.council import MOST_TEXT, Council, NotWanted
 from apps.deliberation.journal import Entry, Step
 from apps.deliberation.package import SIMULATION, Package
@@ -29,7 +30,6 @@ from apps.projects.text import legible, shortened
 from apps.wording.stored import translated
 
 MOST_SITTING = 10
-APPROVAL = "approval"
 CANCELLED, CALLS_SPENT, TOKENS_SPENT = "cancelled", "calls", "tokens"
 _CHANGING = ["matter", "filler", "length", "ending", "asked", "trouble", "due", "ended"]
 
@@ -136,6 +136,7 @@ def _advance(run: Run, council: Council) -> None:
     step = _within_caps(run, council, driver_of(run).step(council))
     fresh = council.journal[run.length :]
     Line.objects.bulk_create(Line(project=project, run=run, seq=each.seq, body=each.as_json()) for each in fresh)
+    driver_of(run).keep(fresh)
     _keep_turns(run, step)
     run.length = len(council.journal)
     if not run.ended:

@@ -79,3 +79,25 @@ class Preference(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class Recollection(TenantModel):
+    """What a council's seat keeps for later runs. It never leaves its project, so it is not on the search's shelf."""
+
+    namespace = models.CharField(max_length=300)
+    kind = models.CharField(max_length=20)
+    text = models.TextField()
+    seat = models.CharField(max_length=80, blank=True)
+    by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", help_text="If a person wrote it."
+    )
+    council = models.PositiveBigIntegerField(null=True, help_text="The run whose journal also has it.")
+    readers = models.CharField(max_length=10, help_text="Those of the run that it came from.")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(fields=["project", "namespace"], name="recollections_by_namespace")]
+
+    def __str__(self) -> str:
+        return self.text

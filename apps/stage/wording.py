@@ -116,6 +116,14 @@ def told(entry: Entry) -> Told:
             return Told(_("Allowed"), text, "done") if data["approved"] else Told(_("Refused"), text, "failed")
         case kinds.RESULT:
             return Told(_("Answered"), tone="done") if data.get("ok", True) else Told(_("Failed"), tone="failed")
+        case kinds.MEMORY if data["refused"]:
+            return Told(_("Not remembered"), text, "failed")
+        case kinds.MEMORY:
+            return Told(_("Remembered"), text)
+        case kinds.PATCH if data["refused"]:
+            return Told(_("Edit stopped by the guard"), translated(text), "failed")
+        case kinds.PATCH:
+            return Told(_("Proposed an edit"), text)
         case team.MESSAGE:
             is_waggles = data["trigger"] in ("drift", "progress")
             return Told(str(_MESSAGES[data["type"]]), translated(text) if is_waggles else text)

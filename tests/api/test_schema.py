@@ -46,6 +46,7 @@ COUNTERPARTS = {
     "council": "api_council api_council_journal api_council_words",
     "council_now": "api_council_events",
     "council_turn": "api_council_turns api_council_reply",
+    "council_charter": "api_council_charter",
     "council_calls": "api_council_calls api_council_spending",
     "memories": "api_memories api_act_forget",
     "preferences": "api_preferences",

@@ -170,7 +170,7 @@ def test_a_reason_reaches_the_list_of_decisions_and_the_registry(build):
 def test_every_act_takes_a_reason_or_words_of_the_owners():
     silent = [name for name, act in acts.ACTS.items() if not {"reason", "words", "advice"} & set(act.base_fields)]
     # None is a decision that anyone could look up afterwards.
-    assert silent == ["delete", "remove_note", "forget"]
+    assert silent == ["delete", "remove_note", "forget", "forget_council_note"]
 
 
 def test_deleting_needs_the_address_and_leaves_nothing_of_the_project(build):

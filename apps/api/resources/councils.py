@@ -11,6 +11,7 @@ from apps.api.endpoints import Endpoint, OwnersEndpoint, ReadersEndpoint, Shape,
 from apps.api.forms import shape_of, valid
 from apps.councils import models
 from apps.councils.access import may_speak, runs_for
+from apps.councils.charters import charter_of
 from apps.councils.costs import spent_on
 from apps.councils.forms import ReplyForm, StartForm, WordsForm
 from apps.councils.leases import give_turn_back, renew_turn
@@ -110,6 +111,16 @@ class CouncilSpending(Shape):
     tokens = s.IntegerField()
     cost = s.DecimalField(21, 6)
     is_estimate = s.BooleanField()
+
+
+class CouncilCharter(Shape):
+    identities = s.ListField(child=s.CharField(), help_text="The memories to which you can add.")
+    memories = s.ListField(child=s.DictField(), help_text="What its seats keep between runs.")
+    edits = s.ListField(
+        child=s.DictField(), help_text="The patches of this run, each with its `seq`, `state`, `trials` and `scores`."
+    )
+    cases = s.CharField(help_text="The held-out cases that were last used.")
+    lineage = s.ListField(child=s.DictField(), help_text="Its designs, the oldest first.")
 
 
 class TurnsLease(Shape):
@@ -231,6 +242,13 @@ class Spending(OwnersEndpoint):
         return spent_on(_run(self, council))
 
 
+class Charter(OwnersEndpoint):
+    @operation(gives=CouncilCharter)
+    def get(self, council: int) -> dict[str, Any]:
+        """Read a council's memories, the edits that its seats have proposed, and its lineage."""
+        return charter_of(_run(self, council))
+
+
 _ONE = "projects/<slug:slug>/councils/<id:council>/"
 urls = [
     path("council-packages/", Packages.as_view(), name="api_council_packages"),
@@ -241,6 +259,7 @@ urls = [
     path(f"{_ONE}turns/", Turns.as_view(), name="api_council_turns"),
     path(f"{_ONE}turns/<id:turn>/answer/", Reply.as_view(), name="api_council_reply"),
     path(f"{_ONE}turns/<id:turn>/lease/", TurnsLeases.as_view(), name="api_council_lease"),
+    path(f"{_ONE}charter/", Charter.as_view(), name="api_council_charter"),
     path(f"{_ONE}calls/", Calls.as_view(), name="api_council_calls"),
     path(f"{_ONE}spending/", Spending.as_view(), name="api_council_spending"),
 ]

@@ -7,6 +7,7 @@ from django.shortcuts import redirect
 
 from apps.beekeeping.acts import (
     building,
+    charters,
     councils,
     governing,
     guarding,
@@ -60,6 +61,7 @@ ACTS: dict[str, type[Act]] = {
     **steering.ACTS,
     **guarding.ACTS,
     **councils.ACTS,
+    **charters.ACTS,
 }
 
 

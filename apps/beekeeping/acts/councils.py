@@ -13,6 +13,7 @@ from apps.councils.approvals import decide_approval
 from apps.councils.models import Run
 from apps.councils.piloting import go_on
 from apps.councils.runs import stop_run
+from apps.deliberation.approval import SCOPES
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
 from apps.projects.changes import Refused
@@ -67,11 +68,15 @@ class ApplyCouncil(OfCouncil):
 
 
 class AnswerCouncil(OfCouncil):
-    """Allow or refuse what a seat has asked to do. `request` is its `seq` in the journal."""
+    """Allow or refuse what a seat has asked to do. `request` is its `seq` in the journal.
+
+    With a `scope`, the answer also holds for the same `action` again, or for its whole `resource`.
+    """
 
     done = _("The council has your answer.")
     request = number()
     approved = forms.TypedChoiceField(choices=[("yes", "yes"), ("no", "no")], coerce=lambda said: said == "yes")
+    scope = forms.ChoiceField(choices=[(each, each) for each in SCOPES], required=False)
 
     def act_on(self, run: Run, by: User, **given: Any) -> None:
         decide_approval(run=run, by=by, **given)

@@ -1,6 +1,6 @@
 """A team, as a kind of run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -31,6 +31,9 @@ class TeamDriver(Driver):
             transaction.on_commit(partial(current_app.send_task, "councils.call_tools", [self.run.id]))
         return step
 
+    def keep(self, fresh: Sequence[Entry]) -> None:
+        """A team has no memories."""
+
     def card(self, council: Any, turn: Turn) -> str:
         return card(council, turn)
 
@@ -43,5 +46,5 @@ class TeamDriver(Driver):
             heard: Entry = council.hear(turn, reply)
         return heard.text if heard.kind == MISREAD else ""
 
-    def decide(self, council: Any, request: Entry, person: str, *, approved: bool, reason: str) -> None:
+    def decide(self, council: Any, request: Entry, person: str, *, approved: bool, reason: str, scope: str) -> None:
         council.resolve(request.seq, person, reason, approved=approved)

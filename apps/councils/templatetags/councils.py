@@ -5,17 +5,25 @@ from django import template
 from apps.autopilot.models import Autopilot
 from apps.councils.access import may_speak
 from apps.councils.approvals import approvals_in
+from apps.councils.drivers import package_of
 from apps.councils.matters import choice_of, is_current
-from apps.councils.models import Run
+from apps.councils.models import COUNCIL, Line, Run
 from apps.councils.piloting import SETBACKS
 from apps.councils.runs import council_of
 from apps.councils.telling import status_of
 from apps.councils.turns import open_turns
+from apps.deliberation.journal import PATCH
+from apps.deliberation.memories import lasting
+from apps.deliberation.package import Package
 from apps.projects.access import Role, part_in
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 
 register = template.Library()
+
+
+def _has_charter(package: Package) -> bool:
+    return bool(lasting(package) or package.constitution.permitted_edits)
 
 
 @register.inclusion_tag("councils/_standing.html", takes_context=True)
@@ -34,6 +42,8 @@ def council_next(context: template.Context, run: Run, *, is_named: bool = False)
             "is_owner": part_in(user, run.project) == Role.OWNER,
             "turns": list(open_turns(run)[:12]) if may_speak(user, run) else [],
             "approvals": approvals_in(council_of(run)) if run.asked else [],
+            "has_charter": run.kind == COUNCIL and _has_charter(package_of(run)),
+            "proposals": Line.objects.filter(run=run, body__contains=f'"kind":"{PATCH}"').count(),
             "choice": choice_of(run),
             "is_current": is_current(run),
         }
