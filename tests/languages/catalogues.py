@@ -36,7 +36,7 @@ def own_messages() -> list[Marked]:
 
 
 def key_of(message: Message) -> str:
-    return hashlib.sha256(f"{message.context}{message.id}".encode()).hexdigest()[:6]
+    return hashlib.sha256(f"{message.context}{message.id}".encode()).hexdigest()[:10]
 
 
 class _Catalog(Catalog):

@@ -22,7 +22,7 @@ _LITERAL_TAGS = ("code", "kbd", "pre", "samp", "script", "style", "textarea")
 _SKIPPED_BLOCKS = ("blocktranslate", "blocktrans", "comment")
 _CLASS_BLOCKS = ("block width",)
 # The same in every language: names, formats, addresses and paths.
-_NAMES = re.compile(r"\b(?:Waggle|GitHub|OpenAPI|JSON|CSV|API|UTC|AI)\b|\S*[/@]\S*")
+_NAMES = re.compile(r"\b(?:Waggle|BeeHub|GitHub|OpenAPI|JSON|CSV|API|UTC|AI)\b|\S*[/@]\S*")
 _WORD = re.compile(r"[A-Za-z]{2}")
 
 
