@@ -44,6 +44,9 @@ def total() -> Spent:
 
 def can_afford(pilot: Autopilot, call: Call) -> bool:
     spent = total()
+    # A council may ask while a card's call is under way.
+    for running in Call.objects.filter(outcome=RUNNING):
+        spent.tokens, spent.cost = spent.tokens + running.tokens, spent.cost + running.cost
     within_money = not pilot.prices or spent.cost + call.cost <= pilot.money_budget
     return within_money and spent.tokens + call.tokens <= pilot.token_budget
 

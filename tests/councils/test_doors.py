@@ -2,6 +2,9 @@ from decimal import Decimal
 
 import pytest
 
+from apps.autopilot.calls import begin
+from apps.autopilot.models import Autopilot
+from apps.autopilot.outcomes import OVER_BUDGET
 from apps.autopilot.spending import total
 from apps.cells.models import Cell
 from apps.client import projects
@@ -46,6 +49,15 @@ def test_a_call_that_could_pass_the_cap_is_not_made(flight):
     council = Sitting.start(flight, filler="autopilot", most_tokens=5000)
     fly(council, *AGREEMENT)
     assert (council.run.ending["reason"], len(flight.service.requests)) == ("tokens", 2)
+
+
+@pytest.mark.slow
+def test_a_council_cannot_spend_what_is_kept_for_a_cards_call(flight):
+    flight.save()
+    flight.alter(Autopilot, token_budget=begin(flight.project).call.tokens + 100)
+    council = Sitting.start(flight, filler="autopilot")
+    fly(council, *AGREEMENT)
+    assert (council.run.trouble, flight.service.requests) == (OVER_BUDGET, [])
 
 
 @pytest.mark.slow
