@@ -29,6 +29,8 @@ class Usage:
 class Kept:
     def __init__(self, folder: Path) -> None:
         self.folder, self.usage = folder, Usage()
+        self.unanswered: dict[int, int] = {}
+        """The most tokens of each call that has no answer. After a crash, they may have been spent."""
         self._calls, self._lock = folder / "calls.ndjson", threading.Lock()
         if self._calls.exists():
             lines = self._calls.read_bytes().split(b"\n")
@@ -56,8 +58,11 @@ class Kept:
 
     def _count(self, line: dict[str, Any]) -> None:
         usage = self.usage
-        usage.calls += line["type"] == "request"
-        if line["type"] == "answer":
+        if line["type"] == "request":
+            usage.calls += 1
+            self.unanswered[line["call"]] = line["worst_case"]
+        else:
+            self.unanswered.pop(line["call"], None)
             usage.tokens_in += line["tokens_in"]
             usage.tokens_out += line["tokens_out"]
             usage.is_estimate |= line["is_estimate"]

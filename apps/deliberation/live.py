@@ -104,6 +104,7 @@ class Live:
     def _affords(self, questions: Sequence[Question]) -> bool:
         usage = self.kept.usage
         worst = usage.tokens_in + usage.tokens_out + sum(sum(question.worst_case) for question in questions)
+        worst += sum(self.kept.unanswered.values())
         return usage.calls + len(questions) <= self.caps.calls and worst <= self.caps.tokens
 
     def _round(self, name: str, council: Council, turns: Sequence[Turn], questions: Sequence[Question]) -> list[Reply]:
@@ -136,6 +137,7 @@ class Live:
             seat=turn.seat,
             model=question.model,
             max_tokens=question.most_tokens,
+            worst_case=sum(question.worst_case),
             text=question.text,
         )
         reply = ask(question, Allowance.parse(entry_of(question.address)), lambda _reply: not self._given_up.is_set())
