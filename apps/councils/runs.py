@@ -13,6 +13,7 @@ from apps.accounts.models import User
 from apps.councils.access import may_speak
 from apps.councils.costs import spent_on
 from apps.councils.drivers import driver_of
+from apps.councils.gating import GATE
 from apps.councils.models import Exchange, Line, Run, Turn
 from apps.deliberation.acting import APPROVAL
 from apps.deliberation.council import MOST_TEXT, Council, NotWanted
@@ -30,6 +31,8 @@ from apps.projects.text import legible, shortened
 from apps.wording.stored import translated
 
 MOST_SITTING = 10
+MOST_AT_ONCE = 200
+"""Turns that need no door are all taken in one request, which holds the project's lock."""
 CANCELLED, CALLS_SPENT, TOKENS_SPENT = "cancelled", "calls", "tokens"
 _CHANGING = ["matter", "filler", "length", "ending", "asked", "trouble", "due", "ended"]
 
@@ -53,6 +56,13 @@ def start_run(
 
     Simulated seats can answer only their package's own problems, so one of those takes the question's place.
     """
+    is_rehearsal = chosen.get("filler") in (Run.Filler.SCRIPT, Run.Filler.SIMULATION)
+    has_gate = any(seat.template == GATE for seat in package.manifest.seats)
+    if (is_rehearsal or has_gate) and package.manifest.policies.episode.turn_budget > MOST_AT_ONCE:
+        raise Refused(
+            _("A rehearsal, or a council that seats the gate, has at most %(n)d turns. Lower turn_budget in hive.json.")
+            % {"n": MOST_AT_ONCE}
+        )
     try:
         if chosen.get("filler") == Run.Filler.SIMULATION and SIMULATION in package.files:
             question = read_simulation(package).problem(chosen.get("seed", 0)).question

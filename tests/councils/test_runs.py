@@ -176,3 +176,13 @@ def test_the_work_api_deals_each_turn_to_one_member_until_its_lease_ends(build):
     sweep()
     assert dealt(cat) == "author"
     assert [each.outcome for each in council.calls] == ["lapsed", "lapsed", "running"]
+
+
+@pytest.mark.parametrize(
+    ("filler", "template", "status"), [("script", "a", 400), ("cards", "gate", 400), ("cards", "a", 302)]
+)
+def test_turns_that_one_request_would_take_are_limited(build, filler, template, status):
+    manifest = json.loads(with_first_seat(template=template)["hive.json"])
+    manifest["policies"]["episode"]["turn_budget"] = 201
+    files = BOARD | {"hive.json": json.dumps(manifest), "constitution.json": '{"max_turns": 2000}'}
+    assert post_start(build, upload=zipped(files), filler=filler).status_code == status
