@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.councils.drivers import package_of
-from apps.councils.models import COUNCIL, Amendment, Run
+from apps.councils.models import COUNCIL, OWNER, Amendment, Run
 from apps.councils.runs import MOST_SITTING, council_of, journal_of, stop_run, store_run
 from apps.deliberation.council import Council
 from apps.deliberation.journal import PATCH, Entry
@@ -109,7 +109,7 @@ def judge_patch(*, run: Run, by: User, seq: int, cases: str, filler: str) -> Non
             store_run(
                 project=project,
                 by=by,
-                council=Council.open(package, case.question, council_of(run).policy, author=by.username, trial=True),
+                council=Council.open(package, case.question, council_of(run).policy, author=OWNER, trial=True),
                 name=name % {"name": shortened(run.name, 60)},
                 files=package.files,
                 **chosen,

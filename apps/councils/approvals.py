@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from apps.accounts.models import User
 from apps.councils.drivers import driver_of
-from apps.councils.models import Run
+from apps.councils.models import OWNER, Run
 from apps.councils.runs import sitting
 from apps.deliberation.acting import APPROVAL
 from apps.deliberation.approval import CALL
@@ -34,4 +34,4 @@ def decide_approval(*, run: Run, by: User, request: int, approved: bool, reason:
         decide(run.project, kind, f"{run.id}.{request}", by=by, reason=reason)
         if not (asked := next((each for each in approvals_in(council) if each.seq == request), None)):
             raise NotWanted
-        driver_of(run).decide(council, asked, by.username, approved=approved, reason=reason, scope=scope or CALL)
+        driver_of(run).decide(council, asked, OWNER, approved=approved, reason=reason, scope=scope or CALL)

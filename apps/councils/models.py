@@ -11,6 +11,8 @@ from apps.projects.fields import JsonText
 from apps.projects.models import TenantModel
 
 COUNCIL = "council"
+OWNER = "owner"
+"""A journal names people by their role, since it is never rewritten and an account can be deleted."""
 CALLS, MOST_CALLS = 300, 2000
 TOKENS, MOST_TOKENS = 500_000, 20_000_000
 

@@ -14,7 +14,7 @@ from apps.councils.access import may_speak
 from apps.councils.costs import spent_on
 from apps.councils.drivers import driver_of
 from apps.councils.gating import GATE
-from apps.councils.models import Exchange, Line, Run, Turn
+from apps.councils.models import OWNER, Exchange, Line, Run, Turn
 from apps.deliberation.acting import APPROVAL
 from apps.deliberation.council import MOST_TEXT, Council, NotWanted
 from apps.deliberation.journal import Entry, Step
@@ -23,7 +23,7 @@ from apps.deliberation.policies import DEFAULT, Policy
 from apps.deliberation.reading import InvalidPackage
 from apps.deliberation.simulation import read_simulation
 from apps.deliberation.teams import answers
-from apps.projects.access import require_owner
+from apps.projects.access import part_in, require_owner
 from apps.projects.changes import Refused, changing, record, touch
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
@@ -67,7 +67,7 @@ def start_run(
         if chosen.get("filler") == Run.Filler.SIMULATION and SIMULATION in package.files:
             question = read_simulation(package).problem(chosen.get("seed", 0)).question
         council, name = (
-            Council.open(package, legible(question), policy, author=by.username, attended=True),
+            Council.open(package, legible(question), policy, author=OWNER, attended=True),
             package.manifest.name,
         )
         return store_run(project=project, by=by, council=council, name=name, files=package.files, **chosen)
@@ -119,7 +119,7 @@ def tell_run(*, run: Run, by: User, text: str, desk: str | None = None) -> None:
             raise Http404
         if len(text) > MOST_TEXT:
             raise Refused(_("That is longer than %(n)d characters. Shorten it.") % {"n": MOST_TEXT})
-        council.tell(by.username, legible(text), desk)
+        council.tell(part_in(by, run.project), legible(text), desk)
 
 
 def stop_run(*, run: Run, by: User) -> None:

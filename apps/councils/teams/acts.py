@@ -8,7 +8,7 @@ from django.http import Http404
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
-from apps.councils.models import Run
+from apps.councils.models import OWNER, Run
 from apps.councils.runs import journal_of, sitting, store_run
 from apps.councils.teams.driver import KIND
 from apps.councils.teams.tools import shelf_of
@@ -40,7 +40,7 @@ def start_team(*, project: Project, by: User, brief: str, web: bool = False, **c
         raise Refused(_("This site has no search service. Go on without the web, or ask its operator to add one."))
     if chosen.get("filler") in (Run.Filler.SCRIPT, Run.Filler.SIMULATION):
         raise Refused(_("A team has no script to rehearse. Choose cards or Autopilot."))
-    team: Any = Team.open(brief, shelf_of(project), web=web, author=by.username)
+    team: Any = Team.open(brief, shelf_of(project), web=web, author=OWNER)
     chosen = {"most_calls": CALLS, **chosen}
     return store_run(project=project, by=by, council=team, name=_("Team of experts"), kind=KIND, files={}, **chosen)
 
@@ -59,4 +59,4 @@ def intervene(
     if run.kind != KIND:
         raise Http404
     with sitting(run) as team:
-        cast(Team, team).intervene(by.username, action, seats, legible(text), changes)
+        cast(Team, team).intervene(OWNER, action, seats, legible(text), changes)
