@@ -77,7 +77,7 @@ def _keys(journal: Sequence[Entry]) -> dict[str, Shown]:
     traces = (trace for entry in journal if entry.kind == kinds.TURN for trace in read_traces(entry.text))
     topics = dict.fromkeys(trace.topic for trace in traces if trace.topic and trace.kind in ("propose", "support"))
     return {
-        topic: {"letter": ascii_uppercase[at] if at < len(ascii_uppercase) else at + 1, "hue": at % _HUES}
+        topic: {"letter": ascii_uppercase[at] if at < len(ascii_uppercase) else str(at + 1), "hue": at % _HUES}
         for at, topic in enumerate(topics)
     }
 
@@ -112,10 +112,12 @@ class _Teller:
         seat = spot.seat
         key = self.keys.get(seat.backs[0]) if seat.backs else None
         is_under_way = seat.progress and seat.status in ("working", "waiting")
+        # In a council, a tick would pass for a vote.
+        resting = _SIGNS.get(seat.status, "") if self._is_team or seat.status == "working" else ""
         return {
             "spot": spot,
             "key": key,
-            "sign": key["letter"] if key else f"{seat.progress}%" if is_under_way else _SIGNS.get(seat.status, ""),
+            "sign": key["letter"] if key else f"{seat.progress}%" if is_under_way else resting,
             "status": STATUSES[seat.status],
             "is_speaking": self._latest.author == seat.id and not _is_persons(self._latest),
         }
