@@ -1,6 +1,7 @@
 """Sends `__Joined__` when a person's first tab opens, and `__Left__` a moment after their last one closes.
 
 A tab of someone who is in a voice room is seen off by itself too, since only one of their tabs holds their seat.
+Whoever comes back in a lower role loses their seat, since the app gave it to them as they were.
 """
 
 from collections.abc import Collection
@@ -14,7 +15,8 @@ from apps.formats.files import Json
 from apps.hives.inbox import post
 from apps.hives.models import Hive, OpenTab
 from apps.hives.storage import DatabaseStorage
-from apps.runtime.calls.voice import seat_of
+from apps.runtime.access import has_role
+from apps.runtime.calls.voice import departure, seat_of
 from apps.runtime.hive import Envelope
 from apps.runtime.storage import to_tab
 
@@ -31,6 +33,8 @@ def _lock(hive: Hive) -> None:
 @transaction.atomic
 def arrive(hive: Hive, user: Json, tab: str) -> int:
     _lock(hive)
+    if (seat := seat_of(DatabaseStorage(hive), user["id"])) and not has_role(user, seat["user"]["role"]):
+        post(hive, departure(seat))
     if not OpenTab.objects.filter(hive=hive, user_id=user["id"]).exists():
         post(hive, Envelope({"type": "__Joined__", "payload": {}}, user))
     expires = timezone.now() + LEASE

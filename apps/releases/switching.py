@@ -12,6 +12,7 @@ from functools import partial
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from apps.formats.capabilities.voice import LEAVE, SEATS
 from apps.formats.evolution import Type
 from apps.formats.files import Json
 from apps.hives.commits import Conflict, now_ms, save_commit
@@ -26,6 +27,7 @@ from apps.releases.models import Switch
 from apps.releases.records import Forward, Passage, passages
 from apps.releases.runs import changed_dances, doomed, honey_for
 from apps.runtime import hive as runtime
+from apps.runtime.calls.voice import departure
 from apps.runtime.storage import Change, Commit, MemoryStorage, Message, Row, Run, to_person
 from apps.runtime.values import same
 from apps.sandbox.guest import KernelFault
@@ -152,6 +154,10 @@ class Switcher:
             self._stay_held()
             work.deliver(envelope, now)
             handled.append(item)
+        # Nothing would see these people off, so an undo would find them still in their rooms.
+        if not self._new.program.takes(LEAVE):
+            for seat in list(storage.scan(SEATS, None, newest_first=False)):
+                work.deliver(departure(seat.data), now)
 
         def waiting() -> list[Run]:
             return [run for run in (runs | work.commit().runs).values() if run]

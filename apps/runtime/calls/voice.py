@@ -5,7 +5,7 @@ A person has at most one seat, which one of their tabs holds. Its `state` is `jo
 that a tab arrives, so that a signal for an earlier connection reaches nobody.
 """
 
-from apps.formats.capabilities.voice import HOLD, LARGEST_ROOM, LEFT_ROOM, SEATS
+from apps.formats.capabilities.voice import HOLD, LARGEST_ROOM, LEAVE, LEFT_ROOM, SEATS
 from apps.formats.files import Json
 from apps.runtime.access import EVERYTHING
 from apps.runtime.calls.base import Calling, Handler, Refusal
@@ -28,6 +28,11 @@ def held_seat(records: Records, person: str, tab: str | None) -> Json:
     """The person's seat, if the tab at this address holds it."""
     seat = seat_of(records, person)
     return seat if seat and seat["tab"] == tab else None
+
+
+def departure(seat: Json) -> Envelope:
+    """Delivered to the Hive, it takes the seat's person out of their room."""
+    return Envelope({"type": LEAVE, "payload": {}}, seat["user"])
 
 
 def _seats(calling: Calling, **where: str) -> list[Json]:
