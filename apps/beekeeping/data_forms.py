@@ -67,7 +67,7 @@ def _field(column: Column, value: Json) -> forms.Field:
     initial: Typed = _typed(column, value)
     widget: forms.Widget = forms.TextInput()
     hints = [legible(column.description)]
-    if options := _options(column):
+    if options := [(_typed(column, value), shown(column, value))] if is_file(value) else _options(column):
         widget = forms.Select(choices=[("", "—"), *options])
     elif column.kind == "array" and column.item and (options := _options(column.item)):
         widget = forms.CheckboxSelectMultiple(choices=options)

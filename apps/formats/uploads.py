@@ -11,6 +11,7 @@ from apps.wording import _
 
 FILE = "FileHoney"
 FILE_SCHEMA = record(id=STRING, name=STRING, type=STRING, size={"type": "integer", "minimum": 0})
+FILE_ID = "[0-9a-f]{32}"
 FILE_FIELDS = frozenset(FILE_SCHEMA["properties"])
 
 MEGABYTE = 1_000_000

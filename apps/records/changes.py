@@ -4,6 +4,7 @@ Records are checked in the sandbox first. The transaction then locks the Hive, m
 still as the owner saw it, and commits. A click that ran in the meantime loses the race, and runs again on the result.
 """
 
+import re
 import secrets
 from collections.abc import Sequence
 
@@ -11,12 +12,15 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.formats.files import Json
+from apps.formats.uploads import FILE_ID, files_in, tidy_name
 from apps.hives.commits import save_commit
+from apps.hives.files.access import uploads_in
 from apps.hives.models import Hive
 from apps.hives.quotas import quotas
 from apps.projects.access import require_owner
 from apps.projects.changes import Refused, changing, record
 from apps.records.collection import Collection, misfits
+from apps.runtime.files import PERMISSION as FILES
 from apps.runtime.storage import Change, Commit, Row
 from apps.runtime.values import same
 
@@ -50,6 +54,20 @@ def _is_as_seen(now: Row | None, seen: Row | None) -> bool:
     return now.added == seen.added and same(now.data, seen.data) if now and seen else now is seen
 
 
+def _require_true_files(collection: Collection, edits: Sequence[Edit]) -> None:
+    """A file that has gone may still be named, as in an import of older records."""
+    if FILES not in collection.release.program.bundle["permissions"]:
+        return
+    named = [
+        file for before, after in edits for file in files_in(after) if file not in files_in(before and before.data)
+    ]
+    kept = {upload.file_id: upload.honey for upload in uploads_in(collection.hive, named)}
+    for file in named:
+        if not re.fullmatch(FILE_ID, file["id"]) or kept.get(file["id"], file) != file:
+            message = _("The details of the file “%(name)s” cannot be changed. Leave them as they were, or remove it.")
+            raise Misfit(message % {"name": tidy_name(file["name"])})
+
+
 def save_edits(
     collection: Collection, edits: Sequence[Edit], event: str, *, by: User, read_at: int | None = None, **counts: int
 ) -> None:
@@ -57,6 +75,7 @@ def save_edits(
     project, name = collection.project, collection.name
     require_owner(by, project)
     with changing(project):
+        _require_true_files(collection, edits)
         hive = Hive.objects.select_for_update(no_key=True).get(id=collection.hive.id)
         if hive.release_id != collection.hive.release_id:
             raise Stale(_("Another version of the app has just gone live, so nothing was saved. Look again."))

@@ -18,7 +18,7 @@ from apps.formats.app import App
 from apps.formats.files import Files, Json
 from apps.formats.honey import STRING
 from apps.formats.honey import record as shape
-from apps.formats.uploads import MEGABYTE, files_in, tidy_name
+from apps.formats.uploads import FILE_ID, MEGABYTE, files_in, tidy_name
 from apps.gate.results import Check
 from apps.hives.commits import now_ms, save_commit
 from apps.hives.files.models import Upload
@@ -121,7 +121,7 @@ def _uploads(folder: Path, export: _Export) -> Iterator[Upload]:
         raise Refused(_("The export has more files than an app may keep. Raise WAGGLE_QUOTA_FILE_MEGABYTES."))
     for file_id, file in held.items():
         path = upload_path(file_id)
-        is_sound = re.fullmatch("[0-9a-f]{32}", file_id) and _FILE_SHAPE.is_valid(file)
+        is_sound = re.fullmatch(FILE_ID, file_id) and _FILE_SHAPE.is_valid(file)
         # A record that the owner imported may name a file which had already gone.
         if is_sound and not (folder / path).exists():
             export.missing_files += 1

@@ -10,9 +10,11 @@ from django.core.cache import cache
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
+from django.http import QueryDict
 from django.utils import timezone
 from PIL import Image
 
+from apps.beekeeping.data_forms import RecordForm
 from apps.hives.files import sweeping, uploading, views
 from apps.hives.files.access import may_send
 from apps.hives.files.models import Blob, Upload, path_of
@@ -23,6 +25,8 @@ from apps.personal.settling import settle_all
 from apps.projects.changes import Refused, changing, delete_project
 from apps.projects.scope import across_projects, in_projects
 from apps.records import restoring
+from apps.records.changes import Misfit, correct_record
+from apps.records.collection import access_collection
 from apps.records.exporting import export_folder
 from tests.apps import TEXT, app_files, dance, shape, step, store
 from tests.capabilities.photos import ANY, FILE, PRIVATE, encoded, phone_photo, with_files
@@ -332,3 +336,21 @@ def test_only_the_owner_downloads_any_records_file_from_the_data_page_or_the_api
         assert response["Content-Disposition"] == 'attachment; filename="cat.jpg"'
         assert ann.get(each).status_code in (403, 404)
         assert olga.get(each.replace(file["id"], loose["id"])).status_code == 404
+
+
+@slow
+def test_an_owner_may_remove_a_records_file_but_not_rewrite_it():
+    olga = Person(app := Album(), "olga")
+    file = olga.keep()
+    with in_projects(app.project.id):
+        notes = access_collection(app.project, "notes", app.owner)
+        [seen] = notes.with_ids(each["id"] for each in notes.records()).values()
+        for wrong in ({"size": 1}, {"id": "../elsewhere"}):
+            with pytest.raises(Misfit, match="cannot be changed"):
+                correct_record(notes, seen, seen.data | {"file": file | wrong}, by=app.owner)
+        choices = RecordForm(notes.table, seen.data).fields["f-file"].widget.choices
+        assert [label.partition(" ")[0] for _value, label in choices] == ["—", "cat.jpg"]
+        form = RecordForm(notes.table, seen.data, QueryDict("f-file="))
+        assert form.is_valid()
+        correct_record(notes, seen, form.record, by=app.owner)
+        assert not any(each.get("file") for each in notes.records())
