@@ -14,12 +14,13 @@ from django.db import transaction
 from apps.hives import incidents, takes
 from apps.hives.commits import now_ms, save_commit
 from apps.hives.faults import note_faults
-from apps.hives.models import Hive
+from apps.hives.models import Errand, Hive
 from apps.hives.programs import compiled
 from apps.hives.quotas import instruction_meter, quotas
 from apps.hives.statements import Pending
 from apps.hives.storage import DatabaseStorage
 from apps.runtime import hive as runtime
+from apps.runtime.calls.email import EMAIL
 from apps.runtime.storage import Allowance, Commit, Run
 from apps.runtime.takes import entropy_from, is_worth_a_take, take_of
 
@@ -47,6 +48,9 @@ def run_batch(hive: Hive, items: Sequence[Pending], timers: int) -> int:
     program, storage = compiled(hive.project_id, hive.release_id).program, _TimedStorage(hive)
     allowance = Allowance(max(0, quotas().records - hive.records), max(0, quotas().waiting_runs - hive.runs))
     allowance = allowance._replace(voices=quotas().people_in_voice_rooms)
+    if "email" in program.bundle["permissions"]:
+        waiting = Errand.objects.filter(hive=hive.id, alias=EMAIL).count()
+        allowance = allowance._replace(emails=quotas().waiting_emails - waiting)
     if seed := takes.seed_for(hive):
         # A take is one Honey or one timer.
         items, timers = ([], 1) if timers else (items[:1], 0)

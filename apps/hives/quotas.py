@@ -25,6 +25,7 @@ class Quotas:
     honey_a_second: int = 300
     fetches_an_hour: int = 1_000
     webhooks_a_day: int = 10_000
+    waiting_emails: int = 5_000
     emails_a_day: int = 1_000
     emails_to_one_person_a_day: int = 20
     people_in_voice_rooms: int = 200

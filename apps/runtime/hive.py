@@ -207,6 +207,7 @@ class Hive:
         entropy, number = self._entropy(28), previous.number if previous else None
         request |= {"seed": int.from_bytes(entropy[16:20]), "nonce": entropy[20:].hex()}
         people, room = request["people"], self._allowance
+        room = room._replace(emails=room.emails - len(self._errands))
         host = SegmentHost(self._program, self._overlay, people, number, entropy[:16], room, now, self._mocks)
         honey = request.get("honey")
         # The Hive's own Honey may carry an outsider's words, such as a service's answer.

@@ -45,6 +45,8 @@ class Allowance(NamedTuple):
     runs: int = 2**62
     voices: int = 2**62
     """How many people its voice rooms may hold in all."""
+    emails: int = 2**62
+    """How many more may wait to be sent."""
 
 
 class Message(NamedTuple):

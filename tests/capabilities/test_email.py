@@ -238,3 +238,13 @@ def test_without_the_permission_nobody_is_asked_and_nothing_goes(app, monkeypatc
     app.ask()
     with in_projects(app.project.id):
         assert not Errand.objects.exists()
+
+
+@pytest.mark.slow
+def test_only_so_much_email_waits(app, monkeypatch):
+    monkeypatch.setattr("apps.hives.batches.quotas", lambda: Quotas(waiting_emails=2))
+    app.join("ann")
+    for _each in range(3):
+        app.ask()
+    assert app.run() == ["ann", "ann"]
+    assert app.send() == ["ann"]

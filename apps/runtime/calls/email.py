@@ -9,6 +9,9 @@ from apps.runtime.calls.base import Calling, Handler, Refusal
 from apps.runtime.storage import EVERYONE, Errand
 from apps.wording import english
 
+EMAIL = "email.send"
+"""The alias of every errand that it leaves."""
+
 _LONGEST_LINE = 200
 _USER_ID = re.compile("[0-9a-f]{24}")
 # With the marks that turn text around.
@@ -37,8 +40,11 @@ def send_to_everyone(calling: Calling, given: Json) -> Json:
 
 
 def _leave(calling: Calling, to: Json, given: Json) -> None:
+    if sum(isinstance(deed, Errand) for deed in calling.deeds) >= calling.allowance.emails:
+        detail = english("It has reached its quota of waiting emails.")
+        raise Refusal("busy", english("This app has too much email still to send. Try again later."), detail)
     letter = {"to": to, "subject": one_line(given["subject"]), "text": legible(given["text"])}
-    calling.deeds.append(Errand("email.send", letter))
+    calling.deeds.append(Errand(EMAIL, letter))
 
 
 HANDLERS: dict[str, Handler] = {"email.send": send, "email.everyone": send_to_everyone}
