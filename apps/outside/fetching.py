@@ -4,9 +4,10 @@ import json
 
 import httpx2
 from django.conf import settings
+from django.core.cache import cache
 from django.urls import reverse
 
-from apps.formats.files import Json, parse_json
+from apps.formats.files import Json, digest, parse_json
 from apps.formats.honey import forms, types_of
 from apps.hives.errands import Runner, TryAgain, before_waiting, failure
 from apps.hives.models import Errand, Hive
@@ -22,6 +23,7 @@ from apps.wording import english
 
 _MAY_BE_REPEATED = ("GET", "PUT", "DELETE")
 _LONGEST_HOST = 200
+_TURNS_KEPT_SECONDS = 7 * 24 * 3600
 
 
 def _run(errand: Errand) -> Json:
@@ -53,7 +55,11 @@ def _from_the_examples(errand: Errand) -> Json:
     app = compiled(errand.project_id, errand.hive.release_id).app
     steps = [step for example in app.all("example").values() for step in example["steps"]]
     replies = [step for step in steps if "replies" in step and is_about(step, errand.input)]
-    return canned_outcome([replies[errand.id % len(replies)]] if replies else steps, errand.input, app.schemas)
+    if replies:
+        turn = f"preview-reply:{errand.hive_id}:{digest(replies)}"
+        cache.add(turn, -1, _TURNS_KEPT_SECONDS)
+        steps = [replies[cache.incr(turn) % len(replies)]]
+    return canned_outcome(steps, errand.input, app.schemas)
 
 
 def _ask(errand: Errand, connection: Connection, key: str) -> tuple[Json, bool]:

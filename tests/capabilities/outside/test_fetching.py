@@ -192,7 +192,8 @@ def test_a_preview_hears_the_examples_replies_and_can_be_replayed(app, mock, fen
     with changing(app.project):
         start_hive(app.release, Hive.Kind.PREVIEW)
     app.kind = Hive.Kind.PREVIEW
-    assert ({app.ask(), app.ask()}, app.ask("Form")) == ({"One", "Two"}, "failed: unreachable")
+    first, between, second = app.ask(), app.ask("Form"), app.ask()
+    assert ({first, second}, between) == ({"One", "Two"}, "failed: unreachable")
     assert (fence.asked, mock.requests) == ([], [])
     with app.scope():
         (start, *takes), made = kept_by(app.hive), compiled(app.project.id, app.release.id)
