@@ -103,8 +103,10 @@ def _file(release: Compiled, feeds: Json, identity: str) -> bytes:
     nonce, language = digest(setup)[:32], {"LANGUAGE_CODE": get_language()}
     policy = f"{_CLOSED}; script-src 'nonce-{nonce}'"
     frame = inlined(render_to_string("hives/frame.html", language), policy=policy, nonce=nonce, served={}, instead={})
+    plan = release.app.plan
+    context = {"name": legible(plan["name"]), "permissions": plan.get("permissions", []), "setup": setup}
     page = inlined(
-        render_to_string("hives/offline.html", language | {"name": legible(release.app.plan["name"]), "setup": setup}),
+        render_to_string("hives/offline.html", language | context),
         policy=f"{policy} 'wasm-unsafe-eval'; connect-src data:; frame-src data:; worker-src data:",
         nonce=nonce,
         served={

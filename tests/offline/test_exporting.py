@@ -91,3 +91,8 @@ def test_the_page_the_api_and_the_command_give_the_same_file(site, tmp_path):
     assert (tmp_path / "a.html").read_bytes() == response.content
     assert "exists already" in waggle("export", "alone", tmp_path / "a.html").stderr
     assert "cannot be written" in waggle("export", "alone", tmp_path / "a.html/b.html").stderr
+
+
+@pytest.mark.slow
+def test_an_app_that_may_print_can_open_the_print_dialog():
+    assert b'sandbox="allow-scripts allow-forms allow-modals"' in file_of_folder(Compiled(App.parse(ALONE), 0))
