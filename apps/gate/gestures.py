@@ -18,8 +18,8 @@ def _page_wide(controls: Controls, event: str) -> list[Json]:
 
 
 def page_key(controls: Controls, event: str, key: str) -> list[Json]:
-    """A field that is being typed in keeps its keys."""
-    is_typing = controls.focused and not controls.focused.is_tick_box
+    """A field keeps its keys, as a radio button does its arrows. A tick box needs none."""
+    is_typing = controls.focused and controls.focused.type != "checkbox"
     return [] if is_typing else _page_wide(controls, f"{event}:{key.lower() if len(key) == 1 else key}")
 
 
