@@ -64,12 +64,13 @@ def test_tones_can_be_muted_and_kept_fields_last(url, window):
     shows(other_tab, "Best: gold")
 
     page.get_by_role("button", name="Mute").click()
-    page.evaluate("key => localStorage.setItem(key, JSON.stringify({ best: 7 }))", _kept_key(page))
+    page.evaluate("key => localStorage.setItem(key, JSON.stringify({ best: 7, earlier: 1 }))", _kept_key(page))
     page.reload()
     expect(page.frame_locator("#app").locator("body")).to_contain_text("does not fit this version")
     page.frame_locator("#app").get_by_text("Win").click()
     shows(page, "Best: gold")
     assert page.evaluate("tones") == 0
+    assert page.evaluate("key => JSON.parse(localStorage.getItem(key)).earlier", _kept_key(page)) == 1
     page.reload()
     shows(page, "Best: gold")
     shows(window(url), "Best: none")

@@ -21,10 +21,10 @@ export default class Storage {
     return Object.fromEntries(this.names.map((name) => [name, JSON.stringify(page[name] ?? null)]));
   }
 
+  /** With the fields that only another release keeps, which must outlast this one's writes. */
   read() {
     try {
-      const stored = Object.entries(JSON.parse(localStorage.getItem(this.key)) ?? {});
-      return Object.fromEntries(stored.filter(([name]) => this.names.includes(name)));
+      return { ...JSON.parse(localStorage.getItem(this.key)) };
     } catch {
       return {};
     }
