@@ -98,6 +98,18 @@ def test_a_call_rings_connects_and_ends(server, speakers):
     eventually(lambda: not any(each.holds_microphone() or each.connections() for each in people))
 
 
+def test_a_page_that_stays_cut_off_closes_its_microphone(server, speakers):
+    [ann] = speakers(f"{server.url}/a/{server.publish(SAMPLES / 'voice')}/", "Ann")
+    join_the_lounge(ann)
+    ann.answer()
+    eventually(ann.holds_microphone)
+    ann.disconnect()
+    ann.sees("reconnecting")
+    assert ann.holds_microphone()
+    ann.page.evaluate("() => { const now = Date.now; Date.now = () => now() + 30000; }")
+    eventually(lambda: not ann.holds_microphone())
+
+
 def test_someone_without_a_microphone_listens_and_may_speak_later(server, window, speakers):
     url = f"{server.url}/a/{server.publish(SAMPLES / 'voice')}/"
     [ann], bob = speakers(url, "Ann"), Speaker(window(permissions=[]), url, "Bob")

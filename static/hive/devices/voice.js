@@ -11,6 +11,8 @@ import { Peer } from "./voice/peer.js";
 const LOOK_MS = 200;
 const TRY_AGAIN_MS = 2000;
 const SPEAKING_LASTS_MS = 600;
+// As long as the server keeps a place.
+const TIME_TO_RETURN_MS = 30000;
 
 export default class Voice {
   /** @param {import("../devices.js").Port} port */
@@ -37,7 +39,10 @@ export default class Voice {
       },
     });
     this.calls = { "media.microphone": () => this.lend(), "media.release": (input) => this.takeBack(input) };
-    setInterval(() => this.draw(), LOOK_MS);
+    setInterval(() => {
+      this.giveUpIfCutOff();
+      this.draw();
+    }, LOOK_MS);
   }
 
   get seats() {
@@ -165,6 +170,14 @@ export default class Voice {
     this.answer = "";
     this.formerAddress = undefined;
     sessionStorage.removeItem(this.key);
+  }
+
+  /** A page that cannot reach the server would never learn that it, or anyone else, is out of the room. */
+  giveUpIfCutOff() {
+    this.cutOffAt = this.line.offline ? (this.cutOffAt ?? Date.now()) : undefined;
+    if (!this.wasHere || !this.cutOffAt || Date.now() - this.cutOffAt < TIME_TO_RETURN_MS) return;
+    this.hangUp();
+    this.wasHere = false;
   }
 
   play() {
