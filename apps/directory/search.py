@@ -26,7 +26,7 @@ class Stage(models.TextChoices):
 
 
 _STAGES: dict[str, Q] = {
-    Stage.BUILDING: ~Q(standing__situation__in=("live", "faulty", "upgrade", "earlier", "published")),
+    Stage.BUILDING: ~Q(standing__situation__in=("live", "faulty", "upgrade", "improvable", "earlier", "published")),
     Stage.PUBLISHED: Q(standing__is_live=True) | Q(published__isnull=False),
 }
 

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from apps.catalogue.access import newer_than
 from apps.catalogue.models import Item
-from apps.formats.files import Json, classify
+from apps.formats.files import Json
 from apps.formats.sentences import spoken
 from apps.hives.models import Release
 from apps.projects.models import Project
@@ -51,17 +51,19 @@ def _title(name: str) -> str:
     return str(legible(spoken(name.removesuffix("Bee").removesuffix("Dance"))))
 
 
-def _evolution(project: Project) -> Json:
-    if (evolution := under_way()) is None:
-        return None
-    _kind, name = classify(evolution.artifact.path) or ("", "")
+def _wish(evolution: Evolution) -> Json:
     sentences: dict[str, str] = {
         Reason.FAILING: _("“%(part)s” has gone wrong in another app that uses it."),
         Reason.SLOW: _("“%(part)s” has been slow in real use."),
         Reason.LOW: _("“%(part)s” has a low score in BeeHub."),
     }
-    said = {"part": name, "reason": evolution.reason, "why": sentences[evolution.reason] % {"part": _title(name)}}
-    return said | {"can_stop": can_stop(project, evolution)}
+    why = sentences[evolution.reason] % {"part": _title(evolution.part)}
+    return {"part": evolution.part, "reason": evolution.reason, "why": why}
+
+
+def _evolution(project: Project) -> Json:
+    evolution = under_way()
+    return evolution and _wish(evolution) | {"can_stop": can_stop(project, evolution)}
 
 
 def can_stop(project: Project, evolution: Evolution) -> bool:
@@ -83,8 +85,9 @@ def _offer(offer: Offer) -> Json:
     return said | {"version": offer.version.number, "page": source.get_absolute_url()}
 
 
-def described_project(project: Project) -> Json:
+def described_project(project: Project, due: Evolution | None) -> Json:
     """For its owner. An offer whose source has just gone private is left out before the sweep withdraws it."""
     with in_projects(project.id):
         offers = [each for each in open_offers().select_related("use__version") if newer_than(each.use)]
-        return {"rating": rating_now(), "evolution": _evolution(project), "upgrades": [*map(_offer, offers)]}
+        said = {"rating": rating_now(), "due": due and _wish(due), "evolution": _evolution(project)}
+        return said | {"upgrades": [*map(_offer, offers)]}

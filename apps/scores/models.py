@@ -2,6 +2,7 @@ from django.db import models
 
 from apps.beehub.models import Artifact
 from apps.catalogue.models import Use, Version
+from apps.formats.files import classify
 from apps.hives.models import Hive, Release
 from apps.projects.fields import JsonText
 from apps.projects.models import TenantModel
@@ -70,6 +71,15 @@ class Evolution(TenantModel):
 
     def __str__(self) -> str:
         return str(self.artifact)
+
+    @property
+    def part(self) -> str:
+        """The Bee's or the Dance's name."""
+        return (classify(self.artifact.path) or ("", ""))[1]
+
+    @property
+    def is_of_a_bee(self) -> bool:
+        return self.artifact.path.startswith("bees/")
 
 
 class Offer(TenantModel):

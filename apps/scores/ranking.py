@@ -17,7 +17,7 @@ from apps.catalogue.contents import main_path
 from apps.catalogue.listing import set_listed
 from apps.catalogue.models import Item
 from apps.cells.models import Part
-from apps.projects.changes import Gone, changing
+from apps.projects.changes import Gone, changing, touch
 from apps.projects.models import Project
 from apps.projects.scope import across_projects
 from apps.scores.arithmetic import LOW, SLOW, Runner, Voice, scored, staying
@@ -116,12 +116,15 @@ def _want(troubles: Troubles) -> None:
     rows = Evolution.objects.values_list("id", "project", "artifact", "state", "reason")
     for row, project, artifact, state, reason in rows:
         if state == Evolution.State.WANTED and troubles.get((project, artifact)) != reason:
-            Evolution.objects.filter(id=row, state=state).delete()
+            with suppress(Gone), changing(Project(id=project)):
+                Evolution.objects.filter(id=row, state=state).delete()
+                touch(project)
         else:
             troubles.pop((project, artifact), None)
     for (project, artifact), reason in troubles.items():
         with suppress(Gone), changing(Project(id=project)):
             Evolution.objects.get_or_create({"reason": reason}, project_id=project, artifact_id=artifact)
+            touch(project)
 
 
 def rank_all() -> None:

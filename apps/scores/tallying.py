@@ -1,9 +1,10 @@
 """Reads live apps' traces into Days, long after the clicks that left them. It keeps no payload and no message."""
 
+import logging
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
+from django.db import Error
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
@@ -16,6 +17,8 @@ from apps.hives.programs import compiled
 from apps.projects.changes import Gone, changing
 from apps.projects.scope import across_projects, in_projects
 from apps.scores.models import Bookmark, Day
+
+logger = logging.getLogger(__name__)
 
 KEPT_FOR = timedelta(days=30)
 
@@ -79,5 +82,12 @@ def tally_all() -> None:
         is_read = Exists(Bookmark.objects.filter(hive=OuterRef("id"), version=OuterRef("version")))
         busy = list(Hive.objects.filter(~is_read, kind=Hive.Kind.LIVE).select_related("project"))
     for hive in busy:
-        with suppress(Gone, Release.DoesNotExist):
+        try:
             tally(hive)
+        except (Gone, Release.DoesNotExist):
+            continue
+        except Error:
+            raise
+        except Exception:
+            # It would fail at every turn, and keep the whole site's scores from being worked out.
+            logger.exception("The traces of Hive %s could not be read", hive.id)

@@ -16,7 +16,7 @@ from django.utils import timezone
 from apps.beehub.models import Artifact
 from apps.catalogue.access import public_items, public_uses
 from apps.catalogue.contents import main_path
-from apps.catalogue.models import Item, Stock, Use
+from apps.catalogue.models import Stock, Use
 from apps.cells.models import TRIALS, Answer, Card, Cell
 from apps.hives.models import Release
 from apps.projects.access import TEAM, listed
@@ -104,13 +104,16 @@ class Witnesses:
             yield Sighting(item, project, main_path("bee", bee), is_running, is_current)
 
     def _copies(self) -> Iterator[Sighting]:
-        """Of a whole app. Where several items have the very same text, the first to be listed is the one copied."""
-        same = public_items().exclude(kind=Item.Kind.HONEY)
-        same = same.filter(current__artifact__path=OuterRef("path"), current__artifact__text=OuterRef("text"))
+        """Of a whole app. Where several items have the very same text, the first to be written is the one copied."""
         copied = Artifact.objects.filter(id__in=self._published.values("artifact"), origin=Artifact.Origin.COPIED)
         copied = copied.filter(Q(path__endswith="/bee.js") | Q(path__endswith=".dance.json"))
-        found = copied.annotate(item=same.order_by("id").values("id")[:1]).values_list("item", "project", "path")
-        return (Sighting(item, project, path, True, True) for item, project, path in found if item)
+        alike = public_items().filter(current__artifact__path__in=copied.values("path")).order_by("-current__artifact")
+        rows = alike.values_list("current__artifact__path", "current__artifact__text", "current__artifact", "id")
+        first = {(path, text): (artifact, item) for path, text, artifact, item in rows}
+        for copy, project, path, text in copied.values_list("id", "project", "path", "text"):
+            artifact, item = first.get((path, text), (copy, 0))
+            if artifact < copy:
+                yield Sighting(item, project, path, True, True)
 
     def of_skills(self) -> dict[tuple[UUID, tuple[str, str]], Parts]:
         """By project, and the Skill's name and version. Recorded answers and trials say nothing of a Skill."""

@@ -1,5 +1,6 @@
 """Opens a cell for a better version of a failing, slow or low-scoring part, in the project that wrote it.
 
+Any visitor can make a part fail or run slowly, and a cell spends its owner's budget, so by default the owner is asked.
 While it is under way, each Bee must agree with the code that is published, and every golden case is binding. The card
 gives a reason from a fixed list, and nothing that any app was sent. The owner publishes the result, or stops it.
 """
@@ -11,13 +12,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
-from apps.beehub.artifacts import digest
 from apps.cells.lifecycle import move, rebase, reopen
 from apps.cells.models import TRIALS, Cell, Part
-from apps.cells.parts import files_at, working_files
+from apps.cells.parts import files_at
 from apps.cells.shelving import count_as_done
-from apps.formats.files import classify
-from apps.governance.decisions import decide
+from apps.governance.decisions import decide, with_detail
 from apps.governance.models import Decision
 from apps.hives.models import Hive, Release
 from apps.hives.releases import start_hive
@@ -35,7 +34,6 @@ from apps.swarm.progress import Progress
 Kind, Status = Cell.Kind, Cell.Status
 Reason, State = Evolution.Reason, Evolution.State
 
-_AT_REST = ("live", "upgrade", "published")
 _WHY: dict[str, str] = {
     Reason.FAILING: "In a live app it crashed, or ran past a limit. Work out what valid input could do that.",
     Reason.SLOW: "One live run of it took over 10 million instructions. Find the work that grows with its input.",
@@ -48,8 +46,7 @@ _RULES = (
 
 
 def _note(evolution: Evolution) -> str:
-    _kind, name = classify(evolution.artifact.path) or ("", "")
-    return f"Write a better version of {name}. {_WHY[evolution.reason]} {_RULES}"
+    return f"Write a better version of {evolution.part}. {_WHY[evolution.reason]} {_RULES}"
 
 
 def _hold_to_published(project: Project, evolution: Evolution, bee: str) -> None:
@@ -64,14 +61,8 @@ def _hold_to_published(project: Project, evolution: Evolution, bee: str) -> None
 
 
 def _begin(project: Project, evolution: Evolution, release: Release) -> None:
-    path = evolution.artifact.path
-    kind, name = classify(path) or ("", "")
-    if files_at([path]).get(path) != evolution.artifact.text:
-        return
-    if kind == "bee" and not Cell.objects.filter(kind=Kind.BEE, subject=name, status=Status.DONE).exists():
-        return
-    _hold_to_published(project, evolution, name)
-    if kind == "bee":
+    _hold_to_published(project, evolution, name := evolution.part)
+    if evolution.is_of_a_bee:
         cell = Cell.objects.get(kind=Kind.BEE, subject=name)
     else:
         cell = Cell.objects.filter(kind=Kind.REPAIR).first() or Cell(project=project, kind=Kind.REPAIR)
@@ -94,31 +85,50 @@ def _end(evolution: Evolution) -> None:
     touch(evolution.project_id)
 
 
+def _due(project: Project, part: str) -> tuple[Evolution, Release]:
+    progress = Progress(project)
+    evolution, release = progress.due, progress.live or progress.published
+    if not (evolution and release and evolution.part == part):
+        raise already_moved_on()
+    return evolution, release
+
+
+def begin_evolution(*, project: Project, by: User, part: str, reason: str = "") -> None:
+    with changing(project):
+        evolution, release = _due(project, part)
+        decide(project, Decision.Kind.REPAIR_WANTED, release.content_hash, by=by, reason=with_detail(reason, part))
+        # The last one may be published and not yet swept away, and its rivals would outlive it.
+        for earlier in Evolution.objects.filter(state=State.OPEN):
+            _end(earlier)
+        _begin(project, evolution, release)
+
+
+def decline_evolution(*, project: Project, by: User, part: str, reason: str = "") -> None:
+    with changing(project):
+        evolution, _release = _due(project, part)
+        decide(project, Decision.Kind.EVOLUTION_STOPPED, evolution.artifact.path[:120], by=by, reason=reason)
+        Evolution.objects.filter(id=evolution.id).update(state=State.OVER)
+
+
 def evolve(project: Project) -> None:
     """One part at a time, and only in a project where nothing else is going on."""
     with changing(project):
         project.refresh_from_db()
         progress = Progress(project)
-        is_at_rest = progress.situation in _AT_REST and progress.cells == progress.done
         for evolution in Evolution.objects.filter(state=State.OPEN):
-            if not is_at_rest and under_way():
+            if not progress.is_at_rest and under_way():
                 return
             _end(evolution)
             advance(project)
-        release = progress.live or progress.published
-        if not (settings.EVOLUTION and is_at_rest and release and progress.cells):
-            return
-        if project.is_library or release.content_hash == digest(working_files()):
-            for evolution in Evolution.objects.filter(state=State.WANTED).order_by("id"):
-                _begin(project, evolution, release)
-                if evolution.state == State.OPEN:
-                    return
+        if settings.EVOLVES_UNASKED and progress.due and (release := progress.live or progress.published):
+            _begin(project, progress.due, release)
 
 
 def evolve_all() -> None:
+    states = [State.OPEN, State.WANTED] if settings.EVOLVES_UNASKED else [State.OPEN]
     with across_projects():
-        due = Evolution.objects.exclude(state=State.OVER).values("project")
-    for project in Project.objects.filter(id__in=due, is_replay=False):
+        due = Evolution.objects.filter(state__in=states).values("project")
+    for project in Project.objects.filter(id__in=due):
         with suppress(Gone):
             evolve(project)
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from django.db.models import Count, Func, IntegerField, QuerySet
 
+from apps.beehub.artifacts import digest
 from apps.cells.models import TRIALS, Answer, Cell
 from apps.cells.parts import working_files
 from apps.goals.models import Feature
@@ -18,6 +19,8 @@ from apps.review.disputes import pending_disputes
 from apps.review.models import Inspection
 from apps.review.plans import is_approved
 from apps.review.queue import interrupted_inspection
+from apps.scores.evolutions import first_due
+from apps.scores.models import Evolution
 from apps.scores.upgrades import open_offers
 from apps.skills.models import SkillVersion
 from apps.swarm.milestones import Milestone, library_milestones, milestones
@@ -103,6 +106,23 @@ class Progress:
             return open_offers().exists()
 
     @cached_property
+    def _due(self) -> Evolution | None:
+        with in_projects(self.project.id):
+            if self.project.is_replay or not (self.cells and self.cells == self.done and (due := first_due())):
+                return None
+            is_unchanged = self.published or (self.live and self.live.content_hash == digest(working_files()))
+            return due if is_unchanged else None
+
+    @property
+    def is_at_rest(self) -> bool:
+        return self.situation in ("live", "upgrade", "improvable", "published") and self.cells == self.done
+
+    @property
+    def due(self) -> Evolution | None:
+        """The better version that could be asked for now."""
+        return self._due if self.is_at_rest else None
+
+    @cached_property
     def offered_skills(self) -> list[SkillVersion]:
         with in_projects(self.project.id):
             return list(SkillVersion.objects.filter(state=SkillVersion.State.OFFERED))
@@ -168,8 +188,10 @@ class Progress:
             return "published"
         if self.live and self.faults:
             return "faulty"
+        if self.live and self.history.ahead:
+            return "earlier"
         if self.live:
-            return "earlier" if self.history.ahead else "upgrade" if self.has_upgrades else "live"
+            return "upgrade" if self.has_upgrades else "improvable" if self._due else "live"
         return "idle"
 
     @property

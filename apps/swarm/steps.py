@@ -40,12 +40,13 @@ _STEPS: dict[str, tuple[str, Any, Any, str]] = {
     "published": ("live", _("The library is published."), _("Open the library"), "library"),
     "faulty": ("live", _("Your app is live, but something went wrong in it."), _("Have a look"), "decide"),
     "upgrade": ("live", _("Your app is live, and one of its parts has a newer version."), _("Have a look"), "decide"),
+    "improvable": ("live", _("Your app is live, and one of its parts could be better."), _("Have a look"), "decide"),
     "earlier": ("live", _("Your app is live, on an earlier version."), _("Open the app"), "live"),
     "live": ("live", _("Your app is live."), _("Open the app"), "live"),
     "idle": ("idle", _("Nothing is being built, and nothing is published."), "", ""),
 }
 _BLOCKING = ("approve", "split", "skill", "stuck", "dispute", "interrupted", "publish")
-FOR_THE_OWNER = (*_BLOCKING, "releasable", "meanwhile", "halted", "faulty", "upgrade")
+FOR_THE_OWNER = (*_BLOCKING, "releasable", "meanwhile", "halted", "faulty", "upgrade", "improvable")
 """The situations in which a decision waits."""
 
 

@@ -24,7 +24,7 @@ _LICENCES = {name.lower(): name for name in ("MIT", "Apache-2.0", "BSD-3-Clause"
 CATALOGUE_LICENCE = _LICENCES[environment.choice("WAGGLE_LICENCE", list(_LICENCES), "mit")]
 REUSE = environment.choice("WAGGLE_REUSE", ["on", "off"], "on") == "on"
 MOST_LISTED = environment.whole_number("WAGGLE_LISTED", 5000)
-EVOLUTION = environment.choice("WAGGLE_EVOLUTION", ["on", "off"], "on") == "on"
+EVOLVES_UNASKED = environment.choice("WAGGLE_EVOLUTION", ["ask", "auto"], "ask") == "auto"
 MEMORY = environment.choice("WAGGLE_MEMORY", ["on", "off"], "on") == "on"
 SEARCH_BY = environment.search()
 

@@ -8,7 +8,6 @@ from apps.gate.stages import check_bee
 from apps.projects.changes import changing
 from apps.review.models import Golden
 from apps.scores.models import Evolution
-from apps.swarm.evolving import evolve_all
 from apps.swarm.progress import Progress
 from apps.swarm.reusing import make_own
 from tests.audit.exporting import audit_stored, codes
@@ -42,8 +41,11 @@ def test_a_bee_that_fails_elsewhere_is_bettered_and_its_users_decide(build):
     run(cy, SECRET)
     assert (source.next, score(source)["correct"]) == ("live", 50)
     run(bob, SECRET)
-    assert score(source)["correct"] == 25 and evolving(source)["evolution"]["reason"] == "failing"
+    assert score(source)["correct"] == 25 and evolving(source)["due"]["reason"] == "failing"
     assert "has gone wrong in another app" in source.page(source.admin_url).text
+    assert (source.next, waits(source)) == ("live", ["improvable"])
+    assert source.act("begin_evolution", part="OtherBee").status_code == 400
+    source.press(act="begin_evolution")
     assert "Write a better version of CleanTitleBee. In a live app it crashed" in source.card.text
 
     assert "but the one that it replaces gives" in source.paste(DIFFERENT).problems[0]
@@ -75,11 +77,10 @@ def test_a_bee_that_fails_elsewhere_is_bettered_and_its_users_decide(build):
 @pytest.mark.slow
 @pytest.mark.parametrize("is_answered", [False, True])
 def test_a_slow_bee_opens_a_cell_once_and_its_owner_can_keep_it(build, settings, is_answered):
-    settings.EVOLUTION = False
     before = build.until("live", builder=SLUGGISH).files
     run(build, SECRET)
     assert build.next == "live"
-    settings.EVOLUTION = True
+    settings.EVOLVES_UNASKED = True
     sweep()
     assert "over 10 million instructions" in build.card.text
     if is_answered:
@@ -92,7 +93,8 @@ def test_a_slow_bee_opens_a_cell_once_and_its_owner_can_keep_it(build, settings,
 
 
 @pytest.mark.slow
-def test_it_waits_for_the_owners_own_change_and_gives_way_to_a_later_one(build):
+def test_it_waits_for_the_owners_own_change_and_gives_way_to_a_later_one(build, settings):
+    settings.EVOLVES_UNASKED = True
     build.until("live", builder=SLUGGISH).press({"words": "Make it green"}, act="correct")
     run(build, SECRET)
     assert evolving(build)["evolution"] is None
@@ -111,7 +113,7 @@ def test_a_dance_is_bettered_by_a_repair_and_a_builder_may_find_nothing_to_bette
     with changing(build.project):
         artifact = Progress(build.project).live.artifacts.get(path=ADD)
         Evolution.objects.create(project=build.project, artifact=artifact, reason="slow")
-    evolve_all()
+    build.press(act="begin_evolution")
     assert "Write a better version of AddTaskDance" in build.card.text
     assert "but the one that it replaces gives" in build.paste(DIFFERENT).problems[0]
     assert build.paste(SOUND).status == "accepted"
@@ -120,14 +122,18 @@ def test_a_dance_is_bettered_by_a_repair_and_a_builder_may_find_nothing_to_bette
 
 
 @pytest.mark.slow
-def test_a_bee_that_others_had_to_change_scores_low_and_is_bettered(source):
+def test_a_bee_that_others_had_to_change_scores_low_and_its_owner_may_keep_it(source):
     for name in ("bob", "cy"):
         assert source.next == "live"
         user = reusing(source, name).make_public()
         with changing(user.project):
             make_own(user.project, "CleanTitleBee")
         sweep()
-    assert score(source)["total"] < 40 and evolving(source)["evolution"]["reason"] == "low"
+    assert score(source)["total"] < 40 and evolving(source)["due"]["reason"] == "low"
+    source.press(act="decline_evolution")
+    sweep()
+    assert (source.next, waits(source), evolving(source)["due"]) == ("live", [], None)
+    assert not codes(audit_stored())
 
 
 @pytest.mark.slow

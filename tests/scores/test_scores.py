@@ -16,7 +16,7 @@ from apps.scores.models import Day, SkillScore
 from apps.swarm.copying import copy_app
 from apps.swarm.verdicts import inspect_all
 from tests.catalogue.hub import bee_of, published, reusing
-from tests.scores.lives import BRITTLE, SECRET, evolving, run, score, sweep
+from tests.scores.lives import BRITTLE, SECRET, SOUND, evolving, run, score, sweep
 from tests.swarm.building import BEE, FILES, Build, Page
 from tests.swarm.test_golden import add, use
 
@@ -80,6 +80,22 @@ def test_a_dance_is_scored_by_other_owners_copies(source):
     run(published(copy), "Milk")
     scores = dict(public_items().filter(project=source.project, kind="dance").values_list("name", "score"))
     assert scores["AddTaskDance"] > scores["RemoveTaskDance"] > 50
+
+
+@pytest.mark.slow
+def test_an_older_item_cannot_take_the_credit_for_copies_by_publishing_the_same_text(build):
+    older = published(build.until("live", builder=BRITTLE))
+    source = published(Build("cy"))
+    copy = Build("bob", project=copy_app(source=source.project, by=Build("bob").owner))
+    inspect_all()
+    run(published(copy), "Milk")
+    run(older, SECRET)
+    older.press(act="repair_faults")
+    older.paste(SOUND)
+    older.until("live")
+    sweep()
+    assert bee_of(older).current.artifact.text == bee_of(source).current.artifact.text
+    assert (score(older)["owners"], score(source)["owners"]) == (0, 1)
 
 
 @pytest.mark.slow

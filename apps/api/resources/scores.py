@@ -10,6 +10,7 @@ from apps.api.shapes import Link
 from apps.scores.describing import described_project, described_skills, score_of
 from apps.scores.feedback import Rating
 from apps.scores.models import Evolution
+from apps.swarm.progress import Progress
 
 
 class HubScore(Shape):
@@ -40,10 +41,13 @@ class ScoredSkill(Shape):
     score = HubScore()
 
 
-class BetterVersion(Shape):
+class DueVersion(Shape):
     part = s.CharField(help_text="A Bee's or a Dance's name.")
     reason = s.ChoiceField(Evolution.Reason.values)
     why = s.CharField()
+
+
+class BetterVersion(DueVersion):
     can_stop = s.BooleanField(help_text="With the act `stop_evolution`.")
 
 
@@ -56,6 +60,7 @@ class Upgrade(Shape):
 
 class Evolving(Shape):
     rating = s.ChoiceField(Rating.values, allow_blank=True, help_text="The owner's answer, from the act `rate`.")
+    due = DueVersion(allow_null=True, help_text="For the act `begin_evolution` or `decline_evolution`.")
     evolution = BetterVersion(allow_null=True)
     upgrades = Upgrade(many=True)
 
@@ -70,8 +75,8 @@ class ScoredSkills(PublicEndpoint):
 class ProjectEvolution(OwnersEndpoint):
     @operation(gives=Evolving)
     def get(self) -> Any:
-        """See your feedback, the better version that is being made, and the upgrades that wait for you."""
-        return described_project(self.project)
+        """See your feedback, the better version that is due or being made, and the upgrades that wait for you."""
+        return described_project(self.project, Progress(self.project).due)
 
 
 urls = [

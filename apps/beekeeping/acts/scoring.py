@@ -8,7 +8,7 @@ from apps.beekeeping.acts.base import Act, Reasoned, number
 from apps.projects.models import Project
 from apps.scores.feedback import Rating, rate
 from apps.scores.upgrades import decline_upgrade
-from apps.swarm.evolving import stop_evolution
+from apps.swarm.evolving import begin_evolution, decline_evolution, stop_evolution
 
 _BACK = "beekeeping:projects_project_change"
 
@@ -36,6 +36,28 @@ class DeclineUpgrade(Reasoned):
         decline_upgrade(project=project, by=by, **given)
 
 
+class BeginEvolution(Reasoned):
+    """Open a cell for a better version of the part that is due one."""
+
+    done = _("A card for a better version is ready.")
+    leads_to = _BACK
+    part = forms.CharField(max_length=80)
+
+    def perform(self, project: Project, by: User, **given: Any) -> None:
+        begin_evolution(project=project, by=by, **given)
+
+
+class DeclineEvolution(Reasoned):
+    """Keep the part that is due a better version as it is."""
+
+    done = _("The part stays as it is. You will not be asked about this version of it again.")
+    leads_to = _BACK
+    part = forms.CharField(max_length=80)
+
+    def perform(self, project: Project, by: User, **given: Any) -> None:
+        decline_evolution(project=project, by=by, **given)
+
+
 class StopEvolution(Reasoned):
     """Stop the work on a better version of a part, and keep what is published."""
 
@@ -46,4 +68,10 @@ class StopEvolution(Reasoned):
         stop_evolution(project=project, by=by, **given)
 
 
-ACTS: dict[str, type[Act]] = {"rate": Rate, "decline_upgrade": DeclineUpgrade, "stop_evolution": StopEvolution}
+ACTS: dict[str, type[Act]] = {
+    "rate": Rate,
+    "decline_upgrade": DeclineUpgrade,
+    "begin_evolution": BeginEvolution,
+    "decline_evolution": DeclineEvolution,
+    "stop_evolution": StopEvolution,
+}
