@@ -48,7 +48,7 @@ def _answers(council: "Council") -> list[Answer]:
 
 
 def ask_to_act(council: "Council", turn: Turn, words: str) -> None:
-    policy, (verb, target, *_why) = council.package.manifest.policies.approval, [*words.split(), "", ""]
+    policy, (verb, target, *why) = council.package.manifest.policies.approval, [*words.split(), "", ""]
     verb, target = verb.lower(), target.strip("`\"'*,:;")
     action: dict[str, Any] = {"epoch": _epoch(council), "verb": verb, "target": target}
     action["effect"] = verbs_of(policy).get(verb, UNCLASSIFIED)
@@ -57,7 +57,8 @@ def ask_to_act(council: "Council", turn: Turn, words: str) -> None:
     if ruling.verdict == ASK and not council.is_attended:
         ruling = Ruling(DENY, "no_approver")
     more = {"approver": ruling.approver, "root": root_of(target), "lasts": _lasts(council)} if ruling.approver else {}
-    asked = council.request(APPROVAL, turn.desk, turn.seat, words, action=action, **more)
+    said = ": ".join(filter(None, [f"{verb} {target}", " ".join(why).strip()]))
+    asked = council.request(APPROVAL, turn.desk, turn.seat, said, action=action, **more)
     if ruling.verdict != ASK:
         approved = ruling.verdict == ALLOW
         text = f"{_sentence(asked, approved=approved)} ({ruling.reason})"
