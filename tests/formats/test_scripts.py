@@ -8,6 +8,7 @@ from apps.formats.scripts import NotUnderstood, read_script, script_of
 from tests.apps import SAMPLES
 
 EXAMPLES = [json.loads(path.read_text("utf-8")) for path in sorted(SAMPLES.glob("*/examples/*.json"))]
+PLAIN = [each for each in EXAMPLES if not re.search(r'\\"|"(replies|delivers)":', json.dumps(each))]
 
 
 def meaning(example):
@@ -16,9 +17,8 @@ def meaning(example):
 
 
 def test_every_sample_example_is_read_back_from_its_sentences():
-    plain = [each for each in EXAMPLES if not re.search(r'\\"|"(replies|delivers)":', json.dumps(each))]
-    assert len(plain) > 35
-    assert [meaning(read_script("\n".join(script_of(each)))) for each in plain] == [meaning(each) for each in plain]
+    assert len(PLAIN) > 35
+    assert [meaning(read_script("\n".join(script_of(each)))) for each in PLAIN] == [meaning(each) for each in PLAIN]
 
 
 def test_a_line_that_is_left_alone_keeps_whatever_its_text_holds():

@@ -1,19 +1,16 @@
 """An owner edits an example's sentences in Chinese, and Waggle reads them back."""
 
-import json
-
 import pytest
 
 from apps.formats.scripts import NotUnderstood, read_script, script_of
-from tests.formats.test_scripts import EXAMPLES, meaning
+from tests.formats.test_scripts import PLAIN, meaning
 
 pytestmark = pytest.mark.usefixtures("chinese")
 
 
 def test_every_sample_example_is_read_back_from_its_sentences():
-    plain = [each for each in EXAMPLES if '\\"' not in json.dumps(each)]
-    assert all(line.endswith("。") for each in plain for line in script_of(each)[1:])
-    assert [meaning(read_script("\n".join(script_of(each)))) for each in plain] == [meaning(each) for each in plain]
+    assert all(line.endswith("。") for each in PLAIN for line in script_of(each)[1:])
+    assert [meaning(read_script("\n".join(script_of(each)))) for each in PLAIN] == [meaning(each) for each in PLAIN]
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ UNSCOPED |= {"Account", "Cursor", "Deed", "Note", "Posting", "Repute", "Transact
 # A guard's record and a volunteer's strikes follow the person from project to project.
 UNSCOPED |= {"Allowance", "Marking", "Tally"}
 # BeeHub is read by everyone.
-UNSCOPED |= {"Item", "Version"}
+UNSCOPED |= {"Item", "SkillScore", "Version"}
 # Stored bytes outlast their project until the sweep, and one counter orders every change to the search index.
 UNSCOPED |= {"Blob", "Counter"}
 # What a person prefers follows them into each of their projects.

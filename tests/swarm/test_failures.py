@@ -253,7 +253,7 @@ def take_a_step(build, rng, mischief):
     presses = [
         press
         for press in build.page(build.admin_url).presses
-        if press.get("act") not in (None, "correct", "more_examples", "withdraw")
+        if press.get("act") not in (None, "correct", "more_examples", "withdraw", "ask_council")
     ]
     card = build.card
     assert card or presses, f"Nothing to do: {[(cell.kind, cell.status) for cell in build.rows(Cell)]}"
