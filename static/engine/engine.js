@@ -1,9 +1,10 @@
-/** The local engine's page. The engine draws each view, and this fetches it with the browser's passes. */
+/** A page on this computer: the engine's, or a repair run's. Its process draws each view,
+ * and this fetches it with the browser's passes. */
 
 import { Idiomorph } from "../vendor/idiomorph.esm.js";
 
 const REFRESH_MS = 2000;
-const [view, stopped, refused] = ["view", "stopped", "refused"].map((id) => document.getElementById(id));
+const [view, stopped, refused, live] = ["view", "stopped", "refused", "live"].map((id) => document.getElementById(id));
 let shown = "";
 let asked = 0;
 
@@ -35,14 +36,16 @@ function tell(error) {
 
 /** What the person has typed, ticked or opened outlasts a refresh. */
 function mayChange(name, element) {
-  return !(["open", "checked"].includes(name) || (name === "value" && element.id === "link"));
+  return !(["open", "checked"].includes(name) || (name === "value" && element.matches("#link, [data-own]")));
 }
 
 async function refresh() {
   const number = ++asked;
-  const answer = await ask(`/view${location.pathname}${location.search}`);
+  const answer = await ask(live?.dataset.from ?? `/view${location.pathname}${location.search}`);
   if (number !== asked) return;
-  view.inert = !answer;
+  // What a run's page last showed is still worth reading.
+  if (live) live.dataset.state = answer ? "online" : "offline";
+  else view.inert = !answer;
   if (!answer || answer.text === shown) return;
   shown = answer.text;
   if (answer.error) tell(answer.error);
@@ -62,7 +65,7 @@ async function enter() {
 view.addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = event.target;
-  const fields = new URLSearchParams(new FormData(form));
+  const fields = new URLSearchParams(new FormData(form, event.submitter));
   if (form.dataset.open) return location.assign(`${form.dataset.open}?${fields}`);
   if (form.ariaBusy) return;
   form.ariaBusy = "true";
@@ -74,6 +77,8 @@ view.addEventListener("submit", async (event) => {
 });
 
 addEventListener("hashchange", enter);
+// A replay has changed `data-from`.
+live?.addEventListener("behind", refresh);
 await enter();
 for (;;) {
   await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));

@@ -91,7 +91,7 @@ class OwnOriginOnly:
         host = headers.get("Host", "").lower()
         if host not in self._hosts or headers.get("Origin", f"http://{host}") != f"http://{host}":
             message = _(
-                "The engine answers no other name or website. Use %(address)s.",
+                "Waggle answers no other name or website. Use %(address)s.",
                 address=f"http://127.0.0.1:{self._port}",
             )
             app = Fault(403, "foreign_origin", message).response()
