@@ -32,6 +32,7 @@ _KINDS = {
         "release.live",
         *("plan.adopted", "owner.changed", "cells.inherited", "nectar.entered"),
         *("bee.reused", "bee.owned", "evolution.opened"),
+        *("repository.set", "repository.proposed", "repository.verified"),
         *("split.proposed", "split.adopted", "project.launched"),
         *("draws.begun", "work.drawn", "lease.expired", "lease.returned", "cell.escalated"),
         *("result.opened", "verdict.sealed", "result.settled", "seats.opened", "result.refuted", "guards.marked"),

@@ -66,6 +66,9 @@ _FOR_EVERYONE = {
     "project.resumed": _("%(who)s let the project go on."),
     "branch.boosted": _("%(who)s boosted a feature."),
     "beacon.set": _("%(who)s chose where draws come from."),
+    "repository.set": _("%(who)s put the project on a repository."),
+    "repository.proposed": _("%(who)s proposed a repository cell."),
+    "repository.verified": _("A repository cell is verified, and ready to be committed."),
 }
 _FOR_THE_TEAM = {
     "member.joined": _("%(who)s joined the project."),
@@ -147,6 +150,9 @@ LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
     "cells.moved": _("Moved parts along"),
     "project.launched": _("Launched the project"),
     "split.proposed": _("Proposed a split"),
+    "repository.set": _("Put the project on a repository"),
+    "repository.proposed": _("Proposed a repository cell"),
+    "repository.verified": _("Verified a repository cell"),
     "skill.written": _("Wrote a Skill"),
     "skill.trial_begun": _("Began a Skill's trial"),
     "skill.tried": _("Ended a Skill's trial"),

@@ -49,6 +49,8 @@ class Project(models.Model):
     model_kinds = models.CharField(max_length=40, default="local paid", help_text="Those trusted while it is private.")
     model_names = models.TextField(blank=True, help_text="Patterns that narrow them, one on each line.")
     is_library = models.BooleanField(_("a library of Bees, with no screen"), default=False)
+    repository = models.CharField(max_length=300, blank=True, help_text="Its address, if the work is on one.")
+    base_branch = models.CharField(max_length=200, blank=True, help_text="What the repository's pull requests go to.")
     published = models.PositiveIntegerField(null=True, help_text="In a library, the number of the published release.")
     is_replay = models.BooleanField(_("built from recorded answers"), default=False)
     listing = models.CharField(_("who may see it"), max_length=10, choices=Listing, default=Listing.PRIVATE)

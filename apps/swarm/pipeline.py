@@ -87,6 +87,8 @@ def advance(project: Project) -> None:
         if project.is_library:
             advance_library(project)
             return
+        if project.repository:
+            return
         pipeline = Pipeline(project)
         # An imported app has a release and no cells.
         if pipeline.cells or not Release.objects.exists():

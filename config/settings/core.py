@@ -65,6 +65,7 @@ INSTALLED_APPS = [
     "apps.catalogue",
     "apps.scores",
     "apps.training",
+    "apps.repositories",
     "apps.swarm",
     "apps.nectar",
     "apps.autopilot",
