@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 from django.conf import settings
 
+from tests.git.forge import Forge
 from tests.llm.service import Service
 from tests.server import Server, SharedServer
 from tests.services import Missing, Postgres, Redis
@@ -55,6 +56,13 @@ def service():
     """A mock model service on loopback."""
     with Service() as running:
         yield running
+
+
+@pytest.fixture
+def forge(tmp_path, monkeypatch):
+    if not shutil.which("git"):
+        unavailable("git is not installed")
+    return Forge(tmp_path / "forge", monkeypatch)
 
 
 @contextmanager
