@@ -1,0 +1,171 @@
+"""How anything outside the driver takes part in a run: through files, so that neither side needs the other alive.
+
+- An open card is `.swarm/cards/NAME.card`, with its role and tier in `NAME.json`. Anyone answers it by putting
+  `NAME.answer` beside it, after `NAME.model` if they would name the model.
+- A program calls `Tray`, whose messages wait in `.swarm/inbox/` until the journal has them.
+"""
+
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from apps.deliberation.teams.answers import MOST_ANSWER
+from apps.repair.folder import Folder, put
+from apps.repair.rules.repair import Refused, Repair
+from apps.repair.rules.state import Card, Tier
+from apps.repair.rules.wants import Answer, Value
+from apps.wording import _
+
+PERSON = "person"
+SETTLE_SECONDS = 1.0
+"""A file that was changed more lately than this may be only half written."""
+
+
+class OpenCard(Value):
+    name: str
+    role: str
+    tier: Tier
+    unlike: tuple[str, ...] = ()
+    """The models whose work it judges."""
+    text: str = ""
+
+
+class Said(Value):
+    kind: Literal["said"] = "said"
+    card: str
+    text: str
+    model: str = ""
+    door: str = "tray"
+    tokens: tuple[int, int] | None = None
+    """In and out, where a service counted them."""
+
+
+class Decided(Value):
+    kind: Literal["decided"] = "decided"
+    request: int
+    answer: Answer
+    author: str
+
+
+class Told(Value):
+    kind: Literal["told"] = "told"
+    text: str
+    author: str
+
+
+class Stopped(Value):
+    kind: Literal["stopped"] = "stopped"
+    reason: str
+
+
+Message = Said | Decided | Told | Stopped
+_MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="kind")])
+
+
+class Tray:
+    """A method that raises `Refused` has sent nothing."""
+
+    def __init__(self, root: Path) -> None:
+        self.folder = Folder(root)
+
+    def repair(self) -> Repair | None:
+        """The run as the journal has it now. It is a copy, so changing it changes nothing."""
+        return Repair(journal) if (journal := self.folder.journal()) else None
+
+    def cards(self) -> list[OpenCard]:
+        """Those that nobody has answered yet."""
+        names = [path.stem for path in sorted(self.folder.cards.glob("*.card"))]
+        found = []
+        for name in names:
+            with suppress(FileNotFoundError):
+                if not (self._file(name, "answer").exists() or (self.folder.inbox / f"{name}.json").exists()):
+                    about = OpenCard.model_validate_json(self._file(name, "json").read_bytes())
+                    found.append(about.model_copy(update={"text": self._file(name, "card").read_text("utf-8")}))
+        return found
+
+    def answer(self, name: str, text: str, *, model: str = "", door: str = "tray") -> None:
+        if name not in [card.name for card in self.cards()]:
+            raise Refused(_("The card “%(name)s” is not open. It may have been answered already.", name=name[:80]))
+        if not text.strip():
+            raise Refused(_("The answer is empty. Paste the model's whole reply."))
+        if len(text) > MOST_ANSWER:
+            raise Refused(_("The answer is over %(n)s characters. Ask the model for a shorter one.", n=MOST_ANSWER))
+        self.send(Said(card=name, text=_encodable(text), model=_encodable(model), door=door))
+
+    def decide(self, request: int, option: str, text: str = "", *, author: str = PERSON) -> None:
+        """Answers one of `Repair.questions`."""
+        repair, answer = self._unfinished(), Answer(option=_encodable(option), text=_encodable(text))
+        if request not in repair.questions:
+            raise Refused(_("That question is not open. It may have been answered already."))
+        repair.resolve(request, answer, author)
+        self.send(Decided(request=request, answer=answer, author=author))
+
+    def tell(self, text: str, *, author: str = PERSON) -> None:
+        self._unfinished().tell(author, text)
+        self.send(Told(text=_encodable(text), author=author))
+
+    def stop(self, reason: str = "You stopped it.") -> None:
+        self._unfinished()
+        self.send(Stopped(reason=_encodable(reason)))
+
+    @property
+    def is_paused(self) -> bool:
+        """Work that has begun is finished and kept, and nothing new begins."""
+        return (self.folder.path / "paused").exists()
+
+    def pause(self) -> None:
+        self._unfinished()
+        (self.folder.path / "paused").touch()
+
+    def resume(self) -> None:
+        (self.folder.path / "paused").unlink(missing_ok=True)
+
+    def send(self, message: Message) -> None:
+        name = message.card if isinstance(message, Said) else f"{time.time_ns()}-{uuid.uuid4().hex}"
+        put(self.folder.inbox / f"{name}.json", message.model_dump_json())
+
+    # The driver's side
+
+    def lay(self, card: Card) -> None:
+        if not self._file(card.name, "card").exists():
+            about = OpenCard(name=card.name, role=card.role, tier=card.tier, unlike=card.unlike)
+            put(self._file(card.name, "json"), about.model_dump_json(exclude={"text"}))
+            put(self._file(card.name, "card"), card.text)
+
+    def withdraw(self, name: str) -> None:
+        for ending in ("card", "json", "answer", "model"):
+            self._file(name, ending).unlink(missing_ok=True)
+
+    def arrived(self) -> list[tuple[Path, Message]]:
+        """Each message with its file, which the driver deletes once the journal has it."""
+        found: list[tuple[Path, Message]] = []
+        for path in sorted(self.folder.inbox.glob("*.json")):
+            with suppress(OSError, ValidationError):
+                found.append((path, _MESSAGE.validate_json(path.read_bytes())))
+        for path in sorted(self.folder.cards.glob("*.answer")):
+            with suppress(OSError):
+                if abs(time.time() - path.stat().st_mtime) >= SETTLE_SECONDS and (text := _start_of(path)).strip():
+                    model = _start_of(named) if (named := self._file(path.stem, "model")).exists() else ""
+                    found.append((path, Said(card=path.stem, text=text, model=model)))
+        return found
+
+    def _file(self, name: str, ending: str) -> Path:
+        return self.folder.cards / f"{name}.{ending}"
+
+    def _unfinished(self) -> Repair:
+        if (repair := self.repair()) is None or repair.ending:
+            raise Refused(_('No run is under way here. Begin one with: waggle repair "what is wrong"'))
+        return repair
+
+
+def _start_of(path: Path) -> str:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(MOST_ANSWER + 1)
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
