@@ -6,6 +6,7 @@ from typing import Any
 
 from daphne.http_protocol import HTTPFactory, WebRequest
 from daphne.server import Server
+from daphne.ws_protocol import WebSocketProtocol
 from django.conf import settings
 
 from apps.operations.budgets import Budgets
@@ -90,8 +91,21 @@ class _Factory(HTTPFactory):  # type: ignore[misc]
         return protocol
 
 
+class _Socket(WebSocketProtocol):  # type: ignore[misc]
+    maxMessagePayloadSize: int
+
+    def serverSend(self, content: str | bytes, binary: bool = False) -> None:
+        """Stock, the limit on what a tab may send also holds for what it is sent, and a feed can be far larger."""
+        limit, self.maxMessagePayloadSize = self.maxMessagePayloadSize, 0
+        try:
+            super().serverSend(content, binary)
+        finally:
+            self.maxMessagePayloadSize = limit
+
+
 class Listener(Server):  # type: ignore[misc]
     def listen_success(self, port: Any) -> None:
-        """Daphne makes its own factory, and this is the first chance to replace it. No connection is accepted yet."""
+        """Daphne makes its own factories, and this is the first chance to change them. Nobody has connected yet."""
         port.factory = _Factory(self)
+        self.ws_factory.protocol = _Socket
         super().listen_success(port)

@@ -76,6 +76,20 @@ def test_honey_past_a_limit_is_refused_and_the_socket_goes_on(server, notes):
     assert ann.do("GoHoney", text="Fine") is None
 
 
+@pytest.mark.slow
+def test_a_feed_may_be_larger_than_any_frame_that_a_tab_may_send(server):
+    slug, text = server.publish(NOTES), "蜂" * 20_000
+    ann = Tab(server, slug)
+    for _note in range(10):
+        ann.do("GoHoney", text=text)
+    bob = Tab(server, slug)
+    assert bob.texts() == [text] * 10
+    bob.socket.send(" " * (2**20 + 1))
+    with pytest.raises(ConnectionClosed):
+        bob.until(lambda: False)
+    assert ann.do("GoHoney", text="Still here") is None
+
+
 @pytest.mark.parametrize("frame", ["", "[]", "{", '{"type": "honey", "id": -1}', '{"type": "page", "page": 1}', b"\0"])
 def test_a_frame_that_no_page_would_send_closes_the_socket(server, notes, frame):
     ann = Tab(server, notes)
