@@ -2,6 +2,7 @@ import gc
 import threading
 from dataclasses import replace
 from email.utils import formatdate
+from importlib import import_module
 
 import pytest
 
@@ -29,6 +30,18 @@ def test_a_reply_comes_with_the_services_own_count(service, protocol, header):
     assert service.requests[0].body["max_tokens"] == 500
 
 
+def test_anthropic_is_asked_for_the_version_that_its_sdk_reads(service):
+    ask(service, ANTHROPIC, Says("Hello"))
+    client = import_module("anthropic").Anthropic(api_key=KEY, base_url=service.url)
+    assert service.requests[0].headers["Anthropic-Version"] == client.default_headers["anthropic-version"]
+
+
+def test_an_answer_that_comes_in_parts_is_read_without_its_thinking(service):
+    parts = [{"type": "thinking", "thinking": [{"type": "text", "text": "Hmm"}]}, {"type": "text", "text": "Hello"}]
+    reply = ask(service, OPENAI, Says(parts))
+    assert (reply.text, reply.arrived, reply.trouble) == ("Hello", 8, None)
+
+
 @both
 def test_nothing_of_the_operators_environment_is_used(service, protocol, monkeypatch):
     with Service() as other:
@@ -49,6 +62,9 @@ def test_nothing_of_the_operators_environment_is_used(service, protocol, monkeyp
     ("protocol", "step", "trouble"),
     [
         (OPENAI, Says("Half", "length"), Trouble.CUT_OFF),
+        (OPENAI, Says("Half", "model_length"), Trouble.CUT_OFF),
+        (OPENAI, Says("Half", "insufficient_system_resource"), Trouble.OVERLOADED),
+        (OPENAI, Says("Half", "aborted"), Trouble.BROKEN),
         (OPENAI, Says("", "content_filter"), Trouble.DECLINED),
         (OPENAI, Says("Half", None), Trouble.BROKEN),
         (OPENAI, Says("Half", error={"type": "server_error", "message": "Sorry"}), Trouble.BROKEN),
@@ -56,6 +72,7 @@ def test_nothing_of_the_operators_environment_is_used(service, protocol, monkeyp
         (OPENAI, Fails(301, headers={"Location": "/elsewhere"}), Trouble.REDIRECTED),
         (OPENAI, Fails(400, {"code": "context_length_exceeded"}), Trouble.TOO_LONG),
         (OPENAI, Fails(400, {"type": "exceed_context_size_error"}), Trouble.TOO_LONG),
+        (OPENAI, Fails(400, {"message": "The input token count (9) exceeds the maximum number"}), Trouble.TOO_LONG),
         (OPENAI, Fails(400, {"message": "max_tokens is too large"}), Trouble.BAD_REQUEST),
         (OPENAI, Fails(401, {"code": "invalid_api_key"}), Trouble.BAD_KEY),
         (OPENAI, Fails(404, {"code": "model_not_found"}), Trouble.UNKNOWN_MODEL),
@@ -69,6 +86,7 @@ def test_nothing_of_the_operators_environment_is_used(service, protocol, monkeyp
         (ANTHROPIC, Says("Half", None), Trouble.BROKEN),
         (ANTHROPIC, Says("Half", error={"type": "overloaded_error"}), Trouble.OVERLOADED),
         (ANTHROPIC, Fails(400, {"message": "prompt is too long: 9 tokens > 8 maximum"}), Trouble.TOO_LONG),
+        (ANTHROPIC, Fails(400, {"message": "input length and `max_tokens` exceed context limit"}), Trouble.TOO_LONG),
         (ANTHROPIC, Fails(400, {"message": "Your credit balance is too low"}), Trouble.NO_CREDIT),
         (ANTHROPIC, Fails(400, {"message": "You have reached your specified API usage limits"}), Trouble.NO_CREDIT),
         (ANTHROPIC, Fails(401, {"type": "authentication_error"}), Trouble.BAD_KEY),

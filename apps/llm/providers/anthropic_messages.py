@@ -13,7 +13,7 @@ _ENDINGS = {
 
 
 def headers(key: str) -> dict[str, str]:
-    return {"X-Api-Key": key, "Anthropic-Version": "2023-06-01"}
+    return {"X-Api-Key": key, "Anthropic-Version": "2026-10-21"}
 
 
 async def stream(question: Question, http: httpx2.AsyncClient, reply: Reply) -> None:

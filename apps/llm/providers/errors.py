@@ -20,7 +20,7 @@ _SHORTEST_SECRET = 12
 _SIGNS = {
     Trouble.NO_CREDIT: "insufficient_quota|billing_error|credit.balance|(spend|usage)_limit|specified .*usage limits",
     Trouble.TOO_LONG: "context_length_exceeded|exceed_context_size|prompt is too long|maximum context length"
-    "|request.too.large",
+    "|request.too.large|exceed context limit|input token count.{0,20} exceeds",
     Trouble.UNKNOWN_MODEL: "model_not_found",
     Trouble.DECLINED: "content_filter|content_policy",
     Trouble.BAD_KEY: "invalid_api_key|api_key_invalid|pass a valid api key",

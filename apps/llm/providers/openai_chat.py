@@ -7,11 +7,32 @@ import openai
 
 from apps.llm.providers.exchange import Question, Reply, Trouble
 
-_ENDINGS = {"length": Trouble.CUT_OFF, "content_filter": Trouble.DECLINED, "error": Trouble.BROKEN}
+_ENDINGS = {
+    "length": Trouble.CUT_OFF,
+    "content_filter": Trouble.DECLINED,
+    # Mistral's and OpenRouter's.
+    "model_length": Trouble.CUT_OFF,
+    "error": Trouble.BROKEN,
+    # DeepSeek's.
+    "insufficient_system_resource": Trouble.OVERLOADED,
+    "aborted": Trouble.BROKEN,
+}
 
 
 def headers(key: str) -> dict[str, str]:
     return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+def _add(content: object, reply: Reply, *, is_reasoning: bool = False) -> None:
+    """Mistral's reasoning models send a list of parts in place of text."""
+    match content:
+        case str(text) | {"type": "text", "text": str(text)}:
+            reply.add(text, is_reasoning=is_reasoning)
+        case {"type": "thinking", "thinking": thinking}:
+            _add(thinking, reply, is_reasoning=True)
+        case list(parts):
+            for part in parts:
+                _add(part, reply, is_reasoning=is_reasoning)
 
 
 async def stream(question: Question, http: httpx2.AsyncClient, reply: Reply) -> None:
@@ -44,7 +65,7 @@ async def stream(question: Question, http: httpx2.AsyncClient, reply: Reply) -> 
             reply.count(chunk.usage.prompt_tokens, chunk.usage.completion_tokens)
         for choice in chunk.choices or []:
             if delta := choice.delta:
-                reply.add(delta.content)
+                _add(delta.content, reply)
                 for name in ("reasoning", "reasoning_content"):
                     reply.add(getattr(delta, name, None), is_reasoning=True)
                 if delta.refusal:
