@@ -90,6 +90,11 @@ def test_a_made_up_passkey_signs_nobody_in(client, credential):
     assert who(client) is None
 
 
+def test_a_classroom_at_one_address_can_all_try_their_passkeys(client):
+    answers = [client.post("/accounts/2fa/webauthn/login/", {"credential": "7"}) for _pupil in range(30)]
+    assert {each.status_code for each in answers} == {302}
+
+
 def new_passkey(challenge):
     """What a browser at https://testserver sends."""
     key = ES256.from_cryptography_key(ec.generate_private_key(ec.SECP256R1()).public_key())
