@@ -10,6 +10,9 @@ from redis import RedisError
 from config.outage import TIMEOUT_SECONDS, Outage
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+# Celery puts these before any setting. Left in a shell by another project, they would have Waggle empty its queue.
+for _name in ("BROKER_URL", "BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKEND"):
+    os.environ.pop(f"CELERY_{_name}", None)
 
 _outage = Outage("Work waits in the database")
 # A worker only listens, so without probes it would take hours to notice that Redis's machine had vanished.

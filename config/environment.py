@@ -46,13 +46,14 @@ def allowance(variable: str) -> Allowance:
         raise ImproperlyConfigured(message) from None
 
 
-def _url(variable: str, schemes: set[str], path: str, example: str) -> str:
+def _url(variable: str, schemes: set[str], path: str, example: str, query: str = ".*") -> str:
     """The sentence never repeats the value, which may hold a password."""
     if not (given := os.environ.get(variable, "").strip()):
         return ""
     try:
         parts = urlsplit(given)
-        if parts.scheme in schemes and parts.port != 0 and re.fullmatch(path, parts.path):
+        fits = re.fullmatch(path, parts.path) and re.fullmatch(query, parts.query)
+        if parts.scheme in schemes and parts.port != 0 and fits:
             return given
     except ValueError:
         pass
@@ -60,7 +61,9 @@ def _url(variable: str, schemes: set[str], path: str, example: str) -> str:
 
 
 def redis_url() -> str:
-    return _url("REDIS_URL", {"redis", "rediss"}, "/?[0-9]*", "redis://HOST:6379/0")
+    """kombu takes none of redis-py's options but those for TLS, and reads a semicolon as the start of another URL."""
+    url = _url("REDIS_URL", {"redis", "rediss"}, "/?[0-9]*", "redis://HOST:6379/0", query="(ssl_[^&]*(&|$))*")
+    return url.replace(";", "%3B")
 
 
 def search_url() -> str:

@@ -109,6 +109,9 @@ REDIS_URL = environment.redis_url()
 if REDIS_URL:
     CHANNEL_LAYERS = {"default": {"BACKEND": "config.layer.RedisLayer", "CONFIG": {"url": REDIS_URL}}}
     CELERY_BROKER_URL = REDIS_URL
+    if REDIS_URL.startswith("rediss:"):
+        # Unlike the other clients of Redis, kombu would accept any certificate.
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required"}
     # Limits on signing in are counted here, so that they hold across processes.
     CACHES = {
         "default": {
