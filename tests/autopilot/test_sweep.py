@@ -48,4 +48,4 @@ def test_one_person_cannot_take_every_thread(grounded, service, monkeypatch):
 def test_a_server_starts_without_the_sdks():
     code = "import sys, config.asgi, config.urls, apps.autopilot.tasks; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True).stdout
-    assert {"openai", "anthropic", "httpx2", "pydantic"}.isdisjoint(loaded.split())
+    assert {"openai", "anthropic", "mcp"}.isdisjoint(loaded.split())
