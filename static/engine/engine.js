@@ -1,5 +1,4 @@
-/** A page on this computer: the engine's, or a repair run's. Its process draws each view,
- * and this fetches it with the browser's passes. */
+/** The engine's page, or a repair run's. Its process draws each view, and this fetches it with the browser's passes. */
 
 import { Idiomorph } from "../vendor/idiomorph.esm.js";
 
@@ -72,6 +71,7 @@ view.addEventListener("submit", async (event) => {
   const answer = await ask(form.action, fields);
   form.ariaBusy = null;
   tell(answer?.error);
+  if (answer?.ok && "clear" in form.dataset) form.reset();
   if (answer?.ok && form.dataset.then) location.replace(form.dataset.then);
   else await refresh();
 });
