@@ -17,7 +17,7 @@ from apps.deliberation.teams.answers import MOST_ANSWER
 from apps.repair.folder import Folder, put
 from apps.repair.rules.repair import Refused, Repair
 from apps.repair.rules.state import Card, Tier
-from apps.repair.rules.wants import Answer, Value
+from apps.repair.rules.wants import Answer, Question, Value
 from apps.wording import _
 
 PERSON = "person"
@@ -86,6 +86,11 @@ class Tray:
                     about = OpenCard.model_validate_json(self._file(name, "json").read_bytes())
                     found.append(about.model_copy(update={"text": self._file(name, "card").read_text("utf-8")}))
         return found
+
+    def questions(self, repair: Repair) -> dict[int, Question]:
+        """Those of the run's that nobody has answered yet."""
+        decided = {message.request for _path, message in self.arrived() if isinstance(message, Decided)}
+        return {seq: each for seq, each in repair.questions.items() if seq not in decided}
 
     def answer(self, name: str, text: str, *, model: str = "", door: str = "tray") -> None:
         if name not in [card.name for card in self.cards()]:

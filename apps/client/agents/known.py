@@ -11,6 +11,10 @@ from apps.client.agents.notation import Entry, Notation
 from apps.client.agents.toml_text import TomlText
 
 
+def _shared_skills() -> Path:
+    return Path.home() / ".agents" / "skills"
+
+
 class Agent(NamedTuple):
     program: str
     name: str
@@ -18,6 +22,7 @@ class Agent(NamedTuple):
     notation: Notation
     extras: Entry
     """What a new entry needs beside its command."""
+    skills: Callable[[], Path] = _shared_skills
 
     @property
     def is_here(self) -> bool:
@@ -38,7 +43,14 @@ def _claudes_file() -> Path:
 AGENTS = {
     each.program: each
     for each in (
-        Agent("claude", "Claude Code", _claudes_file, JsonText(has_comments=False), {"type": "stdio"}),
+        Agent(
+            "claude",
+            "Claude Code",
+            _claudes_file,
+            JsonText(has_comments=False),
+            {"type": "stdio"},
+            lambda: _folder("CLAUDE_CONFIG_DIR", ".claude") / "skills",
+        ),
         Agent(
             "codex",
             "Codex",

@@ -3,7 +3,7 @@
 import os
 import signal
 from importlib.metadata import version
-from typing import Any
+from typing import Any, Protocol
 
 import anyio
 import mcp_types as types
@@ -13,11 +13,19 @@ from mcp.shared.exceptions import MCPError
 
 from apps.client.home import Home
 from apps.client.mcp import owning
-from apps.client.mcp.errands import Errands
+from apps.client.mcp.errands import Errands, Reply
 from apps.client.mcp.tools import FOR_OWNERS, INSTRUCTIONS, TOOLS, Tool
 from apps.signing.keyring import Unusable
 
 _SECONDS_TO_STOP = 3
+
+
+class Toolbox(Protocol):
+    """More tools, from a package above this one."""
+
+    def offered(self) -> dict[str, Tool]: ...
+    async def call(self, name: str, given: dict[str, Any]) -> Reply: ...
+    def close(self) -> None: ...
 
 
 def _offered(home: Home) -> dict[str, Tool]:
@@ -33,14 +41,17 @@ def _described(name: str, tool: Tool) -> types.Tool:
     return types.Tool(name=name, description=tool.description, input_schema=tool.schema, annotations=hints)
 
 
-def server_for(home: Home, errands: Errands) -> Server[Any]:
+def server_for(home: Home, errands: Errands, more: Toolbox) -> Server[Any]:
     async def list_tools(_context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(*each) for each in _offered(home).items()])
+        return types.ListToolsResult(tools=[_described(*each) for each in (_offered(home) | more.offered()).items()])
 
     async def call_tool(_context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
-        if (tool := (tools := _offered(home)).get(call.name)) is None:
-            raise MCPError(types.INVALID_PARAMS, f"There is no such tool. Use one of {', '.join(tools)}.")
-        reply = await errands.run(call.name, tool, call.arguments or {})
+        own, others, given = _offered(home), more.offered(), call.arguments or {}
+        if call.name not in own | others:
+            raise MCPError(types.INVALID_PARAMS, f"There is no such tool. Use one of {', '.join(own | others)}.")
+        reply = await (
+            errands.run(call.name, own[call.name], given) if call.name in own else more.call(call.name, given)
+        )
         return types.CallToolResult(content=[types.TextContent(text=reply.text)], is_error=reply.is_error)
 
     return Server(
@@ -48,10 +59,10 @@ def server_for(home: Home, errands: Errands) -> Server[Any]:
     )
 
 
-def serve(home: Home) -> None:
+def serve(home: Home, more: Toolbox) -> None:
     """Until standard input ends, or a signal comes."""
     errands = Errands(home)
-    server = server_for(home, errands)
+    server = server_for(home, errands, more)
 
     def on_signals(handler: Any) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -59,6 +70,7 @@ def serve(home: Home) -> None:
 
     def stop(*_signal: object) -> None:
         on_signals(signal.SIG_DFL)
+        more.close()
         errands.close(_SECONDS_TO_STOP)
         # A thread is blocked on standard input, and an ordinary exit would wait for it.
         os._exit(0)
@@ -71,5 +83,6 @@ def serve(home: Home) -> None:
 
     on_signals(stop)
     anyio.run(listen)
+    more.close()
     errands.close()
     on_signals(signal.SIG_DFL)

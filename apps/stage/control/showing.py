@@ -76,7 +76,7 @@ def _present(tray: Tray, repair: Repair, status: Status) -> Shown:
         "is_paused": tray.is_paused,
         "questions": [
             {"request": seq, "kind": word(each.kind), "text": translated(each.text), "options": each.options}
-            for seq, each in repair.questions.items()
+            for seq, each in tray.questions(repair).items()
         ],
         "open_cards": [{"card": card, "role": word(card.role), "tier": word(card.tier)} for card in cards],
     }
