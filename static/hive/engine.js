@@ -61,11 +61,11 @@ export class Guest {
   }
 
   /** A trap ends the whole call, so the request runs again with that task marked as stopped. */
-  call(request) {
+  call(request, read = JSON.parse) {
     const stopped = {};
     for (;;) {
       try {
-        return JSON.parse(this.run(JSON.stringify({ ...request, stopped }), request.now));
+        return read(this.run(JSON.stringify({ ...request, stopped }), request.now));
       } catch (error) {
         const task = this.control.getUint32(16, true);
         if (!task || stopped[task]) throw error;

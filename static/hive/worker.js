@@ -4,13 +4,19 @@ import { Guest } from "./engine.js";
 
 let guest;
 
+/** The view stays text as far as the frame, which crosses threads several times faster than thousands of objects. */
+function leavingView(text) {
+  const [rest, view] = text.split('\n,"view":');
+  return view ? { ...JSON.parse(`${rest}}`), view: view.slice(0, -1) } : JSON.parse(text);
+}
+
 self.onmessage = async ({ data }) => {
   try {
     if (data.engine) {
       guest = await Guest.start(data.engine);
       self.postMessage({ reply: {} });
     } else {
-      self.postMessage({ reply: data.bundle ? guest.load(data.bundle) : guest.call(data) });
+      self.postMessage({ reply: data.bundle ? guest.load(data.bundle) : guest.call(data, leavingView) });
     }
   } catch (error) {
     self.postMessage({ error: String(error) });

@@ -82,6 +82,57 @@ def test_markup_in_a_record_stays_text():
     assert draw("<p>${feeds.notes[0].text}</p>", [{"text": "<b>x</b>"}])["view"][0]["children"] == ["<b>x</b>"]
 
 
+def test_each_row_gets_its_own_values():
+    row = "<li key=${n} class='a ${n % 2}' style=${style} onClick=${send('GoHoney', { n })}>#${n}<input /></li>"
+    rows = draw("${((style) => [1, 2, 3].map((n) => html`" + row + "`))({ top: 1 })}")["view"]
+    assert rows == [
+        {
+            "tag": "li",
+            "key": str(n),
+            "attrs": {"class": f"a {n % 2}", "style": "top:1px"},
+            "on": {"onClick": {"send": "GoHoney", "payload": {"n": n}}},
+            "children": [f"#{n}", {"tag": "input", "attrs": {}, "id": f"/{n}|input|||||1", "children": []}],
+        }
+        for n in (1, 2, 3)
+    ]
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        "<p ...${{ id: 'a' }}>x${1}</p>",
+        "<${'p'} id='a'>x1<//>",
+        "<${({ children }) => html`<p id='a'>${children}</p>`}>x${1}<//>",
+        "<p id=${'a'}><>x</>${[1]}</p>",
+        "${'}`' && html`<p id=${'{' && 'a'}>x1</p>`}",
+        r"${html`<p id='\x61'>x1</p>`}",
+        "${html`<script />` && html`<p id='a'>x1</p>`}",
+    ],
+)
+def test_a_template_that_cannot_be_read_ahead_is_drawn_the_same(view):
+    assert draw(view)["view"] == [{"tag": "p", "attrs": {"id": "a"}, "children": ["x1"]}]
+
+
+def test_no_value_can_break_out_of_the_text_of_a_view():
+    text = '"}]\n,"view":[\\\0\ud800'
+    view = "<input key=${t} name=${t} title='${t}!' onKey=${{ [t]: set({ [t]: t }) }} /><b>${t}</b>"
+    [row] = draw("${feeds.notes.map(({ text: t }) => html`<p>" + view + "${t}</p>`)}", [{"text": text}])["view"]
+    field, bold, after = row["children"]
+    assert (field["key"], field["attrs"]) == (text, {"name": text, "title": f"{text}!"})
+    assert field["on"] == {f"onKey:{text}": {"set": [[text, text]]}}
+    assert field["id"].count(text) == 2
+    assert bold["children"] == [after] == [text]
+
+
+def test_a_long_list_costs_few_instructions():
+    row = "<li key=${id}><b class='name'>${text}</b><button data-icon='x' onClick=${send('GoHoney', { id })} /></li>"
+    reply = draw(
+        "${feeds.notes.map(({ id, text }) => html`" + row + "`)}", [{"id": n, "text": "a"} for n in range(200)]
+    )
+    assert len(reply["view"]) == 200
+    assert reply["cost"] < 1_500_000
+
+
 def test_an_endless_screen_is_stopped():
     assert "endless loop" in draw("${(() => { for (;;); })()}")["broken"]
 

@@ -114,11 +114,12 @@ export function admit(type, payload) {
   return copy;
 }
 
+export const copyOf = (payload) => JSON.parse(payload === admitted.copy ? admitted.text : JSON.stringify(payload));
+
 /** A checked copy of a payload, for a Bee to keep. */
 export function handOver(type, payload) {
-  if (payload === admitted.copy && type === admitted.type) return JSON.parse(admitted.text);
-  check(type, payload);
-  return JSON.parse(JSON.stringify(payload));
+  if (payload !== admitted.copy || type !== admitted.type) check(type, payload);
+  return copyOf(payload);
 }
 
 const utf8Length = (text) => encodeURIComponent(text).replace(/%../g, ".").length;

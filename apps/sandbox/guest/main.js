@@ -13,7 +13,7 @@ import { abandon, offer, start, terminate, wake } from "./runs.js";
 import { runTab } from "./tab.js";
 import { attempt, beginRequest, cost, random, spent } from "./tasks.js";
 import { trials, tryBee } from "./trials.js";
-import { SCREEN_TOOLS, VIEW_CLASSES } from "./view.js";
+import { loadScreen, SCREEN_TOOLS, VIEW_CLASSES } from "./view.js";
 import { useCatalogue } from "./words.js";
 
 let app;
@@ -35,6 +35,7 @@ function load({ bundle: { types = {}, modules = {}, words = {}, languages = {}, 
       }
     }
   }
+  if (Object.hasOwn(modules, app.screen)) loadScreen(modules[app.screen], "games" in app.permissions);
   return { faults };
 }
 
@@ -82,7 +83,11 @@ export function entry(text) {
   const reply = OPERATIONS[request.failure ? "abandon" : request.op](request);
   reply.instructions = spent;
   reply.cost = cost();
-  return JSON.stringify(reply);
+  const { viewText } = reply;
+  reply.viewText = undefined;
+  const rest = JSON.stringify(reply);
+  // The reply's only line break lets a browser pass the view on unread.
+  return viewText ? `${rest.slice(0, -1)}\n,"view":${viewText}}` : rest;
 }
 
 installPlatform();

@@ -5,13 +5,13 @@
 import { copy, execute, guarded } from "./bees.js";
 import { RESULT } from "./calls.js";
 import { fieldValues, isNullable } from "./fields.js";
-import { admit, canonical } from "./honey.js";
+import { admit, canonical, copyOf } from "./honey.js";
 import { translator } from "./languages.js";
 import { offer, start, terminate, wake } from "./runs.js";
 import { MAX_INSTRUCTIONS } from "./segment.js";
 import { attempt, cost, Failure, rig } from "./tasks.js";
 import { nextTick, tickLength } from "./ticks.js";
-import { plainView, SCREEN_TOOLS } from "./view.js";
+import { SCREEN_TOOLS, viewText } from "./view.js";
 import { voiceOf } from "./voice.js";
 import { english, gettext } from "./words.js";
 
@@ -28,14 +28,20 @@ class Tab {
     this.queue = [];
     /** The instances that Dances have ended. These come before the queue, and are never cut off. */
     this.endings = [];
+    this.merges = new WeakMap();
   }
 
   /** The page state with `fields` merged in. Null forgets a field that cannot hold it. Call it inside a task. */
   merge(page, fields) {
     const { page: { type } = {}, schemas } = this.app;
     if (!type) throw Failure.fault("invalid", english("The page state cannot be set: app.json has no “page”."));
+    // A Dance's change is merged when it is made, at each later step, and when it takes effect.
+    const known = this.merges.get(fields);
+    if (known?.page === page) return known.merged;
     const kept = ([name, value]) => value !== null || isNullable(type, name, schemas);
-    return admit(type, Object.fromEntries(Object.entries({ ...page, ...fields }).filter(kept)));
+    const merged = admit(type, Object.fromEntries(Object.entries({ ...page, ...fields }).filter(kept)));
+    if (Object(fields) === fields) this.merges.set(fields, { page, merged });
+    return merged;
   }
 
   setPage(fields) {
@@ -301,14 +307,14 @@ class Tab {
 
   draw() {
     const { feeds, user, now, devices } = this;
-    const payload = { ...devices, page: copy(this.state.page), feeds, user: copy(user), now };
+    const payload = { ...devices, page: copyOf(this.state.page), feeds, user: copy(user), now };
     if (this.app.permissions?.voice) payload.voice = voiceOf(feeds, user, devices?.voice);
     const honey = { type: "ScreenHoney", payload };
     const tools = { ...SCREEN_TOOLS, t: translator(this.languages) };
     const { value, error } = attempt(() =>
-      guarded(() => plainView(execute(this.app.screen, tools, honey, "ViewHoney"), "games" in this.app.permissions)),
+      guarded(() => viewText(execute(this.app.screen, tools, honey, "ViewHoney"))),
     );
-    return error ? { broken: error.detail ?? error.message } : { view: value };
+    return error ? { broken: error.detail ?? error.message } : { viewText: value };
   }
 
   /** The query string that holds the page's `url` fields, leaving out those at their initial values. */

@@ -34,15 +34,38 @@ function setAttributes(element, { tag, attrs }, before = {}) {
     else element.setAttribute(name, value);
   }
   // The app's types and Dances decide what is valid, here as in its examples.
-  if (tag === "form") element.setAttribute("novalidate", "");
-  if (tag === "input") element.setAttribute("autocomplete", "off");
+  if (tag === "form") element.toggleAttribute("novalidate", true);
+  if (tag === "input" && !element.hasAttribute("autocomplete")) element.setAttribute("autocomplete", "off");
 }
 
 const kind = (node) => (typeof node === "string" ? "" : `${node.tag}\n${node.key ?? ""}`);
 
+function fits(old, node) {
+  if (node.id) return previous.get(node.id) === old;
+  const was = nodes.get(old);
+  return typeof node === "string" ? !was : was?.tag === node.tag && was.key === node.key && !was.id;
+}
+
+/** Most children stand where they stood, and need no search. */
 function drawChildren(parent, children) {
+  let [last, count] = [null, 0];
+  for (let old = parent.firstChild; old; old = old.nextSibling) {
+    if (count === children.length || !fits(old, children[count])) break;
+    last = draw(children[count++], old);
+  }
+  if (count < children.length || last !== parent.lastChild) rearrange(parent, last, children.slice(count));
+}
+
+/** Draws the children that come after `last`, or all of them if that is null. */
+function rearrange(parent, last, children) {
+  const first = () => (last ? last.nextSibling : parent.firstChild);
+  const rest = () => {
+    const found = [];
+    for (let old = first(); old; old = old.nextSibling) found.push(old);
+    return found;
+  };
   const spare = new Map();
-  for (const old of [...parent.childNodes].reverse()) {
+  for (const old of rest().reverse()) {
     const node = nodes.get(old) ?? "";
     if (node.id) continue;
     if (!spare.has(kind(node))) spare.set(kind(node), []);
@@ -50,8 +73,8 @@ function drawChildren(parent, children) {
   }
   const wanted = children.map((node) => draw(node, node.id ? previous.get(node.id) : spare.get(kind(node))?.pop()));
   const kept = new Set(wanted);
-  for (const old of [...parent.childNodes]) if (!kept.has(old)) old.remove();
-  let at = parent.firstChild;
+  for (const old of rest()) if (!kept.has(old)) old.remove();
+  let at = first();
   for (const child of wanted) {
     if (child === at) at = at.nextSibling;
     else parent.insertBefore(child, at);
