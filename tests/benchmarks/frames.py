@@ -49,17 +49,27 @@ PLAY = """async (seconds) => {
   return { fps: (1000 * drawn) / (now - began), drawn, games };
 }"""
 
-# From a click in the frame, through the page, the guest and back, until the changed rows are laid out.
-REDRAW = """async ([selector, count, rows]) => {
+# Stands in for another tab of the app, which ticks or unticks some rows and stores the list.
+OTHER_TAB = """([key, items]) => addEventListener("message", ({ data: { flip } }) => {
+  if (!flip) return;
+  for (const item of items.slice(0, flip)) item.done = !item.done;
+  localStorage.setItem(key, JSON.stringify({ items }));
+  dispatchEvent(new StorageEvent("storage", { key }));
+})"""
+
+# From the frame, through the page, the guest and back, until the changed rows are laid out.
+# With a selector it begins with a click there, and without one the page is handed a new list.
+CHANGE = """async ([selector, count, rows]) => {
   const times = [];
   for (let index = 0; index < count; index++) {
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 20)));
-    const box = document.querySelector(selector);
+    const box = selector && document.querySelector(selector);
     const done = () => document.querySelectorAll("li .done").length;
     const [before, began] = [done(), performance.now()];
     await new Promise((resolve) => {
       addEventListener("message", resolve, { once: true });
-      box.click();
+      if (box) box.click();
+      else parent.postMessage({ flip: rows }, "*");
     });
     document.body.getBoundingClientRect();
     times.push(performance.now() - began);
@@ -67,6 +77,12 @@ REDRAW = """async ([selector, count, rows]) => {
   }
   return times;
 }"""
+CHANGES = {
+    "redraw": (None, 1),
+    "redraw_all": (None, ROWS),
+    "click": ("li input", 1),
+    "click_all": ("label input", ROWS),
+}
 
 
 def _cpu_seconds():
@@ -102,14 +118,15 @@ def _list(server, page, redraws):
     _open(page, url)
     todos = [{"id": row + 1, "title": f"Thing number {row + 1} to do", "done": False} for row in range(ROWS)]
     setup = json.loads(page.locator("#setup").text_content())
-    stored = [f"waggle-kept-{setup['hive']}-{setup['user']['id']}", json.dumps({"items": todos})]
-    page.evaluate("([key, text]) => localStorage.setItem(key, text)", stored)
-    frame, figures = _open(page, url), {"rows": ROWS}
-    expect(frame.locator("li")).to_have_count(ROWS)
-    for name, selector, rows in (("redraw", "li input", 1), ("redraw_all", "label input", ROWS)):
-        frame.evaluate(REDRAW, [selector, WARM_UP, rows])
+    key, figures = f"waggle-kept-{setup['hive']}-{setup['user']['id']}", {"rows": ROWS}
+    for name, (selector, rows) in CHANGES.items():
+        page.evaluate("([key, items]) => localStorage.setItem(key, JSON.stringify({ items }))", [key, todos])
+        frame = _open(page, url)
+        expect(frame.locator("li")).to_have_count(ROWS)
+        page.evaluate(OTHER_TAB, [key, todos])
+        frame.evaluate(CHANGE, [selector, WARM_UP, rows])
         before = _cpu_seconds()
-        times = frame.evaluate(REDRAW, [selector, redraws, rows])
+        times = frame.evaluate(CHANGE, [selector, redraws, rows])
         figures[f"{name}_ms"] = round(statistics.median(times), 1)
         figures[f"{name}_p95_ms"] = round(statistics.quantiles(times, n=20)[18], 1)
         figures[f"{name}_cpu_ms"] = round(1000 * (_cpu_seconds() - before) / redraws, 1)
