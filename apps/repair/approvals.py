@@ -15,14 +15,16 @@ from apps.wording import _
 
 FILE = "repairs"
 CHECKS = ("build", "tests", "lint", "types")
-ONE_TEST, FORMAT = "one-test", "format"
-"""Runs one file of tests, and tidies a fix's files. `{file}` and `{folder}` stand for the file and its folder."""
+ONE_TEST = "one-test"
+"""Runs one file of tests. `{file}`, `{folder}` and `{name}` stand for its path, its folder and its bare name."""
 
 
 class Approval(Value):
     commands: dict[str, tuple[str, ...]]
     seconds: int = 600
     """How long each may take."""
+    variables: tuple[str, ...] = ()
+    """The names of further environment variables that they are given."""
     push: bool = False
 
     @property

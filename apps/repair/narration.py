@@ -1,0 +1,76 @@
+"""A run's progress, as lines for a terminal."""
+
+import os
+from collections.abc import Iterator
+
+from apps.deliberation import journal as kinds
+from apps.deliberation.journal import Entry
+from apps.repair.folder import Folder
+from apps.repair.rules.repair import Repair
+from apps.repair.rules.run import EVENT
+from apps.repair.rules.state import Card
+from apps.repair.rules.wants import Question, wanted_by
+from apps.repair.spending import spent
+from apps.repair.status import read_status
+from apps.repair.tray import OpenCard, Tray
+from apps.wording import _
+
+_LONGEST = 200
+
+
+def telling(entry: Entry) -> str:
+    """Empty for most entries."""
+    data = entry.data
+    if entry.kind == kinds.REQUEST and isinstance(want := wanted_by(entry), Question):
+        return asking(want)
+    if entry.kind != EVENT:
+        return ""
+    if data["type"] == "phase.entered":
+        return _("Round %(n)d: %(phase)s", n=data["detail"]["round"], phase=data["detail"]["name"])
+    line = " ".join([data["type"], *data["ref"].split(), *entry.text.split()])
+    return f"  {line[:_LONGEST]}…" if len(line) > _LONGEST else f"  {line}"
+
+
+def asking(question: Question) -> str:
+    options = " | ".join(question.options)
+    return _("A question for you: %(text)s Type one of these, or give it to “waggle repair --answer”: %(options)s", text=question.text, options=options)
+
+
+def laying(card: Card | OpenCard, folder: Folder) -> str:
+    path = os.path.relpath(folder.cards / f"{card.name}.card")
+    return _("  Waiting for an answer (%(tier)s): %(path)s", tier=card.tier, path=path)
+
+
+def how_to_paste() -> str:
+    return _(
+        "Cards that no lent model takes wait in .swarm/cards. Paste each NAME.card into a new AI chat, and save the "
+        "whole reply beside it as NAME.answer. To have them answered for you, lend a model with “waggle engine add”."
+    )
+
+
+def cost(repair: Repair) -> str:
+    used = spent(repair.journal)
+    figures = {"calls": used.calls, "tokens_in": f"{used.tokens_in:,}", "tokens_out": f"{used.tokens_out:,}"}
+    if used.estimated:
+        return _("Calls: %(calls)d. Tokens, by estimate: %(tokens_in)s in, %(tokens_out)s out.", **figures)
+    return _("Calls: %(calls)d. Tokens: %(tokens_in)s in, %(tokens_out)s out.", **figures)
+
+
+def standing(repair: Repair, tray: Tray) -> Iterator[str]:
+    state = repair.state
+    yield _("Run %(run)s: %(goal)s", run=repair.id, goal=repair.goal)
+    yield cost(repair)
+    if repair.ending:
+        yield from ["", *repair.handoff.splitlines()]
+        return
+    yield _("Round %(n)d of %(most)d: %(phase)s", n=state.round, most=state.most_rounds, phase=state.phase)
+    yield from (f"  {each.id} ({each.status}) {each.title}" for each in state.problems.values())
+    yield from ["", _("What I need from you")]
+    needs = [*map(asking, repair.questions.values()), *(laying(card, tray.folder) for card in tray.cards())]
+    if not tray.folder.is_driven:
+        needs.insert(0, _("It is not running, and nothing is lost. Go on with: waggle repair"))
+    elif tray.is_paused:
+        needs.insert(0, _("It is paused. Go on with: waggle repair"))
+    elif read_status(tray.folder).proposal:
+        needs.insert(0, _("Its commands are not approved yet. See them with: waggle repair"))
+    yield from needs or [_("Nothing.")]

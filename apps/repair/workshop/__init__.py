@@ -1,0 +1,1 @@
+"""Carries out what a run's rules want, on the person's repository and without changing anything of theirs."""
