@@ -121,7 +121,9 @@ def _read(sources: Sequence[Path]) -> dict[str, str]:
     texts: dict[str, str] = {}
     for path in sources:
         if is_secret_file(path.name):
-            raise CannotRun(_("%(path)s looks like a file of secrets, and models would read it. Leave it out.", path=path))
+            raise CannotRun(
+                _("%(path)s looks like a file of secrets, and models would read it. Leave it out.", path=path)
+            )
         with path.open("rb") as file:
             content = file.read(MOST_SOURCE_BYTES + 1)
         if len(content) > MOST_SOURCE_BYTES or b"\0" in content:

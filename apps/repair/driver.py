@@ -248,7 +248,7 @@ class Driver:
             return True
         if not out and all(question.ref != _LIMIT for question in self._repair.questions.values()):
             text = english(
-                "The run has made %(calls)d calls and used %(tokens)d tokens, which reaches its limit. May it use up to "
+                "The run has made %(calls)d calls and used %(tokens)d tokens, which reaches its limit. May it use "
                 "%(more_calls)d calls and %(more_tokens)d tokens more?",
                 calls=used.calls,
                 tokens=used.tokens,

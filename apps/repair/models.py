@@ -48,7 +48,9 @@ class Models:
         if reply.trouble in _ABOUT_THE_CARD:
             self._failed[card.name].add(choice.id)
         tokens = reply.spent(Question("", "", "", "", card.text, choice.most_tokens))[:2]
-        return Lost(choice.public_name, tokens, line or f"{choice.id}: {refusals.reason(reply.trouble or Trouble.BROKEN)}")
+        return Lost(
+            choice.public_name, tokens, line or f"{choice.id}: {refusals.reason(reply.trouble or Trouble.BROKEN)}"
+        )
 
 
 def _fitness(card: Card) -> Callable[[Choice], tuple[int, ...]]:

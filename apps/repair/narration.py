@@ -33,7 +33,11 @@ def telling(entry: Entry) -> str:
 
 def asking(question: Question) -> str:
     options = " | ".join(question.options)
-    return _("A question for you: %(text)s Type one of these, or give it to “waggle repair --answer”: %(options)s", text=question.text, options=options)
+    return _(
+        "A question for you: %(text)s Type one of these, or give it to “waggle repair --answer”: %(options)s",
+        text=question.text,
+        options=options,
+    )
 
 
 def laying(card: Card | OpenCard, folder: Folder) -> str:

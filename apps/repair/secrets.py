@@ -48,7 +48,9 @@ def _tokens() -> list[re.Pattern[str]]:
         SlackDetector,
         StripeDetector,
     )
-    unknown_to_it = re.compile(r"\b(?:sk-(?:ant|proj|or)-[\w-]{30,}|github_pat_\w{30,}|AIza[\w-]{35}|(?:gsk|hf)_[^\W_]{30,})")
+    unknown_to_it = re.compile(
+        r"\b(?:sk-(?:ant|proj|or)-[\w-]{30,}|github_pat_\w{30,}|AIza[\w-]{35}|(?:gsk|hf)_[^\W_]{30,})"
+    )
     return [unknown_to_it, *(pattern for detector in detectors for pattern in detector().denylist)]
 
 

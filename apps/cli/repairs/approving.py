@@ -44,7 +44,9 @@ def _ask(wished: Approval, *, about_push: bool) -> Approval:
     if not click.confirm(_("Allow these commands in this repository?")):
         raise CannotRun(_("Nothing was run. To choose other commands, see “waggle repair --help”."))
     if about_push:
-        return wished.model_copy(update={"push": click.confirm(_("Push the finished branches, and open pull requests?"))})
+        return wished.model_copy(
+            update={"push": click.confirm(_("Push the finished branches, and open pull requests?"))}
+        )
     return wished
 
 

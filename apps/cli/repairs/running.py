@@ -124,7 +124,9 @@ class _Actions:
         lent = [] if self._options["no_engine"] else sorted({each.source for each in Pool(self._home).lent()})
         if not lent:
             return narration.how_to_paste()
-        return _("Cards, which quote your code, go to: %(names)s. To prevent that, add --no-engine.", names=", ".join(lent))
+        return _(
+            "Cards, which quote your code, go to: %(names)s. To prevent that, add --no-engine.", names=", ".join(lent)
+        )
 
     @contextmanager
     def _page(self, *, is_wanted: bool) -> Iterator[None]:
@@ -134,13 +136,15 @@ class _Actions:
         from apps.stage.control.serving import mission_control
 
         with mission_control(self._repository.root, self._home, self._options["port"]) as passes:
-            say(_("Mission Control: %(link)s", link=passes.link()))
+            say(_("Mission Control: %(link)s", link=passes.link))
             yield
 
     def _drive(self, proposal: Approval | None) -> Repair:
         use_engine = not self._options["no_engine"]
         driver = Driver(self._repository, self._home, say=_progress, use_engine=use_engine, proposal=proposal)
-        numbers = [each for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if signal.getsignal(each) != signal.SIG_IGN]
+        numbers = [
+            each for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if signal.getsignal(each) != signal.SIG_IGN
+        ]
         before = {number: signal.signal(number, lambda *_signal: driver.interrupt()) for number in numbers}
         if has_terminal() and _is_in_front():
             threading.Thread(target=_listen, args=[self._tray], daemon=True).start()

@@ -17,7 +17,9 @@ from apps.repair.workshop.surroundings import furnish
 class Checkouts:
     def __init__(self, repository: Repository, home: Home) -> None:
         self.repository, self._home = repository, home
-        self.folder = home.folder.resolve() / "worktrees" / hashlib.sha256(os.fsencode(repository.root)).hexdigest()[:12]
+        self.folder = (
+            home.folder.resolve() / "worktrees" / hashlib.sha256(os.fsencode(repository.root)).hexdigest()[:12]
+        )
         # git fails on reading another worktree that is half made.
         self._lock = threading.Lock()
 

@@ -44,7 +44,9 @@ def propose(repository: Repository, commit: str) -> Commands:
     counts = {ends: sum(path.endswith(ends) for path in paths) for ends in offers if offers[ends]}
     most = max(counts, key=counts.__getitem__)
     found = offers[most] if counts[most] else {}
-    return in_order(found if "tests" in found else _named(("make",), re.findall(r"^(\w+):", read("Makefile"), re.M)) | found)
+    return in_order(
+        found if "tests" in found else _named(("make",), re.findall(r"^(\w+):", read("Makefile"), re.M)) | found
+    )
 
 
 def in_order(commands: Mapping[str, tuple[str, ...]]) -> Commands:
@@ -102,7 +104,9 @@ def _node(read: _Reader) -> Commands:
     if "no test specified" in test:
         del scripts["test"]
     runners = {"vitest": ("vitest", "run"), "jest": ("jest", "--runTestsByPath"), "mocha": ("mocha",)}
-    runner = next((("npx", "--no", "--", *words) for name, words in runners.items() if name in test), ("node", "--test"))
+    runner = next(
+        (("npx", "--no", "--", *words) for name, words in runners.items() if name in test), ("node", "--test")
+    )
     return {**_named(("npm", "run"), scripts), ONE_TEST: (*runner, "{file}")}
 
 

@@ -21,7 +21,9 @@ class Reader:
         self._masked = lru_cache(200)(lambda entry: masked(self._decoded(entry)))
 
     def sizes(self, commit: str) -> dict[str, int]:
-        return {path: each.size for path, each in self.tree(commit).items() if each.is_file and not is_secret_file(path)}
+        return {
+            path: each.size for path, each in self.tree(commit).items() if each.is_file and not is_secret_file(path)
+        }
 
     def exactly(self, commit: str, path: str) -> str:
         """With its secrets, for editing."""

@@ -42,7 +42,13 @@ class Shipping:
                     conflicts += (clashes := self._repository.conflicts(tip, want.commit))
                     notes.append(self._moved(want, tip, clashes))
                 except (GitError, Conflict) as error:
-                    notes.append(english("%(branch)s has moved, and could not be compared. %(cause)s", branch=self._setup.branch, cause=error))
+                    notes.append(
+                        english(
+                            "%(branch)s has moved, and could not be compared. %(cause)s",
+                            branch=self._setup.branch,
+                            cause=error,
+                        )
+                    )
         return Inspected(
             secrets=tuple(self._new_secrets(want)),
             conflicts=tuple(dict.fromkeys(conflicts)),
@@ -92,7 +98,9 @@ class Shipping:
             for branch in want.branches:
                 opened[branch.name] = Pulls(remote).open(branch.name, branch.onto, branch.title, branch.body).url
         except NoRemote:
-            return Shipped(notes=(english("This repository has no remote, so the branches are only on this computer."),))
+            return Shipped(
+                notes=(english("This repository has no remote, so the branches are only on this computer."),)
+            )
         except GitError as error:
             left = tuple(branch for branch in want.branches if branch.name not in pushed)
             notes = (str(error), _how_to_push(remote, left)) if left else (str(error),)
