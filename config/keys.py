@@ -22,12 +22,3 @@ def stored_secret(path: Path) -> str:
             with suppress(FileExistsError):
                 path.hardlink_to(fresh.name)
     return path.read_text().strip()
-
-
-def replace_secret(path: Path, text: str) -> None:
-    """Readers find the old text or the new, whole."""
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as fresh:
-        fresh.write(text)
-        fresh.flush()
-        os.fsync(fresh.fileno())
-    Path(fresh.name).replace(path)

@@ -14,9 +14,9 @@ from django.db import DatabaseError
 
 from apps.cli.options import load_settings
 from apps.cli.terminal import echo
+from apps.disk import put, replacing
 from apps.operations.backups.archive import Keys, Reader, Refused
 from apps.wording import _
-from config.keys import replace_secret
 
 _STREAM = Path("-")
 
@@ -91,7 +91,7 @@ def _require_no_other_keys(files: dict[Path, str]) -> None:
 
 def _store(files: dict[Path, str]) -> None:
     for path, text in files.items():
-        replace_secret(path, text)
+        put(path, text)
 
 
 @contextmanager
@@ -111,15 +111,8 @@ def _writing(file: Path) -> Iterator[IO[bytes]]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    descriptor, partial = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
-    try:
-        with os.fdopen(descriptor, "wb") as output:
-            yield output
-            output.flush()
-            os.fsync(descriptor)
-        Path(partial).replace(file)
-    finally:
-        Path(partial).unlink(missing_ok=True)
+    with replacing(file) as output:
+        yield output
 
 
 @contextmanager

@@ -2,8 +2,6 @@
 
 import copy
 import json
-import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import Any
 
 from filelock import BaseFileLock, FileLock
 
+from apps.disk import put
 from apps.signing.keyring import Keyring, Unusable, usual_home
 from apps.wording import _
 
@@ -54,15 +53,7 @@ class Home:
         """In one step that outlasts a power cut. The file is private from its first byte."""
         with self.using(path):
             self.make(path.parent)
-            descriptor, name = tempfile.mkstemp(dir=path.parent)
-            try:
-                with os.fdopen(descriptor, "wb") as file:
-                    file.write(text.encode(errors="replace"))
-                    file.flush()
-                    os.fsync(descriptor)
-                Path(name).replace(path)
-            finally:
-                Path(name).unlink(missing_ok=True)
+            put(path, text)
 
     def lock(self, name: str) -> BaseFileLock:
         """Any thread may release it, and the system does when its process ends."""

@@ -14,9 +14,10 @@ from django.utils.translation import gettext as _
 from nacl.exceptions import CryptoError
 from nacl.secret import SecretBox
 
+from apps.disk import put
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import KeyHolder, Project
-from config.keys import is_secret, replace_secret, stored_secret
+from config.keys import is_secret, stored_secret
 
 
 def _vault_keys() -> list[str]:
@@ -52,9 +53,9 @@ def rotate() -> tuple[int, int]:
     if settings.VAULT_KEYS:
         return _reseal()
     retired = _vault_keys()
-    replace_secret(settings.VAULT_FILE, "\n".join([secrets.token_hex(32), *retired]))
+    put(settings.VAULT_FILE, "\n".join([secrets.token_hex(32), *retired]))
     counts = _reseal()
-    replace_secret(settings.VAULT_FILE, "\n".join(key for key in _vault_keys() if key not in retired))
+    put(settings.VAULT_FILE, "\n".join(key for key in _vault_keys() if key not in retired))
     return counts
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +11,7 @@ from pathlib import Path
 import platformdirs
 import wasmtime
 
+from apps.disk import replacing
 from apps.sandbox.meter import meter
 
 HERE = Path(__file__).parent
@@ -43,9 +43,8 @@ def _cached(name: str, build: Callable[[], bytes | bytearray]) -> Path:
     path = folder / f"{_digest(_BUILD_INPUTS)[:24]}-{name}"
     if not path.exists():
         content = build()
-        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as partial:
-            partial.write(content)
-        Path(partial.name).replace(path)
+        with replacing(path) as file:
+            file.write(content)
     return path
 
 

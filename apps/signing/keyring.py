@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
@@ -10,6 +9,7 @@ from urllib.parse import quote, urlsplit
 import httpx2
 import platformdirs
 
+from apps.disk import put
 from apps.signing.keys import SEED_BYTES, PrivateKey, from_text, to_text
 from apps.signing.statements import site_at
 from apps.wording import _
@@ -63,12 +63,7 @@ class Keyring:
     def keep(self, key: PrivateKey, url: str) -> None:
         """It replaces the site's key in one step, and the file is private from its first byte."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        descriptor, name = tempfile.mkstemp(dir=self.folder)
-        with os.fdopen(descriptor, "w") as file:
-            json.dump({"format": FORMAT, "url": url, "seed": to_text(key.seed)}, file)
-            file.flush()
-            os.fsync(descriptor)
-        Path(name).replace(self.path_for(url))
+        put(self.path_for(url), json.dumps({"format": FORMAT, "url": url, "seed": to_text(key.seed)}))
 
 
 def _read(path: Path) -> Kept:

@@ -3,12 +3,13 @@
 import os
 import shutil
 import stat
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from errno import EACCES
 from pathlib import Path
+
+from apps.disk import replacing
 
 _LOCK_SECONDS = 10
 
@@ -33,20 +34,13 @@ def replace(path: Path, text: str | None) -> None:
     if text is None:
         target.unlink(missing_ok=True)
         return
-    descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(text.encode())
-            file.flush()
-            os.fsync(descriptor)
+    with replacing(target) as file:
+        file.write(text.encode())
         if target.exists():
             if os.name == "posix":
-                os.chown(name, target.stat().st_uid, target.stat().st_gid)
-            shutil.copystat(target, name)
-            os.utime(name)
-        Path(name).replace(target)
-    finally:
-        Path(name).unlink(missing_ok=True)
+                os.chown(file.name, target.stat().st_uid, target.stat().st_gid)
+            shutil.copystat(target, file.name)
+            os.utime(file.name)
 
 
 @contextmanager
