@@ -16,8 +16,8 @@ from apps.formats.app import App
 from apps.formats.files import Json
 from apps.gate.jobs import describe, material_of, write_job
 from apps.gate.stages import failed
-from apps.intake.corrections import correction, named_in, with_earlier
-from apps.intake.paths import NOTES, owns, writes
+from apps.intake.corrections import correction, named_in, unasked_in, with_earlier
+from apps.intake.paths import NOTES, writes
 from apps.llm.reader import read_answer
 from apps.projects.access import part_in
 from apps.projects.scope import in_projects
@@ -72,9 +72,9 @@ def try_reply(*, card: Card, by: User, text: str, earlier: str, failures: Mappin
 @in_english()
 def _tried(cells: list[Cell], text: str, earlier: str, failures: Mapping[str, str]) -> Trial:
     text, reading = with_earlier(text, read_answer(earlier).files, cells)
-    named = sorted({*named_in(reading)} - {NOTES})
-    trial = Trial(text, ignored=[path for path in named if not any(owns(cell, path) for cell in cells)])
-    if trial.ignored == named:
+    unasked = unasked_in(reading, cells)
+    trial = Trial(text, ignored=sorted({*unasked} - {NOTES}))
+    if unasked == named_in(reading):
         return trial
     files = files_for(cells)
     for cell in cells:
