@@ -16,12 +16,12 @@ from apps.cells.models import ROLES, TRIALS, Answer, Cell, Role
 from apps.dashboard.branches import Branch, branches_of, tree
 from apps.dashboard.estimate import Estimate, Finished, estimate
 from apps.dashboard.feed import Event, names_of, project_feed
-from apps.dashboard.guarding import Guarded, guarded_in
 from apps.dashboard.standings import with_standings
 from apps.dashboard.states import ALWAYS_TO_COME, FOLLOWS, State, Tally, state_of
 from apps.dashboard.workers import Worker, held_cells, workers_on
 from apps.formats.sentences import spoken
 from apps.goals.models import Feature
+from apps.guards.access import Summary, summary_of
 from apps.hives import access
 from apps.hives.models import Hive
 from apps.nectar.access import nectar_in
@@ -95,7 +95,7 @@ class Overview:
     comb: list[Hexagon]
     milestones: list[Milestone]
     branches: list[Branch]
-    guards: Guarded
+    guards: Summary
     workers: list[Worker]
     worker_count: int
     waits: list[Wait]
@@ -145,7 +145,7 @@ def overview(project: Project, viewer: Person) -> Overview:
         workers = workers_on(held_cells(), MOST_WORKERS)
         people, models = _credits(cells)
         branches = branches_of(project, nodes, ((spot.branch, spot.state == State.DONE) for spot in spots))
-        guards = guarded_in(project)
+        guards = summary_of(project)
         has_preview = Hive.objects.filter(kind=Hive.Kind.PREVIEW).exists()
     tally, features = Tally(**Counter(spot.state for spot in spots)), Counter(node.state for node in nodes)
     is_open = standing.is_live and may_open(project, part, viewer)

@@ -36,15 +36,17 @@ _RECENT_SEATS, MOST_GUARDS = 2000, 50
 class Summary(NamedTuple):
     """Of each Bee's latest result."""
 
-    waiting: int
     verified: int
+    waiting: int
+    reopened: int
+    """Shown to be wrong, or sent back by the owner, and not yet built again."""
     arbitrated: int
     one_in: int | None
     """The weakest figure among the verified."""
 
     @property
     def total(self) -> int:
-        return self.waiting + self.verified + self.arbitrated
+        return self.verified + self.waiting + self.reopened + self.arbitrated
 
 
 @prepared
@@ -56,11 +58,15 @@ def _standings() -> QuerySet[Result, tuple[str, int, int | None]]:
 def summary_of(project: Project) -> Summary:
     """One query, which reads only an index. It needs no scope."""
     with in_projects(project.id):
-        rows = {standing: (count, least) for standing, count, least in _standings()}
-    waiting, verified, arbitrated = (
-        rows.get(each, (0, None)) for each in (Standing.WAITING, Standing.VERIFIED, Standing.ARBITRATED)
+        rows = _standings()
+    counts = Counter({standing: count for standing, count, _least in rows})
+    return Summary(
+        verified=counts[Standing.VERIFIED],
+        waiting=counts[Standing.WAITING],
+        reopened=counts[Standing.REFUTED] + counts[Standing.RETURNED],
+        arbitrated=counts[Standing.ARBITRATED],
+        one_in=next((least for standing, _count, least in rows if standing == Standing.VERIFIED), None),
     )
-    return Summary(waiting[0], verified[0], arbitrated[0], verified[1])
 
 
 class Overview(NamedTuple):

@@ -6,10 +6,10 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from apps.dashboard.guarding import Guarded
 from apps.dashboard.overview import overview
 from apps.dashboard.totals import site_totals
 from apps.governance.decisions import turn_of
+from apps.guards.access import Summary
 from apps.guards.models import Result
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
@@ -82,14 +82,14 @@ def test_more_features_take_no_more_queries():
 
 
 def test_each_bee_is_counted_once_by_its_latest_result(bench):
-    assert seen(bench).guards == Guarded(verified=0, waiting=1, reopened=0, arbitrated=0, one_in=None)
+    assert seen(bench).guards == Summary(verified=0, waiting=1, reopened=0, arbitrated=0, one_in=None)
     one_in = bench.verify().result.one_in
-    assert seen(bench).guards == Guarded(verified=1, waiting=0, reopened=0, arbitrated=0, one_in=one_in)
+    assert seen(bench).guards == Summary(verified=1, waiting=0, reopened=0, arbitrated=0, one_in=one_in)
     assert f"at most 1 in {one_in:,}" in page_of(bench).text
     assert site_totals().verified == 1
     with in_projects(bench.project.id):
         Result.objects.update(standing=Result.Standing.REFUTED)
     assert site_totals().verified == 0
-    assert seen(bench).guards == Guarded(verified=0, waiting=0, reopened=1, arbitrated=0, one_in=None)
+    assert seen(bench).guards == Summary(verified=0, waiting=0, reopened=1, arbitrated=0, one_in=None)
     bench.finish("1 + payload.n")
-    assert seen(bench).guards == Guarded(verified=0, waiting=1, reopened=0, arbitrated=0, one_in=None)
+    assert seen(bench).guards == Summary(verified=0, waiting=1, reopened=0, arbitrated=0, one_in=None)

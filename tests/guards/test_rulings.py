@@ -56,14 +56,14 @@ def test_accepting_many_takes_only_the_stalled_that_were_shown(bench):
     assert [each.standing for each in bench.rows(Result)] == ["arbitrated"] * 2 + ["waiting"] * 2
     ann.act("accept_bees", through=4, reason="Nobody came")
     ann.act("accept_bees", 409, through=4, reason="Nobody came")
-    assert summary_of(bench.project) == (1, 0, 3, None)
+    assert summary_of(bench.project) == (0, 1, 0, 3, None)
 
 
 def test_guards_can_still_settle_a_stalled_bee_and_nine_light_ones_stall_it_early(bench):
     bench.approve(9, record=Record(caught=6, missed=40))
     assert bench.result.is_stalled
     bench.approve(2, record=PROVEN)
-    assert summary_of(bench.project) == (0, 1, 0, bench.result.one_in)
+    assert summary_of(bench.project) == (1, 0, 0, 0, bench.result.one_in)
     assert owner_of(bench).get("me/stalls/") == {"projects": []}
 
 
