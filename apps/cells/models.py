@@ -121,6 +121,10 @@ class Cell(TenantModel):
         """Whose lease is running."""
         return self.worker_id if self.held_until and self.held_until > timezone.now() else None
 
+    def answers(self) -> "models.QuerySet[Answer]":
+        """To any card that has carried it, the oldest first."""
+        return Answer.objects.filter(card__role=self.role, card__bases__contains=f'"{self.id}":').order_by("id")
+
 
 ROLES: dict[str, Role] = {
     Cell.Kind.PLAN: Role.SCOUT,

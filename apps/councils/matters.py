@@ -15,7 +15,7 @@ from django.utils.translation import gettext_noop
 
 from apps.accounts.models import User
 from apps.cells.deals import note_shown
-from apps.cells.models import Answer, Cell
+from apps.cells.models import Cell
 from apps.cells.parts import files_for, working_files
 from apps.councils.models import Run
 from apps.councils.runs import journal_of, start_run
@@ -190,7 +190,7 @@ def _stuck(about: int | None) -> Json:
     files = files_for([cell])
     brief, drafted = brief_for(cell, App.parse(files), files), with_draft(files, cell.draft)
     ways = [topic for topic, kind in _WAYS.items() if kind in approvals.ways_back(cell)[1:]]
-    last = Answer.objects.filter(card__role=cell.role, card__bases__contains=f'"{cell.id}":').order_by("id").last()
+    last = cell.answers().last()
     # Other feedback is a model's own objection, and was never executed.
     executed = [line for line in cell.feedback if last and line in last.problems]
     others = [line for line in cell.feedback if line not in executed]

@@ -100,8 +100,7 @@ def _to_mend(cell: Cell) -> list[str]:
 def _answers_to(cell: Cell, last: Answer) -> Iterator[Answer]:
     """The newest first. Usually the last has brought everything, and no other is read."""
     yield last
-    earlier = Answer.objects.filter(id__lt=last.id, card__role=cell.role, card__bases__contains=f'"{cell.id}":')
-    yield from earlier.select_related("card", "by").order_by("-id")
+    yield from cell.answers().filter(id__lt=last.id).select_related("card", "by").reverse()
 
 
 def _sources(last: Answer, cell: Cell) -> Iterator[tuple[Answer, Files]]:

@@ -175,7 +175,7 @@ def _credit(answer: Answer, cell: Cell, job: Json, draft: Files | None, *, is_wr
 def _first_to_bring(cell: Cell, draft: Files, last: Answer) -> set[int | None]:
     """A card shows the draft, so sending one of its files again is not writing it."""
     first: dict[str, int | None] = {}
-    for answer in Answer.objects.filter(card__role=cell.role, card__bases__contains=f'"{cell.id}":').order_by("id"):
+    for answer in cell.answers():
         brought = read_answer(answer.text).files
         first = {path: answer.by_id for path in draft if brought.get(path) == draft[path]} | first
     return {first.get(path, last.by_id) for path in draft}
