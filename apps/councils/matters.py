@@ -30,6 +30,7 @@ from apps.projects.changes import Refused, changing
 from apps.projects.models import Project
 from apps.review import approvals
 from apps.review.disputes import pending_disputes
+from apps.review.models import Dispute
 from apps.review.plans import is_approved, plan_hash
 from apps.review.suites import has_built_bee
 from apps.skills.cards import listing, quoted
@@ -64,26 +65,29 @@ def ask_about(*, project: Project, by: User, kind: str, about: int | None, words
     """`about` is the id of the dispute or the cell. For plans, `words` holds one on each line."""
     with changing(project):
         require_owner(by, project)
-        state = _state(kind, about)
-        if state is None:
+        if (subject := _subject(kind, about)) is None:
             raise approvals.already_moved_on()
         plans = _plans_in(words) if kind == PLANS else {}
         with in_english():
-            matter = _plans(project, plans) if kind == PLANS else _dispute(about) if kind == DISPUTE else _stuck(about)
-        matter |= {"kind": kind, "about": about, "state": state, "is_applied": False}
+            if isinstance(subject, Dispute):
+                matter = _dispute(subject)
+            else:
+                matter = _stuck(subject) if kind == STUCK else _plans(project, subject, plans)
+        matter |= {"kind": kind, "about": about, "state": _state(subject), "is_applied": False}
         lines = [matter.pop("question"), *([f"The owner adds: {words}"] if words and not plans else []), ""]
         lines += ["The choices:", *(f"#{topic}: {said}" for topic, said in matter["choices"].items())]
         chosen: dict[str, Any] = {"matter": matter, "filler": filler}
-        if kind == STUCK:
+        if kind == STUCK and isinstance(subject, Cell):
             chosen["readers"] = Run.Readers.OWNER
-            note_shown(Cell.objects.filter(id=about or 0) if filler == Run.Filler.CARDS else [], by)
+            note_shown([subject] if filler == Run.Filler.CARDS else [], by)
         return start_run(project=project, by=by, package=read_folder(_JURY), question="\n".join(lines), **chosen)
 
 
 def is_current(run: Run) -> bool:
     """What it was asked about is as it was."""
     matter: Json = run.matter
-    return bool(matter) and not matter["is_applied"] and _state(matter["kind"], matter["about"]) == matter["state"]
+    subject = _subject(matter["kind"], matter["about"]) if matter and not matter["is_applied"] else None
+    return subject is not None and _state(subject) == matter["state"]
 
 
 def choice_of(run: Run) -> str:
@@ -138,15 +142,22 @@ def _grounds(run: Run, topic: str) -> str:
     return "\n".join(["A council advised this.", *dict.fromkeys(said.values())])[:_LONGEST_ADVICE]
 
 
-def _state(kind: str, about: int | None) -> Json:
-    """What must not change between the asking and the applying. None if there is nothing to settle."""
+def _subject(kind: str, about: int | None) -> Dispute | Cell | None:
+    """None if there is nothing to settle."""
     if kind == DISPUTE:
-        return next((each.id for each in pending_disputes() if each.id == about), None)
+        return next((each for each in pending_disputes() if each.id == about), None)
     if kind == STUCK:
-        cell = Cell.objects.filter(id=about or 0, status=Cell.Status.STUCK).first()
-        return cell and [cell.basis, cell.failures, len(cell.notes), str(cell.opened)]
-    plan = Cell.objects.filter(kind=Cell.Kind.PLAN, status=Cell.Status.DONE).first()
-    return plan and plan_hash(plan, working_files())
+        return Cell.objects.filter(id=about, status=Cell.Status.STUCK).first() if about else None
+    return Cell.objects.filter(kind=Cell.Kind.PLAN, status=Cell.Status.DONE).first()
+
+
+def _state(subject: Dispute | Cell) -> Json:
+    """What must not change between the asking and the applying."""
+    if isinstance(subject, Dispute):
+        return subject.id
+    if subject.status == Cell.Status.STUCK:
+        return [subject.basis, subject.failures, len(subject.notes), str(subject.opened)]
+    return plan_hash(subject, working_files())
 
 
 def _plans_in(words: str) -> dict[str, str]:
@@ -160,8 +171,8 @@ def _choices(*topics: str) -> dict[str, str]:
     return {topic: _CHOICES[topic] for topic in topics}
 
 
-def _plans(project: Project, plans: dict[str, str]) -> Json:
-    files, cell = working_files(), Cell.objects.get(kind=Cell.Kind.PLAN)
+def _plans(project: Project, cell: Cell, plans: dict[str, str]) -> Json:
+    files = working_files()
     title = "The plan that is approved:" if is_approved(cell, files) else "The plan that waits for approval:"
     return {
         "question": "Which plan best serves what the owner asked for? The others are changes to the present one.",
@@ -171,8 +182,7 @@ def _plans(project: Project, plans: dict[str, str]) -> Json:
     }
 
 
-def _dispute(about: int | None) -> Json:
-    dispute = next(each for each in pending_disputes() if each.id == about)
+def _dispute(dispute: Dispute) -> Json:
     files = files_for([dispute.cell])
     return {
         "question": f"The Builder disputes this test. Judge it by the contract alone. {dispute.sentence}",
@@ -185,8 +195,7 @@ def _dispute(about: int | None) -> Json:
     }
 
 
-def _stuck(about: int | None) -> Json:
-    cell = Cell.objects.get(id=about or 0)
+def _stuck(cell: Cell) -> Json:
     files = files_for([cell])
     brief, drafted = brief_for(cell, App.parse(files), files), with_draft(files, cell.draft)
     ways = [topic for topic, kind in _WAYS.items() if kind in approvals.ways_back(cell)[1:]]
