@@ -21,9 +21,14 @@ def ask(pool: Pool, call: Call, text: str, watch: Callable[[Reply], bool] = lamb
         reply = running.ask(pool.home, source.service, question, goes_on)
     else:
         reply = asking.ask(question, source.allowance, goes_on)
+    return reply, account(pool, call, question, reply)
+
+
+def account(pool: Pool, call: Call, question: Question, reply: Reply) -> str:
+    """Gives a line to show if the model was set aside."""
     pool.settle(call, *reply.spent(question)[:2])
     if reply.trouble in (None, Trouble.CUT_OFF):
         pool.answered(call)
     if not reply.trouble:
-        return reply, ""
-    return reply, pool.refused(call, reply.trouble, reply.retry_after, reply.detail, is_for_today=reply.is_for_today)
+        return ""
+    return pool.refused(call, reply.trouble, reply.retry_after, reply.detail, is_for_today=reply.is_for_today)

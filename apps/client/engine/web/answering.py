@@ -62,25 +62,16 @@ def _reserved(pool: Pool, chat: Chat) -> Iterator[Call]:
 
 
 async def _through_api(pool: Pool, relay: Relay, call: Call, chat: Chat, emit: Emit) -> Reply:
-    reply = Reply()
+    # Only the size of what was asked matters to an estimate.
+    asked, reply = Question("", "", "", "", " " * call.request.size, call.choice.most_tokens), Reply()
     try:
         await relay.call(call.choice, chat, reply, emit)
     finally:
         if not (reply.ended or reply.trouble):
             reply.trouble = Trouble.ABANDONED
         with anyio.CancelScope(shield=True):
-            await run_sync(_account, pool, call, reply)
+            await run_sync(calling.account, pool, call, asked, reply)
     return reply
-
-
-def _account(pool: Pool, call: Call, reply: Reply) -> None:
-    # Only the size of what was asked matters to an estimate.
-    asked = Question("", "", "", "", " " * call.request.size, call.choice.most_tokens)
-    pool.settle(call, *reply.spent(asked)[:2])
-    if reply.trouble:
-        pool.refused(call, reply.trouble, reply.retry_after, reply.detail, is_for_today=reply.is_for_today)
-    else:
-        pool.answered(call)
 
 
 async def _through_tool(pool: Pool, call: Call, chat: Chat, emit: Emit) -> Reply:
