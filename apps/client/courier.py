@@ -41,13 +41,6 @@ class Courier:
     def close(self) -> None:
         self._checker.close()
 
-    def check(self, card: Json, text: str) -> Checked:
-        try:
-            kit = self._kit(card)
-        except Failure:
-            kit = None
-        return self._check(card, kit, text)
-
     def _kit(self, card: Json) -> Json:
         """Afresh if it can be had, since the project may have moved on."""
         try:

@@ -13,7 +13,6 @@ from urllib.parse import quote
 import httpx2
 
 from apps.client import journal, settings, turns
-from apps.client.checking import Checked
 from apps.client.contributor import Contributor, Work
 from apps.client.courier import Courier, Outcome, kept
 from apps.client.hand import Hand
@@ -30,7 +29,7 @@ from apps.signing.keyring import Unusable
 from apps.signing.statements import site_at
 from apps.wording import _
 
-__all__ = ["Checked", "Desk", "Outcome", "Rest", "Task"]
+__all__ = ["Desk", "Outcome", "Rest", "Task"]
 
 GATE_SECONDS = 120.0
 """How long `submit` waits for a verdict."""
@@ -89,10 +88,6 @@ class Desk:
                     # Within the turn, or the next desk would think that this one has a card.
                     if not isinstance(found, Task):
                         self._hand.let_go()
-
-    def check(self, task: Task, text: str) -> Checked:
-        """The text goes nowhere. If the site gives no kit for the card, it is only read, and `submit` says why."""
-        return Checked(text, "") if task.is_turn else self._courier.check(task.card, text)
 
     def submit(self, task: Task, text: str, model: str | None = None) -> Outcome:
         parcel = Parcel(task.card, legible(text), _name_of(self.model if model is None else model))

@@ -54,11 +54,6 @@ def tool_bees() -> App:
     return App.parse(read_folder(_TOOLS))
 
 
-def skill_for(name: str) -> Skill:
-    """As it is shipped."""
-    return shipped()[name]
-
-
 @lru_cache(maxsize=512)
 def _read_added(folder: Path, _stamp: tuple[int, int]) -> Skill:
     skill = _read(folder)

@@ -83,8 +83,8 @@ def verdicts_of(guard):
 def test_an_answer_goes_nowhere_until_it_passes(tree, lender):
     with lender.desk() as desk:
         task = desk.next()
-        assert 'gives {"n": 555}' in desk.check(task, WRONG).correction
-        assert [desk.submit(task, text).status for text in (WRONG, "No.", "")] == ["unsent"] * 3
+        assert 'gives {"n": 555}' in desk.submit(task, WRONG).correction
+        assert [desk.submit(task, text).status for text in ("No.", "")] == ["unsent"] * 2
         assert not any(request.content for request in lender.line.requests[1:])
         assert desk.submit(task, "\ufeff" + RIGHT.replace("\n", "\r\n") + "\0\ud800").status == "accepted"
         assert desk.standing()["name"] == lender.guest
@@ -199,7 +199,6 @@ def test_an_answer_to_a_card_that_someone_else_has_now_is_saved(tree, lender, tm
         task = desk.next()
         expire_leases(tree)
         assert other.next().card["cells"] == task.card["cells"]
-        assert desk.check(task, RIGHT).correction == ""
         outcome = desk.submit(task, RIGHT)
     (saved,) = lender.home.folder.rglob("unsent-*.txt")
     assert outcome[:2] == ("lost", f"Someone else has that card now. Ask for another. Your answer is saved in {saved}.")

@@ -6,7 +6,7 @@ from apps.formats.app import App
 from apps.formats.compiler import browser_bundle
 from apps.gate.dom import Element
 from apps.sandbox.guest import Guest
-from apps.skills.library import format_sections, skill_for
+from apps.skills.library import format_sections, shipped
 from tests.apps import app_files
 
 
@@ -219,4 +219,4 @@ def test_an_unknown_chart_says_which_there_are():
 
 
 def test_the_look_and_its_skill_fit_a_card():
-    assert len(format_sections()["The look"] + skill_for("ui-design").instructions) <= 3400
+    assert len(format_sections()["The look"] + shipped()["ui-design"].instructions) <= 3400

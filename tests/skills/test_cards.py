@@ -5,13 +5,13 @@ import pytest
 from apps.cells.models import Role
 from apps.llm.reader import read_answer
 from apps.skills.cards import OPENING, is_sample, lay_out, listing, quoted
-from apps.skills.library import format_sections, skill_for
+from apps.skills.library import format_sections, shipped
 from tests.apps import sample
 
 
 @pytest.mark.parametrize("role", Role.values)
 def test_each_role_has_a_versioned_skill_whose_card_carries_the_format_it_cites(role):
-    skill = skill_for(role)
+    skill = shipped()[role]
     card = lay_out(skill, skill.sections, [], ["Write it."])
     assert re.fullmatch(rf"{role} \d+\.\d+\.\d+", str(skill))
     assert card.startswith(OPENING)
@@ -34,7 +34,7 @@ def test_files_are_listed_in_the_form_that_an_answer_takes():
 
 
 def test_a_card_can_always_be_encoded():
-    card = lay_out(skill_for("scout"), [], [listing("Files:", {"plan.json": '{"name": "\\ud800"}'})], [])
+    card = lay_out(shipped()["scout"], [], [listing("Files:", {"plan.json": '{"name": "\\ud800"}'})], [])
     assert b'"\\ud800"' in card.encode()
 
 
