@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from apps.formats.app import App
 from apps.formats.files import Json
 from apps.formats.flow import reach
-from apps.formats.honey import forms, types_of
+from apps.formats.honey import choices_of, forms, types_of
 from apps.wording import _
 
 _MOST_STEPS = 20_000
@@ -83,14 +83,10 @@ def _field(schema: Json, name: str) -> Json:
     return schema.get("properties", {}).get(name) or schema.get("additionalProperties")
 
 
-def _choices(schema: Json) -> list[Json] | None:
-    return [schema["const"]] if "const" in schema else schema.get("enum")
-
-
 def _cases(schema: Json) -> list[Json]:
     """The schema's own keywords, once for each listed value or else for each kind. With neither it has no cases."""
     own = {key: value for key, value in schema.items() if key not in ("$ref", "anyOf", "enum", "const")}
-    if (choices := _choices(schema)) is None:
+    if (choices := choices_of(schema)) is None:
         return [own | {"type": kind} for kind in types_of(schema)]
     cases = []
     for value in choices:

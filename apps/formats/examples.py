@@ -8,6 +8,7 @@ from apps.formats.app import Step
 from apps.formats.capabilities import CAPABILITIES, PERMISSION_FOR, gathered
 from apps.formats.capabilities.base import Verb
 from apps.formats.files import Json
+from apps.formats.text import texts_in
 from apps.wording import _
 
 DEFAULT_NOW = "2030-01-07T08:00Z"
@@ -45,15 +46,7 @@ def people_in(example: Json) -> list[str]:
 
 
 def _variables(step: Step) -> list[str]:
-    return [name for text in _texts(step) for name in VARIABLE.findall(text)]
-
-
-def _texts(value: Json) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
+    return [name for text in texts_in(step) for name in VARIABLE.findall(text)]
 
 
 def filled(value: Json, known: Mapping[str, str]) -> Json:

@@ -7,7 +7,7 @@ Dance runs. None stands for a type that is not known.
 from collections.abc import Iterator, Mapping
 
 from apps.formats.files import Json
-from apps.formats.honey import STRING, forms, record, types_of
+from apps.formats.honey import STRING, choices_of, forms, record, types_of
 from apps.formats.templates import BadTemplate, Node
 from apps.wording import _
 
@@ -25,13 +25,9 @@ def _literal(value: Json) -> Json:
     return {"const": value}
 
 
-def _choices(form: Json) -> list[Json] | None:
-    return [form["const"]] if "const" in form else form.get("enum")
-
-
 def _kinds(form: Json) -> set[str]:
     named = {"number" if kind == "integer" else kind for kind in types_of(form)}
-    return named or {_KINDS.get(type(value), "null") for value in _choices(form) or []}
+    return named or {_KINDS.get(type(value), "null") for value in choices_of(form) or []}
 
 
 def either(options: list[Json]) -> Json:
@@ -135,7 +131,7 @@ class Types:
                 found=found,
                 needed=needed,
             )
-        offered, allowed = _choices(have), _choices(want)
+        offered, allowed = choices_of(have), choices_of(want)
         if offered and allowed is not None and not any(value in allowed for value in offered):
             yield _("“%(place)s” must be one of: %(values)s.", place=place, values=", ".join(map(str, allowed)))
         if _kinds(have) & _kinds(want) == {"array"}:

@@ -98,3 +98,8 @@ def is_circular(name: str, schemas: Mapping[str, Json]) -> bool:
             seen.add(target)
             todo.append(schemas[target])
     return name in seen
+
+
+def choices_of(form: Json) -> list[Json] | None:
+    """None if the form does not list its values."""
+    return [form["const"]] if "const" in form else form.get("enum")

@@ -1,6 +1,7 @@
 """A JSON escape can spell a NUL or half a surrogate pair, which no page, text column or registry entry can hold."""
 
 import re
+from collections.abc import Iterator
 
 from apps.formats.files import Json
 
@@ -14,3 +15,11 @@ def legible(value: Json) -> Json:
     if isinstance(value, list):
         return [legible(item) for item in value]
     return _ILLEGIBLE.sub("\ufffd", value) if isinstance(value, str) else value
+
+
+def texts_in(value: Json) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(item)

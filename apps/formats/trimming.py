@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 
 from apps.formats.files import Json
-from apps.formats.honey import MAX_HONEY_BYTES, MAX_HONEY_DEPTH, forms, types_of
+from apps.formats.honey import MAX_HONEY_BYTES, MAX_HONEY_DEPTH, choices_of, forms, types_of
 
 # With room for the `__Result__` around it.
 _MOST_BYTES, _DEEPEST = MAX_HONEY_BYTES - 512, MAX_HONEY_DEPTH - 2
@@ -45,14 +45,10 @@ def _trimmed(value: Json, schema: Json, schemas: Mapping[str, Json], depth: int)
     }
 
 
-def _choices(form: Json) -> list[Json] | None:
-    return [form["const"]] if "const" in form else form.get("enum")
-
-
 def _is_meant(value: Json, form: Json) -> bool:
-    fields = [(value[key], _choices(field)) for key, field in form.get("properties", {}).items() if key in value]
+    fields = [(value[key], choices_of(field)) for key, field in form.get("properties", {}).items() if key in value]
     return value.keys() >= set(form.get("required", [])) and all(held in allowed for held, allowed in fields if allowed)
 
 
 def _may_be_null(schema: Json, schemas: Mapping[str, Json]) -> bool:
-    return any("null" in types_of(form) or None in (_choices(form) or []) for form in forms(schema, schemas))
+    return any("null" in types_of(form) or None in (choices_of(form) or []) for form in forms(schema, schemas))

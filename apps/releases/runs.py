@@ -6,17 +6,10 @@ from apps.formats.checks import rules_of
 from apps.formats.evolution import Type
 from apps.formats.files import Json
 from apps.formats.flow import reach
+from apps.formats.text import texts_in
 from apps.hives.programs import Compiled
 from apps.runtime.program import Program
 from apps.runtime.storage import Run
-
-
-def _words(value: Json) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _words(item)
 
 
 def _collection(program: Program, name: str) -> Json:
@@ -39,7 +32,7 @@ def _differs(dance: str, old: Compiled, new: Compiled) -> bool:
     if any(_collection(before, name) != _collection(after, name) for name in collections):
         return True
     was, now = old.app.schemas, new.app.schemas
-    types = {*_words(definition), *(old.app.collections[name] for name in collections)} & was.keys()
+    types = {*texts_in(definition), *(old.app.collections[name] for name in collections)} & was.keys()
     return any(name not in now or not Type(name, was).is_same(Type(name, now)) for name in types)
 
 

@@ -1,5 +1,6 @@
 """Runs a job, as a guard does, and checks what a guard says that it found."""
 
+from apps.formats.app import is_honey
 from apps.formats.files import Json
 from apps.gate.bees.cases import case_failure
 from apps.gate.bees.counterexamples import flaw_on
@@ -36,10 +37,6 @@ def describe(material: Json, failure: Json) -> str:
     return f"{material['bee']}: {failure['message'][:_LONGEST_MESSAGE]}"
 
 
-def _is_honey(honey: Json) -> bool:
-    return isinstance(honey, dict) and honey.keys() == {"type", "payload"} and isinstance(honey["type"], str)
-
-
 def _is_fair(case: Json, tests: list[Json]) -> bool:
     """Whether it is a case, at a time that a job could have. A Bee need not be right in 1970 or in 2262."""
     if not isinstance(case, dict) or not {"input"} <= case.keys() <= {"input", "now", "then"}:
@@ -50,7 +47,7 @@ def _is_fair(case: Json, tests: list[Json]) -> bool:
         and any(time - DAY <= now <= time + LATEST_DAYS * DAY for time in times)
         and isinstance(then, list)
         and len(then) <= _MOST_RECEIVED
-        and all(map(_is_honey, then))
+        and all(map(is_honey, then))
     )
 
 
