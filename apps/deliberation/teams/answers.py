@@ -24,8 +24,8 @@ class Marked(NamedTuple):
     rest: str
 
 
-def unwrapped(answer: str) -> str:
-    """Without a model's reasoning, or the fence around the whole answer and the chatter outside it."""
+def cleaned(answer: str) -> str:
+    """Without a model's reasoning, or what a clipboard adds."""
     if len(answer) > MOST_ANSWER:
         raise Refused(english("The answer is over %(n)s characters. Send a shorter one.", n=MOST_ANSWER))
     text = answer.replace("\0", "").encode(errors="replace").decode().lstrip("\ufeff")
@@ -34,7 +34,12 @@ def unwrapped(answer: str) -> str:
         text = text[reasoning_end(text, opening.end()) or len(text) :].strip()
     if text.startswith("# You are the seat"):
         raise Refused(english("This is the card itself. Give it to a model, and paste the model's reply here."))
-    if not (text := _inside_fence(text).strip()):
+    return text
+
+
+def unwrapped(answer: str) -> str:
+    """Cleaned, and without the fence around the whole answer and the chatter outside it."""
+    if not (text := _inside_fence(cleaned(answer)).strip()):
         raise Refused(english("The answer is empty. Copy the model's whole reply, and paste it again."))
     return text
 

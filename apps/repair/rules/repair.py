@@ -83,7 +83,7 @@ class Repair:
     # What a driver appends
 
     def step(self) -> Step:
-        while self._run.due:
+        while self._run.due and not self.ending:
             due = self._run.due[0]
             self._write(due.kind, due.author, due.text, due.data)
         return self.wanted

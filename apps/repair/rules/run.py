@@ -8,7 +8,7 @@ from apps.deliberation import journal as kinds
 from apps.deliberation.journal import Ending, Entry
 from apps.repair.rules.script import Promise, Script
 from apps.repair.rules.state import Card, Seat, State
-from apps.repair.rules.wants import R, Want
+from apps.repair.rules.wants import Question, R, Want
 
 POLICY = DESK = "repair"
 """The journal's first entry has this policy, and every later one this desk."""
@@ -37,6 +37,9 @@ class Run:
         self.cards: list[Card] = []
         self.told: list[str] = []
         """What the person has said since the goal."""
+        self.reproductions: list[str] = []
+        """The path that each investigator was given."""
+        self.may_delete: dict[str, bool] = {}
 
     def event(self, type_: str, ref: str = "", summary: str = "", actor: str = RULES, **detail: Any) -> None:
         data = {"type": type_, "phase": self.state.phase, "ref": ref, "actor": actor, "detail": detail}
@@ -48,6 +51,18 @@ class Run:
 
     def end(self, ending: Ending) -> None:
         self.due.append(Due(kinds.END, RULES, "", asdict(ending)))
+
+    async def halt(self, reason: str) -> None:
+        """Ends the run, and never returns."""
+        self.end(Ending("stopped", reason=reason))
+        await Promise[None]()
+
+    async def ask(self, question: Question) -> str:
+        """Returns the option. Any words beside it go on later cards."""
+        answer = await self.get(question)
+        if answer.text.strip():
+            self.told.append(f"Asked: {question.text}\nAnswered: {answer.option}. {answer.text}")
+        return answer.option
 
     def request(self, want: Want[Any]) -> Promise[Entry]:
         promise: Promise[Entry] = Promise()

@@ -109,7 +109,8 @@ class Cause:
     before: Ran
     after: Ran | None = None
     status: str = "proposed"
-    """`proposed`, `upheld` by another seat, `confirmed` by its reproduction passing after a fix, or `refuted`."""
+    """`proposed`, `upheld` by another seat, `confirmed` by its reproduction passing after a fix, `refuted` as no fault,
+    or `overruled` and investigated again."""
     verdicts: list[Verdict] = field(default_factory=list)
 
 
@@ -167,6 +168,8 @@ class State:
     """Of the whole change."""
     evidence: list[Evidence] = field(default_factory=list)
     sweeps: list[Sweep] = field(default_factory=list)
+    shipped: list[str] = field(default_factory=list)
+    """Fixes, in the order in which they are to be merged."""
     notes: list[str] = field(default_factory=list)
     """What the person should know."""
     needs: list[str] = field(default_factory=list)
