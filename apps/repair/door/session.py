@@ -71,7 +71,7 @@ class Session:
                     f"Nothing was started. The run for {quoted(unfinished.goal)} is unfinished. Resume it by calling "
                     "this with no goal, or ask your user to end it with “waggle repair --stop”."
                 )
-            if self._tray.folder.is_driven:
+            if self._is_driven:
                 return "The run is under way already. Call repair_next."
             if not (goal or unfinished):
                 raise Misuse("There is no run to resume. Give a goal.")
@@ -89,7 +89,7 @@ class Session:
     def repair_next(self) -> str:
         deadline = time.monotonic() + WAIT_SECONDS
         while True:
-            is_driven = self._tray.folder.is_driven
+            is_driven = self._is_driven
             cards = self._open_cards() if is_driven else []
             repair = self._tray.repair()
             if cards:
@@ -119,7 +119,7 @@ class Session:
         return "Passed on. Call repair_next."
 
     def repair_status(self) -> str:
-        is_driven, repair = self._tray.folder.is_driven, self._tray.repair()
+        is_driven, repair = self._is_driven, self._tray.repair()
         after = self._halt(repair, is_driven=is_driven) or "Call repair_next."
         if not repair:
             return after
@@ -134,6 +134,11 @@ class Session:
             "estimated_tokens" if cost.estimated else "tokens": cost.tokens,
         }
         return f"{as_data(facts)}\n\n{after}"
+
+    @property
+    def _is_driven(self) -> bool:
+        """A driver that is starting does not hold the run's lock yet."""
+        return bool(self._child and self._child.is_alive) or self._tray.folder.is_driven
 
     def _source(self, name: str) -> Path:
         if name.isprintable() and (path := (self._root / name).resolve()).is_relative_to(self._root) and path.is_file():
@@ -167,6 +172,8 @@ class Session:
         if repair and repair.ending:
             return f"The run has ended. Give your user its hand-off, whole, and stop.\n{fenced('data', repair.handoff)}"
         if not is_driven:
+            if self._child and (complaint := self._child.complaint()):
+                return f"The run broke off, and nothing is lost: {quoted(complaint)} Stop, and tell your user."
             return "The run is not going on. Resume it with repair_start." if repair else "No run has begun here."
         if proposal := read_status(self._tray.folder).proposal:
             return f"Only your user can approve the run's commands. {as_data(proposal.shown)}\n{_ON_THE_PAGE}"

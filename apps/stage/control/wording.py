@@ -38,6 +38,14 @@ _WORDS = {
     "refuted": _("Refuted"),
     "unresolved": _("Unresolved"),
     "proposed": _("Proposed"),
+    "overruled": _("Overruled"),
+    "fault": _("A fault"),
+    "no-fault": _("No fault"),
+    "flawed": _("A flawed diagnosis"),
+    "agree": _("Agrees"),
+    "revise": _("Wants it revised"),
+    "pass": _("Passed"),
+    "fail": _("Failed"),
     "upheld": _("Upheld"),
     "confirmed": _("Confirmed"),
     "in_progress": _("In progress"),
@@ -64,8 +72,8 @@ _WORDS = {
     "deadlocked": _("Stuck"),
     "idle": _("Nothing to fix"),
 }
-_GOOD = {"done", "fixed", "confirmed", "passed", "verified", "converged", "pass", "approve", "agree"}
-_BAD = {"failed", "broken", "timeout", "unresolved", "deadlocked", "exhausted", "fail", "object"}
+_GOOD = {"done", "fixed", "confirmed", "passed", "verified", "converged", "pass", "agree"}
+_BAD = {"failed", "broken", "timeout", "unresolved", "deadlocked", "exhausted", "fail", "flawed", "revise"}
 
 WANTS = {
     "survey": _("Lists the repository"),

@@ -43,8 +43,9 @@ class Agent:
 
 
 @contextmanager
-def agent_at(home, **options):
-    line = StdioServerParameters(command=WAGGLE[0], args=[*WAGGLE[1:], "mcp"], env=environment(home), cwd=ROOT)
+def agent_at(home, folder=ROOT, **options):
+    env = environment(home) | {"PYTHONPATH": str(ROOT)}
+    line = StdioServerParameters(command=WAGGLE[0], args=[*WAGGLE[1:], "mcp"], env=env, cwd=folder)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(line, **options)) as client:
         yield Agent(portal, client)
 
