@@ -8,10 +8,10 @@ from apps.repair.rules.wants import Question
 from apps.wording import english
 
 
-def handoff(state: State, ending: Ending | None, questions: Iterable[Question]) -> str:
+def handoff(state: State, ending: Ending | None, questions: Iterable[Question], independence: Iterable[str]) -> str:
     sections = {
         english("What was found"): [_finding(state, each) for each in state.problems.values()],
-        english("Worth knowing"): [*state.notes, *_remarks(state)],
+        english("Worth knowing"): [*state.notes, *_remarks(state), *independence],
         english("What I need from you"): [*(each.text for each in questions), *_needs(state, ending)]
         or [english("Nothing.")],
     }

@@ -1,30 +1,24 @@
-"""How independent a run's seats really were, from the door and the model that each answer names."""
+"""How independent a run's seats really were, from the door by which each answer came."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from apps.deliberation import journal as kinds
 from apps.deliberation.journal import Entry
-from apps.repair.rules.state import Card
+from apps.wording import english
 
 ENGINE, SUB_AGENT, AGENT = "engine", "sub-agent", "agent"
-"""Doors. Through any other, somebody carried the card to a chat."""
-
-_DOORS = {
-    ENGINE: "from a separate call that saw only its card",
-    SUB_AGENT: "from a fresh sub-agent, by the coding agent's own word",
-    AGENT: "from a coding agent that may have seen other seats' work, so not independent",
-    "": "handed in from outside, and independent only if each had a new chat",
-}
+"""Through any other door, somebody carried the card to a chat."""
 
 
-def independence(journal: Iterable[Entry], cards: Sequence[Card]) -> list[str]:
-    """Lines for the hand-off. There are none until a card is answered."""
-    doors = [entry.data.get("door", "") for entry in journal if entry.kind == kinds.TURN]
-    counts = Counter(door if door in _DOORS else "" for door in doors)
-    lines = [f"{counts[door]} of {len(doors)} answers: {how}." for door, how in _DOORS.items() if counts[door]]
-    judging = [card for card in cards if card.unlike and card.model]
-    if judging:
-        others = sum(card.model not in card.unlike for card in judging)
-        lines.append(f"{others} of {len(judging)} judgements by a named model were of another model's work.")
-    return lines
+def independence(journal: Iterable[Entry]) -> list[str]:
+    """Lines for the hand-off."""
+    doors = [entry.data.get("door") for entry in journal if entry.kind == kinds.TURN]
+    called, fresh, shared = map(doors.count, (ENGINE, SUB_AGENT, AGENT))
+    pasted = len(doors) - called - fresh - shared
+    lines = [
+        (called, english("Answers from a separate call that saw only its card: %(n)s.", n=called)),
+        (fresh, english("Answers from a fresh sub-agent, by the coding agent's own word: %(n)s.", n=fresh)),
+        (shared, english("Answers from an agent that may have seen other seats, so not independent: %(n)s.", n=shared)),
+        (pasted, english("Answers handed in, and independent only if each had a new chat: %(n)s.", n=pasted)),
+    ]
+    return [line for count, line in lines if count]

@@ -14,6 +14,7 @@ from apps.deliberation.council import NotWanted
 from apps.deliberation.journal import Ending, Entry, Step, Turn
 from apps.deliberation.teams.answers import MOST_ANSWER, Refused
 from apps.repair.rules.handoff import handoff
+from apps.repair.rules.independence import independence
 from apps.repair.rules.phases import conduct
 from apps.repair.rules.run import DESK, POLICY, RULES, Run, request_for
 from apps.repair.rules.script import Promise
@@ -75,7 +76,7 @@ class Repair:
     @property
     def handoff(self) -> str:
         """Markdown that ends with “What I need from you”, at any point of a run."""
-        return handoff(self.state, self.ending, self.questions.values())
+        return handoff(self.state, self.ending, self.questions.values(), independence(self.journal))
 
     def card(self, turn: Turn) -> Card:
         return self.cards[turn.round - 1]

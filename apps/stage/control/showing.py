@@ -26,7 +26,7 @@ Shown = dict[str, Any]
 _MOST_LINES, _MOST_DIFF_LINES = 40, 600
 _DIFF = {"+": "added", "-": "removed", "@": "hunk"}
 # A hand-off quotes models, so it may have no HTML, links or images.
-_MARKDOWN = MarkdownIt("zero").enable(["heading", "list", "backticks", "emphasis", "fence", "escape", "newline"])
+_MARKDOWN = MarkdownIt("zero").enable(["heading", "list", "backticks"])
 
 
 @lru_cache(maxsize=2)
