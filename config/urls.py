@@ -37,6 +37,7 @@ urlpatterns = [
     path("", include("apps.dashboard.urls")),
     path("", include("apps.nectar.urls")),
     path("", include("apps.evidence.urls")),
+    path("", include("apps.receipts.urls")),
     path("", include("apps.directory.urls")),
     path("", include("apps.operations.urls")),
 ]

@@ -8,12 +8,15 @@ from uuid import UUID
 from apps.audit import links
 from apps.audit.anchors import Head, root_from
 from apps.audit.chains import ChainCheck, fact_of, has_its_body, is_as_signed, keys_in, two_histories
+from apps.audit.clones import CloneCheck
 from apps.audit.entries import SITE, Finding
 from apps.audit.exports import MOST_RELEASES, in_order, statement
 from apps.audit.readers import Readers
+from apps.audit.receipts import Receipts
 from apps.audit.releases import Releases
 from apps.audit.report import Part, Report, plain
 from apps.formats.files import Json, Unusable, digest
+from apps.git.repository import Repository
 from apps.wording import _
 
 
@@ -48,8 +51,15 @@ class Auditor:
     """
 
     def __init__(
-        self, *, key: str = "", since: History | None = None, reverify: bool = False, are_stored: bool = False
+        self,
+        *,
+        key: str = "",
+        since: History | None = None,
+        reverify: bool = False,
+        are_stored: bool = False,
+        clone: Repository | None = None,
     ) -> None:
+        self._clone = clone
         self._pin, self._since, self._reverify, self._are_stored = key, since or History(), reverify, are_stored
         self._report = Report()
         self._kept: History | None = None
@@ -210,6 +220,10 @@ class Auditor:
         check.finish({name: rest | self._rows[name] if type(rest) is dict else rest for name, rest in sections})
         if isinstance(releases := check.replays.get("releases"), Releases):
             check.part.published = sorted(releases.published)
+        if self._clone:
+            if not isinstance(receipts := check.replays.get("receipts"), Receipts):
+                raise Unusable(_("--clone is for one project. Give its address, or an export of it."))
+            check.require("receipts", CloneCheck(self._clone, receipts, check.part).findings)
 
     def _take_files(self, record: Json) -> None:
         part, release, releases = self._check.part, record["release"], self._check.replays.get("releases")

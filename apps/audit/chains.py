@@ -125,13 +125,13 @@ class ChainCheck:
         """Holds a project to what only the site's chain says."""
         for name in sorted(self.replays.keys() & site.replays.keys()):
             if cross := getattr(self.replays[name], "cross", None):
-                self._require(name, partial(cross, site.replays[name]))
+                self.require(name, partial(cross, site.replays[name]))
 
     def reverify(self, name: str, work: Json) -> None:
         if reverify := getattr(self.replays.get(name), "reverify", None):
-            self._require(name, partial(reverify, work))
+            self.require(name, partial(reverify, work))
 
-    def _require(self, name: str, findings: Callable[[], Iterable[Finding]]) -> None:
+    def require(self, name: str, findings: Callable[[], Iterable[Finding]]) -> None:
         if not self._survives(findings):
             self.part.find(_misshapen(name))
 

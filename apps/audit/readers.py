@@ -33,6 +33,7 @@ _KINDS = {
         *("plan.adopted", "owner.changed", "cells.inherited", "nectar.entered"),
         *("bee.reused", "bee.owned", "evolution.opened"),
         *("repository.set", "repository.proposed", "repository.verified"),
+        *("commit.receipted", "commit.merged"),
         *("split.proposed", "split.adopted", "project.launched"),
         *("draws.begun", "work.drawn", "lease.expired", "lease.returned", "cell.escalated"),
         *("result.opened", "verdict.sealed", "result.settled", "seats.opened", "result.refuted", "guards.marked"),

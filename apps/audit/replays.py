@@ -51,6 +51,7 @@ OF_A_PROJECT: list[Section] = [
     Section("draws", "apps.chance.replays:Draws", "apps.draws.evidence:draws"),
     Section("signatures", "apps.identity.replays:Signatures", "apps.identity.evidence:signatures"),
     Section("guards", "apps.trust.replays:Guarding", "apps.guards.evidence:of_project", "apps.guards.evidence:work"),
+    Section("receipts", "apps.audit.receipts:Receipts", "apps.receipts.evidence:receipts"),
 ]
 OF_THE_SITE: list[Section] = [
     Section("nectar", "apps.merit.replays:SiteBooks", "apps.nectar.statements:of_site"),

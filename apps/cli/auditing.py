@@ -27,9 +27,17 @@ if TYPE_CHECKING:
 @click.option("--save", type=click.Path(path_type=Path), help=_("Keep an address's export in this new file."))
 @click.option("--reverify", is_flag=True, help=_("Run the gate again on the published releases that you may have."))
 @click.option("--token", is_flag=True, help=_("Send the API token in WAGGLE_TOKEN, as a private project needs."))
+@click.option("--clone", type=click.Path(path_type=Path), help=_("A git clone, to hold its commits to the receipts."))
 @json_option
 def audit(
-    target: str, key: str, since: Path | None, save: Path | None, reverify: bool, token: bool, as_json: bool
+    target: str,
+    key: str,
+    since: Path | None,
+    save: Path | None,
+    reverify: bool,
+    token: bool,
+    clone: Path | None,
+    as_json: bool,
 ) -> None:
     """Check a registry: a project's or site's address, a data folder, or an exported file.
 
@@ -37,10 +45,11 @@ def audit(
     """
     from apps.audit.report import plain
     from apps.formats.files import Unusable
+    from apps.git.errors import GitError
 
     try:
-        report = _audit(target, key.strip().lower(), since, save, reverify, token)
-    except (Unusable, OSError) as error:
+        report = _audit(target, key.strip().lower(), since, save, reverify, token, clone)
+    except (GitError, Unusable, OSError) as error:
         cause = str(error)
         if isinstance(error, OSError):
             words = {"path": error.filename or target, "cause": error.strerror}
@@ -51,22 +60,26 @@ def audit(
     sys.exit(0 if report.holds else 1)
 
 
-def _audit(target: str, key: str, since: Path | None, save: Path | None, reverify: bool, token: bool) -> "Report":
+def _audit(
+    target: str, key: str, since: Path | None, save: Path | None, reverify: bool, token: bool, clone: Path | None
+) -> "Report":
     from apps.audit.auditor import Auditor
     from apps.audit.exports import read
     from apps.formats.files import Unusable
+    from apps.git.repository import Repository
 
     is_address = target.lower().startswith(("http://", "https://"))
     if key and not re.fullmatch("[0-9a-f]{64}", key):
         raise Unusable(_("--key must be the 64 hex digits that an earlier audit printed."))
     if (save or token) and not is_address:
         raise Unusable(_("--save and --token are for an address. Leave them out for a file or a folder."))
+    repository = Repository.at(clone) if clone else None
     earlier = None
     if since:
         with since.open("rb") as file:
             earlier = Auditor().remember(read(file))
     is_folder = not is_address and Path(target).is_dir()
-    auditor = Auditor(key=key, since=earlier, reverify=reverify, are_stored=is_folder)
+    auditor = Auditor(key=key, since=earlier, reverify=reverify, are_stored=is_folder, clone=repository)
     if is_folder:
         from apps.cli.stored import stored_records
 

@@ -9,6 +9,7 @@ import click
 
 from apps.cli.accounts import password, rescue
 from apps.cli.auditing import audit
+from apps.cli.bridging import bridge
 from apps.cli.council import council
 from apps.cli.devices import key
 from apps.cli.engine import bee, engine
@@ -151,6 +152,7 @@ def restore(file: Path, data: Path | None) -> None:
 
 main.add_command(audit)
 main.add_command(bee)
+main.add_command(bridge)
 main.add_command(council)
 main.add_command(engine)
 main.add_command(join)

@@ -69,6 +69,8 @@ _FOR_EVERYONE = {
     "repository.set": _("%(who)s put the project on a repository."),
     "repository.proposed": _("%(who)s proposed a repository cell."),
     "repository.verified": _("A repository cell is verified, and ready to be committed."),
+    "commit.receipted": _("%(who)s signed a receipt for a commit."),
+    "commit.merged": _("%(who)s recorded that a commit was merged."),
 }
 _FOR_THE_TEAM = {
     "member.joined": _("%(who)s joined the project."),
@@ -153,6 +155,8 @@ LABELS: dict[str, Any] = dict(Decision.Kind.choices) | {
     "repository.set": _("Put the project on a repository"),
     "repository.proposed": _("Proposed a repository cell"),
     "repository.verified": _("Verified a repository cell"),
+    "commit.receipted": _("Signed a receipt"),
+    "commit.merged": _("Recorded a merge"),
     "skill.written": _("Wrote a Skill"),
     "skill.trial_begun": _("Began a Skill's trial"),
     "skill.tried": _("Ended a Skill's trial"),

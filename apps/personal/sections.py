@@ -32,6 +32,8 @@ SECTIONS = {
     "skills": Section("skills.SkillVersion", "by", ("created", "model"), (OF_THE_PROJECT, "name", "version", "text")),
     "notes": Section("board.Note", "by", ("at", "kind"), (OF_THE_PROJECT, "text")),
     "preferences": Section("memory.Preference", "person", ("at", "text")),
+    "byline": Section("receipts.Byline", "person", ("text",)),
+    "receipts": Section("receipts.Receipt", "by", ("at",), (OF_THE_PROJECT, "commit", "branch", "pull", "merge")),
     "decisions": Section("governance.Decision", "by", ("at", "kind"), (OF_THE_PROJECT, "subject", "reason")),
     "decisions_about_you": Section("governance.Decision", "about", ("at", "kind"), (OF_THE_PROJECT, "subject")),
     "app_email": Section("mail.Consent", "person", ("given", "withdrawn", OF_THE_PROJECT)),

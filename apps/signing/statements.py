@@ -44,6 +44,11 @@ def verdict(site: str, *, project: str, seat: str, commitment: str) -> Statement
     return Statement("verdict", site, {"project": project, "seat": seat, "commitment": commitment})
 
 
+def receipt(site: str, *, project: str, **facts: str | int) -> Statement:
+    """`facts` are the fields of `apps.audit.works.Receipt`."""
+    return Statement("receipt", site, {"project": project, **facts})
+
+
 class Signed(NamedTuple):
     """A signature and its key's id, as one field of a form or a body."""
 

@@ -71,6 +71,7 @@ INSTALLED_APPS = [
     "apps.autopilot",
     "apps.identity",
     "apps.guards",
+    "apps.receipts",
     "apps.teams",
     "apps.moderation",
     "apps.dashboard",

@@ -95,6 +95,7 @@ def _real_values(owner, service):
         "team": team_that_says(str, owner.project, owner.person).id,
         "council": council,
         "turn": owner.rows(f"{{}}councils/{council}/turns/")[0]["id"],
+        "work": owner.rows("{}commits/")[0]["number"],
         "page": 1,
         "after": 0,
     }

@@ -42,6 +42,8 @@ COUNTERPARTS = {
     "bee_for": "api_card api_answers api_answer",
     "lease": "api_lease",
     "board": "api_board",
+    "commits": "api_commits api_bridge api_bridge_work",
+    "byline": "api_byline",
     "councils": "api_councils api_council_packages",
     "council": "api_council api_council_journal api_council_words",
     "council_now": "api_council_events",

@@ -31,6 +31,7 @@ from apps.memory.preferences import add_preference
 from apps.moderation.listings import take_down
 from apps.moderation.models import Report
 from apps.projects.scope import in_projects
+from apps.receipts.access import works_of
 from apps.runtime.hive import Envelope
 from apps.sandbox.engine import engine_hash
 from apps.signing.keys import PrivateKey
@@ -112,6 +113,7 @@ class World:
             "item": "CleanTitleBee",
             "release": hive.release_id,
             "number": 1,
+            "work": works_of(build.project)[0].number,
             "app": "another",
             "connection": "0",
             "example": "blank",

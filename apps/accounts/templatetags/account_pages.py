@@ -38,6 +38,7 @@ def account_tabs(request: HttpRequest) -> list[tuple[str, str, bool]]:
         (_("Devices"), "account_devices", True),
         (_("API tokens"), "account_tokens", True),
         (_("Preferences"), "preferences", True),
+        (_("Commits"), "byline", True),
         (_("Your data"), "personal_data", True),
     ]
     links = {reverse(name): label for label, name, is_shown in tabs if is_shown}

@@ -1,0 +1,78 @@
+"""Who may bridge, and what they are given. Call these with the project in scope."""
+
+import json
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.http import Http404
+
+from apps.accounts.models import User
+from apps.audit.works import CELL, RELEASE, Work, changing_something
+from apps.formats.files import Files
+from apps.hives.models import Release
+from apps.projects.access import Person, Role, part_in, worked_on_by
+from apps.projects.models import Project
+from apps.receipts.bylines import Author, authors
+from apps.receipts.models import Receipt
+from apps.registry.models import Body
+from apps.repositories.models import RepositoryCell
+
+
+class Listed(NamedTuple):
+    work: Work
+    receipt: Receipt | None
+
+
+class Contents(NamedTuple):
+    files: Files
+    authors: list[Author]
+    models: list[str]
+
+
+def bridged_by(person: Person) -> QuerySet[Project]:
+    """A volunteer came unasked, and has no say over the project's repository."""
+    return worked_on_by(person).filter(memberships__user=person.pk, memberships__role__in=(Role.OWNER, Role.MEMBER))
+
+
+def works_of(project: Project) -> list[Work]:
+    """From the registry, as the audit reads them."""
+    bodies = Body.objects.filter(entry__chain=project.id, entry__kind__in=(CELL, RELEASE)).order_by("entry__number")
+    rows = bodies.values_list("entry__number", "entry__kind", "text")
+    return list(changing_something(Work(number, kind, json.loads(text)) for number, kind, text in rows))
+
+
+def works_for(person: User, project: Project) -> list[Work]:
+    """A release holds the tests that Builders are not shown, so only the owner gets one."""
+    is_owner = part_in(person, project) == Role.OWNER
+    return [work for work in works_of(project) if is_owner or not work.is_release]
+
+
+def access_work(person: User, project: Project, number: int) -> Work:
+    for work in works_for(person, project):
+        if work.number == number:
+            return work
+    raise Http404
+
+
+def with_receipts(works: list[Work]) -> list[Listed]:
+    receipts = {each.work: each for each in Receipt.objects.select_related("by").defer("signature")}
+    return [Listed(work, receipts.get(work.number)) for work in works]
+
+
+def files_of(work: Work) -> Files:
+    if work.is_release:
+        return Release.objects.defer("checks").get(number=work.facts["release"]).files()
+    files = RepositoryCell.objects.only("files").get(entry=work.number).files
+    return {path: text for path, text in files.items() if text is not None}
+
+
+def contents_of(project: Project, work: Work) -> Contents:
+    """A release's authors are those of the files that no earlier one had."""
+    if not work.is_release:
+        return Contents(files_of(work), authors(work.facts["authors"]), work.facts["models"])
+    earlier = [each.facts["release"] for each in works_of(project) if each.is_release and each.number < work.number]
+    seen = Release.objects.filter(number__in=earlier, artifacts__isnull=False).values("artifacts")
+    new = Release.objects.defer("checks").get(number=work.facts["release"]).artifacts.exclude(id__in=seen)
+    rows = list(new.order_by("id").values_list("contributor", "model"))
+    models = list(dict.fromkeys(model for _person, model in rows if model))
+    return Contents(files_of(work), authors(person for person, _model in rows), models)
