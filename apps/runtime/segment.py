@@ -11,11 +11,12 @@ from dataclasses import dataclass, field
 from apps.formats.capabilities import PERMISSION_FOR
 from apps.formats.files import Json
 from apps.runtime.calls import HANDLERS
-from apps.runtime.calls.base import Calling, Refusal
+from apps.runtime.calls.base import Calling
 from apps.runtime.envelope import Envelope
 from apps.runtime.files import Custody
 from apps.runtime.overlay import Overlay
 from apps.runtime.program import ANY_RUN, Program, claim_key
+from apps.runtime.refusal import Refusal
 from apps.runtime.storage import Allowance, Errand, Message
 from apps.runtime.store import StoreStep
 from apps.wording import english

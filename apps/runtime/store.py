@@ -7,6 +7,7 @@ from apps.formats.files import Json
 from apps.runtime.access import EVERYTHING, Grant, resolve, rules_for
 from apps.runtime.overlay import Overlay
 from apps.runtime.query import Query
+from apps.runtime.refusal import Refusal
 from apps.runtime.storage import Row
 from apps.runtime.values import is_number
 from apps.wording import english
@@ -14,18 +15,12 @@ from apps.wording import english
 MAX_ID_LENGTH = 200
 
 
-class StepFailed(Exception):
-    def __init__(self, code: str, message: str, detail: str | None = None) -> None:
-        super().__init__(message)
-        self.error = {"code": code, "message": message} | ({"detail": detail} if detail else {})
+def _invalid(detail: str) -> Refusal:
+    return Refusal("invalid", english("Something went wrong in this app, and nothing was changed."), detail)
 
 
-def _invalid(detail: str) -> StepFailed:
-    return StepFailed("invalid", english("Something went wrong in this app, and nothing was changed."), detail)
-
-
-def _forbidden() -> StepFailed:
-    return StepFailed("forbidden", english("You are not allowed to do that."))
+def _forbidden() -> Refusal:
+    return Refusal("forbidden", english("You are not allowed to do that."))
 
 
 @dataclass
@@ -52,9 +47,9 @@ class StoreStep:
         mark = self.overlay.mark()
         try:
             return act(given)
-        except StepFailed as failure:
+        except Refusal as refusal:
             self.overlay.undo(mark)
-            return {"error": failure.error}
+            return {"error": refusal.error}
 
     def _grant(self, act: str) -> Grant:
         return EVERYTHING if self.user is None else resolve(rules_for(self.access, act), self.user, self.overlay)
@@ -76,7 +71,7 @@ class StoreStep:
     def _targets(self, given: Json, *, needed: bool, limit: int | None = None) -> list[Row]:
         rows = self._select(given, limit=limit) if given.keys() & {"id", "where"} else []
         if not rows and (needed or "where" not in given):
-            raise StepFailed("not_found", english("That could not be found. It may have been removed."))
+            raise Refusal("not_found", english("That could not be found. It may have been removed."))
         return rows
 
     def _get(self, given: Json) -> Json:
@@ -95,11 +90,11 @@ class StoreStep:
         if not all(isinstance(record.get("id", ""), str) for record in records):
             raise _invalid(english("A record's id must be text."))
         if any(len(record.get("id", "")) > MAX_ID_LENGTH for record in records):
-            raise StepFailed("invalid", english("That name is too long: the limit is %(limit)s.", limit=MAX_ID_LENGTH))
+            raise Refusal("invalid", english("That name is too long: the limit is %(limit)s.", limit=MAX_ID_LENGTH))
         old = [row.data for record in records if "id" in record and (row := self._row(record["id"]))]
         self._require("read", old)
         if old and not replace:
-            raise StepFailed("exists", english("That already exists."))
+            raise Refusal("exists", english("That already exists."))
         self._require("change", old)
         saved, existing = [], {record["id"] for record in old}
         for record in records:
@@ -109,7 +104,7 @@ class StoreStep:
         self._require("change", [record for record in saved if record["id"] in existing])
         self._require("add", added := [record for record in saved if record["id"] not in existing])
         if added and self.overlay.records_added > self.room:
-            raise StepFailed("quota", english("This app has no room for more. Remove something, or tell its owner."))
+            raise Refusal("quota", english("This app has no room for more. Remove something, or tell its owner."))
         return saved
 
     def _row(self, record_id: str) -> Row | None:

@@ -10,14 +10,6 @@ from apps.runtime.program import Program
 from apps.runtime.storage import Allowance, Errand, Message
 
 
-class Refusal(Exception):
-    """Fails the step. The person is shown `message`, and `detail` is for whoever must mend the app."""
-
-    def __init__(self, code: str, message: str, detail: str = "") -> None:
-        super().__init__(message)
-        self.error = {"code": code, "message": message} | ({"detail": detail} if detail else {})
-
-
 @dataclass(frozen=True)
 class Calling:
     """Whatever a handler writes to `overlay` or adds to `deeds` is undone if its Dance fails."""

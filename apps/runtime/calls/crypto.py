@@ -8,7 +8,8 @@ from nacl.exceptions import CryptoError
 from nacl.secret import SecretBox
 
 from apps.formats.files import Json
-from apps.runtime.calls.base import Calling, Handler, Refusal
+from apps.runtime.calls.base import Calling, Handler
+from apps.runtime.refusal import Refusal
 from apps.wording import english
 
 # Thirty-two, so that each is as likely as the next. None looks like another.

@@ -5,7 +5,8 @@ import re
 from apps.formats.capabilities.email import OWNER, listed
 from apps.formats.files import Json
 from apps.formats.text import legible
-from apps.runtime.calls.base import Calling, Handler, Refusal
+from apps.runtime.calls.base import Calling, Handler
+from apps.runtime.refusal import Refusal
 from apps.runtime.storage import EVERYONE, Errand
 from apps.wording import english
 

@@ -7,8 +7,9 @@ from urllib.parse import quote, urlencode
 from apps.formats.capabilities.outside import FETCH, is_free_header
 from apps.formats.files import Json
 from apps.formats.trimming import Unfit, payload_of
-from apps.runtime.calls.base import Calling, Refusal
+from apps.runtime.calls.base import Calling
 from apps.runtime.envelope import Envelope
+from apps.runtime.refusal import Refusal
 from apps.runtime.storage import Errand
 from apps.wording import english
 

@@ -8,9 +8,10 @@ that a tab arrives, so that a signal for an earlier connection reaches nobody.
 from apps.formats.capabilities.voice import HOLD, LARGEST_ROOM, LEAVE, LEFT_ROOM, SEATS
 from apps.formats.files import Json
 from apps.runtime.access import EVERYTHING
-from apps.runtime.calls.base import Calling, Handler, Refusal
+from apps.runtime.calls.base import Calling, Handler
 from apps.runtime.envelope import Envelope
 from apps.runtime.query import Query
+from apps.runtime.refusal import Refusal
 from apps.runtime.storage import Message, Records
 from apps.wording import english
 
