@@ -2,15 +2,9 @@
 
 import json
 import time
-from contextlib import suppress
-from typing import Any
 from urllib.parse import parse_qsl
 
-from autobahn.exception import Disconnected
-from channels.consumer import get_handler_name
-from channels.generic.websocket import AsyncWebsocketConsumer
-from django.http import Http404, HttpRequest
-from django.utils import translation
+from django.http import Http404
 from django.utils.translation.trans_real import parse_accept_lang_header
 
 from apps.formats.files import Json, depth_of, parse_json
@@ -22,10 +16,12 @@ from apps.hives.database import in_database
 from apps.hives.faults import BROWSER_PLACES, note_browser_fault
 from apps.hives.files import access as files
 from apps.hives.intake import Intake, intake_for
+from apps.hives.languages import ENGLISH, in_language, language_of_pages
 from apps.hives.programs import compiled
 from apps.hives.quotas import Meter
 from apps.hives.relays import relays_for
 from apps.hives.rooms import RELOAD, Room, Seat, room_for
+from apps.hives.sockets import BAD_FRAME, GroupedConsumer
 from apps.projects.scope import in_projects
 from apps.runtime.audience import Viewer
 from apps.runtime.files import PERMISSION as FILES
@@ -33,34 +29,17 @@ from apps.runtime.files import unavailable
 from apps.runtime.hive import Envelope
 from apps.runtime.storage import to_tab
 from apps.wording import english
-from apps.wording.stored import translated_if_ours
 
-_BAD_FRAME, _TOO_MANY = 4400, 4429
+_TOO_MANY = 4429
 _LARGEST_NUMBER = 2**53
-_ENGLISH = "en"
-_WORDED = ("full", "error", "message")
 
 
-class TabConsumer(AsyncWebsocketConsumer):
-    # The room listens on the channel layer, once for all its tabs.
-    channel_layer_alias = None
-
+class TabConsumer(GroupedConsumer):
     admission: Admission
     intake: Intake | None = None
     room: Room | None = None
     closing = False
-    language = _ENGLISH
-
-    async def __call__(self, *arguments: Any) -> None:
-        """Channels skips `disconnect` when a handler raises, and the socket's place would stay taken."""
-        try:
-            await super().__call__(*arguments)
-        finally:
-            await self._leave()
-
-    async def dispatch(self, message: dict[str, Any]) -> None:
-        """Channels would first go to another thread to close connections that this one never opens."""
-        await getattr(self, get_handler_name(message))(message)
+    language = ENGLISH
 
     async def connect(self) -> None:
         headers, route = dict(self.scope["headers"]), self.scope["url_route"]["kwargs"]
@@ -75,7 +54,7 @@ class TabConsumer(AsyncWebsocketConsumer):
             return
         accepted = headers.get(b"accept-language", b"").decode("latin-1")
         self.languages = [tag for tag, _weight in parse_accept_lang_header(accepted)[:5]]
-        self.language = _language_of_pages(self.scope["cookies"], accepted)
+        self.language = language_of_pages(self.scope["cookies"], accepted)
         # Page changes and refused Honey. Typing makes a few of the first each second.
         self.idle_frames = Meter(500, 10)
         self.faulty: set[str] = set()
@@ -89,9 +68,7 @@ class TabConsumer(AsyncWebsocketConsumer):
         await self.hang_up(_TOO_MANY)
 
     async def send(self, text_data: str) -> None:
-        """Daphne raises for a socket that is closing, which would bring down the room or intake that it shares."""
-        with suppress(Disconnected):
-            await super().send(text_data if self.language == _ENGLISH else _in_language(self.language, text_data))
+        await super().send(in_language(self.language, text_data))
 
     async def tell(self, message: Json) -> None:
         await self.send(json.dumps({"feeds": {}, "messages": [message]}))
@@ -128,7 +105,7 @@ class TabConsumer(AsyncWebsocketConsumer):
                 case {"type": "fault", "place": place, "error": str(error)} if self.room and place in BROWSER_PLACES:
                     await self._note_fault(place, error)
                 case _:
-                    await self.hang_up(_BAD_FRAME)
+                    await self.hang_up(BAD_FRAME)
 
     async def _open(self, tab: str, since: int, frame: Json) -> None:
         hive, user = self.admission.hive, self.admission.user
@@ -187,7 +164,7 @@ class TabConsumer(AsyncWebsocketConsumer):
             await in_database(note_browser_fault, self.admission.hive, place, error)
         await self._count_idle_frame()
 
-    async def _leave(self) -> None:
+    async def leave(self) -> None:
         if self.intake:
             self.intake.leave()
         if self.room:
@@ -195,23 +172,6 @@ class TabConsumer(AsyncWebsocketConsumer):
             if self.seat.presence_id:
                 with in_projects(self.admission.project.id):
                     await in_database(presence.keep_until, [self.seat.presence_id], presence.GRACE)
-
-
-def _language_of_pages(cookies: dict[str, str], accepted: str) -> str:
-    request = HttpRequest()
-    request.COOKIES, request.META = cookies, {"HTTP_ACCEPT_LANGUAGE": accepted}
-    return translation.get_language_from_request(request)
-
-
-def _in_language(language: str, text: str) -> str:
-    """Frames are written in English, once for all who get them. Most hold no words, and are not read again."""
-    if '"messages": [{' not in text and not text.startswith('{"full"'):
-        return text
-    frame = json.loads(text)
-    with translation.override(language):
-        for part in (frame, *frame.get("messages", [])):
-            part |= {key: translated_if_ours(part[key]) for key in _WORDED if isinstance(part.get(key), str)}
-    return json.dumps(frame)
 
 
 def _is_tab_id(text: str) -> bool:
