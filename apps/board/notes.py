@@ -15,7 +15,6 @@ from apps.board.models import MOST_CHARACTERS, Note
 from apps.cells.models import Answer, Cell, Role
 from apps.formats.files import parse_json
 from apps.intake.paths import NOTES
-from apps.llm.reader import read_answer
 from apps.projects.scope import prepared
 from apps.projects.text import legible, shortened
 from apps.skills.cards import quoted
@@ -68,7 +67,7 @@ def post_declared(answer: Answer, cell: Cell) -> None:
     """Call it inside `changing`, for a cell that the answer has finished."""
     # Nothing says which of a card's Bees a Tester's note concerns, and so when it would be safe to pass on.
     if NOTES in answer.text and not (cell.role == Role.TESTER and len(answer.card.bases) > 1):
-        for kind, line in _declared(read_answer(answer.text).files.get(NOTES, "")):
+        for kind, line in _declared(answer.files.get(NOTES, "")):
             _post(answer, cell, kind, line)
 
 

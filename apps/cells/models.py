@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -5,8 +7,10 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.beehub.models import Artifact
+from apps.formats.files import Files
 from apps.formats.sentences import spoken
 from apps.intake.paths import TRIAL, work_of
+from apps.llm.reader import read_answer
 from apps.projects.fields import JsonText
 from apps.projects.models import TenantModel
 
@@ -195,6 +199,11 @@ class Answer(TenantModel):
 
     def __str__(self) -> str:
         return f"{self.card}: {self.get_status_display()}"
+
+    @cached_property
+    def files(self) -> Files:
+        """Those that it holds whole."""
+        return read_answer(self.text).files
 
 
 class Deal(TenantModel):

@@ -13,7 +13,6 @@ from apps.formats.stored import migration_problems
 from apps.goals.designs import drafted_design, settle_design, trespasses
 from apps.goals.splits import clashes, propose
 from apps.intake.paths import work_of
-from apps.llm.reader import read_answer
 from apps.projects.changes import record
 from apps.projects.text import legible
 from apps.releases.history import live_hive, stored_by
@@ -107,8 +106,7 @@ def _sources(last: Answer, cell: Cell) -> Iterator[tuple[Answer, Files]]:
     """The answers that brought the draft's files, which may be several people's, or several models'."""
     untraced = dict(cell.draft)
     for answer in _answers_to(cell, last):
-        brought = read_answer(answer.text).files
-        if files := {path: untraced.pop(path) for path in brought if untraced.get(path) == brought[path]}:
+        if files := {path: untraced.pop(path) for path, text in answer.files.items() if untraced.get(path) == text}:
             yield answer, files
         if not untraced:
             return

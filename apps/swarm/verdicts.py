@@ -13,7 +13,6 @@ from apps.cells.models import Answer, Cell
 from apps.draws.branches import note_outcome
 from apps.formats.files import Files, Json
 from apps.intake.paths import writes
-from apps.llm.reader import read_answer
 from apps.projects.changes import Gone, changing, record
 from apps.projects.models import Project
 from apps.projects.scope import in_projects, prepared
@@ -168,7 +167,7 @@ def _credit(answer: Answer, cell: Cell, job: Json, draft: Files | None, *, is_wr
     if cell.status == Status.DONE:
         authors = {answer.by_id} if "statement" in job or draft is None else _first_to_bring(cell, draft, answer)
         return {"authors": sorted(filter(None, authors))}
-    was_tried = is_wrong and "stage" in job and any(writes(cell, path) for path in read_answer(answer.text).files)
+    was_tried = is_wrong and "stage" in job and any(writes(cell, path) for path in answer.files)
     return {"failed": answer.by_id} if was_tried else {}
 
 
@@ -176,6 +175,5 @@ def _first_to_bring(cell: Cell, draft: Files, last: Answer) -> set[int | None]:
     """A card shows the draft, so sending one of its files again is not writing it."""
     first: dict[str, int | None] = {}
     for answer in cell.answers():
-        brought = read_answer(answer.text).files
-        first = {path: answer.by_id for path in draft if brought.get(path) == draft[path]} | first
+        first = {path: answer.by_id for path in draft if answer.files.get(path) == draft[path]} | first
     return {first.get(path, last.by_id) for path in draft}
