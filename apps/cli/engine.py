@@ -99,7 +99,8 @@ def find() -> None:
 def add(key: str | None, key_env: str | None, **options: Any) -> None:
     from apps.client.engine import adding, sources
     from apps.client.engine.bee import USUAL_CARD
-    from apps.client.engine.pool import Pool, Request
+    from apps.client.engine.calls import Request
+    from apps.client.engine.pool import Pool
     from apps.client.home import Home
 
     outline, pool = adding.outline(adding.Wish(**options)), Pool(Home())

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from apps.client.engine import calling, refusals
-from apps.client.engine.pool import Call, Choice, Pool, Request
+from apps.client.engine.calls import Call, Choice, Request
+from apps.client.engine.pool import Pool
 from apps.client.engine.sources import TIERS
 from apps.llm.providers.exchange import Question, Trouble
 from apps.repair.rules.state import Card

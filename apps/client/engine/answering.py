@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from apps.client.desk import Desk, Task
 from apps.client.engine import calling
-from apps.client.engine.pool import Choice, Pool, Request
+from apps.client.engine.calls import Choice, Request
+from apps.client.engine.pool import Pool
 from apps.client.engine.sources import TIERS, Tier
 from apps.llm.providers.exchange import Reply, Trouble
 from apps.signing.client import Failure

@@ -13,7 +13,8 @@ from apps.client import journal, projects
 from apps.client.desk import Desk, Rest, Task
 from apps.client.engine import discovery
 from apps.client.engine.answering import Answering, Around, size_of
-from apps.client.engine.pool import Pool, Request
+from apps.client.engine.calls import Request
+from apps.client.engine.pool import Pool
 from apps.client.engine.sources import TIERS
 from apps.client.projects import Chosen
 from apps.client.replies import TEXT, expect, having, many, maybe, one_line

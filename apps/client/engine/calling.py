@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from apps.client.engine import running
-from apps.client.engine.pool import Call, Pool
+from apps.client.engine.calls import Call
+from apps.client.engine.pool import Pool
 from apps.llm.providers import asking
 from apps.llm.providers.exchange import Question, Reply, Trouble
 

@@ -5,12 +5,9 @@
         for choice in pool.candidates(request):
             if call := pool.reserve(choice, request):
                 reply = ...  # choice.source, choice.model.name and choice.most_tokens say whom to ask, and for how much
-                pool.settle(call, tokens_in, tokens_out)
-                if reply.trouble:
-                    pool.refused(call, reply.trouble, reply.retry_after, reply.detail, is_for_today=reply.is_for_today)
+                calling.account(pool, call, question, reply)
 
 - A call is charged its worst case before it is made, so a crash can only overcount.
-- The swarm may use 70% of a known quota or budget, and the person all of it.
 - Every method reads the files afresh, and raises `Unusable` if one is damaged.
 """
 
@@ -20,75 +17,21 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from pathlib import PureWindowsPath
-from typing import Any
-from zoneinfo import ZoneInfo
 
 from apps.client.allowing import is_allowed
 from apps.client.engine import refusals, usage
-from apps.client.engine.sources import TIERS, Model, Source, Tier, sources
-from apps.client.engine.usage import Meter, Pause, Record, Usage
+from apps.client.engine.calls import Call, Choice, Request
+from apps.client.engine.quotas import Left, charge, has_quota, left_for, next_day, worst_cost
+from apps.client.engine.sources import TIERS, Model, sources
+from apps.client.engine.usage import Pause, Record, Usage
 from apps.client.home import Home
 from apps.llm.providers.exchange import BYTES_PER_TOKEN, TEMPLATE_TOKENS, Trouble
 from apps.wording import _
 
-SWARM_PERCENT = 70
 PERSONAL_SECONDS = 10
 _LEAST_ANSWER = 1000
 # What costs the person least comes first. A model on their own computer is usually weaker than a hosted one.
 _KINDS = ("free", "local", "subscription", "paid")
-
-
-@dataclass(frozen=True)
-class Request:
-    """`size` is the bytes of all that is sent, and `most_tokens` the asker's own limit on the answer.
-
-    `model` is a `Choice.id` or a model's bare name; empty or `auto` is any. `allowed` is a project's `allowed_models`.
-    """
-
-    size: int
-    is_personal: bool = False
-    model: str = ""
-    most_tokens: int | None = None
-    tier: Tier = "economy"
-    allowed: Any = None
-
-
-@dataclass(frozen=True)
-class Choice:
-    """`most_tokens` is the longest answer that may be asked for. `source.key` is secret."""
-
-    source: Source
-    model: Model
-    most_tokens: int
-
-    @property
-    def id(self) -> str:
-        return f"{self.source.name}/{self.model.name}"
-
-    @property
-    def public_name(self) -> str:
-        """For a site. llama.cpp may name a model by its whole path, which says who the person is."""
-        name = self.model.name
-        return PureWindowsPath(name).stem if name.endswith(".gguf") else name
-
-
-@dataclass(frozen=True)
-class Call:
-    choice: Choice
-    request: Request
-    began: float
-    reserved: float
-
-
-@dataclass(frozen=True)
-class Left:
-    """What remains of `whole`: for the person, and the part of that which the swarm may use."""
-
-    whole: float
-    personal: float
-    swarm: float
 
 
 @dataclass(frozen=True)
@@ -142,7 +85,7 @@ class Pool:
     def seconds_to_wait(self, request: Request) -> float | None:
         """Until the first suited model that is only set aside is back. None if waiting for one would not help."""
         used, now = usage.read(self.home), self._clock()
-        able = [each for each in self.suited(request) if _has_quota(each, request, used, now)]
+        able = [each for each in self.suited(request) if has_quota(each, request, used, now)]
         pauses = [_pause(each, request.size, used, now) for each in able]
         return min((pause.until - now if pause else 0 for pause in pauses), default=None)
 
@@ -153,15 +96,15 @@ class Pool:
         with usage.changing(self.home) as used:
             if not _is_ready(choice, request, used, now := self._clock()):
                 return None
-            call = Call(choice, request, now, _worst_cost(choice, request))
-            _charge(call, used, 1, call.reserved)
+            call = Call(choice, request, now, worst_cost(choice, request))
+            charge(call, used, 1, call.reserved)
         return call
 
     def settle(self, call: Call, tokens_in: int, tokens_out: int) -> None:
         """Once for each call, with what it used, as `Reply.spent` gives it. With no tokens it counts as no call."""
         was_made = bool(tokens_in or tokens_out)
         with usage.changing(self.home) as used:
-            _charge(call, used, 0 if was_made else -1, call.choice.model.cost(tokens_in, tokens_out) - call.reserved)
+            charge(call, used, 0 if was_made else -1, call.choice.model.cost(tokens_in, tokens_out) - call.reserved)
 
     def answered(self, call: Call) -> None:
         """Ends the back-off of a model that has answered."""
@@ -183,7 +126,7 @@ class Pool:
         name = choice.source.name if rule.is_whole_source else choice.id
         if is_for_today:
             name = choice.id if choice.source.is_counted_by_model else choice.source.name
-            retry_after = _next_day(choice.source, now) - now
+            retry_after = next_day(choice.source, now) - now
         with usage.changing(self.home) as used:
             times = used.pauses[name].times + 1 if name in used.pauses else 1
             until = now + refusals.seconds_aside(rule, times, retry_after)
@@ -228,64 +171,13 @@ def when(moment: float, now: float) -> str:
     return time.strftime("%H:%M:%S" if moment - now < refusals.DAY / 2 else "%Y-%m-%d %H:%M", time.localtime(moment))
 
 
-def _next_day(source: Source, now: float) -> float:
-    today = datetime.fromtimestamp(now, ZoneInfo(source.zone)).replace(hour=0, minute=0, second=0, microsecond=0)
-    return (today + timedelta(days=1)).timestamp()
-
-
-def _periods(source: Source, now: float) -> tuple[str, str]:
-    day = datetime.fromtimestamp(now, ZoneInfo(source.zone)).date().isoformat()
-    return day, day[:7]
-
-
-def _meters(choice: Choice, used: Usage, now: float) -> tuple[Meter, Meter]:
-    source, (day, month) = choice.source, _periods(choice.source, now)
-    counted = choice.id if source.is_counted_by_model else source.name
-    return usage.meter(used.calls, counted, day), usage.meter(used.money, source.name, month)
-
-
-def _charge(call: Call, used: Usage, *amounts: float) -> None:
-    """A call belongs to the day and month in which it began."""
-    meters, periods = _meters(call.choice, used, call.began), _periods(call.choice.source, call.began)
-    for meter, period, amount in zip(meters, periods, amounts, strict=True):
-        if amount < 0 and meter.period != period:
-            continue
-        if call.request.is_personal:
-            meter.personal += amount
-        else:
-            meter.swarm += amount
-
-
-def _left(whole: float, share: float, meter: Meter) -> Left:
-    personal = max(whole - meter.swarm - meter.personal, 0)
-    return Left(whole, personal, max(min(share - meter.swarm, personal), 0))
-
-
-def _quotas(choice: Choice, used: Usage, now: float) -> tuple[Left | None, Left | None]:
-    (calls, money), per_day, budget = _meters(choice, used, now), choice.source.per_day, choice.source.budget
-    return (
-        None if per_day is None else _left(per_day, per_day * SWARM_PERCENT // 100, calls),
-        _left(budget, budget * SWARM_PERCENT / 100, money) if choice.source.kind == "paid" else None,
-    )
-
-
-def _worst_cost(choice: Choice, request: Request) -> float:
-    return choice.model.cost(request.size + TEMPLATE_TOKENS, choice.most_tokens)
-
-
-def _has_quota(choice: Choice, request: Request, used: Usage, now: float) -> bool:
-    needs = zip(_quotas(choice, used, now), (1, _worst_cost(choice, request)), strict=True)
-    # A paid model with no price has no worst case that could be held to a budget.
-    return all(0 < need <= (left.personal if request.is_personal else left.swarm) for left, need in needs if left)
-
-
 def _pause(choice: Choice, size: int, used: Usage, now: float) -> Pause | None:
     found = filter(None, map(used.pauses.get, (choice.source.name, choice.id)))
     return max((each for each in found if each.until > now and size >= each.size), key=lambda e: e.until, default=None)
 
 
 def _is_ready(choice: Choice, request: Request, used: Usage, now: float) -> bool:
-    return _has_quota(choice, request, used, now) and not _pause(choice, request.size, used, now)
+    return has_quota(choice, request, used, now) and not _pause(choice, request.size, used, now)
 
 
 def _rank(choice: Choice, request: Request, used: Usage) -> tuple[float, ...]:
@@ -296,7 +188,7 @@ def _rank(choice: Choice, request: Request, used: Usage) -> tuple[float, ...]:
 
 
 def _lent(choice: Choice, used: Usage, now: float) -> Lent:
-    source, (calls, money), pause = choice.source, _quotas(choice, used, now), _pause(choice, 0, used, now)
+    source, (calls, money), pause = choice.source, left_for(choice, used, now), _pause(choice, 0, used, now)
     return Lent(
         id=choice.id,
         source=source.name,

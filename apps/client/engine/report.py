@@ -4,7 +4,8 @@ import time
 from collections.abc import Iterator
 from itertools import groupby
 
-from apps.client.engine.pool import Left, Lent, when
+from apps.client.engine.pool import Lent, when
+from apps.client.engine.quotas import Left
 from apps.wording import _
 
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from apps.client.engine import calling
-from apps.client.engine.pool import Pool, Request
+from apps.client.engine.calls import Request
+from apps.client.engine.pool import Pool
 from apps.client.engine.sources import Model
 from apps.client.home import Home
 from apps.llm.providers.exchange import Trouble

@@ -10,7 +10,8 @@ from click.testing import CliRunner
 
 from apps.cli.main import main
 from apps.client.engine import calling
-from apps.client.engine.pool import Pool, Request
+from apps.client.engine.calls import Request
+from apps.client.engine.pool import Pool
 from apps.client.home import Home
 from apps.llm.providers.exchange import Trouble
 

@@ -9,7 +9,8 @@ import openai
 import pytest
 
 from apps.client.engine import sources
-from apps.client.engine.pool import Pool, Request
+from apps.client.engine.calls import Request
+from apps.client.engine.pool import Pool
 from apps.client.engine.sources import Model, Source
 from apps.client.engine.web import answering, endpoint
 from apps.client.engine.web.access import endpoint_key

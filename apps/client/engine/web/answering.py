@@ -12,7 +12,8 @@ from anyio.from_thread import check_cancelled
 from anyio.to_thread import run_sync
 
 from apps.client.engine import calling, refusals
-from apps.client.engine.pool import Call, Choice, Pool
+from apps.client.engine.calls import Call, Choice
+from apps.client.engine.pool import Pool
 from apps.client.engine.web.chats import Chat, Json
 from apps.client.engine.web.faults import Fault
 from apps.client.engine.web.relaying import Emit, Relay

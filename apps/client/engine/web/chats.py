@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from apps.client.engine.pool import Choice, Request
+from apps.client.engine.calls import Choice, Request
 from apps.client.engine.web.faults import Fault
 from apps.wording import _
 

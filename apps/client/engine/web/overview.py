@@ -6,7 +6,8 @@ from datetime import date, datetime
 from xml.etree.ElementTree import Element
 
 from apps.client import journal, projects, settings
-from apps.client.engine.pool import Left, Lent, Pool, when
+from apps.client.engine.pool import Lent, Pool, when
+from apps.client.engine.quotas import Left
 from apps.client.engine.web.access import endpoint_key
 from apps.client.engine.web.markup import Child, tag
 from apps.client.engine.web.standings import Standings

@@ -9,7 +9,7 @@ from typing import Any
 import anyio
 import httpx2
 
-from apps.client.engine.pool import Choice
+from apps.client.engine.calls import Choice
 from apps.client.engine.web.chats import Chat, Json
 from apps.llm.guard import guarded_client
 from apps.llm.providers.asking import LONGEST_SECONDS, SILENCE_SECONDS
