@@ -22,7 +22,8 @@ from apps.repair import approvals, narration
 from apps.repair.approvals import Approval
 from apps.repair.beginning import holding, now
 from apps.repair.folder import CannotRun, put
-from apps.repair.models import DOOR, Lost, Models
+from apps.repair.models import Lost, Models
+from apps.repair.rules.independence import ENGINE
 from apps.repair.rules.repair import DRIVER, NotWanted, Refused, Repair
 from apps.repair.rules.state import Card
 from apps.repair.rules.views import views
@@ -40,7 +41,7 @@ from apps.wording import _, english
 TICK_SECONDS = 0.1
 MOST_CALLS_AT_ONCE, MOST_WANTS_AT_ONCE = 4, 4
 _LOOK_FOR_MODELS_SECONDS = 2
-GO_ON, RETRY, STOP = "continue", "retry", "stop"
+GO_ON, RETRY, STOP = english("Go on"), english("Try again"), english("Stop")
 _LIMIT = "limit"
 
 
@@ -165,7 +166,7 @@ class Driver:
                     self._say(lost.line)
                 if any(lost.tokens):
                     cost = {"tokens_in": lost.tokens[0], "tokens_out": lost.tokens[1], "estimated": True}
-                    self._repair.note(LOST_CALL, card=name, model=lost.model, door=DOOR, **cost)
+                    self._repair.note(LOST_CALL, card=name, model=lost.model, door=ENGINE, **cost)
 
     def _collect_jobs(self) -> None:
         for seq in [seq for seq, job in self._jobs.items() if job.done()]:

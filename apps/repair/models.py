@@ -10,10 +10,10 @@ from apps.client.engine.calls import Call, Choice, Request
 from apps.client.engine.pool import Pool
 from apps.client.engine.sources import TIERS
 from apps.llm.providers.exchange import Question, Trouble
+from apps.repair.rules.independence import ENGINE
 from apps.repair.rules.state import Card
 from apps.repair.tray import Said, Tray
 
-DOOR = "engine"
 _ABOUT_THE_CARD = {None, Trouble.CUT_OFF, *(each for each, rule in refusals.RULES.items() if rule.is_about_request)}
 
 
@@ -44,7 +44,7 @@ class Models:
         if reply.trouble is None and reply.text.strip():
             counted = (reply.tokens_in, reply.tokens_out) if reply.tokens_in and reply.tokens_out else None
             text = reply.text.encode(errors="replace").decode()
-            self._tray.send(Said(card=card.name, text=text, model=choice.public_name, door=DOOR, tokens=counted))
+            self._tray.send(Said(card=card.name, text=text, model=choice.public_name, door=ENGINE, tokens=counted))
             return None
         if reply.trouble in _ABOUT_THE_CARD:
             self._failed[card.name].add(choice.id)

@@ -166,11 +166,13 @@ def _progress(line: str) -> None:
 
 
 def _answer(tray: Tray, option: str, text: str) -> None:
-    """The oldest open question."""
+    """The oldest open question, by an option's number or its words."""
     repair = tray.repair()
-    if not repair or not repair.questions:
+    if not repair or not (questions := tray.questions(repair)):
         raise Refused(_("The run has no open question."))
-    tray.decide(min(repair.questions), option, text)
+    options = questions[oldest := min(questions)].options
+    named = {name: each for number, each in enumerate(options, 1) for name in (str(number), each.casefold())}
+    tray.decide(oldest, named.get(option.strip().casefold(), option), text)
 
 
 def _is_in_front() -> bool:
