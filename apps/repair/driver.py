@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from apps.client.engine.pool import Pool
@@ -72,22 +72,30 @@ class Driver:
 
     def run(self) -> Repair:
         """Until the run ends or `interrupt` is called. An exception leaves it ready to be resumed."""
-        with holding(self._folder), self._tidily():
-            while not self._stopping.is_set():
-                self._wake.clear()
+        with holding(self._folder):
+            self._take_up()
+            try:
                 self._tick()
-                if self._repair.ending:
-                    self._finish()
-                    break
-                self._wake.wait(TICK_SECONDS)
+                while not self._repair.ending and not self._stopping.is_set():
+                    self._wake.wait(TICK_SECONDS)
+                    self._wake.clear()
+                    self._tick()
+            finally:
+                self._stopping.set()
+                for threads in (self._callers, self._hands):
+                    threads.shutdown(cancel_futures=True)
+                self._checkouts.clear()
+            self._collect_calls()
+            self._save()
+            if self._repair.ending:
+                self._finish()
         return self._repair
 
     def interrupt(self) -> None:
         """From any thread."""
         self._stopping.set()
 
-    @contextmanager
-    def _tidily(self) -> Iterator[None]:
+    def _take_up(self) -> None:
         if not (journal := self._folder.journal()):
             raise CannotRun(_('There is no run here to go on with. Begin one with: waggle repair "what is wrong"'))
         self._repair, self._setup = Repair(journal, now), setup_of(journal)
@@ -97,15 +105,6 @@ class Driver:
         self._laid = {path.stem: 0 for path in self._folder.cards.glob("*.card")}
         for question in self._repair.questions.values():
             self._say(narration.asking(question))
-        try:
-            yield
-        finally:
-            self._stopping.set()
-            for threads in (self._callers, self._hands):
-                threads.shutdown(cancel_futures=True)
-            self._checkouts.clear()
-        self._collect_calls()
-        self._save()
 
     def _tick(self) -> None:
         # In this order, a call that has ended is never mistaken for a card that still needs one.
@@ -129,6 +128,7 @@ class Driver:
         self._folder.clear_tray()
         if self._repair.ending and self._repair.ending.outcome == "converged":
             self._repository.release(kept_under(self._repair.id))
+        put(self._folder.handoff_file, self._repair.handoff)
 
     # What comes in
 
@@ -289,9 +289,8 @@ class Driver:
             write_status(self._folder, status)
             self._status = status
         if self._shown < self._saved:
-            files = views(self._repair) | ({"handoff.md": self._repair.handoff} if self._repair.ending else {})
+            files = views(self._repair)
             for name, text in files.items():
-                # Learnings that have not changed are left alone, since the person may be editing them.
                 if self._views.get(name) != text:
                     put(self._folder.path / name, text)
             self._shown, self._views = self._saved, files

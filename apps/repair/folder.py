@@ -38,6 +38,8 @@ class Folder:
         """`root` is the top of the working tree."""
         self.root, self.path = root, root / NAME
         self.cards, self.inbox, self.journal_file = (self.path / name for name in ("cards", "inbox", "journal.jsonl"))
+        self.handoff_file = self.path / "handoff.md"
+        """Written last of all, once an ended run has been tidied up."""
 
     def make(self) -> None:
         self.path.mkdir(mode=0o700, exist_ok=True)

@@ -151,7 +151,8 @@ class Tray:
         for path in sorted(self.folder.inbox.glob("*.json")):
             with suppress(OSError, ValidationError):
                 found.append((path, _MESSAGE.validate_json(path.read_bytes())))
-        for path in sorted(self.folder.cards.glob("*.answer")):
+        # An answer under a mistaken name is left for its author to rename.
+        for path in sorted(card.with_suffix(".answer") for card in self.folder.cards.glob("*.card")):
             with suppress(OSError):
                 if abs(time.time() - path.stat().st_mtime) >= SETTLE_SECONDS and (text := _start_of(path)).strip():
                     model = _start_of(named) if (named := self._file(path.stem, "model")).exists() else ""

@@ -50,6 +50,7 @@ class _Actions:
     def run(self) -> None:
         is_new = self._begin()
         if (repair := self._existing()).ending:
+            self._wind_up()
             self._hand_off(repair)
         setup = setup_of(repair.journal)
         try:
@@ -89,8 +90,7 @@ class _Actions:
         # The process that drives the run may still be closing.
         with suppress(TimeoutError), self._tray.folder.lock().acquire(timeout=15):
             pass
-        if not self._existing().ending:
-            Driver(self._repository, self._home, use_engine=False).run()
+        self._wind_up()
         self.status()
 
     def discard(self) -> None:
@@ -114,6 +114,11 @@ class _Actions:
         limits = Limits(**{name: most for name in ("calls", "tokens") if (most := options[f"max_{name}"])})
         begin(self._repository, self._home, goal, sources=options["sources"], rounds=options["rounds"], limits=limits)
         return True
+
+    def _wind_up(self) -> None:
+        """For a run that has ended or been told to, whose driver did not get to the end."""
+        if not self._tray.folder.handoff_file.exists():
+            Driver(self._repository, self._home, use_engine=False).run()
 
     def _existing(self) -> Repair:
         if repair := self._tray.repair():
