@@ -38,7 +38,7 @@ async def inspect(library: Library, fixes: Sequence[Fix], head: str) -> None:
 
 async def ship(library: Library, fixes: Sequence[Fix]) -> None:
     run, survey, state = library.run, library.survey, library.run.state
-    names = {fix.id: f"repair/{run.id}/{fix.id}" for fix in fixes}
+    names = {fix.id: f"waggle/{run.id}/{fix.id}" for fix in fixes}
     branches = []
     for fix in fixes:
         # A commit that was restacked has not been checked by itself.

@@ -22,7 +22,7 @@ _SETTINGS = {
     # `uv run` would otherwise install the checkout into the person's environment.
     "UV_NO_SYNC": "1",
 }
-_GENERATED = ("*version*.py", "*.so", "*.pyd")
+_GENERATED = ("*version*.py", "*.so", "*.pyd", "*.mo")
 
 
 def virtual_environment(root: Path) -> Path | None:
@@ -54,7 +54,7 @@ def _import_roots(root: Path, checkout: Path) -> Iterator[Path]:
 
 
 def furnish(repository: Repository, checkout: Path) -> None:
-    """Adds what installing made and git ignores: Node's packages, and a Python package's version and extensions."""
+    """Adds what installing made and git ignores: Node's packages, and Python's versions, extensions and catalogues."""
     listed = repository.output("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     for name in {*map(os.fsdecode, filter(None, listed.split(b"\0"))), "node_modules/"}:
         theirs, ours = repository.root / name, checkout / name
@@ -62,7 +62,7 @@ def furnish(repository: Repository, checkout: Path) -> None:
             continue
         if theirs.name == "node_modules" and theirs.is_dir():
             _link_packages(theirs, ours, repository.root, checkout)
-        elif (ours.parent / "__init__.py").exists() and any(fnmatch(ours.name, each) for each in _GENERATED):
+        elif theirs.is_file() and any(fnmatch(ours.name, each) for each in _GENERATED):
             shutil.copy(theirs, ours)
 
 

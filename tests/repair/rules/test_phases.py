@@ -32,7 +32,7 @@ def test_three_faults_are_fixed_and_a_false_lead_is_refuted():
     assert statuses(repair) == ["fixed", "fixed", "fixed", "refuted"]
     assert [each.status for each in repair.state.causes.values()] == [*["confirmed"] * 3, "refuted"]
     assert {each.state for each in repair.state.fixes.values()} == {"verified"}
-    assert [each.onto for each in shop.branches] == ["main", "repair/run1/fix-1", "main"]
+    assert [each.onto for each in shop.branches] == ["main", "waggle/run1/fix-1", "main"]
     assert len(repair.cards) == 25
     assert tuple(each["data"]["name"] for each in events(repair) if each["type"] == "phase.entered") == PHASES
     assert repair.handoff.endswith("merge them in this order: pull/1, pull/2, pull/3\n")
