@@ -24,6 +24,7 @@ urlpatterns = [
     path("", include("apps.memory.urls")),
     path("", include("apps.governance.urls")),
     path("", include("apps.goals.urls")),
+    path("", include("apps.repositories.urls")),
     path("p/<slug:slug>/councils/<int:council>/charter/", charter_page, name="council_charter"),
     path("", include("apps.councils.urls")),
     path("", include("apps.stage.urls")),

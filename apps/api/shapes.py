@@ -58,6 +58,9 @@ class Step(Shape):
             ("card", "A card waits for an answer"),
             ("checking", "The gate is at work"),
             ("approve", "The owner must approve the plan"),
+            ("pinned", "The owner must decide on a repository cell"),
+            ("unpinned", "A repository has no cell yet"),
+            ("verified", "A repository's approved cells are all verified"),
             ("split", "The owner must approve a split"),
             ("skill", "The owner must adopt or decline a Skill"),
             ("stuck", "The owner must free a cell"),
@@ -97,6 +100,8 @@ class Project(ProjectName):
     next = s.SerializerMethodField()
     app = s.SerializerMethodField(help_text="The address of its app, once that is published.")
     is_library = s.BooleanField()
+    repository = s.CharField(help_text="Its address, if the project works on one.")
+    base_branch = s.CharField()
     library = s.SerializerMethodField(help_text="The address of a library's page, once it is published.")
     cells = s.IntegerField(source="standing.cells")
     cells_done = s.IntegerField(source="standing.done")

@@ -64,6 +64,7 @@ _KINDS = {
         *("repair.wanted", "faults.dismissed", "independence.set", "inspection.retried", "feature.accepted"),
         *("skill.added", "skill.skipped", "skill.retried", "skill.adopted", "skill.declined", "skill.retired"),
         *("models.allowed", "bee.upgraded", "upgrade.declined", "evolution.stopped", "app.rated"),
+        *("repository.approved", "repository.accepted", "repository.returned", "repository.dropped"),
         *("golden.kept", "golden.changed", "golden.upheld", "release.published", "release.undone"),
         *("autopilot.set_up", "autopilot.paused", "autopilot.resumed", "autopilot.removed"),
         *("invitation.made", "invitation.revoked", "role.set", "member.removed", "ownership.transferred"),

@@ -16,6 +16,7 @@ from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
 from apps.projects.text import legible
 from apps.projects.vault import unseal
+from apps.repositories.steps import require_independent
 from apps.review.independence import require_independence
 from apps.skills.cards import quoted
 from apps.swarm.cards import is_being_checked, next_card, open_cells_of
@@ -87,6 +88,7 @@ def _is_independent(project: Project, pilot: Autopilot, call: Call) -> bool:
     paths = [f"bees/{cell.subject}/{_LEAVES[cell.kind]}" for cell in cells]
     try:
         require_independence(project, paths, pilot.by, call.model)
+        require_independent(project, Cell.objects.filter(id__in=call.card.bases), pilot.by, call.model)
     except Refused:
         return False
     return True

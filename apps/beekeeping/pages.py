@@ -17,6 +17,7 @@ from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.projects.text import legible
 from apps.releases.forecast import forecast
+from apps.repositories.describing import for_the_owner
 from apps.review.approvals import ways_back
 from apps.review.models import Review
 from apps.review.plans import last_approved, plan_hash
@@ -83,6 +84,7 @@ def project_context(project: Project, considering: str = "", page: str | None = 
     progress = Progress(project)
     labels = {
         Cell.Kind.TESTS.value: _("Have its tests written again"),
+        Cell.Kind.REPO_TESTS.value: _("Have its tests written again"),
         Cell.Kind.DESIGN.value: _("Have the design looked at again"),
     }
     context: dict[str, Json] = {"project": project, "progress": progress, **splitting_context(progress, page)}
@@ -95,6 +97,7 @@ def project_context(project: Project, considering: str = "", page: str | None = 
             )
             for cell in progress.stuck
         ]
+        context["repository_cells"] = for_the_owner() if project.repository else []
         files = {} if project.is_library else working_files()
         app = App.parse(files)
         context["faults"] = [fault_sentence(each) for each in progress.faults]

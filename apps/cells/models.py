@@ -7,6 +7,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.beehub.models import Artifact
+from apps.formats import pins
 from apps.formats.files import Files
 from apps.formats.sentences import spoken
 from apps.intake.paths import TRIAL, work_of
@@ -39,6 +40,9 @@ class Cell(TenantModel):
         RULING = "ruling", _("A ruling on a test")
         REVIEW = "review", _("The review")
         SKILL = "skill", _("A new Skill")
+        REPO_TESTS = pins.TESTS, _("Tests")
+        REPO_CODE = pins.CODE, _("Code")
+        REPO_REVIEW = pins.REVIEW, _("The review")
         TRY_PLAN = "try-plan", _("A Skill's trial on the plan")
         TRY_SPLIT = "try-split", _("A Skill's trial on a split")
         TRY_DESIGN = "try-design", _("A Skill's trial on the design")
@@ -65,6 +69,7 @@ class Cell(TenantModel):
     subject = models.CharField(max_length=80, blank=True, help_text="The Bee or the feature that it concerns.")
     feature = models.CharField(max_length=24, blank=True, help_text="For a split, or in a library, its feature's path.")
     reads = JsonText(null=True, help_text="The files that it needs, beside its own Bee's. If null, all of them.")
+    scope = JsonText(default=list, help_text="In a repository, the files and folders that it may write.")
     heeded = models.CharField(max_length=10, blank=True, help_text="Its status when a library's pipeline last looked.")
     branch = models.CharField(max_length=10, blank=True, help_text="The top-level feature that it serves, if any.")
     tier = models.PositiveSmallIntegerField(choices=Tier, default=Tier.ECONOMY)
@@ -104,6 +109,8 @@ class Cell(TenantModel):
         ]
 
     def __str__(self) -> str:
+        if self.kind in pins.KINDS:
+            return gettext("%(kind)s (cell %(number)s)") % {"kind": self.get_kind_display(), "number": self.subject}
         if self.subject and work_of(self) in (self.Kind.SPLIT, self.Kind.DESIGN, self.Kind.REVIEW):
             return gettext("%(kind)s (feature %(path)s)") % {"kind": self.get_kind_display(), "path": self.subject}
         if work_of(self) not in (self.Kind.TESTS, self.Kind.BEE, self.Kind.RULING, self.Kind.SKILL):
@@ -141,6 +148,9 @@ ROLES: dict[str, Role] = {
     Cell.Kind.RULING: Role.REVIEWER,
     Cell.Kind.REVIEW: Role.REVIEWER,
     Cell.Kind.SKILL: Role.ARCHITECT,
+    Cell.Kind.REPO_TESTS: Role.TESTER,
+    Cell.Kind.REPO_CODE: Role.BUILDER,
+    Cell.Kind.REPO_REVIEW: Role.REVIEWER,
 }
 TRIALS: dict[str, Cell.Kind] = {kind.removeprefix(TRIAL): kind for kind in Cell.Kind if kind.startswith(TRIAL)}
 """For a kind of cell, the kind that does its work again to try a new version of a Skill."""

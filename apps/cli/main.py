@@ -18,6 +18,7 @@ from apps.cli.keys import rotate_keys
 from apps.cli.launching import launch
 from apps.cli.mcp import mcp
 from apps.cli.options import checked_slug, data_option, json_option, server_options, set_up
+from apps.cli.pinning import pin
 from apps.cli.reading import read
 from apps.cli.repair import repair
 from apps.cli.settings import settings
@@ -162,6 +163,7 @@ main.add_command(leave)
 main.add_command(mcp)
 main.add_command(password)
 main.add_command(repair)
+main.add_command(pin)
 main.add_command(rescue)
 main.add_command(read)
 main.add_command(rotate_keys)

@@ -9,6 +9,7 @@ from dataclasses import fields
 from typing import NamedTuple
 
 from apps.client.replies import TEXT, fits, having, many, maybe
+from apps.formats import pins
 from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds
 from apps.gate.memory import gate_hash
@@ -38,6 +39,7 @@ _SLOT = having(
     fixed=many(TEXT),
     splitting={},
     offers={"type": "object", "additionalProperties": _FILES},
+    scope=many(TEXT),
 )
 _KIT = having(gate=TEXT, slots=many(_SLOT) | {"minItems": 1, "maxItems": 20}, types=maybe(_FILES))
 
@@ -121,6 +123,8 @@ def _job(slot: Slot, reading: Reading, types: Files | None) -> Json:
         return {"problems": problems}
     if "stage" not in job or (slot.designs_a_feature and types is None):
         return {"problems": job["problems"]}
+    if slot.kind in pins.KINDS:
+        return job
     bees = App.parse(of_kinds(job["files"], "tests")).all("tests")
     return job | {"suites": {bee: {"is_measured": False} for bee in bees}, "earlier": {}}
 

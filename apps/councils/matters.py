@@ -22,6 +22,7 @@ from apps.councils.runs import journal_of, start_run
 from apps.deliberation.folders import read_folder
 from apps.deliberation.journal import TURN
 from apps.deliberation.traces import read_line
+from apps.formats import pins
 from apps.formats.app import App
 from apps.formats.files import Json, of_kinds
 from apps.intake.paths import with_draft, writes
@@ -147,7 +148,8 @@ def _subject(kind: str, about: int | None) -> Dispute | Cell | None:
     if kind == DISPUTE:
         return next((each for each in pending_disputes() if each.id == about), None)
     if kind == STUCK:
-        return Cell.objects.filter(id=about, status=Cell.Status.STUCK).first() if about else None
+        stuck = Cell.objects.filter(status=Cell.Status.STUCK).exclude(kind__in=pins.KINDS)
+        return stuck.filter(id=about).first() if about else None
     return Cell.objects.filter(kind=Cell.Kind.PLAN, status=Cell.Status.DONE).first()
 
 

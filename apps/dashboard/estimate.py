@@ -26,7 +26,8 @@ _LEAST_OF_A_KIND = 3
 # One answer finishes its cells in one transaction.
 _SAME_ANSWER_SECONDS = 0.5
 _FEW, _MANY = (1, 2, 3, 4, 5, 6, 7, 8), (1, 2, 3, 5, 10, 20, 50, 100)
-_IN_TURN = (Kind.PLAN, Kind.SPLIT, Kind.SKILL, Kind.DESIGN, Kind.REPAIR, Kind.REVIEW)
+_IN_TURN: tuple[str, ...] = (Kind.PLAN, Kind.SPLIT, Kind.SKILL, Kind.DESIGN, Kind.REPAIR, Kind.REVIEW)
+_IN_TURN += (Kind.REPO_TESTS, Kind.REPO_CODE, Kind.REPO_REVIEW)
 
 
 class Finished(NamedTuple):

@@ -28,7 +28,7 @@ from apps.nectar.access import nectar_in
 from apps.projects.access import Person, app_role, part_in
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.swarm.milestones import Milestone, library_milestones, milestones
+from apps.swarm.milestones import Milestone, library_milestones, milestones, repository_milestones
 from apps.swarm.steps import Next, next_step
 
 Kind = Cell.Kind
@@ -39,7 +39,7 @@ MOST_WORKERS = 5
 _MOST_CREDITS, _MOST_NAMED_WAITS = 6, 2
 _EVENTS = 15
 _ORDER = [Kind.PLAN, Kind.SPLIT, Kind.SKILL, Kind.DESIGN, Kind.SCREEN, Kind.BEE, Kind.RULING, Kind.REPAIR, Kind.REVIEW]
-_ORDER += TRIALS.values()
+_ORDER += [*TRIALS.values(), Kind.REPO_TESTS, Kind.REPO_CODE, Kind.REPO_REVIEW]
 _PLACES: dict[str, int] = {kind: place for place, kind in enumerate(_ORDER)} | {Kind.TESTS: _ORDER.index(Kind.BEE)}
 
 
@@ -246,6 +246,8 @@ def _milestones(spots: list[_Spot], step: Next, features: Counter[str] | None) -
     """`features` are a library's, by state."""
     cells = Counter(spot.kind for spot in spots)
     done = Counter(spot.kind for spot in spots if spot.state == State.DONE)
+    if cells[Kind.REPO_CODE]:
+        return repository_milestones(cells, done)
     if features is not None:
         cells[Kind.REVIEW] -= sum(spot.kind == Kind.REVIEW and spot.state == State.WAITING for spot in spots)
         return library_milestones(cells, done, features, step.code)
@@ -263,6 +265,7 @@ def _waits(step: Next, spots: list[_Spot], features: Counter[str]) -> list[Wait]
         waits.append(Wait("owner", wording % {"count": more}))
     decisions = {
         "approve": _("The plan waits for the owner to approve it."),
+        "pinned": _("A repository cell waits for the owner to decide."),
         "skill": _("A Skill waits for the owner to adopt it."),
         "publish": _("A checked version waits for the owner to publish it."),
         "interrupted": _("The work waits for the owner to have it checked again."),

@@ -4,6 +4,13 @@ import hashlib
 from collections.abc import Iterable
 
 MOST_PINS = MOST_IN_SCOPE = 64
+MOST_BYTES = 200_000
+"""Of all that a cell reads, and of all that it writes. A card holds every file whole."""
+TESTS, CODE, REVIEW = KINDS = ("repo-tests", "repo-code", "repo-check")
+"""The kinds of ordinary cell that a repository cell is done by, in order."""
+_OURS = "waggle."
+SHOWN, HIDDEN, REVIEWERS = (f"{_OURS}{name}.js" for name in ("tests", "hidden", "review"))
+"""Suites of tests. They lie beside the repository's top files, and are never committed."""
 _SHA1_DIGITS = 40
 
 
@@ -29,3 +36,11 @@ def overlap(some: Iterable[str], others: Iterable[str]) -> str | None:
         if any(folder.startswith(other) or other.startswith(folder) for other in folders):
             return entry
     return None
+
+
+def is_module(path: str) -> bool:
+    return path.endswith((".js", ".mjs"))
+
+
+def is_suite(path: str) -> bool:
+    return path.startswith(_OURS) and path.endswith(".js") and "/" not in path

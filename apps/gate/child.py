@@ -1,5 +1,6 @@
 """What the gate's process does with one job."""
 
+from apps.formats import pins
 from apps.formats.app import App
 from apps.formats.files import Json, Problem
 from apps.formats.splits import Parent
@@ -8,6 +9,7 @@ from apps.gate.bees.cases import case_failure, case_problems
 from apps.gate.bees.subject import Subject
 from apps.gate.jobs.stages import GUARDING, check_for_guards
 from apps.gate.memory import Memory
+from apps.gate.modules.stages import check_modules
 from apps.gate.results import Check
 from apps.gate.whole import check_app
 from apps.wording import _, in_english
@@ -54,6 +56,8 @@ def _check_tests_of_built_bee(app: App, name: str, job: Json, memory: Memory) ->
 def run_job(job: Json, memory: Memory) -> list[Check]:
     if job["stage"] in GUARDING:
         return [check_for_guards(job)]
+    if job["stage"] in pins.KINDS:
+        return check_modules(job)
     app, name = App.parse(job["files"]), job.get("subject", "")
     match job["stage"]:
         case "plan":

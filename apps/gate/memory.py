@@ -25,6 +25,7 @@ _KEPT_SECONDS = 30 * 24 * 3600
 def gate_hash() -> str:
     apps = Path(__file__).parents[1]
     code = [path.read_bytes() for name in _JUDGING_PACKAGES for path in sorted((apps / name).rglob("*.py"))]
+    code.append((apps / "gate/modules/harness.js").read_bytes())
     return hashlib.sha256(b"".join([engine_hash().encode(), *code])).hexdigest()
 
 

@@ -64,6 +64,10 @@ class Decision(TenantModel):
         UPGRADE_DECLINED = "upgrade.declined", _("Kept the version of a Bee")
         EVOLUTION_STOPPED = "evolution.stopped", _("Kept a part as it is")
         APP_RATED = "app.rated", _("Said whether it does what they wanted")
+        REPOSITORY_APPROVED = "repository.approved", _("Approved a repository cell")
+        REPOSITORY_ACCEPTED = "repository.accepted", _("Accepted unchecked files")
+        REPOSITORY_RETURNED = "repository.returned", _("Sent unchecked files back")
+        REPOSITORY_DROPPED = "repository.dropped", _("Dropped a repository cell")
         TAKEN_DOWN = "project.taken_down", _("Took the project down")
         PUT_BACK = "project.put_back", _("Put the project back")
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from apps.formats.files import Files, Json
 from apps.formats.splits import SPLIT
 from apps.intake.paths import Writer, owns, statements, writes
+from apps.llm.answer.verbatim import is_verbatim, marked
 from apps.llm.reader import Reading, read_answer
 from apps.wording import english
 
@@ -56,7 +57,7 @@ def with_earlier(text: str, earlier: Files, cells: Sequence[Writer]) -> tuple[st
         return text, reading
     if rest and any(owns(cell, path) for cell in cells for path in named):
         files = "".join(f"// file: {path}\n{content}" for path, content in rest.items())
-        whole = f"````\n{files}````\n\n{text}"
+        whole = f"````\n{marked(rest) if is_verbatim(text) else files}````\n\n{text}"
         if (together := read_answer(whole)).files == rest | reading.files:
             return whole, together
     return text, reading

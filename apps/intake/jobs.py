@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
+from apps.formats import pins
 from apps.formats.app import App
 from apps.formats.evolution import types_named
 from apps.formats.files import Files, Json, of_kinds, parse_json
@@ -10,6 +11,7 @@ from apps.formats.schemas import WORDS, group, list_of
 from apps.formats.shapes import CALL, misfits, validator
 from apps.formats.splits import SPLIT
 from apps.formats.text import legible
+from apps.intake.changes import changes_in, faults_in, refusals
 from apps.intake.paths import NEED, main_path, owns, statements, with_draft, writes
 from apps.intake.reuse import Offers, with_reused
 from apps.llm.reader import Reading
@@ -23,6 +25,8 @@ _STATEMENTS = {
     "objection": validator(group({"reason": _SHORT})),
     "need": validator(group({"files": list_of(_SHORT, 1, 20)})),
     "return": validator(group({"reason": _SHORT})),
+    "untestable": validator(group({"reason": _SHORT})),
+    "opinion": validator(group({"summary": _SHORT}, {"remarks": list_of(_SHORT, 0, 20)})),
     "unfit": validator(group({"bee": _SHORT, "reason": _SHORT})),
     "dispute": validator(group({"test": _SHORT, "reason": _SHORT})),
     "skill": validator(group({"description": {**WORDS, "maxLength": 1024}, "points": list_of(_SHORT, 3, 20)})),
@@ -48,11 +52,15 @@ class Slot:
     may_split: bool = False
     """Whether a plan's Scout may answer with a split."""
     fixed: list[str] = field(default_factory=list)
-    """The paths of examples that come with the feature, which only the owner may reword or remove."""
+    """The paths of examples that come with the feature, which only the owner may reword or remove.
+
+    In a repository, the Builder's scope.
+    """
     splitting: Json = None
     """For a split, the fields of its `Parent`."""
     offers: Offers = field(default_factory=dict)
     """For an app's design, Bees that it may take from BeeHub."""
+    scope: list[str] = field(default_factory=list)
 
     @property
     def designs_a_feature(self) -> bool:
@@ -72,6 +80,10 @@ def take_in(slot: Slot, reading: Reading) -> list[str]:
     """Adds the answer's files to the draft, and gives what is wrong with them, whatever the gate would say."""
     problems = [each.message for each in reading.problems if each.path is None or owns(slot, each.path)]
     brought = {path: text for path, text in reading.files.items() if writes(slot, path)}
+    if slot.kind in pins.KINDS:
+        refused = refusals(slot, reading, slot.files, slot.draft)
+        slot.draft = slot.draft | {path: text for path, text in brought.items() if path not in refused}
+        return problems + list(refused.values())
     if (
         slot.kind == "plan"
         and (SPLIT in brought or "plan.json" in brought)
@@ -126,7 +138,20 @@ def _statement_job(slot: Slot, path: str, text: str, problems: list[str]) -> Jso
     job: Json = {"problems": problems, "statement": {"kind": kind, "content": content}}
     if kind == "review" and not problems:
         job |= {"stage": "review", "files": slot.files, "cases": content.get("cases", [])}
+    if kind == "opinion" and not problems:
+        job |= {"stage": slot.kind, "files": with_draft(slot.files, slot.draft)}
     return job
+
+
+def _repository_job(slot: Slot) -> Json:
+    files = with_draft(slot.files, slot.draft)
+    if slot.kind == pins.CODE:
+        problems = faults_in(changes_in(slot.draft, slot.files))
+    else:
+        wanted = [main_path(slot)] if slot.kind == pins.REVIEW else sorted({*slot.scope} - files.keys())
+        problems = [english("%(path)s is missing. Write it, under exactly that path.", path=path) for path in wanted]
+    job = {"stage": slot.kind, "files": files, "scope": slot.fixed}
+    return {"problems": problems} | ({} if problems else job)
 
 
 def job_of(slot: Slot, reading: Reading, problems: list[str], library: Library) -> Json:
@@ -141,6 +166,8 @@ def job_of(slot: Slot, reading: Reading, problems: list[str], library: Library) 
             return _statement_job(slot, path, reading.files[path], problems)
     if problems:
         return {"problems": problems}
+    if slot.kind in pins.KINDS:
+        return _repository_job(slot)
     is_split = slot.kind == "split" or SPLIT in slot.draft
     candidate = with_draft({} if is_split else slot.files, slot.draft)
     if slot.designs_a_feature:

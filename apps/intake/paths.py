@@ -1,12 +1,13 @@
 """Which cell may write which file."""
 
-import json
 from typing import Protocol
 
+from apps.formats import pins
 from apps.formats.files import Files, Json, classify
 from apps.formats.splits import SPLIT
+from apps.llm.answer.verbatim import REMOVAL as REMOVAL
+from apps.llm.answer.verbatim import is_removal
 
-REMOVAL = {"delete": True}
 NEED, SAME = "need.json", "same.json"
 NOTES = "notes.json"
 TRIAL = "try-"
@@ -32,6 +33,9 @@ _SAYS: dict[str, dict[str, str]] = {
     "ruling": {"ruling.json": "ruling"},
     "review": {"review.json": "review"},
     "skill": {"skill.json": "skill"},
+    pins.TESTS: {"dispute.json": "objection", "untestable.json": "untestable"},
+    pins.CODE: {"dispute.json": "objection"},
+    pins.REVIEW: {"review.json": "opinion"},
 }
 _NEEDS: dict[str, str] = {
     "plan": "plan.json",
@@ -44,8 +48,12 @@ _NEEDS: dict[str, str] = {
     "ruling": "ruling.json",
     "review": "review.json",
     "skill": "skill.json",
+    pins.TESTS: pins.SHOWN,
+    pins.REVIEW: "review.json",
 }
-KINDS = tuple(_NEEDS)
+KINDS = (*_NEEDS, pins.CODE)
+STATED = {SAME, NOTES, *(path for kind in pins.KINDS for path in _SAYS[kind])}
+"""In an answer these are never a repository's files."""
 
 
 class Writer(Protocol):
@@ -59,7 +67,11 @@ class Writer(Protocol):
 
     @property
     def reads(self) -> Json:
-        """None, unless it is a library's."""
+        """None, unless it is a library's or a repository's."""
+
+    @property
+    def scope(self) -> Json:
+        """In a repository, the files and folders that it may write."""
 
 
 def work_of(cell: Writer) -> str:
@@ -68,6 +80,8 @@ def work_of(cell: Writer) -> str:
 
 
 def writes(cell: Writer, path: str) -> bool:
+    if cell.kind in pins.KINDS:
+        return pins.in_scope(path, cell.scope)
     anywhere, own = _WRITES.get(work_of(cell), (set(), set()))
     kind, name = classify(path) or ("", "")
     if cell.reads is not None and kind in ("app", "dance"):
@@ -77,7 +91,9 @@ def writes(cell: Writer, path: str) -> bool:
 
 def statements(cell: Writer) -> dict[str, str]:
     """The kind of statement at each path."""
-    return {path.format(cell.subject): kind for path, kind in _SAYS.get(work_of(cell), {}).items()} | {NEED: "need"}
+    said = {path.format(cell.subject): kind for path, kind in _SAYS.get(work_of(cell), {}).items()}
+    # A repository's card leaves nothing out.
+    return said if cell.kind in pins.KINDS else said | {NEED: "need"}
 
 
 def owns(cell: Writer, path: str) -> bool:
@@ -87,12 +103,8 @@ def owns(cell: Writer, path: str) -> bool:
 def main_path(cell: Writer) -> str:
     if work_of(cell) == "design" and cell.reads is not None:
         return "bees/<Name>Bee/contract.json"
-    return _NEEDS[work_of(cell)].format(cell.subject)
-
-
-def _is_removal(text: str) -> bool:
-    return "delete" in text and "".join(text.split()) == json.dumps(REMOVAL, separators=(",", ":"))
+    return ", ".join(cell.scope) if cell.kind == pins.CODE else _NEEDS[work_of(cell)].format(cell.subject)
 
 
 def with_draft(files: Files, draft: Files) -> dict[str, str]:
-    return {path: text for path, text in {**files, **draft}.items() if not _is_removal(text)}
+    return {path: text for path, text in {**files, **draft}.items() if not is_removal(text)}

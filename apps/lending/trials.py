@@ -21,6 +21,7 @@ from apps.intake.paths import NOTES, writes
 from apps.llm.reader import read_answer
 from apps.projects.access import part_in
 from apps.projects.scope import in_projects
+from apps.repositories.steps import is_step
 from apps.review.suites import visible_tests
 from apps.skills.cards import OPENING
 from apps.swarm.answers import answerable
@@ -80,7 +81,7 @@ def _tried(cells: list[Cell], text: str, earlier: str, failures: Mapping[str, st
     for cell in cells:
         job = job_for(cell, reading, files)
         trial.problems += job["problems"]
-        if "stage" not in job:
+        if "stage" not in job or is_step(cell):
             continue
         app = App.parse(job["files"])
         if faults := failed(problem for problem in app.problems if writes(cell, problem.path)):

@@ -13,6 +13,7 @@ from apps.llm.answer import problems
 from apps.llm.answer.copies import choose_copies
 from apps.llm.answer.layout import Layout, TooManyFiles
 from apps.llm.answer.problems import Problem
+from apps.llm.answer.verbatim import is_verbatim, read_verbatim
 
 __all__ = ["MAX_ANSWER_BYTES", "MAX_FILES", "Problem", "Reading", "read_answer"]
 
@@ -30,12 +31,16 @@ class Reading:
 
 
 def read_answer(text: str) -> Reading:
-    """Each file's text has LF line ends and ends with exactly one newline."""
+    """Each file's text has LF line ends and, unless it came verbatim, ends with exactly one newline."""
     if len(text) > MAX_ANSWER_BYTES or len(text.encode(errors="replace")) > MAX_ANSWER_BYTES:
         return Reading({}, [problems.too_long(MAX_ANSWER_BYTES)])
     text = _without_transport(text)
     if not text.strip():
         return Reading({}, [problems.empty_answer()])
+    if is_verbatim(text):
+        copies, faults = read_verbatim(text, MAX_FILES)
+        files, found = choose_copies(copies)
+        return Reading(files, found + faults or ([] if files else [problems.no_files()]))
     layout = Layout(text, max_files=MAX_FILES)
     try:
         layout.read()

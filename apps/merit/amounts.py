@@ -19,6 +19,9 @@ CELLS = {
     "review": 3 * GRAM,
     "ruling": 1 * GRAM,
     "skill": 3 * GRAM,
+    "repo-tests": 6 * GRAM,
+    "repo-code": 6 * GRAM,
+    "repo-check": 3 * GRAM,
     # A Skill's trial repeats work, and adds nothing to the app.
     **{f"try-{kind}": 1 * GRAM for kind in ("plan", "split", "design", "tests", "bee", "screen", "review")},
 }

@@ -13,6 +13,7 @@ from apps.merit.earning import Authors, Earnings, Facts, if_still_listed
 FREE_FAILURES = 1
 
 _DEEDS = {"design": (CONFIRMED, ASSEMBLED), "screen": (CONFIRMED, ASSEMBLED), "review": (), "ruling": ()}
+_DEEDS |= {"repo-check": ()}
 _DEEDS |= {kind: () for kind in CELLS if kind == "skill" or kind.startswith("try-")}
 
 

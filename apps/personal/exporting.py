@@ -38,7 +38,7 @@ from apps.releases.history import live_hive
 from apps.runtime.storage import to_person
 
 EXPORTS = Limit("export", 10, timedelta(hours=1), people=5)
-_PROJECT = ("name", "slug", "goal", "audience", "listing", "is_taken_down", "notice", "created")
+_PROJECT = ("name", "slug", "goal", "audience", "listing", "is_taken_down", "notice", "created", "repository")
 
 
 def download_account(request: HttpRequest) -> StreamingHttpResponse:

@@ -39,6 +39,9 @@ SECTIONS = {
     "app_email": Section("mail.Consent", "person", ("given", "withdrawn", OF_THE_PROJECT)),
     "reports": Section("moderation.Report", "by", ("created", "kind", "text", "is_open"), (OF_THE_PROJECT,)),
     "councils": Section("councils.Run", "by", ("created",), (OF_THE_PROJECT, "name", "question")),
+    "repository_cells": Section(
+        "repositories.RepositoryCell", "by", ("created", "state"), (OF_THE_PROJECT, "goal", "branch", "scope", "pins")
+    ),
     "council_memories": Section("memory.Recollection", "by", ("at",), (OF_THE_PROJECT, "namespace", "text")),
     "council_turns": Section("councils.Exchange", "by", ("started", "door", "model"), (OF_THE_PROJECT, "answer")),
     "autopilot": Section(

@@ -145,6 +145,8 @@ def ways_back(cell: Cell) -> list[str]:
         Kind.SCREEN: [Kind.DESIGN],
         Kind.REPAIR: [Kind.DESIGN],
     }
+    if cell.kind == Kind.REPO_CODE and Cell.objects.filter(kind=Kind.REPO_TESTS, subject=cell.subject).exists():
+        return [cell.kind, Kind.REPO_TESTS]
     return [cell.kind, *earlier.get(cell.kind, [])]
 
 

@@ -121,14 +121,17 @@ def _wanted(project_id: UUID) -> QuerySet[Project, str]:
 
 def require_independence(project: Project, paths: list[str], by: User, model: str) -> None:
     """Refuses these files from whoever wrote their other side. Call it inside `changing`."""
+    if opposite := [other for path in paths for other in _other_side(path)]:
+        parts = Part.objects.filter(path__in=opposite)
+        require_apart(project, parts.values_list("artifact__contributor", "artifact__model"), by, model)
+
+
+def require_apart(project: Project, writers: Iterable[tuple[int | None, str]], by: User, model: str) -> None:
+    """`writers` are the people and models of the other side."""
     (wanted,) = _wanted(project.id)
-    if wanted == Independence.CARDS:
-        return
-    opposite = [other for path in paths for other in _other_side(path)]
-    writers = Part.objects.filter(path__in=opposite).values_list("artifact__contributor", "artifact__model")
     if wanted == Independence.PEOPLE and any(person == by.id for person, _model in writers):
         raise Refused(_("In this project, tests and code come from different people. Leave this card to someone else."))
-    if wanted == Independence.MODELS and opposite and not plain_name(model):
+    if wanted == Independence.MODELS and not plain_name(model):
         raise Refused(_("In this project, tests and code come from different AIs. Say which AI wrote this answer."))
     if wanted == Independence.MODELS and any(plain_name(other) == plain_name(model) for _person, other in writers):
         message = _(

@@ -30,7 +30,7 @@ comments, and needs no indentation. Never shorten a file or write "rest unchange
 ```"""
 
 
-def _fenced(text: str) -> str:
+def fenced(text: str) -> str:
     """The fence is longer than any run of backticks inside, so the text cannot close it."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
     return f"{fence}\n{text.strip()}\n{fence}"
@@ -38,7 +38,7 @@ def _fenced(text: str) -> str:
 
 def quoted(title: str, words: str) -> str:
     """Someone else's words: bounded, and set apart from the instructions."""
-    return f"{title}\n\n{_fenced(words[:_LONGEST_QUOTE])}"
+    return f"{title}\n\n{fenced(words[:_LONGEST_QUOTE])}"
 
 
 def _compact(path: str, text: str) -> str:
@@ -54,7 +54,7 @@ def listing(title: str, files: Files) -> str:
     if not files:
         return ""
     body = "\n".join(f"// file: {path}\n{_compact(path, text).strip()}" for path, text in files.items())
-    return f"{title}\n\n{_fenced(body)}"
+    return f"{title}\n\n{fenced(body)}"
 
 
 def _instructions(skill: Skill) -> str:

@@ -22,6 +22,7 @@ from apps.llm.reader import Reading, read_answer
 from apps.projects.access import access_work, part_in
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Membership, Project
+from apps.repositories.steps import require_independent
 from apps.review.independence import require_independence, seen_by
 from apps.skills.cards import OPENING, is_sample
 from apps.swarm.attempts import attempt_at, kept_apart
@@ -62,6 +63,7 @@ def submit_answer(
         screen = App.parse(of_kinds(files, "app")).config.get("screen")
         changed = [path for path, text in reading.files.items() if path not in unasked and text != files.get(path)]
         require_independence(project, [path for path in changed if path != f"bees/{screen}/bee.js"], by, model)
+        require_independent(project, cells, by, model)
         answer = Answer.objects.create(project=project, card=card, by=by, model=model, text=text, ignored=ignored)
         if deals:
             jobs = _take_apart(project, deals, reading, files, by, model)

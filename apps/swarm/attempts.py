@@ -24,7 +24,7 @@ MOST_TRIES = 5
 REST = timedelta(hours=1)
 _OWN = ("draft", "feedback", "wanted")
 # Each of these halts the work of others, on nothing but its author's word.
-_HALTING = ("objection", "return", "unfit")
+_HALTING = ("objection", "return", "unfit", "untestable")
 
 
 def attempt_at(cell: Cell) -> Json:

@@ -45,10 +45,16 @@ def start_project(
     is_replay: bool = False,
     is_public: bool = False,
     is_library: bool = False,
+    repository: str = "",
+    base_branch: str = "",
 ) -> Project:
     project = create_project(goal=goal, by=by, slug=slug, is_replay=is_replay, is_public=is_public)
     with changing(project):
-        if is_library:
+        if repository:
+            project.repository, project.base_branch = repository, base_branch or "main"
+            project.save(update_fields=["repository", "base_branch"])
+            record(project, "repository.set", actor=by, address=repository, base=project.base_branch)
+        elif is_library:
             project.is_library = True
             project.save(update_fields=["is_library"])
             ask_scout(root_of(project))
@@ -115,6 +121,8 @@ def import_app(
         raise Refused(_("Someone else's project has the address “%(slug)s”. Choose another.") % {"slug": slug})
     if project.is_library:
         raise Refused(_("A library has the address “%(slug)s”. Choose another.") % {"slug": slug})
+    if project.repository:
+        raise Refused(_("A repository's project has the address “%(slug)s”. Choose another.") % {"slug": slug})
     golden = of_kinds(files, "golden")
     with changing(project):
         artifacts = store_artifacts(

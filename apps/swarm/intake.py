@@ -14,6 +14,7 @@ from apps.goals.sequence import in_hand, may_split_instead
 from apps.goals.splits import parent_of
 from apps.intake.jobs import Slot, job_of, take_in
 from apps.llm.reader import Reading
+from apps.repositories.steps import is_step, slot_for
 from apps.review.suites import has_built_bee, suites_for
 from apps.swarm.pipeline import whole_job
 from apps.training.trials import case_of, is_trial, stand_in
@@ -24,6 +25,8 @@ Kind = Cell.Kind
 
 def slot_of(cell: Cell, files: Files) -> Slot:
     """A card may be for several of a library's cells, and each one's slot holds only what that one needs."""
+    if is_step(cell):
+        return slot_for(cell)
     if is_trial(cell):
         return slot_of(stand_in(cell), case_of(cell).files)
     own = files if cell.reads is None else {path: files[path] for path in sorted(paths_read_by(cell)) if path in files}

@@ -16,10 +16,12 @@ from apps.intake.paths import work_of
 from apps.projects.changes import record
 from apps.projects.text import legible
 from apps.releases.history import live_hive, stored_by
+from apps.repositories.steps import is_step
 from apps.review.disputes import open_dispute, pending_disputes, settle
 from apps.review.models import Review
 from apps.review.suites import code_hash
 from apps.swarm.pipeline import failures_to_repair
+from apps.swarm.repositories import judge_step
 from apps.swarm.reusing import bring, make_own, take_out, untakeable
 from apps.swarm.ways import held_against, messages_for
 from apps.training.gaps import offer_written
@@ -31,6 +33,8 @@ Kind, Status = Cell.Kind, Cell.Status
 
 def judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> list[str]:
     """Returns what is wrong, to be pasted back."""
+    if is_step(cell):
+        return judge_step(cell, job, checks, _sources(answer, cell))
     if is_trial(cell):
         return hear_trial(cell, _faults_of_trial(cell, job, checks))
     failed = messages_for([check for check in checks if check["kind"] != "objection"], *held_against(cell.kind))

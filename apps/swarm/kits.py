@@ -14,6 +14,7 @@ from apps.catalogue.offers import as_offers, offers_for, taken_in
 from apps.cells.deals import current_deals, note_shown
 from apps.cells.models import Card, Cell, Part
 from apps.cells.parts import files_for
+from apps.formats import pins
 from apps.formats.app import App
 from apps.formats.files import Files, classify, of_kinds
 from apps.gate.bees.subject import types_of_bee
@@ -23,6 +24,7 @@ from apps.intake.jobs import Slot
 from apps.projects.access import part_in
 from apps.projects.changes import Refused, changing
 from apps.projects.models import Membership
+from apps.repositories.steps import shown_in
 from apps.review.suites import suites_for
 from apps.swarm.answers import answerable
 from apps.swarm.attempts import resume
@@ -83,6 +85,8 @@ def _show(cells: list[Cell], by: User, part: str) -> None:
 
 
 def _shown(slot: Slot) -> dict[str, str]:
+    if slot.kind in pins.KINDS:
+        return shown_in(slot)
     anyones, own = _SHOWN[slot.kind]
     mine = {(kind, slot.subject) for kind in own}
     files = of_kinds(slot.files, *anyones) | {path: text for path, text in slot.files.items() if classify(path) in mine}

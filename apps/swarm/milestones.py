@@ -56,3 +56,8 @@ def library_milestones(cells: Counter[str], done: Counter[str], features: Counte
         of(_("Review"), Kind.REVIEW),
         of(_("Publish"), is_reached=code == "live"),
     )
+
+
+def repository_milestones(cells: Counter[str], done: Counter[str]) -> list[Milestone]:
+    of = partial(_of, cells, done)
+    return _in_turn(of(_("Test"), Kind.REPO_TESTS), of(_("Build"), Kind.REPO_CODE), of(_("Review"), Kind.REPO_REVIEW))

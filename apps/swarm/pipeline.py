@@ -34,6 +34,7 @@ from apps.review.suites import suites_for
 from apps.swarm.libraries import advance_library
 from apps.swarm.needs import Needs, promise_of, unexcused, was_asked_for
 from apps.swarm.needs import queue_inspection as queue_inspection
+from apps.swarm.repositories import advance_repository
 from apps.swarm.reusing import end_use, is_as_it_came, make_own, uses_in_force
 from apps.swarm.ways import mender_of, messages_for
 from apps.training.gaps import gaps_in, is_offered
@@ -88,6 +89,7 @@ def advance(project: Project) -> None:
             advance_library(project)
             return
         if project.repository:
+            advance_repository(project)
             return
         pipeline = Pipeline(project)
         # An imported app has a release and no cells.

@@ -15,6 +15,7 @@ from apps.projects.access import Person, part_in
 from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects, prepared
 from apps.releases.history import History, history
+from apps.repositories.models import RepositoryCell
 from apps.review.disputes import pending_disputes
 from apps.review.models import Inspection
 from apps.review.plans import is_approved
@@ -23,7 +24,7 @@ from apps.scores.evolutions import first_due
 from apps.scores.models import Evolution
 from apps.scores.upgrades import open_offers
 from apps.skills.models import SkillVersion
-from apps.swarm.milestones import Milestone, library_milestones, milestones
+from apps.swarm.milestones import Milestone, library_milestones, milestones, repository_milestones
 from apps.swarm.repairs import open_faults
 from apps.swarm.steps import Next, next_step
 
@@ -154,6 +155,8 @@ class Progress:
     def situation(self) -> str:
         if self.project.is_taken_down:
             return "closed"
+        if self.project.repository:
+            return self._in_a_repository()
         # In a tree of features, the work goes on around whatever waits for the owner or the gate.
         is_busy = bool(self.features and self.open.total()) and not self.project.is_paused
         is_planned = bool(self.plan and self.plan.status == Status.DONE and not self.approved)
@@ -194,8 +197,22 @@ class Progress:
             return "upgrade" if self.has_upgrades else "improvable" if self._due else "live"
         return "idle"
 
+    def _in_a_repository(self) -> str:
+        """Its cells go their own ways, so the work goes on around whichever waits for the owner or the gate."""
+        State = RepositoryCell.State
+        with in_projects(self.project.id):
+            states = set(RepositoryCell.objects.order_by().values_list("state", flat=True).distinct())
+        is_busy = self.open.total() and not self.project.is_paused
+        if self.stuck or states & {State.PROPOSED, State.UNCHECKED}:
+            return "meanwhile" if is_busy or self.checking else "stuck" if self.stuck else "pinned"
+        if is_busy or self.checking:
+            return "card" if is_busy else "checking"
+        return "paused" if self.project.is_paused else "verified" if State.VERIFIED in states else "unpinned"
+
     @property
     def stages(self) -> list[Milestone]:
+        if self.project.repository:
+            return repository_milestones(self.cells, self.done)
         if self.project.is_library:
             return library_milestones(self.cells, self.done, self.features, self.next.code)
         # A Skill's trial leaves a live app as finished as it was.

@@ -10,6 +10,7 @@ from apps.formats.files import Files, Json
 from apps.memory.learning import learn_cure, learn_failure
 from apps.memory.situations import work_on
 from apps.projects.models import Project
+from apps.repositories.steps import is_step
 from apps.skills.provenance import mentions
 from apps.swarm.ways import held_against, mender_of
 from apps.training.trials import is_trial
@@ -19,7 +20,7 @@ Kind = Cell.Kind
 
 def remember_answer(answer: Answer, cell: Cell, job: Json, checks: list[Json], draft: Files, *, failed: bool) -> None:
     """After the cell has been judged. `failed` is whether the gate ran the answer's work, and found it wrong."""
-    if not settings.MEMORY or is_trial(cell) or cell.kind in (Kind.RULING, Kind.SKILL):
+    if not settings.MEMORY or is_trial(cell) or is_step(cell) or cell.kind in (Kind.RULING, Kind.SKILL):
         return
     skills = [*map(str, mentions(answer.card.skill))]
     if cell.kind == Kind.REVIEW:

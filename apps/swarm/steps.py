@@ -43,9 +43,12 @@ _STEPS: dict[str, tuple[str, Any, Any, str]] = {
     "improvable": ("live", _("Your app is live, and one of its parts could be better."), _("Have a look"), "decide"),
     "earlier": ("live", _("Your app is live, on an earlier version."), _("Open the app"), "live"),
     "live": ("live", _("Your app is live."), _("Open the app"), "live"),
+    "pinned": ("pinned", _("A repository cell waits for your decision."), _("Decide"), "decide"),
+    "unpinned": ("unpinned", _("No files are pinned yet, so there is no work."), _("See how"), "repository"),
+    "verified": ("verified", _("Every approved cell is verified."), _("See the cells"), "repository"),
     "idle": ("idle", _("Nothing is being built, and nothing is published."), "", ""),
 }
-_BLOCKING = ("approve", "split", "skill", "stuck", "dispute", "interrupted", "publish")
+_BLOCKING = ("approve", "split", "skill", "stuck", "dispute", "interrupted", "publish", "pinned")
 FOR_THE_OWNER = (*_BLOCKING, "releasable", "meanwhile", "halted", "faulty", "upgrade", "improvable")
 """The situations in which a decision waits."""
 
@@ -79,6 +82,7 @@ def next_step(situation: str, project: Project, part: str) -> Next:
             text = gettext("The app is live.")
         may_follow = {
             "decisions": True,
+            "repository": True,
             "bee_for": part in (Role.MEMBER, Role.VOLUNTEER),
             "live": part == Role.MEMBER or project.audience != Project.Audience.MEMBER,
         }

@@ -31,7 +31,8 @@ def create(request: HttpRequest) -> HttpResponse:
         if STARTS.allows(request):
             for name in form.fields:
                 request.session.pop(name, None)
-            return redirect("bee_for", start_project(by=request.user, **form.cleaned_data).slug)
+            project = start_project(by=request.user, **form.cleaned_data)
+            return redirect("repository" if project.repository else "bee_for", project.slug)
         form.add_error("goal", TOO_MANY_STARTS)
     return render(request, "swarm/create.html", {"form": form})
 

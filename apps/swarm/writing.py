@@ -14,6 +14,8 @@ from apps.graph.filtering import Filter
 from apps.intake.paths import NEED, with_draft, writes
 from apps.memory.telling import memories_for, preferences_told
 from apps.projects.models import Project
+from apps.repositories import cards as repositories
+from apps.repositories.steps import is_step
 from apps.review.plans import requests_in_hand
 from apps.skills.access import skills_here
 from apps.skills.cards import lay_out, listing, quoted
@@ -155,6 +157,8 @@ def _asides(project: Project, cells: list[Cell], files: Files, outfit: Outfit) -
 
 
 def written(project: Project, cells: list[Cell], files: Files, released: Files) -> Written:
+    if is_step(cells[0]):
+        return Written(repositories.write_card(cells[0]), naming([repositories.craft_of(cells[0].role)]), is_roomy=True)
     case = case_of(cells[0]) if is_trial(cells[0]) else None
     if case:
         cells, files, released = [stand_in(cells[0])], case.files, {}

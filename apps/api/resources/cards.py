@@ -50,6 +50,7 @@ class Slot(Shape):
     fixed = s.ListField(child=s.CharField(), help_text="The paths of examples that must stay as they are.")
     splitting = Stored(allow_null=True, help_text="For a split, the feature that is being split.")
     offers = s.DictField(child=_files("Its contract and types."), help_text="For a design, Bees from BeeHub, by name.")
+    scope = s.ListField(child=s.CharField(), help_text="In a repository, the files and folders that it may write.")
 
 
 class Kit(Shape):

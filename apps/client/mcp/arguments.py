@@ -10,6 +10,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 
 from apps.client.mcp.tools import Schema
+from apps.llm.answer.verbatim import marked
 
 _PATH = re.compile(r"[\w./-]{1,200}", re.ASCII)
 _NAME = re.compile(r"[\w-]+", re.ASCII)
@@ -80,12 +81,22 @@ def split_files(whole: Mapping[str, Any], *, is_library: bool) -> dict[str, Any]
     return {"split.json": heading | {"features": features}} | files
 
 
-def as_answer(files: Mapping[str, Any], *, is_whole: bool) -> str:
+def as_answer(files: Mapping[str, Any], *, is_whole: bool, is_verbatim: bool = False) -> str:
     """If more follows, an end line here would hide from the reader that the rest was cut off."""
-    body = "".join(f"// file: {path}\n{_content(path, value)}\n" for path, value in files.items())
+    if is_verbatim:
+        body = marked({path: _exactly(path, value) for path, value in files.items()})
+    else:
+        body = "".join(f"// file: {path}\n{_content(path, value)}\n" for path, value in files.items())
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", body))])
     ending = "// end of answer\n" if is_whole else ""
     return f"{fence}\n{body}{ending}{fence}\n"
+
+
+def _exactly(path: str, value: Any) -> str:
+    """A repository's file may have any name."""
+    if not path.isprintable():
+        raise Misuse(f"Nothing was sent. {path[:80]!r} is not a path. Use those that the card names.")
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
 
 
 def _content(path: str, value: Any) -> str:

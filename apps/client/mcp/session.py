@@ -16,6 +16,7 @@ from apps.client.mcp.fencing import as_data
 from apps.client.projects import Chosen
 from apps.client.replies import TEXT, expect, having, many, maybe, one_line
 from apps.formats.files import Json
+from apps.llm.answer.verbatim import is_verbatim
 from apps.signing.client import Client, Failure
 from apps.signing.keyring import Unusable, url_of
 
@@ -208,7 +209,8 @@ class Session:
         model: str = "",
     ) -> str:
         desk, files = self._selected(), {**files, **arguments.notes(discoveries, dead_ends)}
-        answer = (arguments.as_answer(files, is_whole=not text) if files else "") + text
+        is_exact = is_verbatim(text or task.card["text"])
+        answer = (arguments.as_answer(files, is_whole=not text, is_verbatim=is_exact) if files else "") + text
         # If it fails to go it is kept, and closing must not give its card away.
         self._task = None
         outcome = desk.submit(task, answer, model or None)

@@ -44,6 +44,7 @@ _AFTER = {
 _FOR_THE_OWNER = {
     "approve": "The plan is ready. Your user must read it, and approve or correct it",
     "split": "The split is ready. Your user must read it, and approve or refuse it",
+    "pinned": "A repository cell waits. Your user must read it, and decide",
     "skill": "A Skill is ready. Your user must read it, and adopt or decline it",
     "stuck": "A part cannot get past its checks. Your user must decide what to do",
     "dispute": "A test is disputed. Your user must rule on it",

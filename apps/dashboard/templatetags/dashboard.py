@@ -27,6 +27,9 @@ _SHORT_NAMES: dict[str, Any] = {
     Cell.Kind.RULING: _("Ruling"),
     Cell.Kind.REVIEW: _("Review"),
     Cell.Kind.SKILL: _("Skill"),
+    Cell.Kind.REPO_TESTS: _("Tests"),
+    Cell.Kind.REPO_CODE: _("Code"),
+    Cell.Kind.REPO_REVIEW: _("Review"),
     **dict.fromkeys(TRIALS.values(), _("Trial")),
 }
 

@@ -31,6 +31,10 @@ def _javascript() -> Language:
     return Language(tree_sitter_javascript.language())
 
 
+def parsed(source: bytes) -> Node:
+    return Parser(_javascript()).parse(source).root_node
+
+
 def text_of(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
@@ -72,7 +76,7 @@ class Source:
         self.probes = f"p{hashlib.sha256(self._bytes).hexdigest()[:16]}"
         self._count = 0
         self._insertions: list[tuple[int, str]] = []
-        self._root = Parser(_javascript()).parse(self._bytes).root_node
+        self._root = parsed(self._bytes)
         self._read(self._root)
 
     @property

@@ -30,3 +30,7 @@ export function callProperties({ module, items }) {
     }),
   );
 }
+
+/** Calls the function that a module exports. */
+export const callModule = ({ module, values }) =>
+  attempt(() => guarded(() => copy(settle(defaultExport(module)(...values)))));

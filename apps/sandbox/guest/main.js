@@ -2,7 +2,7 @@
 
 import { batch } from "./batch.js";
 import { describe, loadModule, runBee, SHARED_TOOLS } from "./bees.js";
-import { callProperties, listProperties } from "./examiner.js";
+import { callModule, callProperties, listProperties } from "./examiner.js";
 import { harden } from "./harden.js";
 import { admit, loadType } from "./honey.js";
 import { judge } from "./judge.js";
@@ -73,6 +73,7 @@ const OPERATIONS = {
   tab: (request) => runTab(app, request),
   listProperties,
   callProperties,
+  callModule,
   judge,
   load,
 };

@@ -1,0 +1,1 @@
+"""Runs the ES modules of a repository, and their tests, in the sandbox."""
