@@ -37,6 +37,7 @@ from apps.runtime.hive import Envelope
 from tests.api.calling import Caller
 from tests.councils.teaming import team_that_says
 from tests.goals.growing import Tree
+from tests.repositories.working import Shop
 from tests.runtime.server import ANN
 from tests.swarm.building import replanned
 
@@ -142,11 +143,17 @@ def test_no_request_causes_a_server_error_or_leaves_the_schema(quick_gate, servi
     real = _real_values(owner, service)
     (library := Tree.launched([1], [2])).finish().press(act="publish_library")
     of_library = real | {"slug": library.project.slug, "at": "1"}
+    (shop := Shop()).approved()
+    of_repository = real | {"slug": shop.play().project.slug, "number": 1}
+
+    def values_for(path):
+        return (
+            of_library if re.search("/(library|feature)/", path) else of_repository if "/repository/" in path else real
+        )
+
     with _site() as site:
         found = {
-            each.label: _fuzz(
-                each, of_library if re.search("/(library|feature)/", each.path) else real, owner.token, service
-            )
+            each.label: _fuzz(each, values_for(each.path), owner.token, service)
             for each in (result.ok() for result in site.get_all_operations())
         }
     totals = sum(found.values(), Counter())

@@ -73,6 +73,8 @@ COUNTERPARTS = {
     "new_team": "api_teams",
     "team": "api_team api_interventions",
     "team_document": "api_team_document",
+    "repository": "api_repository_cells",
+    "repository_cell": "api_repository_cell",
     "features": "api_features",
     "feature": "api_feature",
     "library": "api_library api_library_bees",

@@ -26,6 +26,7 @@ def verified_cell(
             scope=scope or sorted(files),
             pins=given or {},
             given=given or {},
+            reads=sorted(given or {}),
             files=files,
             credits={"builder": [[author.pk, model] for author in authors] or [[None, model]]},
         )

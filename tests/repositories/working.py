@@ -49,7 +49,8 @@ class Shop(Build):
     def approved(self, **given):
         response = self.propose(**given)
         assert response.status_code == 201, response.json()
-        assert self.press(act="approve_cell", cell=str(number := response.json()["number"])).status_code == 302
+        number = response.json()["number"]
+        assert self.press(act="approve_cell", cell=str(number)).status_code == 302
         return number
 
     def whole(self, number=1):
