@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from apps.client.engine.pool import Pool
 from apps.client.home import Home
@@ -29,7 +30,7 @@ from apps.repair.rules.state import Card
 from apps.repair.rules.views import views
 from apps.repair.rules.wants import Question, Value, wanted_by
 from apps.repair.secrets import masked
-from apps.repair.setup import Limits, kept_under, setup_of
+from apps.repair.setup import Limits, Setup, kept_under, setup_of
 from apps.repair.spending import LOST_CALL, spent
 from apps.repair.status import Status, write_status
 from apps.repair.tray import Decided, Message, Said, Told, Tray
@@ -46,6 +47,12 @@ _LIMIT = "limit"
 
 
 class Driver:
+    _repair: Repair
+    _setup: Setup
+    _saved: int
+    _shown: int
+    """How many entries are on disk, and how many the views hold."""
+
     def __init__(
         self,
         repository: Repository,
@@ -165,7 +172,11 @@ class Driver:
                 if not self._stopping.is_set():
                     self._say(lost.line)
                 if any(lost.tokens):
-                    cost = {"tokens_in": lost.tokens[0], "tokens_out": lost.tokens[1], "estimated": True}
+                    cost: dict[str, Any] = {
+                        "tokens_in": lost.tokens[0],
+                        "tokens_out": lost.tokens[1],
+                        "estimated": True,
+                    }
                     self._repair.note(LOST_CALL, card=name, model=lost.model, door=ENGINE, **cost)
 
     def _collect_jobs(self) -> None:

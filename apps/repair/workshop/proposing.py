@@ -15,12 +15,12 @@ Commands = dict[str, tuple[str, ...]]
 _Reader = Callable[[str], str]
 
 _NAMES = {"build": ("build",), "tests": ("test", "tests"), "lint": ("lint",), "types": ("typecheck", "types")}
-_CARGO = {
+_CARGO: Commands = {
     "build": ("cargo", "build"),
     "tests": ("cargo", "test", "--no-fail-fast"),
     ONE_TEST: ("cargo", "test", "--test", "{name}"),
 }
-_GO = {
+_GO: Commands = {
     "build": ("go", "build", "./..."),
     "tests": ("go", "test", "./..."),
     "lint": ("go", "vet", "./..."),
@@ -35,7 +35,7 @@ def propose(repository: Repository, commit: str) -> Commands:
     def read(path: str) -> str:
         return (repository.read(commit, path) or b"").decode(errors="replace") if path in paths else ""
 
-    offers = {
+    offers: dict[tuple[str, ...], Commands] = {
         (".py",): _python(repository.root, read),
         (".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx"): _node(read),
         (".rs",): _CARGO if "Cargo.toml" in paths else {},

@@ -30,11 +30,14 @@ class Shipping:
         notes: list[str] = []
         conflicts: list[str] = []
         collisions: list[str] = []
-        tips = [self._repository.branch(self._setup.branch)]
+        tips = [
+            self._repository.branch(self._setup.branch),
+            self._repository.find(f"{self._setup.branch}@{{upstream}}"),
+        ]
         # Shipping meets the same trouble, and reports it.
         with suppress(GitError):
             if self._push:
-                tips.append((remote := Remote.of(self._repository)).fetch(self._setup.branch))
+                tips[1] = (remote := Remote.of(self._repository)).fetch(self._setup.branch)
                 collisions = list(_collisions(Pulls(remote), want.paths))
         for tip in dict.fromkeys(filter(None, tips)):
             if not self._repository.is_ancestor(tip, want.base):
@@ -59,15 +62,15 @@ class Shipping:
     def _moved(self, want: Inspect, tip: str, clashes: list[str]) -> str:
         words = {"branch": self._setup.branch, "commit": tip[:10]}
         if clashes:
-            return english("%(branch)s has moved to %(commit)s since the run began.", **words)
+            return english("%(branch)s has moved on, to %(commit)s.", **words)
         after = self._checks.check(self._fixes.pick(want.base, want.commit, tip, "Trial")).runs
         if not (failed := [name for name, ran in after.items() if ran.status != "passed"]):
             return english(
-                "%(branch)s has moved to %(commit)s since the run began. The fixes apply to it, and the checks pass.",
+                "%(branch)s has moved on, to %(commit)s. The fixes apply to it, and the checks pass.",
                 **words,
             )
         return english(
-            "%(branch)s has moved to %(commit)s since the run began. The fixes apply to it, but these checks do not "
+            "%(branch)s has moved on, to %(commit)s. The fixes apply to it, but these checks do not "
             "pass there: %(checks)s. Look at them before you merge.",
             checks=", ".join(failed),
             **words,
