@@ -132,3 +132,28 @@ def test_someone_without_a_microphone_listens_and_may_speak_later(server, window
     expect(bob.bar).to_contain_text("on another page")
     assert not bob.holds_microphone()
     assert not second.holds_microphone()
+
+
+def test_an_app_cannot_turn_a_microphone_back_on_unasked(server, speakers):
+    [ann] = speakers(f"{server.url}/a/{server.publish(SAMPLES / 'voice')}/", "Ann")
+    question = ann.page.locator("#voice-question")
+    join_the_lounge(ann)
+    ann.answer()
+    eventually(ann.holds_microphone)
+    ann.press("Mute")
+    expect(ann.bar).to_contain_text("You are muted.")
+    # To the page, this is a Dance that unmutes long after the last press.
+    ann.page.evaluate("Object.defineProperty(navigator, 'userActivation', { value: {}, configurable: true })")
+    ann.press("Unmute")
+    expect(question).to_be_visible()
+    assert not ann.holds_microphone()
+    ann.answer()
+    expect(ann.bar).to_contain_text("Your microphone is on.")
+
+    ann.page.evaluate("delete navigator.userActivation")
+    ann.bar.get_by_role("button", name="Turn my microphone off").click()
+    assert not ann.holds_microphone()
+    ann.press("Unmute")
+    ann.answer("Not now")
+    ann.sees("Muted")
+    assert not ann.holds_microphone()

@@ -1,7 +1,8 @@
 // Makes this page's microphone and connections follow its person's seat, which apps/runtime/calls/voice.py keeps.
 //
 // Every app shares this site's origin, and so the browser's permission. Waggle therefore asks for itself, each time
-// that a person enters a room from outside, and connects to nobody before the answer.
+// that a person enters a room from outside, and connects to nobody before the answer. It asks again before an app
+// turns on a microphone that the person turned off in the bar, or unmutes one with no press of theirs.
 
 import { Bar } from "./voice/bar.js";
 import { Line } from "./voice/line.js";
@@ -21,8 +22,8 @@ export default class Voice {
     this.address = `tab:${this.me}:${tab.connection.tab}`;
     // What outlasts a reload: the person's answer, and the address under which this tab may hold their seat.
     this.key = `waggle-voice-${setup.hive}-${this.me}`;
-    const { answer = "", address } = JSON.parse(sessionStorage.getItem(this.key) ?? "{}");
-    Object.assign(this, { answer, formerAddress: address });
+    const { answer = "", address, wasMuted } = JSON.parse(sessionStorage.getItem(this.key) ?? "{}");
+    Object.assign(this, { answer, formerAddress: address, wasMuted });
     this.line = new Line(tab.connection);
     this.microphone = new Microphone(() => this.silence());
     this.peers = new Map();
@@ -31,6 +32,11 @@ export default class Voice {
     this.bar = new Bar({
       leave: () => this.leave(),
       release: () => this.hangUp(),
+      mute: () => {
+        this.onlyListen();
+        this.silence();
+        this.follow();
+      },
       unmute: () => this.line.send("__VoiceMute", { muted: false }),
       play: () => this.play(),
       move: () => {
@@ -70,6 +76,11 @@ export default class Voice {
     this.wasHere = isHere;
     if (isHere) {
       if (seat.tab === this.address) this.formerAddress = undefined;
+      if (this.wasMuted && !seat.muted && this.answer === "speak" && !navigator.userActivation?.isActive) {
+        this.onlyListen();
+        this.getReady(false);
+      }
+      this.wasMuted = seat.muted;
       this.remember();
       if (entering || !seat.muted) this.getReady(entering);
       if (this.answer && (seat.tab !== this.address || seat.state !== "present")) this.arrive(seat.line);
@@ -79,7 +90,13 @@ export default class Voice {
   }
 
   remember() {
-    sessionStorage.setItem(this.key, JSON.stringify({ answer: this.answer, address: this.seat?.tab }));
+    const { answer, wasMuted } = this;
+    sessionStorage.setItem(this.key, JSON.stringify({ answer, address: this.seat?.tab, wasMuted }));
+  }
+
+  onlyListen() {
+    this.answer = "listen";
+    this.microphone.refuse("");
   }
 
   /** Gets the person's answer, and then the microphone. Someone who only listens is asked again when they unmute. */
@@ -231,8 +248,10 @@ export default class Voice {
     const said = [];
     const offers = ["leave"];
     if (microphone.state === "asking") said.push(gettext("Waiting for your browser to allow the microphone…"));
-    else if (microphone.state === "on") said.push(live ? gettext("Your microphone is on.") : gettext("You are muted."));
-    else {
+    else if (microphone.state === "on") {
+      said.push(live ? gettext("Your microphone is on.") : gettext("You are muted."));
+      offers.push("mute");
+    } else {
       said.push(gettext("You are only listening."), microphone.reason);
       offers.push("unmute");
     }
