@@ -11,6 +11,7 @@ from django.utils.http import content_disposition_header
 
 from apps.hives.models import Release
 from apps.projects.models import Project
+from apps.review.suites import sealed_bees, without_secrets
 
 
 def folder_of(release: Release, slug: str) -> dict[str, str]:
@@ -19,10 +20,10 @@ def folder_of(release: Release, slug: str) -> dict[str, str]:
 
 
 @lru_cache(maxsize=8)
-def _zipped(project_id: UUID, release_id: int, slug: str) -> bytes:
+def _zipped(project_id: UUID, release_id: int, slug: str, sealed: frozenset[str]) -> bytes:
     release, file = Release.objects.defer("checks").get(project=project_id, id=release_id), io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        for path, text in sorted(folder_of(release, slug).items()):
+        for path, text in sorted(without_secrets(folder_of(release, slug), sealed).items()):
             # With the release's own date, so that every download has the same bytes.
             entry = zipfile.ZipInfo(f"{slug}/{path}", release.created.timetuple()[:6])
             entry.external_attr = 0o100644 << 16
@@ -32,5 +33,7 @@ def _zipped(project_id: UUID, release_id: int, slug: str) -> bytes:
 
 def download_of(release: Release, project: Project) -> HttpResponse:
     name = content_disposition_header(True, f"{project.slug}-{release.number}.zip") or ""
-    content = _zipped(project.id, release.id, project.slug)
+    content = _zipped(
+        project.id, release.id, project.slug, sealed_bees(release.artifacts.values_list("path", flat=True))
+    )
     return HttpResponse(content, "application/zip", headers={"Content-Disposition": name})

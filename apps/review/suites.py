@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection, Iterable
 
 from django.db.models import QuerySet
 
@@ -48,6 +49,25 @@ def judged_by_hidden_tests() -> QuerySet[Cell]:
     """While a project has such a cell, its hidden tests are sealed."""
     judged = Cell.objects.filter(kind__in=[Cell.Kind.TESTS, Cell.Kind.BEE, Cell.Kind.REPAIR])
     return judged.exclude(status__in=[Cell.Status.DONE, Cell.Status.DROPPED])
+
+
+def sealed_bees(paths: Iterable[str]) -> frozenset[str]:
+    """Those among these files whose hidden tests may still judge a Builder. A repair can change any."""
+    bees = frozenset(path.split("/")[1] for path in of_kinds(dict.fromkeys(paths, ""), "tests"))
+    judged = dict(judged_by_hidden_tests().values_list("subject", "kind"))
+    return bees if Cell.Kind.REPAIR in judged.values() else bees.intersection(judged)
+
+
+def without_secrets(files: Files, bees: Collection[str]) -> dict[str, str]:
+    """These Bees lose their hidden tests and their references."""
+    given = dict(files)
+    for bee in bees:
+        given.pop(f"bees/{bee}/reference.js", None)
+        suite = json.loads(given[path := f"bees/{bee}/tests.json"])
+        hidden = hidden_tests(suite["examples"])
+        shown = [test for index, test in enumerate(suite["examples"]) if index not in hidden]
+        given[path] = json.dumps(suite | {"examples": shown}, indent=2) + "\n"
+    return given
 
 
 def code_hash(files: Files) -> str:

@@ -17,6 +17,7 @@ from apps.projects.changes import changing, create_project, record
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
 from apps.review.plans import keep_approved
+from apps.review.suites import sealed_bees, without_secrets
 from apps.skills.models import SkillVersion
 from apps.swarm.pipeline import Pipeline
 
@@ -40,8 +41,11 @@ def copy_app(*, source: Project, by: User) -> Project:
     written: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     with in_projects(source.id):
         release = get_object_or_404(Hive.objects, kind=Hive.Kind.LIVE).release
-        for artifact in release.artifacts.all():
-            written[artifact.skill, artifact.model][artifact.path] = artifact.text
+        whole = release.files()
+        given = without_secrets(whole, sealed_bees(whole))
+        for path, skill, model in release.artifacts.values_list("path", "skill", "model"):
+            if path in given:
+                written[skill, model][path] = given[path]
         skills = list(SkillVersion.objects.filter(state=SkillVersion.State.IN_USE).values(*_OF_A_SKILL))
     project = create_project(goal=source.goal, by=by)
     project.name = source.name

@@ -1,4 +1,5 @@
 import io
+import json
 import shutil
 import subprocess
 import zipfile
@@ -12,8 +13,10 @@ from apps.formats.files import read_folder
 from apps.gate.whole import check_app
 from apps.hives.models import Hive, Release
 from apps.projects.changes import Refused
+from apps.projects.scope import in_projects
 from apps.records.exporting import export_folder
 from apps.review.queue import platform_fault
+from apps.review.suites import hidden_tests
 from apps.swarm import verdicts
 from apps.swarm.answers import submit_answer
 from apps.swarm.pipeline import advance
@@ -160,3 +163,17 @@ def test_a_bee_costs_the_same_few_queries_in_a_library_of_any_size():
     with CaptureQueriesContext(connection) as queries:
         advance(large.project)
     assert len(queries) <= 7
+
+
+def test_the_download_has_no_hidden_test_while_its_bee_is_built_again():
+    def downloaded():
+        archive = zipfile.ZipFile(io.BytesIO(tree.client.get(tree.url("library/download/")).content))
+        return [json.loads(archive.read(f"sums/bees/Add{k}Bee/tests.json"))["examples"] for k in (1, 2)]
+
+    tree = Tree.launched([1, 2], slug="sums").finish()
+    tree.press(act="publish_library")
+    whole, other = downloaded()
+    with in_projects(tree.project.id):
+        Cell.objects.filter(kind=Cell.Kind.BEE, subject="Add1Bee").update(status=Cell.Status.OPEN)
+    assert hidden_tests(whole)
+    assert downloaded() == [[test for at, test in enumerate(whole) if at not in hidden_tests(whole)], other]

@@ -1,9 +1,13 @@
+import json
+
 import pytest
 from django.http import Http404
 
 from apps.beehub.models import Artifact
 from apps.cells.models import Answer, Cell
 from apps.hives.models import Hive
+from apps.projects.scope import in_projects
+from apps.review.suites import hidden_tests
 from apps.swarm import verdicts
 from apps.swarm.copying import copy_app
 from tests.swarm.building import Build, replanned
@@ -41,3 +45,14 @@ def test_only_a_listed_project_with_a_live_app_can_be_copied(build):
     for source in (build.until("live"), Build("cy").make_public()):
         with pytest.raises(Http404):
             copy_of(source)
+
+
+def test_a_copy_has_no_hidden_test_that_may_still_judge_a_builder(build):
+    published = build.until("live").make_public().files
+    cell = next(each for each in build.rows(Cell) if each.kind == Cell.Kind.BEE)
+    path = f"bees/{cell.subject}/tests.json"
+    tests = json.loads(published[path])["examples"]
+    with in_projects(build.project.id):
+        Cell.objects.filter(id=cell.id).update(status=Cell.Status.OPEN)
+    copied = json.loads(copy_of(build).files[path])["examples"]
+    assert [at for at, test in enumerate(tests) if test not in copied] == hidden_tests(tests) != []
