@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from apps.formats.compiler import Bundle
 from apps.formats.files import Json
 from apps.runtime.access import EVERYTHING, Grant, names, resolve
-from apps.runtime.feeds import LiveFeed, query_for
+from apps.runtime.feeds import MOST_BYTES, MOST_BYTES_IN_ALL, LiveFeed, query_for
 from apps.runtime.storage import EVERYONE, Change, Message, Records, to_person, to_tab
+from apps.wording import english
 
 
 @dataclass(eq=False)
@@ -26,6 +27,7 @@ class Viewer:
     unseen: set[str] = field(default_factory=set)
     """Feeds that it needs whole."""
     messages: list[Json] = field(default_factory=list)
+    knows_of_cut: bool = False
 
     @property
     def addresses(self) -> tuple[str, str, str]:
@@ -43,6 +45,7 @@ class Audience:
             if isinstance(rule, dict) and "via" in rule
         }
         self._uses_clock = any(keys[0] == "now" for spec in self._specs.values() for keys in spec["reads"])
+        self._most_bytes = min(MOST_BYTES, MOST_BYTES_IN_ALL // max(1, len(self._specs)))
         self._feeds: dict[Hashable, LiveFeed] = {}
         self.viewers: set[Viewer] = set()
 
@@ -105,7 +108,7 @@ class Audience:
                 grants[collection] = resolve(self._access[collection]["read"], viewer.user, records)
             grant = EVERYTHING if "as" in spec else grants[collection]
             query = query_for(spec, {"user": viewer.user, "page": viewer.page, "now": now})
-            feed = self._feeds.setdefault((name, repr(query), grant), LiveFeed(spec, query, grant))
+            feed = self._feeds.setdefault((name, repr(query), grant), LiveFeed(spec, query, grant, self._most_bytes))
             if viewer.feeds.get(name) is not feed:
                 viewer.feeds[name] = feed
                 viewer.unseen.add(name)
@@ -121,6 +124,12 @@ class Audience:
         for viewer in self.viewers:
             feeds = {name: patches[feed] for name, feed in viewer.feeds.items() if feed in patches}
             feeds |= {name: {"all": viewer.feeds[name].shown} for name in viewer.unseen}
+            if feeds and not viewer.knows_of_cut and any(feed.is_cut for feed in viewer.feeds.values()):
+                viewer.knows_of_cut = True
+                message = english(
+                    "A list here is too large to send whole, so its end is left out. Tell the app's owner."
+                )
+                viewer.messages.append({"kind": "notice", "message": message})
             if viewer.asked is not None:
                 viewer.messages.append({"kind": "answered", "asked": viewer.asked})
             if feeds or viewer.messages:

@@ -1,5 +1,6 @@
 """A feed, kept up to date from changes. It is read again only when a change leaves it unsure."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -12,6 +13,9 @@ from apps.runtime.storage import Change, Records, Row
 from apps.runtime.values import is_number, rank, token
 
 DEFAULT_LIMIT = 200
+MOST_BYTES = 4_000_000
+MOST_BYTES_IN_ALL = 15_000_000
+"""Of one feed, and of a tab's together. A screen is given them all in one request, which holds 16 MiB."""
 _SKIP = object()
 
 
@@ -67,13 +71,16 @@ def query_for(feed: Mapping[str, Json], scope: Json) -> Query | None:
 class LiveFeed:
     """One distinct feed, shared by every tab with the same query and the same grant."""
 
-    def __init__(self, feed: Mapping[str, Json], query: Query | None, grant: Grant) -> None:
+    def __init__(self, feed: Mapping[str, Json], query: Query | None, grant: Grant, most_bytes: int = 0) -> None:
         self._fields: list[str] | None = feed.get("fields")
         self._totals: Json = feed.get("totals")
         self._query, self._grant = query, grant
         self._timed = {field for field, _test, operand in feed["where"] if ["now"] in placeholders(operand)}
         self._rows: list[Row] = []
         self._touched = False
+        self._most_bytes = most_bytes
+        self._sizes: dict[int, tuple[Row, int]] = {}
+        self.is_cut = False
         self.stale = True
         self.shown: list[Json] = []
 
@@ -118,10 +125,30 @@ class LiveFeed:
         if not self._touched:
             return None
         self._touched = False
-        old, self.shown = self.shown, self._summed() if self._totals else [self._visible(row) for row in self._rows]
+        old, self.shown = (
+            self.shown,
+            self._summed() if self._totals else [self._visible(row) for row in self._fitting()],
+        )
         if self._totals:
             return None if token(old) == token(self.shown) else {"all": self.shown}
         return _patch(old, self.shown)
+
+    def _fitting(self) -> list[Row]:
+        """The first rows, as far as its bytes go. Each is measured once."""
+        if not self._most_bytes:
+            return self._rows
+        known, self._sizes, room = self._sizes, {}, self._most_bytes
+        for row in self._rows:
+            if not (measured := known.get(row.added)) or measured[0] is not row:
+                measured = (
+                    row,
+                    len(json.dumps(self._visible(row), ensure_ascii=False).encode(errors="backslashreplace")),
+                )
+            if (room := room - measured[1]) < 0:
+                break
+            self._sizes[row.added] = measured
+        self.is_cut = room < 0
+        return self._rows[: len(self._sizes)]
 
     def _visible(self, row: Row) -> Json:
         if self._fields is None:

@@ -281,3 +281,14 @@ def test_a_patched_feed_always_equals_a_fresh_reading(rules, where, order, limit
         watched.publish()
         for viewer in watched.audience.viewers:
             assert watched.shown[viewer] == brute_force(tables, viewer, rules, where, order, limit, form)
+
+
+def test_a_feed_of_large_records_stops_short_of_what_a_screen_can_take_and_says_so_once():
+    watched, viewer = watching({"limit": 5000, "orderBy": "-added"}, [{"id": "first", "text": "small"}])
+    watched.write(*(("notes", str(n), {"text": "x" * 60_000}) for n in range(300)))
+    [(_viewer, update)] = watched.publish()
+    assert [each["id"] for each in watched.shown[viewer]] == [str(n) for n in range(299, 233, -1)]
+    assert ["too large" in each["message"] for each in update["messages"]] == [True]
+    watched.write(("notes", "299", None))
+    [(_viewer, update)] = watched.publish()
+    assert (watched.shown[viewer][-1]["id"], update["messages"]) == ("233", [])
