@@ -24,6 +24,7 @@ _SWEEPS = {
     "hives.errands": 1,
     "hives.expire": 60,
     "files.sweep": 60,
+    "releases.forget": 3600,
     "swarm.inspect": 2,
     "dispatch.expire": 5,
     "autopilot.sweep": 2,

@@ -1,4 +1,4 @@
-"""The earlier forms of records. An entry is let go only when what it holds is in the live app again."""
+"""The earlier forms of records. An entry is let go when it is in the live app again, or its record is removed."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -52,7 +52,8 @@ def let_go(entries: Collection[Kept]) -> None:
     for entry in entries:
         gone[entry.page].add(entry.added)
     for page_id, places in gone.items():
-        page = KeptPage.objects.get(id=page_id)
+        if (page := KeptPage.objects.filter(id=page_id).first()) is None:
+            continue
         page.entries = [entry for entry in page.entries if entry[0] not in places]
         if page.entries:
             page.save()

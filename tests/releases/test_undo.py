@@ -9,7 +9,9 @@ from apps.governance.models import Decision
 from apps.projects.changes import Refused
 from apps.projects.scope import in_projects
 from apps.registry.models import Entry
+from apps.releases.models import KeptPage
 from apps.releases.publishing import undo_release
+from apps.releases.sweeping import forget_removed as sweep
 from tests.apps import NUMBER, TEXT, shape
 from tests.releases.versions import RENAME, RENAMED, WIDER, version
 
@@ -115,3 +117,17 @@ def test_an_undo_is_the_owners_decision_and_counts_once(renamed):
     with in_projects(project.id):
         assert Decision.objects.get(kind="release.undone").reason == "From release 2 back to release 1"
     assert (Entry.objects.filter(kind="release.undone").count(), faults_in([project])) == (1, [])
+
+
+def test_the_earlier_forms_of_a_removed_record_are_forgotten_and_no_others(renamed):
+    def kept():
+        sweep()
+        with in_projects(renamed.project.id):
+            return {was["id"] for page in KeptPage.objects.all() for _added, was, _became in page.entries}
+
+    before = renamed.records()
+    assert kept() == {"same", "edited"}
+    renamed.undo()
+    assert kept() == {"same", "edited", "added"}
+    renamed.redo()
+    assert renamed.records() == before

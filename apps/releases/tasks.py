@@ -1,0 +1,10 @@
+from celery import shared_task
+
+from apps.hives.database import reconnecting
+from apps.releases.sweeping import forget_removed
+
+
+@shared_task(name="releases.forget")
+def forget() -> None:
+    with reconnecting():
+        forget_removed()
