@@ -35,6 +35,10 @@ def mail_server() -> MailServer | None:
         has_more = url.path.strip("/") or url.query or url.fragment
         if url.scheme in _USUAL_PORTS and url.hostname and url.port != 0 and not has_more:
             user, password = unquote(url.username or ""), unquote(url.password or "")
+            if password and url.scheme == "smtp" and url.hostname not in ("localhost", "127.0.0.1", "::1"):
+                raise ImproperlyConfigured(
+                    _("WAGGLE_EMAIL_URL would send its password unencrypted. Begin it with smtp+tls:// or smtps://.")
+                )
             return MailServer(url.scheme, url.hostname, url.port or _USUAL_PORTS[url.scheme], user, password)
     except ValueError:
         pass

@@ -29,6 +29,7 @@ def test_the_url_chooses_server_and_encryption(configure, settings, url, expecte
         ("WAGGLE_EMAIL_URL", "smtp://me:25#hunter2@host"),
         ("WAGGLE_EMAIL_URL", "smtp://me:hunter2@host:99999"),
         ("WAGGLE_EMAIL_URL", "smtp://me:hunter2@[host"),
+        ("WAGGLE_EMAIL_URL", "smtp://me:hunter2@mail.example.org"),
         ("WAGGLE_EMAIL_FROM", ""),
         ("WAGGLE_EMAIL_FROM", "a@example.org\nBcc: b@example.org"),
         ("WAGGLE_SIGN_UP", "no"),
