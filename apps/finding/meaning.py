@@ -8,6 +8,8 @@ from django.conf import settings
 from apps.finding.terms import is_mostly_unspaced, spaced
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+_COMMIT = "751bff37182d3f1213fa05d7196b954e230abad9"
+"""Stored vectors mean nothing beside those of other weights."""
 DIMENSIONS = 384
 _FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 
@@ -24,7 +26,7 @@ def _encoder() -> Callable[[str], bytes]:
     from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer
 
-    vocabulary, weights = (hf_hub_download(MODEL, name, local_files_only=True) for name in _FILES)
+    vocabulary, weights = (hf_hub_download(MODEL, name, revision=_COMMIT, local_files_only=True) for name in _FILES)
     tokenizer = Tokenizer.from_file(vocabulary).compile()
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
@@ -49,7 +51,7 @@ def download() -> None:
         _encoder()
     except FileNotFoundError:
         for name in _FILES:
-            hf_hub_download(MODEL, name)
+            hf_hub_download(MODEL, name, revision=_COMMIT)
 
 
 def vector_of(text: str) -> bytes:
