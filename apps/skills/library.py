@@ -63,10 +63,14 @@ def _read_added(folder: Path, _stamp: tuple[int, int]) -> Skill:
     return replace(skill, version=f"{skill.version or 0}+{digest(skill.text)[:6]}", sections=())
 
 
+def added_folder() -> Path:
+    return Path(settings.DATA_DIR, "skills")
+
+
 def added() -> Added:
     """The operator's, as they are on disk now. A broken one stops nothing else."""
     found = Added({}, [])
-    for folder in sorted((settings.DATA_DIR / "skills").glob("[!._]*/")):
+    for folder in sorted(added_folder().glob("[!._]*/")):
         try:
             status = (folder / FILE).stat()
             found.skills[folder.name] = _read_added(folder, (status.st_mtime_ns, status.st_size))

@@ -16,7 +16,7 @@ from django.test.utils import isolate_apps
 from apps.operations.backups.archive import Contents, Keys, Reader, Refused, Writer
 from apps.operations.backups.restoring import fill_table
 from apps.operations.backups.schema import Schema, table_of
-from apps.operations.backups.taking import rows_of
+from apps.operations.backups.taking import rows_of, take_backup
 from apps.projects.fields import JsonText
 
 KEYS = Keys("1" * 64, "2" * 64, ["3" * 64])
@@ -114,3 +114,12 @@ def test_every_kind_of_value_is_spelled_the_same_on_both_databases_and_comes_bac
     finally:
         with connection.schema_editor() as editor:
             editor.delete_model(model)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_backup_holds_the_operators_skills(settings, tmp_path):
+    settings.DATA_DIR = tmp_path
+    (tmp_path / "skills/darts").mkdir(parents=True)
+    (tmp_path / "skills/darts/SKILL.md").write_text("A leg ends on a double.")
+    take_backup(file := io.BytesIO())
+    assert b"double" in ZipFile(file).read("skills/darts/SKILL.md")

@@ -118,6 +118,8 @@ def test_a_backup_taken_under_load_moves_to_postgresql_and_back_whole(own_server
 def old(tmp_path_factory):
     site = Server(tmp_path_factory.mktemp("old"))
     shell(site, OLD_SITE)
+    (site.data / "skills/darts").mkdir(parents=True)
+    (site.data / "skills/darts/SKILL.md").write_text("A leg ends on a double.")
     succeeded(site.run("backup", site.data / "old.zip"))
     return site
 
@@ -127,6 +129,7 @@ def test_a_backup_of_an_older_waggle_is_restored_and_then_migrated_and_no_id_is_
     succeeded((new := Server(tmp_path)).run("restore", old.data / "old.zip"))
     code = "print(User.objects.get().username, User.objects.create(username='cy').id, Project.objects.count())"
     assert shell(new, code) == "ann 3 0"
+    assert (new.data / "skills/darts/SKILL.md").read_text() == "A leg ends on a double."
 
 
 def refusal(result):

@@ -1,5 +1,5 @@
-"""A backup file: a ZIP of `keys.json`, one `tables/NAME.jsonl` for each table, the uploads in `files/`, and
-`manifest.json` with their hashes.
+"""A backup file: a ZIP of `keys.json`, one `tables/NAME.jsonl` for each table, the uploads in `files/`, the
+operator's `skills/`, and `manifest.json` with their hashes.
 
 It needs no Django, because a restore reads the keys before Django starts.
 """
@@ -19,7 +19,7 @@ from apps.wording import _
 from config.keys import is_secret
 
 FORMAT = 1
-_MANIFEST, _KEYS, _FILES = "manifest.json", "keys.json", "files/"
+_MANIFEST, _KEYS, _FILES, _SKILLS = "manifest.json", "keys.json", "files/", "skills/"
 
 Row = list[Any]
 Migration = tuple[str, str]
@@ -69,13 +69,19 @@ class Writer:
         self.tables[name] = Contents(columns, self._add(_member(name), rows), last_id)
 
     def add_file(self, path: str, content: IO[bytes]) -> None:
+        self._store(_FILES + path, content)
+
+    def add_skill(self, path: str, content: IO[bytes]) -> None:
+        self._store(_SKILLS + path, content)
+
+    def _store(self, name: str, content: IO[bytes]) -> None:
         """Most uploads are compressed already."""
         digest = hashlib.sha256()
-        with self._zip.open(ZipInfo(_FILES + path), "w") as member:
+        with self._zip.open(ZipInfo(name), "w") as member:
             while chunk := content.read(1 << 20):
                 member.write(chunk)
                 digest.update(chunk)
-        self._hashes[_FILES + path] = digest.hexdigest()
+        self._hashes[name] = digest.hexdigest()
 
     def finish(self, keys: Keys, migrations: list[Migration]) -> None:
         self._add(_KEYS, [asdict(keys)])
@@ -130,7 +136,7 @@ class Reader:
             self.taken: str = manifest["taken"]
             self.migrations: list[Migration] = [(app, name) for app, name in manifest["migrations"]]
             self.tables = {name: Contents(**contents) for name, contents in dict(manifest["tables"]).items()}
-            self._files = [name for name in manifest["sha256"] if name.startswith(_FILES)]
+            self._files = [name for name in manifest["sha256"] if name.startswith((_FILES, _SKILLS))]
             for name in [_KEYS, *map(_member, self.tables), *self._files]:
                 if self._hash_of(name) != manifest["sha256"][name]:
                     raise damaged()
@@ -144,9 +150,16 @@ class Reader:
 
     def files(self) -> Iterator[tuple[str, IO[bytes]]]:
         """Each with its path in the storage."""
+        return self._stored(_FILES)
+
+    def skills(self) -> Iterator[tuple[str, IO[bytes]]]:
+        return self._stored(_SKILLS)
+
+    def _stored(self, folder: str) -> Iterator[tuple[str, IO[bytes]]]:
         for name in self._files:
-            with self._zip.open(name) as member:
-                yield name.removeprefix(_FILES), member
+            if name.startswith(folder):
+                with self._zip.open(name) as member:
+                    yield name.removeprefix(folder), member
 
     def rows(self, table: str) -> Iterator[Row]:
         with _reading(), self._zip.open(_member(table)) as member:

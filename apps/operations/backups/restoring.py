@@ -8,13 +8,14 @@ from pathlib import Path
 
 import psycopg
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils.translation import gettext as _
 
 from apps.operations.backups.archive import Contents, Reader, Refused, Row, damaged, too_new
 from apps.operations.backups.schema import FROM_BACKUP, ROWS_AT_ONCE, Schema, Table, listed
+from apps.skills.library import added_folder
 
 
 def is_empty() -> bool:
@@ -41,6 +42,10 @@ def restore_backup(backup: Reader, before_commit: Callable[[], None]) -> None:
                 connection.check_constraints()
             for path, content in backup.files():
                 default_storage.save(path, File(content))
+            skills = FileSystemStorage(added_folder())
+            for path, content in backup.skills():
+                if not skills.exists(path):
+                    skills.save(path, File(content))
     except (DatabaseError, psycopg.Error) as error:
         message = _("The database did not take the backup, so nothing was restored.\n%(error)s")
         raise Refused(message % {"error": str(error).strip()}) from None

@@ -15,6 +15,8 @@ from apps.hives.files.models import Upload, path_of
 from apps.operations.backups.archive import Keys, Refused, Row, Writer
 from apps.operations.backups.schema import ROWS_AT_ONCE, TO_BACKUP, Schema, Table, listed
 from apps.projects.scope import across_projects
+from apps.skills.documents import FILE as SKILL_FILE
+from apps.skills.library import added_folder
 from config.keys import is_secret
 
 
@@ -32,6 +34,9 @@ def take_backup(file: IO[bytes]) -> int:
             writer.add_table(table.name, list(table.kinds), rows_of(table), _last_id(table))
         if Upload._meta.db_table in writer.tables:
             _add_files(writer)
+        for path in added_folder().glob(f"*/{SKILL_FILE}"):
+            with path.open("rb") as content:
+                writer.add_skill(f"{path.parent.name}/{path.name}", content)
         writer.finish(Keys(settings.SECRET_KEY, settings.REGISTRY_SIGNING_KEY, vault), migrations)
     return sum(contents.rows for contents in writer.tables.values())
 
