@@ -5,6 +5,7 @@ Anyone may download it, so it holds only files that git or the installer lists, 
 
 import hashlib
 import io
+import re
 import shutil
 import subprocess
 import tomllib
@@ -20,6 +21,10 @@ from django.conf import settings
 _PARTS = ("apps", "config", "templates", "static", "locale", "docs/format.md", "docs/capabilities")
 # Not config/deploy, where an operator writes their own settings.
 _KINDS = {".css", ".html", ".js", ".json", ".md", ".mo", ".png", ".po", ".py", ".svg", ".txt", ".wasm", ".wat"}
+
+
+class Unlisted(Exception):
+    """Git cannot list this checkout, so Waggle's files cannot be told from an operator's own."""
 
 
 class _Facts(NamedTuple):
@@ -52,19 +57,34 @@ class Wheel:
 
 
 @cache
-def own_wheel() -> Wheel:
-    return Wheel(settings.BASE_DIR)
+def own_wheel() -> Wheel | None:
+    try:
+        return Wheel(settings.BASE_DIR)
+    except Unlisted:
+        return None
 
 
 def _of_checkout(root: Path) -> _Facts:
     project = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["project"]
-    found = [each for part in _PARTS for each in (root / part, *(root / part).rglob("*"))]
-    paths = _tracked(root) or [each.relative_to(root).as_posix() for each in found]
+    if not (paths := _tracked(root) if (root / ".git").exists() else _unpacked(root)):
+        raise Unlisted
     return _Facts(project["version"], project["requires-python"], project["dependencies"], project["scripts"], paths)
 
 
+def _unpacked(root: Path) -> list[str]:
+    """Of a source archive. Secrets go in config/, so from there it takes only the modules that the code names."""
+    found = [each for part in _PARTS for each in (root / part, *(root / part).rglob("*")) if each.is_file()]
+    code = "\n".join(each.read_text("utf-8", "replace") for each in found if each.suffix == ".py")
+    # Django finds a database backend's `base` by itself.
+    named = {"__init__", "base", *re.findall(r"\w+", " ".join(re.findall(r"\bconfig((?:\.\w+)+| import .+)", code)))}
+    paths = [each.relative_to(root) for each in found]
+    return [
+        each.as_posix() for each in paths if each.parts[0] != "config" or (each.suffix == ".py" and each.stem in named)
+    ]
+
+
 def _tracked(root: Path) -> list[str]:
-    if not (root / ".git").exists() or not (git := shutil.which("git")):
+    if not (git := shutil.which("git")):
         return []
     # A service often runs as another user than the checkout's owner, for whom git would list nothing.
     words = [git, "-c", f"safe.directory={root.resolve().as_posix()}", "ls-files", "-z"]

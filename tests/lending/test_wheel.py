@@ -5,6 +5,7 @@ import io
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import tomllib
 import zipfile
@@ -12,6 +13,7 @@ from importlib import metadata
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.template import RequestContext, Template
 
 from apps.lending.wheel import Wheel, own_wheel
 from tests.lending.site import library
@@ -74,10 +76,9 @@ def test_it_holds_nothing_that_an_operator_left_in_the_checkout(tmp_path):
     left = ["manage.py", "notes.txt", "config/.env", "config/deploy/compose.yaml", "apps/db.sqlite3", "apps/.x/a.py"]
     write_app(tmp_path, dict.fromkeys([*left, "apps/a.py"], "") | {"pyproject.toml": PROJECT})
     (tmp_path / "apps/link.txt").symlink_to(tmp_path / "notes.txt")
-    assert own() == ["apps/a.py"]
-    before = Wheel(tmp_path).digest
     for words in (["init"], ["add", "."]):
         subprocess.run(["git", *words], cwd=tmp_path, check=True, capture_output=True)
+    before = Wheel(tmp_path).digest
     write_app(tmp_path, {"config/secrets.json": "{}", "apps/a.py": "changed = True"})
     assert own() == ["apps/a.py"] and Wheel(tmp_path).digest != before
 
@@ -90,3 +91,30 @@ def test_a_checkout_of_another_users_still_gives_only_what_git_tracks(tmp_path, 
     monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     assert [each for each in opened(Wheel(tmp_path).content).namelist() if ".dist-info/" not in each] == ["apps/a.py"]
+
+
+@pytest.mark.django_db
+def test_a_checkout_that_git_cannot_list_is_not_given_out(client, rf, settings, tmp_path, request):
+    write_app(tmp_path, {"manage.py": "", "config/secrets.json": "{}", "pyproject.toml": PROJECT})
+    (tmp_path / ".git").mkdir()
+    settings.BASE_DIR = tmp_path
+    own_wheel.cache_clear()
+    request.addfinalizer(own_wheel.cache_clear)
+    assert client.get("/get/latest/waggle-0.1.0-py3-none-any.whl", follow=True).status_code == 404
+    page = Template("{% load lending %}{% command_door '/bee/' %}").render(
+        RequestContext(rf.get("/"), {"request": None})
+    )
+    assert ("uvx" in page, "cannot give out" in page) == (False, True)
+
+
+@pytest.mark.slow
+def test_a_source_archive_gives_none_of_an_operators_settings(tmp_path):
+    left = dict.fromkeys(["manage.py", "config/secrets.json", "config/settings/mine.py"], "")
+    write_app(tmp_path, left | {"pyproject.toml": PROJECT})
+    for part in ("apps", "config"):
+        shutil.copytree(ROOT / part, tmp_path / part, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
+    given, wanted = (
+        {name for name in opened(each.content).namelist() if name.startswith("config/")}
+        for each in (Wheel(tmp_path), own_wheel())
+    )
+    assert given == wanted
