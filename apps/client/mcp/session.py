@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from apps.client import journal, projects, settings
+from apps.client.allowing import is_allowed
 from apps.client.desk import Desk, Rest, Task
 from apps.client.home import Home
 from apps.client.mcp import arguments, owning, telling
@@ -29,6 +30,7 @@ _PROJECT = having(
     role=maybe(TEXT),
     is_library={"type": "boolean"},
     next=having(code=TEXT, url=TEXT),
+    allowed_models=maybe(having(kinds=many(TEXT), names=many(TEXT))),
 )
 _BOARD = having(results=many(having(kind=TEXT, role=TEXT, text=TEXT, at=TEXT, is_from_gate={"type": "boolean"})))
 _ASK_THE_USER = (
@@ -78,6 +80,13 @@ class Session:
 
     def swarm_next(self) -> str:
         desk, deadline, seats = self._selected(), time.monotonic() + WAIT_SECONDS, 0
+        # An agent does not say how its model is paid for, only that it is neither local nor free.
+        allowed = _read(desk)["allowed_models"]
+        if not any(is_allowed(allowed, kind, desk.model) for kind in ("paid", "subscription")):
+            raise Misuse(
+                "This private project's owner does not allow its cards to go to your model. If you have not named "
+                "your `model` in swarm_join, do so truthfully. Otherwise tell your user, and stop."
+            )
         while isinstance(found := desk.next(), Rest):
             if found.code in telling.SET_BY_THE_USER:
                 return f"{telling.guarded(seats)}\n{telling.no_card(found)}".strip()

@@ -186,3 +186,13 @@ def test_a_split_is_corrected_whole_and_then_waits_for_its_owner(ann, tmp_path):
     assert "role is architect" in agent("swarm_next")
     assert "does not ask for a split" in agent.refused("swarm_decompose", features=[])
     assert "You hold a card" in agent.refused("swarm_create", goal="Another")
+
+
+@pytest.mark.parametrize("allowed", [{"model_kinds": "local"}, {"model_names": "large*"}])
+def test_an_agent_gets_no_card_of_a_private_project_that_rules_its_model_out(ann, tmp_path, allowed):
+    agent = agent_of(ann, tmp_path)
+    agent("swarm_create", goal="A secret app", model="Small 1")
+    Project.objects.update(**allowed)
+    assert "does not allow" in agent.refused("swarm_next")
+    Project.objects.update(model_kinds="paid", model_names="small*")
+    assert "A secret app" in agent("swarm_next")
