@@ -123,9 +123,10 @@ class ChainCheck:
 
     def cross(self, site: "ChainCheck") -> None:
         """Holds a project to what only the site's chain says."""
-        for name in sorted(self.replays.keys() & site.replays.keys()):
-            if cross := getattr(self.replays[name], "cross", None):
-                self.require(name, partial(cross, site.replays[name]))
+        for name, replay in sorted(self.replays.items()):
+            theirs = site.replays.get(getattr(replay, "held_to", name))
+            if theirs is not None and (cross := getattr(replay, "cross", None)):
+                self.require(name, partial(cross, theirs))
 
     def reverify(self, name: str, work: Json) -> None:
         if reverify := getattr(self.replays.get(name), "reverify", None):

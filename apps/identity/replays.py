@@ -20,7 +20,7 @@ class Keys:
     kinds = frozenset({"key.registered", "key.revoked"})
 
     def __init__(self) -> None:
-        self._known: set[str] = set()
+        self.holders: dict[str, int] = {}
         self._active: dict[str, int] = {}
 
     def fold(self, entry: Entry) -> Iterator[Finding]:
@@ -29,11 +29,10 @@ class Keys:
             if self._active.pop(key, None) != person:
                 said = _("Entry %(number)s revokes a key that its account did not have.", number=number)
                 yield Finding("key.unknown", said, number)
-        elif key in self._known:
+        elif key in self.holders:
             yield Finding("key.twice", _("Entry %(number)s registers a key a second time.", number=number), number)
         else:
-            self._known.add(key)
-            self._active[key] = person
+            self.holders[key] = self._active[key] = person
 
     def compare(self, live: Json) -> Iterator[Finding]:
         for key in sorted(live.keys() | self._active.keys()):
@@ -46,12 +45,14 @@ class Signatures:
     """A project's chain: each signature is its key's, of the answer before it, and that answer is stored unchanged."""
 
     kinds = frozenset({"answer.submitted", "answer.signed"})
+    held_to = "keys"
 
     def __init__(self) -> None:
         self._answers = 0
         self._unsigned: Json = None
         self._digests: set[str] = set()
         self._people: dict[str, int] = {}
+        self._first_uses: dict[str, int] = {}
         self._latest: deque[Entry] = deque(maxlen=MOST_SIGNATURES)
 
     def fold(self, entry: Entry) -> Iterator[Finding]:
@@ -69,7 +70,15 @@ class Signatures:
             yield Finding("signature.twice", said, number)
         self._unsigned = None
         self._digests.add(body["signature"])
+        self._first_uses.setdefault(body["key"], number)
         self._latest.append(entry)
+
+    def cross(self, site: Keys) -> Iterator[Finding]:
+        for key, person in self._people.items():
+            if site.holders.get(key) != person:
+                number = self._first_uses[key]
+                said = _("Entry %(number)s is signed by a key that its author never registered.", number=number)
+                yield Finding("signature.stranger", said, number)
 
     def compare(self, live: Json) -> Iterator[Finding]:
         for entry in self._latest:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from django.db import transaction
+from django.utils import timezone
 
 from apps.accounts.models import User
 from apps.cells.models import Answer, Card
@@ -16,6 +17,7 @@ from apps.registry.models import Entry
 from apps.signing.keys import PrivateKey
 from apps.swarm import verdicts
 from tests.audit.exporting import audit, audit_stored, codes, export, note, records_in
+from tests.identity.signing import Device
 from tests.swarm.building import reply
 
 
@@ -91,3 +93,13 @@ def test_the_audit_reports_the_share_that_is_signed(ann, build, device):
     build.paste({"plan.json": {}})
     (chain,) = audit(export(build.project, ann)).chains
     assert "Answers: 2. Signed by their authors: 1. Verified here: 1." in chain.notes
+
+
+def test_a_signature_by_a_key_that_the_sites_chain_never_registered_is_named(build, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr("apps.identity.devices.append_to_site", lambda *_entry: None)
+        device = Device(build.owner)
+    sign_one(build, device)
+    # A revoked key is not in the live state, so only its signature can give it away.
+    Key.objects.update(revoked=timezone.now())
+    assert codes(audit_stored()) == {"signature.stranger"}
