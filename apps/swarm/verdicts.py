@@ -122,7 +122,8 @@ def _judge(answer: Answer, jobs: list[Json], results: list[list[Json]]) -> None:
         is_all_theirs = "attempt" in job and not cell.draft
         with kept_apart(cell, job["attempt"]) if "attempt" in job else nullcontext():
             draft, found = cell.draft, _hear(answer, cell, job, checks)
-            credit = _credit(answer, cell, job, None if is_all_theirs else draft, is_wrong=bool(found))
+            is_wrong = bool(found) and not _is_in_anothers_way(cell, job, checks)
+            credit = _credit(answer, cell, job, None if is_all_theirs else draft, is_wrong=is_wrong)
             facts: dict[str, Json] = {"cell": cell.label, "status": str(cell.status), "branch": cell.branch}
             record(answer.project, "cell.checked", **facts, setting=_setting(answer.project), **credit)
             note_outcome(answer.project, cell.branch, is_won="authors" in credit)
@@ -153,6 +154,12 @@ def _hear(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> list[str
     if "attempt" in job and not all(check["passed"] for check in checks):
         count_proven_failures(cell, answer.by_id)
     return judge_cell(answer, cell, job, checks)
+
+
+def _is_in_anothers_way(cell: Cell, job: Json, checks: list[Json]) -> bool:
+    """Splits, and a library's designs, go side by side. One that passed the gate can still lose a name or its room."""
+    is_side_by_side = job.get("stage") == "split" or (cell.kind == Cell.Kind.DESIGN and cell.reads is not None)
+    return is_side_by_side and not job["problems"] and all(check["passed"] for check in checks)
 
 
 def _setting(project: Project) -> str:

@@ -15,6 +15,7 @@ from apps.hives.models import Hive, Release
 from apps.projects.changes import Refused
 from apps.projects.scope import in_projects
 from apps.records.exporting import export_folder
+from apps.registry.models import Entry
 from apps.review.queue import platform_fault
 from apps.review.suites import hidden_tests
 from apps.swarm import verdicts
@@ -54,6 +55,8 @@ def test_of_two_designs_at_the_gate_together_only_one_gets_a_name():
     tree.add("bob").post(tree.bee_url, {"card": tree.card_of("design 1").id, "answer": reply(design(1, 7))})
     assert "Another feature has a Bee of this name" in tree.answer("design 2", design(2, 3, 7)).problems[0]
     assert [cell.feature for cell in tree.rows(Cell, subject="Add7Bee")] == ["1"]
+    lost = json.loads(Entry.objects.filter(kind="cell.checked").latest("number").body.text)
+    assert (lost["cell"], lost["status"], "failed" in lost) == ("design 2", "open", False)
 
 
 def test_a_bee_is_held_to_its_calls_as_well_as_its_tests():
