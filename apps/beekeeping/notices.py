@@ -15,6 +15,8 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.beekeeping.waiting import operators_queue, owners_step
+from apps.councils.models import Run
+from apps.councils.telling import status_of
 from apps.dashboard.models import Standing
 from apps.mail.consents import address_of
 from apps.projects.models import Membership, Project
@@ -23,6 +25,7 @@ from apps.swarm.steps import FOR_THE_OWNER
 
 PATIENCE = timedelta(minutes=5)
 _REMINDERS_APART = timedelta(hours=12)
+_DAY = timedelta(days=1)
 _MOST_A_SWEEP = 20
 
 
@@ -67,6 +70,23 @@ def tell_owners() -> None:
             del untold[owner]
     finally:
         Standing.objects.filter(project__in=[each for left in untold.values() for each in left]).update(is_told=False)
+
+
+def tell_of_councils() -> None:
+    """Once for each wait. The cache remembers which were told, so a wait of over a day is taken to have been."""
+    now = timezone.now()
+    with across_projects():
+        due = Run.objects.filter(asked__range=(now - _DAY, now - PATIENCE), project__is_taken_down=False)
+        owners = Membership.objects.filter(role=Membership.Role.OWNER).select_related("user")
+    for run in due.select_related("project").defer("files"):
+        if cache.add(key := f"council_told:{run.id}:{run.asked:%Y%m%d%H%M%S%f}", 1, _DAY.total_seconds()):
+            owner = owners.get(project=run.project_id).user
+            try:
+                with translation.override(owner.language or settings.LANGUAGE_CODE), suppress(SMTPRecipientsRefused):
+                    _send(owner, [f"{run.project.name}\n{run.name}: {status_of(run)}"], "beekeeping:index")
+            except OSError:
+                cache.delete(key)
+                raise
 
 
 def remind_operator() -> None:

@@ -3,7 +3,7 @@ import logging
 from celery import shared_task
 from django.conf import settings
 
-from apps.beekeeping.notices import remind_operator, tell_owners
+from apps.beekeeping.notices import remind_operator, tell_of_councils, tell_owners
 from apps.hives.database import reconnecting
 
 logger = logging.getLogger(__name__)
@@ -15,6 +15,7 @@ def send_notices() -> None:
         try:
             with reconnecting():
                 tell_owners()
+                tell_of_councils()
                 remind_operator()
         except OSError as error:
             logger.warning("Notices wait until the mail server takes them: %s", error)

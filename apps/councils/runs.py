@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import timedelta
 from typing import Any
 
 from django.http import Http404
@@ -26,11 +27,13 @@ from apps.deliberation.teams import answers
 from apps.projects.access import part_in, require_owner
 from apps.projects.changes import Refused, changing, record, touch
 from apps.projects.models import Project
-from apps.projects.scope import in_projects
+from apps.projects.scope import across_projects, in_projects
 from apps.projects.text import legible, shortened
 from apps.wording.stored import translated
 
 MOST_SITTING = 10
+MOST_A_DAY = 200
+"""For one person, in all their projects. A run keeps its package and journal for as long as its project."""
 MOST_AT_ONCE = 200
 """Turns that need no door are all taken in one request, which holds the project's lock."""
 CANCELLED, CALLS_SPENT, TOKENS_SPENT = "cancelled", "calls", "tokens"
@@ -84,6 +87,10 @@ def store_run(*, project: Project, by: User, council: Council, name: str, **chos
             raise Refused(
                 _("%(n)d councils are sitting in this project already. Stop one first.") % {"n": MOST_SITTING}
             )
+        with across_projects():
+            started = Run.objects.filter(by=by, created__gt=timezone.now() - timedelta(days=1)).count()
+        if started >= MOST_A_DAY:
+            raise Refused(_("You can start %(n)d councils in a day. Try again tomorrow.") % {"n": MOST_A_DAY})
         run = Run.objects.create(
             project=project, by=by, name=shortened(legible(name), 100), question=council.question, **chosen
         )

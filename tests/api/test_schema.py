@@ -62,7 +62,7 @@ COUNTERPARTS = {
     "leave": "api_leave",
     "report": "api_report",
     "waiting": "api_waiting",
-    "beekeeping:index": "api_waiting",
+    "beekeeping:index": "api_waiting api_waiting_councils",
     "beekeeping:site": "api_reports api_dismiss api_requests api_taken_down api_rulings",
     "beekeeping:projects_project_changelist": "api_projects",
     "beekeeping:projects_project_change": "api_plan api_stuck api_disputes api_offer api_forecast api_trouble",

@@ -10,9 +10,12 @@ from apps.accounts.models import User
 from apps.accounts.owner import site_owner
 from apps.beekeeping import notices
 from apps.beekeeping.tasks import send_notices
+from apps.councils.models import Run
 from apps.dashboard.models import Standing
 from apps.dashboard.standings import catch_up
 from apps.projects.models import Project
+from apps.projects.scope import in_projects
+from tests.councils.sitting import Sitting
 from tests.swarm.building import Build, client_of
 
 
@@ -97,3 +100,17 @@ def test_a_new_owner_is_mailed_about_a_wait_that_the_last_one_was_told_of(build)
     assert sweep() == []
     build.act("transfer", person=bob.id)
     assert [message.to for message in sweep()] == [["bob@example.com"]]
+
+
+def test_a_councils_question_is_listed_in_the_api_and_mailed_once(build):
+    with_address(build.owner)
+    council = Sitting.start(build, package="incident-response", filler="script")
+    assert sweep() == []
+    with in_projects(build.project.id):
+        Run.objects.update(asked=F("asked") - timedelta(minutes=6))
+    assert (["approval" in each.body for each in sweep()], sweep()) == ([True], [])
+    listed = [each.get("/api/v1/me/waiting/councils/").json()["results"] for each in (build.client, build.add("bob"))]
+    assert [[(run["project"], run["id"]) for run in each] for each in listed] == [
+        [(build.project.slug, council.id)],
+        [],
+    ]

@@ -7,10 +7,11 @@ import pytest
 from django.utils import timezone
 
 from apps.councils.models import Exchange, Run
-from apps.councils.runs import sitting
+from apps.councils.runs import sitting, start_run
 from apps.councils.tasks import sweep
 from apps.deliberation.folders import shipped
 from apps.governance.models import Decision
+from apps.projects.changes import Refused, create_project
 from apps.projects.scope import in_projects
 from tests.councils.sitting import Sitting, post_start
 from tests.swarm.building import Page, build, quick_gate
@@ -186,3 +187,16 @@ def test_turns_that_one_request_would_take_are_limited(build, filler, template, 
     manifest["policies"]["episode"]["turn_budget"] = 201
     files = BOARD | {"hive.json": json.dumps(manifest), "constitution.json": '{"max_turns": 2000}'}
     assert post_start(build, upload=zipped(files), filler=filler).status_code == status
+
+
+def test_one_person_starts_only_so_many_councils_in_a_day(build, monkeypatch):
+    def start(project):
+        start_run(project=project, by=build.owner, package=shipped("review-board"), question="Why?", filler="script")
+
+    monkeypatch.setattr("apps.councils.runs.MOST_A_DAY", 1, raising=False)
+    start(build.project)
+    with pytest.raises(Refused, match="in a day"):
+        start(other := create_project(goal="Another", by=build.owner))
+    with in_projects(build.project.id):
+        Run.objects.update(created=timezone.now() - timedelta(hours=25))
+    start(other)

@@ -143,7 +143,7 @@ API = {
     **_rows("GET", OWNER, "api_reused api_evolution"),
     **_rows("GET", ANYONE, "beehub_skills api_beehub_skills"),
     **_rows("GET PUT", SIGNED_IN, "api_me"),
-    **_rows("GET", SIGNED_IN, "api_waiting api_consents"),
+    **_rows("GET", SIGNED_IN, "api_waiting api_waiting_councils api_consents"),
     **_rows("DELETE", SIGNED_IN, "api_consent"),
     **_rows("GET", ANYONE, "api_nectar"),
     **_rows("GET", SIGNED_IN, "api_my_nectar"),

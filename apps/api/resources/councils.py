@@ -11,6 +11,7 @@ from apps.api.endpoints import Endpoint, OwnersEndpoint, ReadersEndpoint, Shape,
 from apps.api.forms import shape_of, valid
 from apps.councils import models
 from apps.councils.access import may_speak, runs_for
+from apps.councils.approvals import asking
 from apps.councils.charters import charter_of
 from apps.councils.costs import spent_on
 from apps.councils.forms import ReplyForm, StartForm, WordsForm
@@ -163,6 +164,19 @@ class Councils(ReadersEndpoint):
         return valid(StartForm(given)).start(self.project, self.person, package)
 
 
+class WaitingCouncil(Council):
+    """A Council in which an approval waits, or whose Autopilot has stopped."""
+
+    project = s.CharField(source="project.slug")
+
+
+class WaitingCouncils(Endpoint):
+    @operation(lists=WaitingCouncil)
+    def get(self) -> list[models.Run]:
+        """List the councils that wait for you, the longest wait first."""
+        return self.page(asking(self.person).defer("files"))
+
+
 class OneCouncil(ReadersEndpoint):
     @operation(gives=Council)
     def get(self, council: int) -> models.Run:
@@ -251,6 +265,7 @@ class Charter(OwnersEndpoint):
 
 _ONE = "projects/<slug:slug>/councils/<id:council>/"
 urls = [
+    path("me/waiting/councils/", WaitingCouncils.as_view(), name="api_waiting_councils"),
     path("council-packages/", Packages.as_view(), name="api_council_packages"),
     path("projects/<slug:slug>/councils/", Councils.as_view(), name="api_councils"),
     path(_ONE, OneCouncil.as_view(), name="api_council"),
