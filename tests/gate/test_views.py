@@ -124,6 +124,17 @@ def test_no_value_can_break_out_of_the_text_of_a_view():
     assert bold["children"] == [after] == [text]
 
 
+def test_an_element_that_the_screen_has_altered_cannot_write_its_own_text():
+    children = "Object.defineProperty([{ write: () => '1' }], 'every', { value: () => true })"
+    assert "can show only" in draw("${Object.assign(html`<p ...${{}} />`, { children: " + children + " })}")["broken"]
+
+
+def test_a_template_that_is_too_slow_to_read_does_not_stop_its_app_from_loading():
+    reply = draw("${false && html`<p>a" + "\n" * 5000 + "b</p>`}<p />")
+    assert reply["view"][0]["tag"] == "p"
+    assert reply["cost"] < 1_000_000
+
+
 def test_a_long_list_costs_few_instructions():
     row = "<li key=${id}><b class='name'>${text}</b><button data-icon='x' onClick=${send('GoHoney', { id })} /></li>"
     reply = draw(
@@ -169,6 +180,12 @@ def test_the_cells_of_a_wide_table_name_their_columns(columns, labels):
     head = "".join(f"<th><b>{name}</b></th>" for name in columns)
     root = shown(f"<table><thead><tr>{head}</tr></thead><tr>{'<td />' * len(columns)}</tr></table>")
     assert attributes(root, "td", "data-label") == labels
+
+
+def test_a_cell_keeps_its_own_label_and_an_inner_table_takes_none():
+    row = f"<tr><td data-label='own' /><td class='a' /><td /><td><table><tr>{'<td />' * 4}</tr></table></td></tr>"
+    root = shown(f"<table><tr>{'<th>a</th>' * 4}</tr>{row}</table>")
+    assert attributes(root, "td", "data-label") == ["own", "a", "a", "a", None, None, None, None]
 
 
 @pytest.mark.parametrize("kind", ["bar", "line", "donut"])

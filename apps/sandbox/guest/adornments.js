@@ -5,18 +5,15 @@ import { ICONS } from "./icons.js";
 const FEWEST_STACKED_COLUMNS = 4;
 const GOLDEN_ANGLE = 137;
 
-const elementsIn = (node) => node.children.filter((child) => typeof child !== "string");
 const textOf = (node) => (typeof node === "string" ? node : node.children.map(textOf).join(""));
 
-function addIcon({ attrs, children }) {
-  const d = ICONS.get(attrs["data-icon"]);
-  if (!d) return;
-  children.unshift({
-    tag: "svg",
-    attrs: { class: "glyph", viewBox: "0 0 24 24", "aria-hidden": "true" },
-    children: [{ tag: "path", attrs: { d }, children: [] }],
-  });
-}
+const glyph = (d) => ({
+  tag: "svg",
+  attrs: { class: "glyph", viewBox: "0 0 24 24", "aria-hidden": "true" },
+  children: [{ tag: "path", attrs: { d }, children: [] }],
+});
+
+const GLYPHS = new Map([...ICONS].map(([name, d]) => [name, JSON.stringify(glyph(d))]));
 
 /** A name always gets the same initials and colour. */
 function addInitials({ attrs }) {
@@ -28,21 +25,25 @@ function addInitials({ attrs }) {
   attrs.style = `--tint:${hue};${attrs.style ?? ""}`;
 }
 
-/** On a phone a wide table's rows become blocks, in which each cell must name its column. */
-function labelCells(table) {
-  const rows = elementsIn(table).flatMap((part) => (part.tag === "tr" ? [part] : elementsIn(part)));
-  const [head = [], ...body] = rows.filter(({ tag }) => tag === "tr").map(elementsIn);
-  if (head.length < FEWEST_STACKED_COLUMNS || head.some(({ tag }) => tag !== "th")) return;
-  const labels = head.map(textOf);
-  for (const cells of body) {
-    if (cells.length !== labels.length) continue;
-    for (const [column, { attrs }] of cells.entries()) attrs["data-label"] ??= labels[column];
-  }
+/**
+ * On a phone a wide table's rows become blocks, in which each cell must name its column.
+ * @param {string[]} head the JSON of each cell in the first row
+ * @returns {string[]} the attribute for each column, as JSON, or none at all
+ */
+export function columnLabels(head) {
+  const cells = head.length < FEWEST_STACKED_COLUMNS ? [] : head.map((cell) => JSON.parse(cell));
+  if (cells.some(({ tag }) => tag !== "th")) return [];
+  return cells.map((cell) => `"data-label":${JSON.stringify(textOf(cell))}`);
 }
 
-/** @param node a plain node that may have children, and already has its own */
+/** The label goes first among a cell's attributes, where one of the screen's own overrides it. */
+export function labelled(cell, label) {
+  const at = cell.indexOf("{", 1) + 1;
+  return `${cell.slice(0, at)}${label}${cell[at] === "}" ? "" : ","}${cell.slice(at)}`;
+}
+
+/** Adorns an element that may have children. @returns the JSON of a child to put first, or "" */
 export function adorn(node) {
-  if ("data-icon" in node.attrs) addIcon(node);
   if ("data-avatar" in node.attrs) addInitials(node);
-  if (node.tag === "table") labelCells(node);
+  return GLYPHS.get(node.attrs["data-icon"]) ?? "";
 }

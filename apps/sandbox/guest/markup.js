@@ -10,10 +10,10 @@ export class Element {
   }
 }
 
-/** One use of a template. It names its outline only by `strings`, so that a Bee can never reach or change one. */
+/** One use of an outline. It holds only the outline's name, so that a Bee can never reach or change one. */
 export class Filled {
-  constructor(strings, values) {
-    this.strings = strings;
+  constructor(name, values) {
+    this.name = name;
     this.values = values;
   }
 }
@@ -42,32 +42,50 @@ function element(tag, props, ...children) {
 const build = htm.bind(element);
 
 /** Whether its tags and the names of its attributes are the same whatever the values. */
-const isSettled = ({ tag, props, children }) =>
-  typeof tag === "string" &&
-  tag !== "" &&
-  !(props && MARK in props) &&
-  children.every((child) => !(child instanceof Element) || isSettled(child));
+const isSettled = (node) =>
+  !(node instanceof Element) ||
+  (typeof node.tag === "string" && !(node.props && MARK in node.props) && node.children.every(isSettled));
 
-/** @typedef {{outline?: Element, write?: Function}} Template One with no outline must be built at each use. */
+/** A fragment gives way to what it holds. */
+function opened(node) {
+  if (!(node instanceof Element)) return [node];
+  const children = node.children.flatMap(opened);
+  return node.tag === "" ? children : [new Element(node.tag, node.props, children)];
+}
 
-/** @type {Map<string, Template>} */
+/** @type {Map<symbol, Element>} elements with Holes in them, by name */
+export const outlines = new Map();
+
+function named(root) {
+  if (!(root instanceof Element)) return root;
+  const name = Symbol();
+  outlines.set(name, root);
+  return name;
+}
+
 const byText = new Map();
-/** @type {Map<string[], Template>} those that the screen has used, by their strings */
-export const templates = new Map();
+const byStrings = new Map();
 
-/** @returns {Template} */
-export function templateOf(strings) {
+/** @returns {(symbol | Hole | string)[] | null} a template's top level, or null if it must be built at each use */
+export function rootsOf(strings) {
   const text = JSON.stringify(strings);
   if (!byText.has(text)) {
-    const outline = build(strings, ...Array.from({ length: strings.length - 1 }, (_, index) => new Hole(index)));
-    byText.set(text, outline instanceof Element && isSettled(outline) ? { outline } : {});
+    const roots = [build(strings, ...Array.from({ length: strings.length - 1 }, (_, index) => new Hole(index)))].flat();
+    byText.set(text, roots.every(isSettled) ? roots.flatMap(opened).map(named) : null);
   }
   return byText.get(text);
 }
 
+function filled(root, values) {
+  if (typeof root === "symbol") return new Filled(root, values);
+  return root instanceof Hole ? values[root.index] : root;
+}
+
 export function html(strings, ...values) {
-  if (!templates.has(strings)) templates.set(strings, templateOf(strings));
-  return templates.get(strings).outline ? new Filled(strings, values) : build(strings, ...values);
+  if (!byStrings.has(strings)) byStrings.set(strings, rootsOf(strings));
+  const roots = byStrings.get(strings);
+  if (!roots) return build(strings, ...values);
+  return roots.length === 1 ? filled(roots[0], values) : roots.map((root) => filled(root, values));
 }
 
 /**

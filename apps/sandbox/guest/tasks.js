@@ -120,3 +120,9 @@ export function attempt(work, budget = undefined) {
     throw error;
   }
 }
+
+/** Work during loading that only saves time later. It is given up at a task's limits, and no request is charged for it. */
+export function headStart(work) {
+  attempt(work);
+  count = stoppedSoFar = spent = 0;
+}
