@@ -9,11 +9,11 @@ from django.http import Http404
 from apps.autopilot import calls, outcomes
 from apps.autopilot.models import ANSWERED, RUNNING, Call
 from apps.cells.models import Answer
+from apps.formats.text import legible
 from apps.llm.providers.exchange import Reply, Trouble
 from apps.projects.changes import Gone, Refused, changing
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 from apps.swarm.answers import submit_answer
 from apps.swarm.cards import is_being_checked, next_card
 

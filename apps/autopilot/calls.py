@@ -11,10 +11,10 @@ from apps.autopilot.services import SERVICES
 from apps.autopilot.spending import can_afford, cost_of
 from apps.cells.leases import hold, let_go
 from apps.cells.models import Answer, Card, Cell
+from apps.formats.text import legible
 from apps.llm.providers.exchange import Question, Reply
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
-from apps.projects.text import legible
 from apps.projects.vault import unseal
 from apps.repositories.steps import require_independent
 from apps.review.independence import require_independence

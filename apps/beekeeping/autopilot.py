@@ -17,11 +17,11 @@ from apps.autopilot.models import Autopilot, Call
 from apps.autopilot.outcomes import HARMLESS, SETBACKS
 from apps.autopilot.services import SERVICES
 from apps.autopilot.status import status_of
+from apps.formats.text import legible
 from apps.projects.access import owned_by, signed_in
 from apps.projects.changes import Refused
 from apps.projects.models import MAX_GOAL_LENGTH
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 
 _LISTED_CALLS = 30
 _SWITCHES = {"go_on": controls.go_on, "pause": controls.pause, "remove": controls.remove}

@@ -13,6 +13,7 @@ from apps.cells.models import Cell
 from apps.formats import sentences
 from apps.formats.app import App
 from apps.formats.files import Json, of_kinds
+from apps.formats.text import legible
 from apps.gate.golden import take_sentence
 from apps.gate.report import caught_by, report_on
 from apps.gate.results import Check
@@ -21,7 +22,6 @@ from apps.hives.programs import compiled
 from apps.projects.access import owned_by
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 from apps.review.golden import departures, preview_takes
 from apps.review.independence import plain_name, remembering_both
 from apps.review.models import Inspection

@@ -13,13 +13,13 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from apps.beekeeping import data_files
 from apps.beekeeping.data_forms import RecordForm, seen_in, shown
+from apps.formats.text import legible
 from apps.hives.files.access import uploads_in
 from apps.hives.models import Hive
 from apps.hives.programs import compiled
 from apps.offline.exporting import obstacles
 from apps.projects.access import owned_by, signed_in
 from apps.projects.changes import Refused
-from apps.projects.text import legible
 from apps.records.changes import Misfit, Stale, add_record, correct_record, remove_record
 from apps.records.collection import Collection, collections_of
 from apps.runtime.storage import Row

@@ -15,11 +15,11 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from apps.beekeeping.data_forms import ImportForm, shown
 from apps.formats.files import Json
+from apps.formats.text import legible
 from apps.hives.files.access import as_attachment
 from apps.offline.exporting import as_download
 from apps.projects.access import owned_by, signed_in
 from apps.projects.changes import Refused
-from apps.projects.text import legible
 from apps.records.changes import Stale
 from apps.records.collection import Collection, access_collection
 from apps.records.columns import ABSENT

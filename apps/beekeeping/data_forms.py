@@ -12,8 +12,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.formats.files import Json, parse_json
+from apps.formats.text import legible
 from apps.formats.uploads import is_file
-from apps.projects.text import legible
 from apps.records.cells import as_json, is_time, value_of
 from apps.records.columns import ABSENT, Column, Table, Time
 from apps.records.notation import PLAIN, Notation, Unreadable, moment_of

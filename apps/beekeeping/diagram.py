@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from apps.formats.app import Step, forks, successors
 from apps.formats.files import Json
+from apps.formats.text import shortened
 
 WIDTH, BOX_WIDTH, BOX_HEIGHT = 340, 220, 48
 _LEFT = (WIDTH - BOX_WIDTH) // 2
@@ -64,7 +65,7 @@ def _wrapped(text: str) -> list[str]:
         return textwrap.wrap(text, _LINE_LENGTH, max_lines=2, placeholder="…")
     first, *rest = textwrap.wrap(text, length := _LINE_LENGTH // 2) or [""]
     second = "".join(rest)
-    return [first, second if len(second) <= length else f"{second[: length - 1]}…"] if rest else [first]
+    return [first, shortened(second, length)] if rest else [first]
 
 
 def draw(title: str, dance: Json, states: Mapping[str, str]) -> Diagram:

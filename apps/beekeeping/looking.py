@@ -14,13 +14,13 @@ from apps.formats import sentences
 from apps.formats.app import App
 from apps.formats.examples import checks_something, people_in
 from apps.formats.files import Json, of_kinds
+from apps.formats.text import legible
 from apps.hives.access import PERSONAS
 from apps.hives.models import Hive
 from apps.hives.programs import compiled
 from apps.projects.access import owned_by
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 
 
 class Showing:

@@ -11,11 +11,11 @@ from apps.formats import sentences
 from apps.formats.app import App
 from apps.formats.differences import differences
 from apps.formats.files import Json
+from apps.formats.text import legible
 from apps.hives.models import Release
 from apps.hives.programs import compiled
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 from apps.releases.forecast import forecast
 from apps.repositories.describing import for_the_owner
 from apps.review.approvals import ways_back

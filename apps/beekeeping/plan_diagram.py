@@ -10,7 +10,7 @@ from apps.formats.checks import linked_fields
 from apps.formats.files import Json
 from apps.formats.sentences import spoken
 from apps.formats.shapes import ROLES
-from apps.projects.text import legible
+from apps.formats.text import legible
 from apps.runtime.access import has_role, rules_for
 
 _ACTS = ("read", "add", "change")

@@ -13,9 +13,9 @@ from apps.cells.parts import working_files
 from apps.formats.app import App
 from apps.formats.files import of_kinds
 from apps.formats.scripts import script_of
+from apps.formats.text import legible
 from apps.projects.access import owned_by
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 from apps.review.plans import plan_hash
 
 

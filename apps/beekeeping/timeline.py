@@ -10,8 +10,8 @@ from apps.beekeeping.diagram import Diagram, draw
 from apps.formats.app import App
 from apps.formats.files import Json
 from apps.formats.sentences import plain_value
+from apps.formats.text import legible
 from apps.hives.history import RunHistory
-from apps.projects.text import legible
 from apps.wording.stored import translated
 
 _LONGEST_VALUE = 300

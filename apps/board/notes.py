@@ -14,9 +14,9 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from apps.board.models import MOST_CHARACTERS, Note
 from apps.cells.models import Answer, Cell, Role
 from apps.formats.files import parse_json
+from apps.formats.text import legible, shortened
 from apps.intake.paths import NOTES
 from apps.projects.scope import prepared
-from apps.projects.text import legible, shortened
 from apps.skills.cards import quoted
 
 HEARD_BY_ALL = (Role.SCOUT, Role.ARCHITECT)

@@ -13,8 +13,8 @@ from apps.catalogue.models import Item, Use, Version
 from apps.formats.app import App
 from apps.formats.files import Json, classify, of_kinds
 from apps.formats.sentences import case_sentence
+from apps.formats.text import legible
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 
 Kind = Item.Kind
 

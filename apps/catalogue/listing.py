@@ -14,12 +14,12 @@ from apps.catalogue.contents import Content, contents_of
 from apps.catalogue.models import Item, Stock, Version
 from apps.catalogue.search import reindex
 from apps.formats.files import Json, digest
+from apps.formats.text import legible
 from apps.hives.models import Hive, Release
 from apps.projects.access import LISTED
 from apps.projects.changes import Gone, changing
 from apps.projects.models import Project
 from apps.projects.scope import across_projects, in_projects
-from apps.projects.text import legible
 
 logger = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ from apps.formats.app import App
 from apps.formats.compiler import bee_signature
 from apps.formats.files import Json, of_kinds
 from apps.formats.honey import types_of
+from apps.formats.text import legible
 from apps.formats.validators import compile_validator
 from apps.gate.bees.subject import types_of_bee
 from apps.hives.views import engine_urls
-from apps.projects.text import legible
 
 _CONTROLS = {"string": "text", "number": "number", "integer": "number", "boolean": "boolean"}
 

@@ -8,7 +8,7 @@ from apps.catalogue.describing import described, version_at
 from apps.catalogue.models import Item
 from apps.catalogue.search import MAX_QUERY_LENGTH, MOST_FOUND, search
 from apps.catalogue.trying import box_for
-from apps.projects.text import legible
+from apps.formats.text import legible
 
 
 def _number(text: str) -> int:

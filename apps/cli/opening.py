@@ -7,10 +7,10 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.owner import site_owner
 from apps.cli.prepared import Library
+from apps.formats.text import legible
 from apps.projects.access import owned_by
 from apps.projects.changes import Refused
 from apps.projects.models import Project
-from apps.projects.text import legible
 from apps.swarm.founding import launch_library
 
 

@@ -22,6 +22,7 @@ from apps.deliberation.lineage import Lineage, Record, Score, design_id
 from apps.deliberation.memories import Note, lasting, watermarks
 from apps.deliberation.package import Package, read_package
 from apps.deliberation.patches import Patch, PatchRefused, apply_patch, read_patch
+from apps.formats.text import legible, shortened
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
 from apps.memory.recollections import as_notes, keep, kept_in
@@ -29,7 +30,6 @@ from apps.projects.access import require_owner
 from apps.projects.changes import Refused, changing
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.projects.text import legible, shortened
 
 LEDGER = "eval-ledger"
 """A lasting memory of this name is told each verdict."""

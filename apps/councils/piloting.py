@@ -23,11 +23,11 @@ from apps.councils.models import Exchange, Run
 from apps.councils.runs import CALLS_SPENT, TOKENS_SPENT, sitting
 from apps.councils.turns import card_of, free_turns, hear, is_barred
 from apps.deliberation.council import Council, NotWanted
+from apps.formats.text import legible
 from apps.llm.providers.exchange import Question, Reply, Trouble
 from apps.projects.access import require_owner
 from apps.projects.changes import Gone
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 from apps.projects.vault import unseal
 
 logger = logging.getLogger(__name__)

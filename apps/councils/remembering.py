@@ -11,10 +11,10 @@ from apps.deliberation.bindings import is_protected
 from apps.deliberation.journal import Entry
 from apps.deliberation.memories import LONGEST_NOTE, Note, lasting, notes_in
 from apps.deliberation.package import Package
+from apps.formats.text import legible
 from apps.memory.recollections import as_notes, keep, kept_in
 from apps.projects.access import require_owner
 from apps.projects.changes import Refused, changing
-from apps.projects.text import legible
 
 
 def earlier_notes(run: Run, package: Package) -> list[Note]:

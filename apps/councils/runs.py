@@ -24,11 +24,11 @@ from apps.deliberation.policies import DEFAULT, Policy
 from apps.deliberation.reading import InvalidPackage
 from apps.deliberation.simulation import read_simulation
 from apps.deliberation.teams import answers
+from apps.formats.text import legible, shortened
 from apps.projects.access import part_in, require_owner
 from apps.projects.changes import Refused, changing, record, touch
 from apps.projects.models import Project
 from apps.projects.scope import across_projects, in_projects
-from apps.projects.text import legible, shortened
 from apps.wording.stored import translated
 
 MOST_SITTING = 10

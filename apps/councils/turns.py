@@ -16,10 +16,10 @@ from apps.councils.runs import council_of, sitting
 from apps.deliberation import journal
 from apps.deliberation.council import Council, NotWanted
 from apps.deliberation.replies import LONGEST_LINE
+from apps.formats.text import legible
 from apps.llm.providers.exchange import BYTES_PER_TOKEN
 from apps.projects.changes import Refused
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 from apps.wording.stored import translated
 
 Door = Exchange.Door

@@ -13,10 +13,10 @@ from apps.cells.models import Answer
 from apps.dashboard.models import Standing
 from apps.formats.app import App
 from apps.formats.files import of_kinds
+from apps.formats.text import legible
 from apps.projects.announcements import SITE_GROUP, announce
 from apps.projects.changes import Gone, changing
 from apps.projects.models import Project
-from apps.projects.text import legible
 from apps.review.plans import last_approved
 from apps.swarm.progress import Progress
 

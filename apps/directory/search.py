@@ -8,9 +8,9 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from apps.dashboard.standings import catch_up
+from apps.formats.text import legible
 from apps.projects.access import listed
 from apps.projects.models import Project
-from apps.projects.text import legible
 
 MAX_QUERY_LENGTH = 100
 _MOST_WORDS = 8

@@ -16,9 +16,9 @@ from apps.dashboard.tiles import Tile, tiles_for
 from apps.dashboard.totals import site_totals
 from apps.directory.search import MAX_QUERY_LENGTH, Stage, search
 from apps.formats.files import Json
+from apps.formats.text import legible
 from apps.projects.access import listed, projects_of, signed_in
 from apps.projects.models import Project
-from apps.projects.text import legible
 from apps.swarm.copying import copy_app
 from apps.swarm.forms import GoalForm
 from apps.swarm.founding import STARTS, TOO_MANY_STARTS

@@ -26,7 +26,7 @@ from apps.finding.models import Entry
 from apps.finding.ranking import LEAST_COSINE, Hit, Ranking
 from apps.finding.revisions import revise, settle_soon
 from apps.finding.words import Text
-from apps.projects.text import legible
+from apps.formats.text import legible
 
 __all__ = ["Hit", "Item", "Shelf", "rank", "relist", "warm_up"]
 

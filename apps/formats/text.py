@@ -1,4 +1,7 @@
-"""A JSON escape can spell a NUL or half a surrogate pair, which no page, text column or registry entry can hold."""
+"""Makes a stranger's text fit to store and show.
+
+A JSON escape can spell a NUL or half a surrogate pair, which no page, text column or registry entry can hold.
+"""
 
 import re
 from collections.abc import Iterator
@@ -23,3 +26,8 @@ def texts_in(value: Json) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from texts_in(item)
+
+
+def shortened(text: str, most: int) -> str:
+    """It counts code points, as a column does. Django's `Truncator` lets any number of combining marks through."""
+    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -12,6 +12,7 @@ from apps.formats import sentences
 from apps.formats.app import App
 from apps.formats.evolution import types_within
 from apps.formats.files import Files, Json
+from apps.formats.text import legible
 from apps.goals.holdings import held_by
 from apps.goals.models import Feature
 from apps.goals.splits import split_hash
@@ -19,7 +20,6 @@ from apps.goals.tree import below, lineage
 from apps.governance.access import published_decisions
 from apps.governance.models import Decision
 from apps.projects.access import Person
-from apps.projects.text import legible
 from apps.skills.outlines import outline
 
 State = Feature.State

@@ -6,10 +6,10 @@ from django.core.paginator import Paginator
 
 from apps.formats.app import App
 from apps.formats.files import Json
+from apps.formats.text import legible
 from apps.goals.describing import described_bee
 from apps.hives.models import Release
 from apps.hives.programs import compiled
-from apps.projects.text import legible
 
 _A_PAGE, _LONGEST_SAMPLE = 30, 200
 

@@ -16,6 +16,7 @@ from apps.cells.parts import files_at
 from apps.cells.shelving import shelve
 from apps.formats.files import Files, Json, classify, of_kinds
 from apps.formats.splits import SPLIT, Parent
+from apps.formats.text import legible
 from apps.goals.holdings import contracts_called_by, held_by_others, hold, set_aside
 from apps.goals.models import Feature
 from apps.goals.sequence import abandon
@@ -26,7 +27,6 @@ from apps.intake.paths import with_draft
 from apps.projects.access import listed, require_owner
 from apps.projects.changes import Refused, record
 from apps.projects.models import Project
-from apps.projects.text import legible
 from apps.review.approvals import already_moved_on, restore_plan
 from apps.wording import english
 

@@ -13,9 +13,9 @@ from apps.formats.evolution import references
 from apps.formats.files import Json, classify
 from apps.formats.flow import earlier_steps, targets
 from apps.formats.sentences import case_sentence
+from apps.formats.text import legible
 from apps.graph.nodes import Edge, Kind, Node, Relation, error_node
 from apps.memory.models import Experience
-from apps.projects.text import legible
 
 Parts = Mapping[tuple[str, str], Node]
 """By kind and name."""

@@ -6,13 +6,13 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from apps.formats.files import Json
+from apps.formats.text import legible
 from apps.graph.drawing import drawings, groups_of
 from apps.graph.nodes import LONGEST_QUERY, MOST_EDGES, PARTS, Kind, Neighbourhood
 from apps.graph.public import PublicGraph
 from apps.graph.within import ProjectGraph
 from apps.projects.access import access_within, projects_of
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 
 _IN_A_GROUP, _ON_A_PAGE = 4, 20
 

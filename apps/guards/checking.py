@@ -5,6 +5,7 @@ from contextlib import suppress
 from django.db.models import QuerySet
 
 from apps.formats.files import Json
+from apps.formats.text import legible
 from apps.gate.jobs import describe
 from apps.guards.counterexamples import refute
 from apps.guards.gate import facts_of
@@ -13,7 +14,6 @@ from apps.guards.panels import Panel, lot_of
 from apps.projects.changes import Gone, changing
 from apps.projects.models import Project
 from apps.projects.scope import across_projects
-from apps.projects.text import legible
 from apps.trust.records import WINDOW, Mark
 from apps.wording import in_english
 

@@ -17,6 +17,7 @@ from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
 from apps.formats.files import Json
+from apps.formats.text import legible
 from apps.hives.access import (
     VISITOR_COOKIE,
     Admission,
@@ -29,7 +30,6 @@ from apps.hives.access import (
 from apps.hives.models import Hive
 from apps.hives.programs import compiled
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 from apps.runtime.files import PERMISSION as FILES
 from apps.sandbox.engine import engine, engine_hash
 from apps.sandbox.guest import kernel_image

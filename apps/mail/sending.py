@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import User
 from apps.formats.capabilities.email import OWNER
 from apps.formats.files import Json
+from apps.formats.text import shortened
 from apps.hives import incidents, rations
 from apps.hives.access import may_open
 from apps.hives.commits import Conflict, now_ms, save_commit
@@ -26,7 +27,6 @@ from apps.mail.letters import letter
 from apps.mail.models import Consent
 from apps.projects.access import role_in
 from apps.projects.models import Membership
-from apps.projects.text import shortened
 from apps.runtime.storage import EVERYONE, Commit, Message, to_person
 
 logger = logging.getLogger(__name__)

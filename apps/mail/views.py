@@ -8,10 +8,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
+from apps.formats.text import legible
 from apps.mail import consents
 from apps.projects.access import signed_in
 from apps.projects.changes import Refused
-from apps.projects.text import legible
 
 
 @login_required

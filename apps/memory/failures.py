@@ -6,8 +6,8 @@ from typing import NamedTuple
 from apps.beehub.artifacts import digest
 from apps.cells.models import Cell
 from apps.formats.files import Json
+from apps.formats.text import legible, shortened
 from apps.memory.models import MOST_CHARACTERS, Experience
-from apps.projects.text import legible, shortened
 
 Failure = Experience.Failure
 

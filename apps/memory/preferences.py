@@ -6,11 +6,11 @@ from django.http import Http404
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
+from apps.formats.text import legible
 from apps.memory.models import Preference
 from apps.projects.changes import Refused
 from apps.projects.models import Membership
 from apps.projects.scope import prepared
-from apps.projects.text import legible
 
 MOST_PREFERENCES = 7
 

@@ -7,6 +7,7 @@ from django.conf import settings
 
 from apps.cells.models import Cell
 from apps.formats.files import Files
+from apps.formats.text import shortened
 from apps.memory.admitting import Sieve
 from apps.memory.failures import line
 from apps.memory.learning import uncured
@@ -15,7 +16,6 @@ from apps.memory.preferences import owners_preferences
 from apps.memory.recalling import Recalled, recall
 from apps.memory.situations import Work, work_on
 from apps.projects.models import Project
-from apps.projects.text import shortened
 from apps.skills.cards import quoted
 
 Result = Experience.Result

@@ -11,6 +11,7 @@ from django.http import Http404
 
 from apps.accounts.models import User
 from apps.formats.files import Json
+from apps.formats.text import legible
 from apps.merit.postings import COMMONS, FOUNDER, INSIDE, NECTAR, NECTAR_ISSUED, NOBODY, SHARES, SHARES_ISSUED
 from apps.merit.trophies import trophies_for
 from apps.nectar.ledger import founder_until
@@ -19,7 +20,6 @@ from apps.nectar.reputations import reputation_from, reputation_of
 from apps.nectar.wording import Trophy, cause_of, shelf_of
 from apps.projects.access import listed, visible_to
 from apps.projects.models import Project
-from apps.projects.text import legible
 from apps.registry.models import Entry
 
 MOST_RECENT, MOST_LEADERS = 20, 20

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.formats.files import Json, digest
+from apps.formats.text import legible
 from apps.hives.commits import now_ms
 from apps.hives.programs import Compiled, compiled
 from apps.hives.storage import DatabaseStorage, snapshot
@@ -19,7 +20,6 @@ from apps.projects.access import require_owner
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 from apps.releases.history import live_hive
 from apps.runtime.audience import Audience, Viewer
 from apps.runtime.hive import Hive

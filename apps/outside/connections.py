@@ -11,12 +11,12 @@ from django.utils import timezone
 
 from apps.formats.capabilities.outside import SIGNERS
 from apps.formats.files import Json
+from apps.formats.text import legible
 from apps.hives.models import Hive
 from apps.hives.programs import compiled
 from apps.outside.models import Contact
 from apps.projects.changes import changing
 from apps.projects.models import Project
-from apps.projects.text import legible
 from apps.projects.vault import unseal
 
 SERVICE, WEBHOOK, UNUSED = "service", "webhook", "unused"

@@ -18,6 +18,7 @@ from apps.accounts.attempts import Limit
 from apps.accounts.models import User
 from apps.cells.parts import working_files
 from apps.formats.files import Json, of_kinds
+from apps.formats.text import legible
 from apps.guards.access import history_of
 from apps.hives.access import may_open
 from apps.hives.files.access import copy_upload, uploads_in
@@ -31,7 +32,6 @@ from apps.projects.access import owned_by, role_in, signed_in, visible_to
 from apps.projects.changes import TooOften
 from apps.projects.models import Project
 from apps.projects.scope import across_projects, in_projects
-from apps.projects.text import legible
 from apps.records.downloads import download
 from apps.records.exporting import export_into
 from apps.releases.history import live_hive

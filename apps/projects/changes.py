@@ -17,11 +17,11 @@ from django.utils.text import slugify
 
 from apps.accounts.models import User
 from apps.formats.files import Json
+from apps.formats.text import shortened
 from apps.projects.access import require_owner
 from apps.projects.announcements import SITE_GROUP, announce, door_group, project_group
 from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
-from apps.projects.text import shortened
 from apps.registry.chain import append, append_to_site
 from apps.registry.models import Entry
 from config.prepared import Update, prepared, prepared_update

@@ -9,11 +9,11 @@ from django.utils.translation import ngettext
 
 from apps.formats.app import App
 from apps.formats.sentences import spoken, who_may
+from apps.formats.text import legible
 from apps.hives.models import Hive, Record, Release
 from apps.hives.programs import Compiled, compiled
 from apps.hives.storage import DatabaseStorage
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 from apps.releases.history import live_hive, stored_by
 from apps.releases.models import Switch
 from apps.releases.records import Fate, Forward, Passage, passages

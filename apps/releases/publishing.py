@@ -3,6 +3,7 @@
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
+from apps.formats.text import legible
 from apps.governance.decisions import decide, with_detail
 from apps.governance.models import Decision
 from apps.hives.models import Hive, Release
@@ -13,7 +14,6 @@ from apps.projects.announcements import announce, door_group
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 from apps.releases.history import history, live_hive
 from apps.releases.switching import Switcher
 

@@ -17,9 +17,9 @@ from apps.formats.compiler import bee_signature, types_bundle
 from apps.formats.files import Json
 from apps.formats.sentences import spoken
 from apps.formats.stored import migration_between, record_type, unbridged_change
+from apps.formats.text import legible
 from apps.hives.commits import now_ms
 from apps.projects.changes import Refused
-from apps.projects.text import legible
 from apps.releases.kept import Kept, kept_by, kept_by_undos
 from apps.releases.models import Switch
 from apps.runtime.storage import Row

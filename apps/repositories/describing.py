@@ -12,8 +12,8 @@ from django.utils.translation import ngettext
 from apps.cells.models import Cell
 from apps.formats import pins
 from apps.formats.files import Json
+from apps.formats.text import legible
 from apps.projects.access import TEAM, Role
-from apps.projects.text import legible
 from apps.repositories.differences import difference
 from apps.repositories.models import RepositoryCell, outlines
 from apps.repositories.turns import UNDER_WAY, ahead_of

@@ -10,13 +10,13 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.formats import pins
+from apps.formats.text import legible
 from apps.git.errors import UnsafePath
 from apps.git.paths import check_path
 from apps.intake.paths import STATED
 from apps.projects.access import Role, part_in
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
-from apps.projects.text import legible
 from apps.repositories.models import RepositoryCell, outlines
 
 State = RepositoryCell.State

@@ -11,6 +11,7 @@ from apps.cells.models import Cell
 from apps.cells.parts import adopt, files_for, working_files
 from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds
+from apps.formats.text import legible
 from apps.gate.results import asking
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
@@ -18,7 +19,6 @@ from apps.intake.paths import REMOVAL
 from apps.projects.access import listed, require_owner
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
-from apps.projects.text import legible
 from apps.review.disputes import pending_disputes, settle
 from apps.review.models import Golden
 from apps.review.plans import is_approved, keep_approved, last_approved, plan_hash

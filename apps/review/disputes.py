@@ -6,8 +6,8 @@ from apps.cells.parts import files_for
 from apps.formats.app import App
 from apps.formats.files import Json
 from apps.formats.sentences import case_sentence
+from apps.formats.text import legible
 from apps.projects.changes import record
-from apps.projects.text import legible
 from apps.review.models import Dispute
 from apps.review.suites import named_in, visible_tests
 from apps.wording import in_english

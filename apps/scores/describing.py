@@ -6,10 +6,10 @@ from apps.catalogue.access import newer_than
 from apps.catalogue.models import Item
 from apps.formats.files import Json
 from apps.formats.sentences import spoken
+from apps.formats.text import legible
 from apps.hives.models import Release
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 from apps.scores.arithmetic import NEUTRAL, WEIGHTS
 from apps.scores.evolutions import under_way
 from apps.scores.feedback import rating_now

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from apps.formats.files import Unusable
 from apps.formats.schemas import SKILL_NAME
-from apps.projects.text import legible
+from apps.formats.text import legible
 from apps.skills.fitting import opening_of
 from apps.skills.provenance import Mention
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from apps.formats.app import App
 from apps.formats.files import Unusable, digest, read_folder
-from apps.projects.text import legible
+from apps.formats.text import legible
 from apps.skills.documents import FILE, MOST_BYTES, Skill, decoded, read_skill
 
 UI_DESIGN, SKILL_WRITER = "ui-design", "skill-writer"

@@ -16,6 +16,7 @@ from apps.beehub.artifacts import Provenance, digest, store_artifacts
 from apps.cells.parts import adopt
 from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds
+from apps.formats.text import legible
 from apps.gate.results import Check
 from apps.goals.splits import ask_scout
 from apps.goals.tree import root_of
@@ -24,7 +25,6 @@ from apps.hives.releases import create_release
 from apps.projects.access import owned_by
 from apps.projects.changes import Refused, changing, create_project, record
 from apps.projects.models import Project
-from apps.projects.text import legible
 from apps.releases.forecast import forecast
 from apps.releases.history import live_hive
 from apps.releases.publishing import publish_release

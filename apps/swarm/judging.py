@@ -10,11 +10,11 @@ from apps.cells.parts import adopt, files_for
 from apps.formats.app import App
 from apps.formats.files import Files, Json
 from apps.formats.stored import migration_problems
+from apps.formats.text import legible
 from apps.goals.designs import drafted_design, settle_design, trespasses
 from apps.goals.splits import clashes, propose
 from apps.intake.paths import work_of
 from apps.projects.changes import record
-from apps.projects.text import legible
 from apps.releases.history import live_hive, stored_by
 from apps.repositories.steps import is_step
 from apps.review.disputes import open_dispute, pending_disputes, settle

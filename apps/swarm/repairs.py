@@ -9,6 +9,7 @@ from apps.cells.models import Cell
 from apps.cells.parts import working_files
 from apps.formats.app import App
 from apps.formats.files import Json
+from apps.formats.text import legible
 from apps.governance.decisions import decide, with_detail
 from apps.governance.models import Decision
 from apps.hives.faults import faults_of
@@ -16,7 +17,6 @@ from apps.hives.models import Incident
 from apps.hives.programs import compiled
 from apps.projects.changes import changing
 from apps.projects.models import Project
-from apps.projects.text import legible
 from apps.releases.history import live_hive
 from apps.review.approvals import already_moved_on
 

@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 from apps.accounts.models import User
 from apps.formats.files import Json
+from apps.formats.text import legible
 from apps.governance.decisions import decide, with_detail
 from apps.governance.models import Decision
 from apps.projects.changes import changing
 from apps.projects.models import Project
-from apps.projects.text import legible
 
 
 def allowed_models(project: Project) -> Json:

@@ -7,12 +7,12 @@ from apps.cells.models import Answer, Cell
 from apps.cells.parts import files_at
 from apps.formats.app import App
 from apps.formats.files import Json, Unusable
+from apps.formats.text import legible
 from apps.governance.decisions import decide
 from apps.governance.models import Decision
 from apps.projects.access import require_owner
 from apps.projects.changes import Refused, changing, record
 from apps.projects.models import Project
-from apps.projects.text import legible
 from apps.skills.access import skills_here
 from apps.skills.cards import quoted
 from apps.skills.documents import read_skill, write_skill

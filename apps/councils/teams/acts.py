@@ -14,10 +14,10 @@ from apps.councils.teams.driver import KIND
 from apps.councils.teams.tools import shelf_of
 from apps.deliberation.council import MOST_TEXT
 from apps.deliberation.teams.team import Team
+from apps.formats.text import legible
 from apps.projects.access import require_owner
 from apps.projects.changes import Refused
 from apps.projects.models import Project
-from apps.projects.text import legible
 
 CALLS = 40
 """The default cap. A team of three takes about nine."""

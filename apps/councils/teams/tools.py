@@ -12,11 +12,11 @@ from apps.deliberation.teams.team import TOOL, Team
 from apps.formats.app import App
 from apps.formats.compiler import bee_signature, types_bundle
 from apps.formats.files import Json
+from apps.formats.text import legible
 from apps.hives.programs import compiled
 from apps.projects.changes import Refused
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.projects.text import legible
 from apps.releases.history import live_hive
 from apps.sandbox.guest import Guest, KernelFault
 from apps.skills.access import skills_here

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from apps.accounts.guests import admits_guests, remember
 from apps.accounts.models import User
 from apps.cells.models import Cell
+from apps.formats.text import legible
 from apps.identity import views as identity
 from apps.identity.modules import allows_import_map
 from apps.lending.guests import start_guest
@@ -22,7 +23,6 @@ from apps.projects.access import listed, part_in, visible_to, worked_on_by
 from apps.projects.changes import Refused, TooOften
 from apps.projects.models import Membership, Project
 from apps.projects.scope import across_projects
-from apps.projects.text import legible
 
 _CHOSEN = (Membership.Role.OWNER, Membership.Role.MEMBER)
 _MOST_OWN = 5

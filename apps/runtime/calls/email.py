@@ -4,7 +4,7 @@ import re
 
 from apps.formats.capabilities.email import OWNER, listed
 from apps.formats.files import Json
-from apps.formats.text import legible
+from apps.formats.text import legible, shortened
 from apps.runtime.calls.base import Calling, Handler
 from apps.runtime.refusal import Refusal
 from apps.runtime.storage import EVERYONE, Errand
@@ -22,7 +22,7 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def one_line(text: str) -> str:
     """Fit for a header. A mail reader would decode what follows “=?”, so an invisible character parts the two."""
     line = " ".join(_CONTROLS.sub(" ", legible(text)).split())
-    return (line if len(line) <= _LONGEST_LINE else f"{line[: _LONGEST_LINE - 1]}…").replace("=?", "=\u200b?")
+    return shortened(line, _LONGEST_LINE).replace("=?", "=\u200b?")
 
 
 def send(calling: Calling, given: Json) -> Json:
