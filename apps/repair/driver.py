@@ -16,13 +16,14 @@ from apps.client.engine.pool import Pool
 from apps.client.home import Home
 from apps.deliberation import journal as kinds
 from apps.deliberation.journal import Entry
+from apps.disk import put
 from apps.git.errors import GitError
 from apps.git.repository import Repository
 from apps.llm.providers.exchange import BYTES_PER_TOKEN
 from apps.repair import approvals, narration
 from apps.repair.approvals import Approval
 from apps.repair.beginning import holding, now
-from apps.repair.folder import CannotRun, put
+from apps.repair.folder import CannotRun
 from apps.repair.models import Lost, Models
 from apps.repair.rules.independence import ENGINE
 from apps.repair.rules.repair import DRIVER, NotWanted, Refused, Repair

@@ -3,13 +3,13 @@
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from apps.deliberation.journal import Entry
+from apps.disk import put
 from apps.wording import _
 
 NAME = ".swarm"
@@ -18,19 +18,6 @@ _OF_ONE_RUN = ("ledger.md", "events.jsonl", "handoff.md", "status.json")
 
 class CannotRun(Exception):
     """The text says what happened and what to do next."""
-
-
-def put(path: Path, text: str) -> None:
-    """In one step that outlasts a power cut, so a reader never sees half of it."""
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(text.encode(errors="replace"))
-            file.flush()
-            os.fsync(descriptor)
-        Path(name).replace(path)
-    finally:
-        Path(name).unlink(missing_ok=True)
 
 
 class Folder:

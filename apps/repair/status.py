@@ -2,8 +2,9 @@
 
 from pydantic import ValidationError
 
+from apps.disk import put
 from apps.repair.approvals import Approval
-from apps.repair.folder import Folder, put
+from apps.repair.folder import Folder
 from apps.repair.rules.wants import Value
 
 

@@ -14,7 +14,8 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter, ValidationError
 
 from apps.deliberation.teams.answers import MOST_ANSWER
-from apps.repair.folder import Folder, put
+from apps.disk import put
+from apps.repair.folder import Folder
 from apps.repair.rules.repair import Refused, Repair
 from apps.repair.rules.state import Card, Tier
 from apps.repair.rules.wants import Answer, Question, Value
