@@ -6,7 +6,7 @@ from apps.cells.parts import working_files
 from apps.councils.models import Run
 from apps.deliberation.council import Council
 from apps.deliberation.journal import Turn
-from apps.swarm.pipeline import whole_results
+from apps.swarm.whole import whole_results
 
 GATE = "gate"
 """The `template` of a seat that the gate fills."""

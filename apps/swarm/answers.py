@@ -28,7 +28,7 @@ from apps.skills.cards import OPENING, is_sample
 from apps.swarm.attempts import attempt_at, kept_apart
 from apps.swarm.cards import cells_left_to, is_being_checked
 from apps.swarm.intake import take
-from apps.swarm.pipeline import queue_inspection
+from apps.swarm.needs import queue_inspection
 from apps.swarm.volunteers import dealt_among, require_hearing
 from apps.wording.stored import translated
 

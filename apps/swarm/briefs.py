@@ -18,8 +18,8 @@ from apps.skills.cards import listing, quoted
 from apps.swarm import bearings
 from apps.swarm.libraries import feature_results
 from apps.swarm.needs import honey_of, types_named_by
-from apps.swarm.pipeline import whole_results
 from apps.swarm.reusing import uses_in_force
+from apps.swarm.whole import whole_results
 from apps.training import gaps
 
 Kind = Cell.Kind

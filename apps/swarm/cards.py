@@ -23,8 +23,8 @@ from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects, prepared
 from apps.review.independence import independent_among, seen_by
 from apps.swarm.attempts import resume
-from apps.swarm.pipeline import files_of
 from apps.swarm.volunteers import dealt_among
+from apps.swarm.whole import files_of
 from apps.swarm.writing import Written, written
 
 Kind, Part = Cell.Kind, Membership.Role

@@ -16,7 +16,7 @@ from apps.intake.jobs import Slot, job_of, take_in
 from apps.llm.reader import Reading
 from apps.repositories.steps import is_step, slot_for
 from apps.review.suites import has_built_bee, suites_for
-from apps.swarm.pipeline import whole_job
+from apps.swarm.whole import whole_job
 from apps.training.trials import case_of, is_trial, stand_in
 from apps.wording import in_english
 

@@ -20,10 +20,10 @@ from apps.repositories.steps import is_step
 from apps.review.disputes import open_dispute, pending_disputes, settle
 from apps.review.models import Review
 from apps.review.suites import code_hash
-from apps.swarm.pipeline import failures_to_repair
 from apps.swarm.repositories import judge_step
 from apps.swarm.reusing import bring, make_own, take_out, untakeable
 from apps.swarm.ways import held_against, messages_for
+from apps.swarm.whole import failures_to_repair
 from apps.training.gaps import offer_written
 from apps.training.trials import hear_trial, is_trial
 from apps.wording import english

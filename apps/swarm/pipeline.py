@@ -6,8 +6,6 @@
 goes round once for each of its features. libraries.py has the pipeline of a library.
 """
 
-from django.db.models import QuerySet
-
 from apps.beehub.artifacts import digest
 from apps.catalogue.models import Use
 from apps.catalogue.offers import asked_for
@@ -16,8 +14,7 @@ from apps.cells.lifecycle import move, reopen
 from apps.cells.models import Cell, Part
 from apps.cells.parts import working_files
 from apps.formats.app import App
-from apps.formats.files import Files, Json, classify, of_kinds
-from apps.gate.memory import gate_hash
+from apps.formats.files import Files, Json, classify
 from apps.goals.models import Feature
 from apps.goals.sequence import begin_next, resume
 from apps.hives.models import Hive, Release
@@ -26,59 +23,20 @@ from apps.memory.learning import learn_release
 from apps.projects.changes import changing, touch
 from apps.projects.models import Project
 from apps.review.disputes import pending_disputes
-from apps.review.golden import golden_files
 from apps.review.models import Inspection
 from apps.review.plans import is_approved, last_approved, requested_examples
 from apps.review.queue import interrupted_inspection
-from apps.review.suites import suites_for
 from apps.swarm.libraries import advance_library
-from apps.swarm.needs import Needs, promise_of, unexcused, was_asked_for
-from apps.swarm.needs import queue_inspection as queue_inspection
+from apps.swarm.needs import Needs, promise_of, queue_inspection, unexcused, was_asked_for
 from apps.swarm.repositories import advance_repository
 from apps.swarm.reusing import end_use, is_as_it_came, make_own, uses_in_force
 from apps.swarm.ways import mender_of, messages_for
+from apps.swarm.whole import release_of, subject_of, whole_job, whole_results
 from apps.training.gaps import gaps_in, is_offered
 
 Kind, Status = Cell.Kind, Cell.Status
 
 _NOT_THE_ARCHITECTS = ("name", "summary", "questions", "look", "version")
-
-
-def whole_job(files: Files) -> Json:
-    """The gate's job for the whole app, beside the live version and what was approved of earlier ones."""
-    return {
-        "stage": "whole",
-        "files": {**files, **golden_files(digest(files))},
-        "earlier": of_kinds(files_of(Hive.Kind.LIVE), "plan", "app", "honey", "dance", "contract", "bee", "language"),
-        "suites": suites_for(App.parse(files)),
-    }
-
-
-def _subject(job: Json) -> str:
-    """What the result of a job for the whole app is kept under."""
-    return digest([job, gate_hash()])
-
-
-def whole_results(files: Files) -> list[Json]:
-    """What the gate found of these files as a whole, if it has run on them."""
-    if live := Release.objects.filter(id__in=_release_of(Hive.Kind.LIVE), content_hash=digest(files)).first():
-        return list(live.checks)
-    results = Inspection.objects.filter(subject=_subject(whole_job(files))).values_list("results", flat=True).first()
-    return list(results[0]) if results else []
-
-
-def failures_to_repair() -> list[str]:
-    return messages_for(whole_results(working_files()), Kind.REPAIR)
-
-
-def files_of(kind: str) -> dict[str, str]:
-    """Of the release that this kind of Hive is running."""
-    release = Release.objects.filter(id__in=_release_of(kind)).defer("checks").first()
-    return release.files() if release else {}
-
-
-def _release_of(kind: str) -> QuerySet[Hive, Json]:
-    return Hive.objects.filter(kind=kind).values("release")
 
 
 def advance(project: Project) -> None:
@@ -113,8 +71,8 @@ class Pipeline(Needs):
         """Once a goal is split, its plan waits for the first feature."""
         if not Feature.objects.exists():
             return True
-        plan, live = self.cells[Kind.PLAN, ""], _release_of(Hive.Kind.LIVE)
-        if _release_of(Hive.Kind.PREVIEW).filter(release__in=live).exists():
+        plan, live = self.cells[Kind.PLAN, ""], release_of(Hive.Kind.LIVE)
+        if release_of(Hive.Kind.PREVIEW).filter(release__in=live).exists():
             Feature.objects.filter(state=Feature.State.OFFERED).update(state=Feature.State.DONE)
         if feature := resume(plan) or begin_next(plan):
             self.branch = feature.branch
@@ -209,13 +167,13 @@ class Pipeline(Needs):
                 part.delete()
 
     def inspect(self, files: Files) -> None:
-        subject = _subject(job := whole_job(files))
+        subject = subject_of(job := whole_job(files))
         # What stopped the gate once may stop it every time, so another try waits for the owner's word.
         if not Inspection.objects.filter(subject=subject).exists() and not interrupted_inspection():
             queue_inspection(self.project, [job], subject=subject)
 
     def release(self, files: Files, checks: list[Json]) -> None:
-        if not Release.objects.filter(id__in=_release_of(Hive.Kind.PREVIEW), content_hash=digest(files)).exists():
+        if not Release.objects.filter(id__in=release_of(Hive.Kind.PREVIEW), content_hash=digest(files)).exists():
             artifacts = [part.artifact for part in Part.objects.select_related("artifact")]
             start_hive(create_release(self.project, artifacts, checks), Hive.Kind.PREVIEW)
             learn_release(self.project, files)
