@@ -4,18 +4,19 @@ import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Q
 from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from apps.cells.models import ROLES, TRIALS, Answer, Cell, Role
+from apps.cells.models import ROLES, TRIALS, Cell, Role
 from apps.dashboard.branches import Branch, branches_of, tree
+from apps.dashboard.credits import Contributor, Credit, contributors, credits_for
 from apps.dashboard.estimate import Estimate, Finished, estimate
-from apps.dashboard.feed import Event, names_of, project_feed
+from apps.dashboard.feed import Event, project_feed
 from apps.dashboard.standings import with_standings
 from apps.dashboard.states import ALWAYS_TO_COME, FOLLOWS, State, Tally, state_of
 from apps.dashboard.workers import Worker, held_cells, workers_on
@@ -24,7 +25,6 @@ from apps.goals.models import Feature
 from apps.guards.access import Summary, summary_of
 from apps.hives import access
 from apps.hives.models import Hive
-from apps.nectar.access import nectar_in
 from apps.projects.access import Person, app_role, part_in
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
@@ -32,7 +32,6 @@ from apps.swarm.milestones import Milestone, library_milestones, milestones, rep
 from apps.swarm.steps import Next, next_step
 
 Kind = Cell.Kind
-T = TypeVar("T")
 
 MOST_HEXAGONS = 240
 MOST_WORKERS = 5
@@ -61,22 +60,6 @@ class Wait:
     who: str
     """`owner` or `contributor`."""
     sentence: str
-
-
-@dataclass(frozen=True)
-class Credit:
-    """A person's or a model's share of the work. The name is empty for a deleted account or an unnamed model."""
-
-    name: str
-    answers: int
-    cells: int
-
-
-@dataclass(frozen=True)
-class Contributor(Credit):
-    nectar: int
-    """What they hold from this project, in milligrams."""
-    has_page: bool
 
 
 @dataclass(frozen=True)
@@ -143,7 +126,7 @@ def overview(project: Project, viewer: Person) -> Overview:
         cells, nodes = _rows(), tree()
         spots = _spots(cells)
         workers = workers_on(held_cells(), MOST_WORKERS)
-        people, models = _credits(cells)
+        people, models = credits_for([(cell.worker, cell.model) for cell in cells if cell.status == Cell.Status.DONE])
         branches = branches_of(project, nodes, ((spot.branch, spot.state == State.DONE) for spot in spots))
         guards = summary_of(project)
         has_preview = Hive.objects.filter(kind=Hive.Kind.PREVIEW).exists()
@@ -173,7 +156,7 @@ def overview(project: Project, viewer: Person) -> Overview:
         worker_count=len({cell.worker for cell in cells if cell.is_held}),
         waits=[] if project.is_taken_down else _waits(step, spots, features),
         answers=standing.answers,
-        contributors=_contributors(project, people[:_MOST_CREDITS]),
+        contributors=contributors(project, people[:_MOST_CREDITS]),
         contributor_count=len(people),
         models=[Credit(*each) for each in models[:_MOST_CREDITS]],
         estimate=estimate(finished, left, is_library=project.is_library),
@@ -291,28 +274,3 @@ def _waits(step: Next, spots: list[_Spot], features: Counter[str]) -> list[Wait]
             )
             waits.append(Wait("contributor", wording % {"count": count, "role": role.label}))
     return waits
-
-
-def _contributors(project: Project, people: list[tuple[int | None, int, int]]) -> list[Contributor]:
-    ids = [person for person, _answers, _cells in people]
-    names, held, found = names_of(ids), nectar_in(project.id, ids), []
-    for person, answers, cells in people:
-        name, (nectar, is_public) = names.get(person, ""), held.get(person, (0, False))
-        found.append(Contributor(name, answers, cells, nectar, bool(name) and is_public and project.is_listed))
-    return found
-
-
-def _ranked(answers: Counter[T], cells: Counter[T]) -> list[tuple[T, int, int]]:
-    return sorted(((key, count, cells[key]) for key, count in answers.items()), key=lambda row: (-row[2], -row[1]))
-
-
-def _credits(cells: list[_Row]) -> tuple[list[tuple[int | None, int, int]], list[tuple[str, int, int]]]:
-    """Each person and each model, with their answers and their finished cells."""
-    people: Counter[int | None] = Counter()
-    models: Counter[str] = Counter()
-    for person, model, count in Answer.objects.values_list("by", "model").annotate(Count("id")).order_by("by", "model"):
-        people[person] += count
-        models[model] += count
-    done = [cell for cell in cells if cell.status == Cell.Status.DONE]
-    by_person, by_model = Counter(cell.worker for cell in done), Counter(cell.model for cell in done)
-    return _ranked(people, by_person), _ranked(models, by_model)
