@@ -15,7 +15,7 @@ from apps.runtime.values import is_number, rank, token
 DEFAULT_LIMIT = 200
 MOST_BYTES = 4_000_000
 MOST_BYTES_IN_ALL = 8_000_000
-"""Of one feed, and of a tab's together. A screen is given them all at once, and 10 MB of Chinese can fill its memory."""
+"""Of one feed, and of a tab's together. A screen gets them all at once, and 10 MB of Chinese can fill its memory."""
 _SKIP = object()
 
 
