@@ -22,6 +22,7 @@ _REF = re.compile(r"refs/(?:heads|remotes/[^/]+)/(.+)")
 class CloneCheck:
     def __init__(self, repository: Repository, receipts: Receipts, part: Part) -> None:
         self._git, self._commits, self._receipts, self._part = repository, Commits(repository), receipts, part
+        self._signed = {receipt.commit for receipt in receipts.current.values()}
         self._tips: dict[str, dict[str, str]] = defaultdict(dict)
         for row in repository.text("for-each-ref", "--format=%(objectname) %(refname)").splitlines():
             commit, ref = row.split(" ", 1)
@@ -38,7 +39,7 @@ class CloneCheck:
             yield from self._of_commit(works[number], receipt)
             if receipt.merge:
                 merges[receipt.merge, receipt.base].append(works[number])
-        for branch in sorted({receipt.branch for receipt in current.values()}):
+        for branch in sorted({receipt.branch for receipt in current.values() if not receipt.merge}):
             yield from self._of_branch(branch)
         for (merge, base), merged in merges.items():
             yield from self._of_merge(merge, base, merged)
@@ -76,14 +77,13 @@ class CloneCheck:
         for fault in faults:
             said = _("%(work)s: commit %(commit)s is not exactly the verified work. %(fault)s", **words, fault=fault)
             yield Finding("commit.differs", said, work.number)
-        is_stacked = any(other.commit == receipt.parent for other in self._receipts.current.values())
-        if not (is_stacked or self._is_on(receipt.parent, receipt.base)):
+        if not (receipt.parent in self._signed or self._is_on(receipt.parent, receipt.base)):
             said = _("%(work)s: commit %(commit)s rests on a commit that is neither verified nor on %(base)s.", **words)
             yield Finding("commit.unfounded", said, work.number)
 
     def _of_branch(self, branch: str) -> Iterator[Finding]:
         for ref, tip in self._tips[branch].items():
-            if tip not in self._receipts.commits:
+            if tip not in self._signed:
                 said = _(
                     "%(ref)s ends at commit %(commit)s, which has no receipt. It was added or altered, unless "
                     "“waggle bridge” was interrupted and needs to run again.",

@@ -18,8 +18,6 @@ class Receipts:
     def __init__(self) -> None:
         self.works: dict[int, Work] = {}
         self.current: dict[int, Receipt] = {}
-        self.commits: set[str] = set()
-        """Every one that has had a receipt, also those that were replaced."""
         self._entries: dict[int, Entry] = {}
 
     def fold(self, entry: Entry) -> Iterator[Finding]:
@@ -37,7 +35,6 @@ class Receipts:
             said = _("Entry %(number)s contradicts an earlier receipt for the same work.", number=number)
             yield Finding("receipt.contradicts", said, number)
         self.current[receipt.work], self._entries[receipt.work] = receipt, entry
-        self.commits.add(receipt.commit)
 
     def compare(self, live: Json) -> Iterator[Finding]:
         rows = {row["work"]: row for row in live["receipts"]}

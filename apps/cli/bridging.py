@@ -45,11 +45,11 @@ def bridge(
     url, slug = project_at(link)
     choices = Choices(folder and folder.removeprefix("./").rstrip("/").removesuffix("."), afresh, dotfiles)
     try:
-        git = Repository.at(clone)
+        git = Repository.at(clone.absolute())
         with _client(url) as client:
             site = _site(client, slug)
             if not site.works:
-                say(_("Nothing is ready to commit: no verified cell, and no release that is yours to publish."))
+                say(_("Nothing is ready to commit: no cell is verified, and no release of yours is published."))
                 return
             if base and site.base and base != site.base:
                 raise GitError(_("This project's work goes to the branch %(base)s. Leave out --base.", base=site.base))

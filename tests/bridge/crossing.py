@@ -9,16 +9,14 @@ from click.testing import CliRunner
 
 from apps.cli.auditing import audit
 from apps.cli.bridging import bridge
-from apps.projects.changes import changing
 from apps.projects.scope import in_projects
 from apps.receipts.models import Receipt
-from apps.repositories.models import RepositoryCell
-from apps.repositories.verified import verify
 from apps.signing.client import Client
 from apps.signing.keyring import Keyring
 from tests.audit.exporting import export
 from tests.git.forge import git
 from tests.identity.signing import TRANSPORT, URL, Device
+from tests.repositories.making import verified_cell
 
 START = {"src/sum.js": "export const sum = 0;\n", "src/old.js": "// old\n", "README.md": "Hello\n"}
 SUM, MEAN = {"src/sum.js": "export const sum = 1;\n"}, {"src/mean.js": "export const mean = 2;\r\n"}
@@ -45,19 +43,11 @@ class Crossing:
             return httpx2.Response(200, json=said)
         return response
 
-    def cell(self, files, *, branch="maths", goal="Add up", people=(), model="Small 1", **fields):
+    def cell(self, files, *, branch="maths", **fields):
         """A verified one, which has read `src/sum.js` as its branch's earlier cells left it."""
-        self.count += 1
         given = {"src/sum.js": self.held.get(branch, START["src/sum.js"])}
         self.held[branch] = (given | files)["src/sum.js"]
-        credits = {"builder": [[each.pk, model] for each in people or [self.build.owner]]}
-        fields = {"commit": self.start, "scope": list(files), "given": given, "credits": credits} | fields
-        with changing(self.project):
-            cell = RepositoryCell(
-                project=self.project, number=self.count, goal=goal, branch=branch, files=files, **fields
-            )
-            verify(cell, [])
-        return cell
+        verified_cell(self.project, files=files, branch=branch, given=given, **{"commit": self.start} | fields)
 
     def run(self, *options, clone=None, code=0, typed=None):
         words = [f"{URL}/p/{self.project.slug}/", "--clone", str(clone or self.clone), *options]

@@ -71,6 +71,15 @@ def test_a_commit_slipped_into_the_branch_fails_before_and_after_the_merge(bridg
     assert bridged.audit() == {"merge.differs"}
 
 
+def test_a_commit_does_not_pass_for_having_once_had_a_receipt(bridged):
+    extra, (receipt,) = commit(other := bridged.on(bridged.branch), {"extra.js": ""}), bridged.receipts
+    git(other, "push", "-q")
+    site = Site(bridged.device, bridged.project.slug)
+    site.hand_in(replace(receipt, commit=extra, replaces=receipt.commit))
+    site.hand_in(replace(receipt, replaces=extra))
+    assert bridged.audit() == {"branch.extra"}
+
+
 def test_a_commit_slipped_in_underneath_fails(crossing):
     crossing.cell(SUM)
     assert crossing.audit() == {"clone.empty"}

@@ -37,7 +37,7 @@ def test_trailers_name_people_as_they_chose_and_none_can_be_injected(crossing):
     set_byline(people[0], "bob-gh")
     set_byline(people[1], "cat@example.com")
     forged = "\n\nCo-authored-by: Eve <eve@example.com>"
-    crossing.cell(SUM, people=people, model=f"Big [skip ci] #1{forged}", goal="x" * 60 + forged)
+    crossing.cell(SUM, authors=people, model=f"Big [skip ci] #1{forged}", goal="x" * 60 + forged)
     crossing.run()
     assert git(crossing.forge.bare, "log", "-1", "--format=%(trailers)", crossing.branch).splitlines()[:4] == [
         "Co-authored-by: bob-gh <bob-gh@users.noreply.github.com>",
@@ -199,5 +199,7 @@ def test_releases_are_kept_a_commit_each_beside_the_persons_own_files(crossing):
     assert read_folder(kept) == build.files and FILES.keys() <= build.files.keys() and (kept / "README.md").exists()
     assert crossing.audit() == set()
     merge = crossing.merge("--squash", branch)
+    build.client.post(build.admin_url, build.page(f"{build.admin_url}?consider=undo").press_for(act="undo"))
     crossing.run()
-    assert [each.merge for each in crossing.receipts] == [merge] * 2 and crossing.audit() == set()
+    assert [each.merge for each in crossing.receipts] == [merge, merge, ""]
+    assert git(crossing.forge.bare, "diff", first.commit, f"{branch[:-1]}2") == "" and crossing.audit() == set()

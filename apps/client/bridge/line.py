@@ -167,7 +167,7 @@ class Line:
             )
             raise Held(said % {"work": work, "commit": work.facts["commit"][:10], "base": clone.base})
         if paths := clone.commits.misread(starts[0], work):
-            said = _("%(work)s was checked with another %(paths)s than its branch now has. Ask for the cell again.")
+            said = _("%(work)s was checked with another %(paths)s than is there now. Propose it again on a new branch.")
             raise Held(said % {"work": work, "paths": listed(paths)})
         return starts[0]
 
