@@ -43,7 +43,7 @@ class Receipt(Said):
     at = s.DateTimeField()
 
 
-class Work(Shape):
+class WorkToCommit(Shape):
     number = s.IntegerField(source="work.number", help_text="Of its registry entry.")
     entry_kind = s.CharField(source="work.kind", help_text="`repository.verified` or `release.live`.")
     facts = s.DictField(source="work.facts", help_text="That entry's body.")
@@ -53,7 +53,7 @@ class Work(Shape):
 class Bridging(Shape):
     project = s.UUIDField(help_text="What a receipt's signature names.")
     base = s.CharField(help_text="The base branch, if the project is on a repository.")
-    works = Work(many=True)
+    works = WorkToCommit(many=True)
 
 
 class CoAuthor(Shape):
@@ -76,7 +76,7 @@ class BridgesEndpoint(ProjectEndpoint):
 
 
 class Commits(ReadersEndpoint):
-    @operation(lists=Work)
+    @operation(lists=WorkToCommit)
     def get(self) -> list[access.Listed]:
         """List the works and their receipts, the latest first."""
         return self.page(access.with_receipts(access.works_of(self.project))[::-1])
@@ -123,6 +123,6 @@ class OwnByline(Endpoint):
 urls = [
     path("projects/<slug:slug>/commits/", Commits.as_view(), name="api_commits"),
     path("projects/<slug:slug>/bridge/", Bridge.as_view(), name="api_bridge"),
-    path("projects/<slug:slug>/bridge/<id:work>/", OneWork.as_view(), name="api_bridge_work"),
+    path("projects/<slug:slug>/bridge/works/<id:work>/", OneWork.as_view(), name="api_bridge_work"),
     path("me/byline/", OwnByline.as_view(), name="api_byline"),
 ]

@@ -64,7 +64,7 @@ class Site:
         self.receipts = {receipt.work: receipt for receipt in receipts}
 
     def contents(self, work: Work) -> Contents:
-        said = expect(self._client, _CONTENTS, self._client.call("GET", f"{self._at}{work.number}/"))
+        said = expect(self._client, _CONTENTS, self._client.call("GET", f"{self._at}works/{work.number}/"))
         return Contents(said["files"], [(each["name"], each["address"]) for each in said["authors"]], said["models"])
 
     def hand_in(self, receipt: Receipt) -> None:
