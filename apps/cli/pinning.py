@@ -40,6 +40,19 @@ def _start_of(client: "Client", slug: str, branch: str) -> str | None:
     return next((cell["commit"] for cell in cells["results"]), None)
 
 
+def _require_no_secret(pinned: "Pinned") -> None:
+    from apps.repair.secrets import is_secret_file, secrets_in
+
+    for path, text in ((pin["path"], pin.get("text", "")) for pin in pinned.reads):
+        if text and (is_secret_file(path) or secrets_in(text)):
+            message = _(
+                "%(path)s seems to hold a secret, so nothing was sent. Leave it out or, if it holds none, add "
+                "--no-secret-check.",
+                path=printable(path),
+            )
+            raise click.ClickException(message)
+
+
 def _tell(project: "Json", site: str, commit: str, pinned: "Pinned") -> None:
     words = {"project": project["name"], "address": project["repository"], "commit": commit[:12], "site": site}
     say(_("A cell for “%(project)s” (%(address)s), from commit %(commit)s.", **words))
@@ -64,6 +77,7 @@ def _tell(project: "Json", site: str, commit: str, pinned: "Pinned") -> None:
 @click.option("--read", "-r", multiple=True, help=_("A file or folder that it also needs to see. Repeatable."))
 @click.option("--branch", help=_("Its branch of the work. By default, that of a cell it overlaps, or a new one."))
 @click.option("--commit", help=_("Where a new branch starts. By default, the tip of the project's base branch."))
+@click.option("--no-secret-check", is_flag=True, help=_("Send even files that seem to hold a key or a password."))
 @yes_option
 @explaining()
 def pin(
@@ -73,6 +87,7 @@ def pin(
     read: tuple[str, ...],
     branch: str | None,
     commit: str | None,
+    no_secret_check: bool,
     yes: bool,
 ) -> None:
     from apps.cli.consent import ask
@@ -95,6 +110,8 @@ def pin(
             pinned = gather(repository, start, read=read, write=write)
         except GitError as error:
             raise click.ClickException(printable(str(error))) from None
+        if not no_secret_check:
+            _require_no_secret(pinned)
         _tell(project, site, start, pinned)
         if pinned.stale:
             say(_("Your own copies of these differ, and are left out: %(paths)s", paths=", ".join(pinned.stale)))

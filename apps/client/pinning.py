@@ -86,7 +86,8 @@ def gather(repository: Repository, commit: str, *, read: Iterable[str], write: I
     """It pins what is to be read, what is there of what may be written, and all that their modules import."""
     tree = repository.tree(commit)
     scope, wanted = (sorted({_entry(typed, repository, tree) for typed in each}) for each in (write, read))
-    check_writable([f"{entry}any" if entry.endswith("/") else entry for entry in scope], tree)
+    # A folder stands for the new files that it may hold.
+    check_writable([f"{entry}new file" if entry.endswith("/") else entry for entry in scope], tree)
     paths = [path for path in tree if pins.in_scope(path, [*scope, *wanted])]
     paths += [entry.rstrip("/") for entry in wanted if not any(pins.in_scope(path, [entry]) for path in paths)]
     reads: list[Json] = []

@@ -37,7 +37,7 @@ def sentence(cell: RepositoryCell) -> str:
         "On the branch “%(branch)s”, from commit %(commit)s, it reads %(count)s files and may write only %(scope)s.",
         count := len(cell.reads),
     )
-    scope = [_("anything in %(folder)s") % {"folder": each} if each.endswith("/") else each for each in cell.scope]
+    scope = [_("files in %(folder)s") % {"folder": each} if each.endswith("/") else each for each in cell.scope]
     return said % {"branch": cell.branch, "commit": cell.commit[:12], "count": count, "scope": ", ".join(scope)}
 
 

@@ -20,7 +20,8 @@ from apps.projects.models import Project
 from apps.repositories.deciding import approve_cell
 from apps.repositories.proposing import propose_cell
 from apps.swarm.pipeline import advance
-from tests.repositories.working import CENTS, CODE, COMMIT, FILES, GOAL, REVIEW, TOTAL, Shop, pinned, reply, suite
+from tests.client.desks import Lender
+from tests.repositories.working import CENTS, CODE, COMMIT, FILES, GOAL, GOOD, REVIEW, TOTAL, Shop, pinned, reply, suite
 from tests.swarm.building import Page
 
 DELETE = '{"delete": true}'
@@ -277,6 +278,28 @@ def test_the_local_check_runs_the_shown_tests_and_has_no_hidden_one(shop):
     assert "“Tenths” fails" in wrong.checked.correction and "outside" in strays.checked.correction
     assert (right.checked.correction, right.is_partial) == ("", False)
     assert shop.paste(right.checked.text).status == "accepted"
+
+
+@slow
+def test_volunteers_take_one_role_each_and_correct_their_work_at_home(shop, checker_in_process, tmp_path):
+    shop.approved()
+    shop.make_public()
+    for role, files in GOOD.items():
+        with Lender(tmp_path / role, shop.project).desk() as desk:
+            assert (task := desk.next()).card["role"] == role
+            assert desk.submit(task, reply(files | {CENTS: ""})).status == "unsent"
+            assert desk.submit(task, reply(SAME | files)).status == "accepted"
+            assert not hasattr(desk.next(), "card")
+    assert (shop.states, len(shop.whole().facts["authors"])) == (["verified"], 2)
+
+
+@slow
+def test_importing_a_json_file_does_not_make_it_checked(shop):
+    shop.approved(scope=[TOTAL, "package.json"])
+    shop.play(
+        builder={TOTAL: f'import "../package.json" with {{ type: "json" }};\n{CODE[TOTAL]}', "package.json": "{}"}
+    )
+    assert shop.whole().unchecked == ["package.json"]
 
 
 def test_the_reader_gives_any_text_back_exactly():

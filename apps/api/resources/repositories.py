@@ -79,7 +79,7 @@ class WholeRepositoryCell(RepositoryCell):
 
 
 class WhichBranch(Shape):
-    branch = s.SlugField(required=False, max_length=60)
+    branch = s.CharField(required=False, max_length=200)
 
 
 class Cells(ReadersEndpoint):

@@ -89,7 +89,7 @@ def _check_code(files: Files) -> list[Check]:
                 failures = [english("Hidden tests that fail: %(count)s. Read the goal again.", count=count)]
         except Unloadable:
             failures = [english("The hidden tests cannot be loaded. Keep every file and export that the goal allows.")]
-    ran = sorted({path for suite in suites for path in suite.program.modules})
+    ran = sorted({path for suite in suites for path in suite.program.modules if pins.is_module(path)})
     passed = Check("tests", "", True, "", facts={"ran": ran, "tests": sum(len(suite.tests) for suite in suites)})
     return [Check("tests", "", False, failure) for failure in failures] or [passed]
 
