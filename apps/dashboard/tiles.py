@@ -18,7 +18,7 @@ _PHASES = {
     "card": _("Being built"),
     "checking": _("Being checked"),
     "closed": _("Taken down"),
-    "idle": _("Resting"),
+    **dict.fromkeys(("idle", "unpinned", "verified"), _("Resting")),
 }
 
 
