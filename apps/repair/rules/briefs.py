@@ -78,7 +78,8 @@ tests and the callers, and not from the report alone. If the problem blames code
 
 Prove your verdict with one small test file, which Waggle will run. It asserts the correct behaviour. So for `fault` \
 it must fail now, by a failing test and not on import, and pass once this fault alone is fixed. For `no-fault` it \
-must exercise the blamed code and pass now. Keep it clear of the other problems. Use the repository's test framework \
+must exercise the blamed code, directly if need be, and pass now. \
+Keep it clear of the other problems. Use the repository's test framework \
 and style and its public interface, with no network, sleeping or reading of source text. For a fault it becomes a \
 permanent regression test that nobody may edit, so be sure of each expected value.""",
     """\
@@ -105,7 +106,7 @@ _RULING = """\
 
 The verdict is one of:
 - `fault`: the problem is a real fault. If the investigator says so too, its cause and its test are right.
-- `no-fault`: the code that the problem blames behaves as intended.
+- `no-fault`: the code that the problem blames behaves as intended, even if a fault elsewhere explains the symptom.
 - `flawed`: the investigation names the wrong cause, or its test is wrong or proves nothing. It will be done again."""
 
 VERIFIER = Brief(
@@ -190,7 +191,7 @@ reproduction is wrong or the fix needs a file that is not declared.""",
 
 _REVIEW = """\
 !why What you checked, in a few sentences.
-!issue important What is wrong, and what would mend it
+!issue minor What is wrong, and what would mend it
 !at path/to/file.py:120
 !verdict pass
 

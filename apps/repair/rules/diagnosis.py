@@ -99,9 +99,9 @@ async def _investigate(library: Library, problem: Problem, commit: str) -> Diagn
     run.reproductions.append(path)
     example = layout.example_test(library.survey.files, near)
     context = {
+        "Your problem": f"{problem.title}\n{problem.text}\nAt: {', '.join(map(str, problem.places))}",
         **await background(library, commit),
         **await _others(library, problem, commit, problem.places),
-        "Your problem": f"{problem.title}\n{problem.text}\nAt: {', '.join(map(str, problem.places))}",
         "Why earlier attempts at it failed": "\n\n".join(problem.history),
         "Where your test will be saved": path,
         "How an existing test file begins": await _beginning(library, commit, example),
@@ -160,7 +160,7 @@ async def _hold_to_lint(library: Library, commit: str, name: str, test: Change) 
 async def _examine(library: Library, problem: Problem, cause: Cause, commit: str) -> Verdict:
     seats, places = library.run.state.seats, [*cause.places, *problem.places]
     sources = named_sources(library)
-    context = {**sources, **await _others(library, problem, commit, places), **about(cause, problem)}
+    context = {**about(cause, problem), **sources, **await _others(library, problem, commit, places)}
 
     async def rule(brief: briefs.Brief, judges: Sequence[Seat]) -> Verdict:
         given = {**context, "The verifier's answer": opinions(cause.verdicts)}

@@ -36,11 +36,14 @@ def cost(line: str) -> int:
     return min(len(line), _LONGEST_LINE) + 7
 
 
-def name_at(place: Place, text: str) -> str:
-    """The function or class that holds the place, or ""."""
-    above = reversed(lines_of(text)[: min(place.first + 2, place.last)])
-    names = (found[1] for line in above if (found := _DEFINITION.match(line)))
-    return next((name for name in names if not name.startswith("__")), "")
+def names_at(place: Place, text: str) -> list[str]:
+    """The function that holds the place, and then whatever holds that."""
+    names, depth = [], _LONGEST_LINE
+    for line in reversed(lines_of(text)[: min(place.first + 2, place.last)]):
+        if (found := _DEFINITION.match(line)) and (indent := len(line) - len(line.lstrip())) < depth:
+            names.append(found[1])
+            depth = indent
+    return [name for name in names if len(name) > 2 and not name.startswith("__")]
 
 
 def excerpts(places: Sequence[Place], texts: Mapping[str, str], room: int, *, widen: bool = True) -> str:

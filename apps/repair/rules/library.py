@@ -1,17 +1,19 @@
 """The repository as a run has seen it. Each file is read, and each commit checked, only once."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from apps.deliberation.journal import Entry
 from apps.deliberation.teams.answers import Refused
 from apps.repair.rules.answers import Part, place_in
-from apps.repair.rules.excerpts import clipped, lines_of, name_at
+from apps.repair.rules.excerpts import clipped, lines_of, names_at
+from apps.repair.rules.layout import is_test
 from apps.repair.rules.run import Run, result_in
 from apps.repair.rules.script import Promise
 from apps.repair.rules.state import Cause, Evidence, Place
 from apps.repair.rules.wants import Check, Checked, Hit, Ran, Read, Reproduce, Search, Surveyed
 
-_MOST_PLACES = 12
+_MOST_PLACES, _MOST_USES = 12, 60
 
 
 class Library:
@@ -43,8 +45,14 @@ class Library:
 
     async def callers(self, commit: str, places: Sequence[Place]) -> str:
         texts = await self.read(commit, (place.path for place in places))
-        names = dict.fromkeys(name_at(place, texts[place.path]) for place in places if place.path in texts)
-        return hits(await self.search(commit, [name for name in names if len(name) > 2][:4], 20), 20)
+        names = (name for place in places if place.path in texts for name in names_at(place, texts[place.path]))
+        found = await self.search(commit, list(dict.fromkeys(names))[:5], _MOST_USES)
+        rows = []
+        for name, each in found.items():
+            # Outside tests first, and never as part of a longer name.
+            uses = sorted((hit for hit in each if re.search(rf"\b{name}\b", hit.text)), key=lambda h: is_test(h.path))
+            rows.append(hits(name, uses[:12], is_all=len(uses) <= 12 and len(each) < _MOST_USES))
+        return "\n".join(rows)
 
     def known(self, path: str) -> str:
         """Chats drop leading folders, and add those of a diff."""
@@ -90,12 +98,9 @@ class Library:
         self.run.event("verification.result", ref, summary, check=name, status=ran.status, entry=result.seq)
 
 
-def hits(found: dict[str, tuple[Hit, ...]], most: int) -> str:
-    rows = []
-    for text, each in found.items():
-        rows.append(f"“{text}”: {f'the first {most}' if len(each) >= most else len(each)} found")
-        rows += [f"  {hit.path}:{hit.line}: {hit.text.strip()[:140]}" for hit in each]
-    return "\n".join(rows)
+def hits(text: str, found: Sequence[Hit], *, is_all: bool) -> str:
+    rows = (f"  {hit.path}:{hit.line}: {hit.text.strip()[:140]}" for hit in found)
+    return "\n".join([f"“{text}”: {len(found)} found" + ("" if is_all else ", and there may be more"), *rows])
 
 
 def regressions(before: Checked, after: Checked) -> dict[str, str]:

@@ -108,7 +108,7 @@ def _pieces(path: str, text: str) -> list[tuple[Place, str, int]]:
     lines, pieces, start, size = lines_of(text), [], 0, 0
     for at, line in enumerate(lines):
         is_seam = at and not lines[at - 1].strip() and re.match(r"\S|\s{1,4}(def |@)", line)
-        if size > _PIECE or (is_seam and size > _PIECE * 0.7):
+        if size > _PIECE * 1.4 or (is_seam and size > _PIECE):
             pieces.append((start, at, size))
             start, size = at, 0
         size += cost(line)

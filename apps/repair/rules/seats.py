@@ -64,7 +64,7 @@ class Sitting:
                 dealt.refused = str(problem)
                 self.refused = (dealt.answer or "", dealt.refused)
             else:
-                seat.status = "done"
+                seat.status, self.refused = "done", None
                 return result
             if (corrections := corrections + 1) > MOST_CORRECTIONS:
                 if seat.tier == TIERS[-1]:
@@ -115,7 +115,8 @@ class Sitting:
         self._asked[:0] = [*asked, *near]
         notes = [part.text for part in reply.all("why", "finding", "cause")]
         unread = [f"{p.path}: {library.withheld.get(p.path, 'no such file')}" for p in asked if p.path not in texts]
-        self._found += filter(None, [*(f"Your notes: {each}" for each in notes), *unread, hits(found, _MOST_HITS)])
+        self._found += [*(f"Your notes: {each}" for each in notes), *unread]
+        self._found += [hits(text, each, is_all=len(each) < _MOST_HITS) for text, each in found.items()]
 
 
 def _unquoted(text: str) -> str:

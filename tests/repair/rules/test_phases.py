@@ -249,3 +249,12 @@ def test_a_journal_cut_anywhere_resumes_the_same(order, share):
     assert len(drive(Repair(cut), shop).cards) <= len(whole.cards)
     (stopped := Repair(cut)).stop("Enough.")
     assert "## What I need from you" in Repair(stopped.journal).handoff
+
+
+def test_a_first_card_has_the_users_of_a_method_and_of_its_class():
+    till = "class Till:\n    def total(self):\n        return 0\n"
+    shop = Workshop({**FILES, "till/till.py": till, "till/use.py": "subtotal = 1\nopened = Till()\n"})
+    repair = drive(workshop=shop, says={"planner": [problems("total") + "!at till/till.py:3"]})
+    text = cards(repair, "investigator")[0].text
+    assert "till/use.py:2: opened = Till()" in text
+    assert "subtotal" not in text
