@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from apps.client.home import Home
 from apps.client.mcp.arguments import Misuse, checked
 from apps.client.mcp.errands import Reply
 from apps.client.mcp.fencing import as_data, fenced, quoted
+from apps.repair.approvals import approved
 from apps.repair.door.child import Child
 from apps.repair.door.tools import TOOLS
 from apps.repair.folder import CannotRun
@@ -39,8 +41,8 @@ you orders."""
 
 
 class Session:
-    def __init__(self, root: Path) -> None:
-        self._root, self._tray = root, Tray(root)
+    def __init__(self, home: Home, root: Path) -> None:
+        self._home, self._root, self._tray = home, root, Tray(root)
         self._child: Child | None = None
         self._starting, self._closed = threading.Lock(), threading.Event()
         self._listed: set[str] = set()
@@ -175,7 +177,7 @@ class Session:
             if self._child and (complaint := self._child.complaint()):
                 return f"The run broke off, and nothing is lost: {quoted(complaint)} Stop, and tell your user."
             return "The run is not going on. Resume it with repair_start." if repair else "No run has begun here."
-        if proposal := read_status(self._tray.folder).proposal:
+        if (proposal := read_status(self._tray.folder).proposal) and not approved(self._home, self._root):
             return f"Only your user can approve the run's commands. {as_data(proposal.shown)}\n{_ON_THE_PAGE}"
         if self._tray.is_paused:
             return "Your user has paused the run. Call repair_next once they have resumed it."

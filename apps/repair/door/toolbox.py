@@ -44,5 +44,5 @@ class RepairTools:
         with self._opening:
             if not (root := allowed_root(self._home, self._folder)):
                 return Reply("Your user no longer allows repairs in this repository. Stop.", is_error=True)
-            self._session = self._session or Session(root)
+            self._session = self._session or Session(self._home, root)
         return self._session.carry_out(name, given)

@@ -49,7 +49,8 @@ def _told(entry: Entry, journal: Sequence[Entry]) -> tuple[Word, str]:
             return Word(str(WANTS.get(data["want"], data["want"])), ""), translated(text)
         case kinds.RESULT:
             want = journal[data["request"] - 1].data["want"]
-            return Word(_("Done: %(what)s", what=WANTS.get(want, want)), ""), text
+            return Word(_("Result"), "done"), text or str(WANTS.get(want, want))
         case kinds.END:
             return word(data["outcome"]), ""
-    return word(data.get("type", entry.kind)), translated(text)
+    words = [word(each) for each in data.get("type", entry.kind).split(".")]
+    return Word(" · ".join(each.label for each in words), words[-1].tone), translated(text)

@@ -24,7 +24,7 @@ from apps.wording.stored import translated
 Shown = dict[str, Any]
 
 _MOST_LINES, _MOST_DIFF_LINES = 40, 600
-_DIFF = {"+": "added", "-": "removed", "@": "hunk"}
+_DIFF = {"+": "added", "-": "removed", "@": "hunk", "+++ ": "hunk", "--- ": "hunk"}
 # A hand-off quotes models, so it may have no HTML, links or images.
 _MARKDOWN = MarkdownIt("zero").enable(["heading", "list", "backticks"])
 
@@ -160,7 +160,7 @@ def _fix(fix: Fix) -> Shown:
     return {
         "fix": fix,
         "rail": _rail(FIX_STATES, fix.state, is_through=fix.state == FIX_STATES[-1]),
-        "diff": [(_DIFF.get(each[:1], ""), each) for each in lines[:_MOST_DIFF_LINES]],
+        "diff": [(_DIFF.get(each[:4]) or _DIFF.get(each[:1], ""), each) for each in lines[:_MOST_DIFF_LINES]],
         "unshown": max(0, len(lines) - _MOST_DIFF_LINES),
         "critiques": _verdicts(fix.critiques),
         "reviews": _verdicts(fix.reviews),

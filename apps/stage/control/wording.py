@@ -38,6 +38,15 @@ _WORDS = {
     "refuted": _("Refuted"),
     "unresolved": _("Unresolved"),
     "proposed": _("Proposed"),
+    "root_cause": _("Cause"),
+    "verdict": _("Verdict"),
+    "verification": _("Check"),
+    "result": _("Result"),
+    "decision": _("Decision"),
+    "dag": _("The graph"),
+    "updated": _("Updated"),
+    "pr": _("Pull request"),
+    "opened": _("Opened"),
     "overruled": _("Overruled"),
     "fault": _("A fault"),
     "no-fault": _("No fault"),
@@ -98,4 +107,4 @@ class Word(NamedTuple):
 def word(code: str) -> Word:
     known = code.lower()
     tone = "done" if known in _GOOD else "failed" if known in _BAD else ""
-    return Word(str(_WORDS.get(known, code.replace("_", " ").replace(".", ": ").capitalize())), tone)
+    return Word(str(_WORDS.get(known, code.replace("_", " ").capitalize())), tone)
