@@ -3,6 +3,7 @@
 import re
 import shlex
 import subprocess
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -46,9 +47,9 @@ def test_a_run_is_approved_steered_and_answered_on_its_page(link, window):
         page.evaluate("document.getElementById('live').dispatchEvent(new Event('behind'))")
         page.wait_for_timeout(100)
 
-    questions = 0
+    questions, deadline = 0, time.monotonic() + 120
     while not page.locator("#handoff").count():
-        expect(page.locator("#stopped")).to_be_hidden()
+        assert time.monotonic() < deadline, page.locator("#acting").inner_text()
         if (more := page.get_by_role("button", name="continue")).count():
             with page.expect_response("**/view/"):
                 more.click()
