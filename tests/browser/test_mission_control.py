@@ -19,7 +19,7 @@ from tests.server import ROOT
 @pytest.fixture
 def link(forge, tmp_path):
     env, tests = environment(tmp_path / "home") | {"PYTHONPATH": str(ROOT)}, shlex.join(PYTEST)
-    line = [*WAGGLE, "repair", GOAL, "--tests", tests, "--one-test", f"{tests} {{file}}", "--max-calls=2"]
+    line = [*WAGGLE, "repair", GOAL, "--tests", tests, "--one-test", f"{tests} {{file}}", "--max-calls=7"]
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(line, cwd=forge.clone(files=FILES), env=env, **streams) as run:
         try:
@@ -50,9 +50,9 @@ def test_a_run_is_approved_steered_and_answered_on_its_page(link, window):
     questions, deadline = 0, time.monotonic() + 120
     while not page.locator("#handoff").count():
         assert time.monotonic() < deadline, page.locator("#acting").inner_text()
-        if (more := page.get_by_role("button", name="continue")).count():
-            with page.expect_response("**/view/"):
-                more.click()
+        if (more := page.get_by_role("button", name="Go on")).count():
+            more.click()
+            expect(more).to_have_count(0)
             questions += 1
         elif (cards := page.locator("#open-cards details")).count():
             card = page.locator(f"#{cards.first.get_attribute('id')}")
@@ -65,7 +65,7 @@ def test_a_run_is_approved_steered_and_answered_on_its_page(link, window):
             card.get_by_role("button", name="Hand it in").click()
             expect(card).to_have_count(0)
         redrawn()
-    assert questions
+    assert questions == 1
     expect(page.locator("#handoff")).to_contain_text("Problems fixed: 1.")
     expect(page.locator("#stopped")).to_be_visible()
     page.get_by_text("Diff", exact=True).click()

@@ -75,7 +75,8 @@ def _present(tray: Tray, repair: Repair, status: Status) -> Shown:
         "handoff": repair.ending and _html(repair.handoff),
         "is_paused": tray.is_paused,
         "questions": [
-            {"request": seq, "kind": word(each.kind), "text": translated(each.text), "options": each.options}
+            {"request": seq, "kind": word(each.kind), "text": translated(each.text)}
+            | {"options": [(option, translated(option)) for option in each.options]}
             for seq, each in tray.questions(repair).items()
         ],
         "open_cards": [{"card": card, "role": word(card.role), "tier": word(card.tier)} for card in cards],

@@ -59,7 +59,7 @@ def test_a_finished_run_shows_its_findings_and_replays(control):
     assert "No run has begun" in control.view()
     repair = control.keep(drive())
     page = control.view()
-    for shown in ("What I need from you", "Refuted", "+    return sum(prices)", "repair/run1/fix-2", "Frontier tier"):
+    for shown in ("What I need from you", "Refuted", "+    return sum(prices)", "waggle/run1/fix-2", "Frontier tier"):
         assert shown in page
     assert page.count('<g class="seat ') == len(repair.state.seats)
     early = control.view("?at=3")
