@@ -46,6 +46,8 @@ def test_the_page_and_the_stream_follow_a_run_and_the_page_replays_it(own_server
 
     watcher.get_by_label("Place in the journal").fill("4")
     expect(watcher.locator(".seat.backing")).to_have_count(2)
+    # Text that is still fading in has too little contrast.
+    watcher.wait_for_function("document.getAnimations().every(a => a.effect.getTiming().iterations === Infinity)")
     assert Axe().run(watcher).response["violations"] == []
     watcher.get_by_label("Play the journal").click()
     expect(watcher.get_by_role("button", name="Latest")).to_be_disabled()
