@@ -190,9 +190,7 @@ def test_the_prepared_libraries_recordings_and_their_slips(compared, name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", trial.REQUESTS)
-def test_the_recordings_of_ordinary_requests(compared, name, tmp_path, monkeypatch):
-    shutil.copytree(trial.TRIAL / name, tmp_path / name)
-    monkeypatch.setattr(trial, "TRIAL", tmp_path)
-    pastes = trial.carry(name, trial.REQUESTS[name])["pastes"]
+def test_the_recordings_of_ordinary_requests(compared, name, tmp_path):
+    pastes = trial.carry(shutil.copytree(trial.TRIAL / name, tmp_path / name), trial.REQUESTS[name])["pastes"]
     print(Counter(each[1:] for each in compared), [each[0] for each in compared if each[1:] == ("passed", "rejected")])
     assert len(compared) == len(pastes) >= 5

@@ -67,7 +67,7 @@ PAGES = {
     **_rows("GET", (_TEAM, _TEAM), "council council_now"),
     **_rows("GET POST", (_TEAM, _TEAM), "api_council_events"),
     **_rows("GET", ANYONE, "beehub"),
-    **_rows("GET", ANYONE, "beehub_graph"),
+    **_rows("GET", ANYONE, "beehub_graph beehub_skills"),
     **_rows("GET", ITS_PEOPLE, "graph"),
     **_rows("GET", ANYONE_IF_PUBLIC, "beehub_item"),
     # Only of a split goal, or of a library. tests/goals has those cases.
@@ -141,7 +141,7 @@ API = {
     **_rows("GET", ANYONE, "api_models api_beehub"),
     **_rows("GET", ANYONE_IF_PUBLIC, "api_beehub_item"),
     **_rows("GET", OWNER, "api_reused api_evolution"),
-    **_rows("GET", ANYONE, "beehub_skills api_beehub_skills"),
+    **_rows("GET", ANYONE, "api_beehub_skills"),
     **_rows("GET PUT", SIGNED_IN, "api_me"),
     **_rows("GET", SIGNED_IN, "api_waiting api_waiting_councils api_consents"),
     **_rows("DELETE", SIGNED_IN, "api_consent"),

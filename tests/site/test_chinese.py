@@ -3,8 +3,8 @@ import pytest
 from tests.languages.leaks import english_in
 from tests.site.world import World, pages_of, projects_under_way
 
-# The sample app's own labels and field, and the operator's username.
-ITS_OWN = ("Add", "Remove", "Owner", "owner")
+# The sample app's own labels and field, the operator's username, and words of the sample team's.
+ITS_OWN = ("Add", "Remove", "Owner", "owner", "Cost", "The budget")
 
 
 @pytest.mark.slow
