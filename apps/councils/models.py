@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.deliberation.journal import Entry
 from apps.projects.fields import JsonText
 from apps.projects.models import TenantModel
+from apps.wording.stored import translated
 
 COUNCIL = "council"
 OWNER = "owner"
@@ -58,7 +59,7 @@ class Run(TenantModel):
         ]
 
     def __str__(self) -> str:
-        return self.name
+        return translated(self.name)
 
     def get_absolute_url(self) -> str:
         return reverse("council", args=[self.project.slug, self.id])

@@ -18,6 +18,7 @@ from apps.formats.text import legible
 from apps.projects.access import require_owner
 from apps.projects.changes import Refused
 from apps.projects.models import Project
+from apps.wording import english
 
 CALLS = 40
 """The default cap. A team of three takes about nine."""
@@ -41,8 +42,8 @@ def start_team(*, project: Project, by: User, brief: str, web: bool = False, **c
     if chosen.get("filler") in (Run.Filler.SCRIPT, Run.Filler.SIMULATION):
         raise Refused(_("A team has no script to rehearse. Choose cards or Autopilot."))
     team: Any = Team.open(brief, shelf_of(project), web=web, author=OWNER)
-    chosen = {"most_calls": CALLS, **chosen}
-    return store_run(project=project, by=by, council=team, name=_("Team of experts"), kind=KIND, files={}, **chosen)
+    name, chosen = english("Team of experts"), {"most_calls": CALLS, **chosen}
+    return store_run(project=project, by=by, council=team, name=name, kind=KIND, files={}, **chosen)
 
 
 def intervene(
