@@ -29,6 +29,7 @@ class Desk:
     quorum: int = 0
     standings: list[Standing] = field(default_factory=list)
     ending: Ending | None = None
+    about: str = ""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from apps.deliberation.scenes import Desk, Scene, Seat
 MOST_NAMED = 16
 WIDTH = 400
 _HEADING, _GAP, _GUTTER, _PADDING = 36, 26, 26, 10
-_LETTER = 6.4
+_LETTER, _LINE = 6.4, 16
 
 
 class Grid(NamedTuple):
@@ -39,6 +39,8 @@ class Table:
     y: int
     height: int
     spots: list[Spot]
+    about: list[str]
+    """The lines below its title."""
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,11 @@ def draw(scene: Scene) -> Drawing:
     grid, width, y = _COMPACT if is_compact else _NAMED, WIDTH - left - 1, 1
     tables: list[Table] = []
     for desk in scene.desks:
-        spots = _seated(desk.seats, grid, left + _PADDING, width - 2 * _PADDING, y + _HEADING)
-        bottom = spots[-1].y + grid.radius + (12 if is_compact else 12 + 14 * _most_lines(spots)) if spots else y + 60
-        tables.append(Table(desk, _fitted(desk.name, 26, 1)[0], y, bottom - y, spots))
+        about = _fitted(desk.about, int((width - 28) / _LETTER), 3) if desk.about else []
+        top = y + _HEADING + _LINE * len(about)
+        spots = _seated(desk.seats, grid, left + _PADDING, width - 2 * _PADDING, top)
+        bottom = spots[-1].y + grid.radius + (12 if is_compact else 12 + 14 * _most_lines(spots)) if spots else top + 24
+        tables.append(Table(desk, _fitted(desk.name, 26, 1)[0], y, bottom - y, spots, about))
         y = bottom + _GAP
     corners = (math.radians(30 + 60 * corner) for corner in range(6))
     hexagon = " ".join(f"{grid.radius * math.cos(each):.1f},{grid.radius * math.sin(each):.1f}" for each in corners)

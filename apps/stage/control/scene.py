@@ -28,18 +28,27 @@ def drawn(repair: Repair) -> dict[str, Any]:
     for seat in state.seats.values():
         desk = problem_of(state, seat.ref) or (_FIRST if seat.role in ("scout", "planner") else _LAST)
         seats[desk].append(Seat(seat.name, seat.name, _STATUSES.get(seat.status, seat.status)))
+    fixes = [each for each in state.fixes.values() if not each.dropped]
+    arrows = [(before, each.id) for each in state.problems.values() for before in each.after]
+    arrows += [(problem_of(state, x.onto) or _LAST, problem_of(state, x.id) or _LAST) for x in fixes if x.onto]
+
+    def links(desk: str) -> list[str]:
+        return list(dict.fromkeys(to for source, to in arrows if source == desk != to))
+
     problems = [
         Desk(
             each.id,
-            f"{each.id} {each.title}",
+            " · ".join([each.id, *(fix.id for fix in fixes if problem_of(state, fix.id) == each.id)]),
             seats[each.id],
-            [other.id for other in state.problems.values() if each.id in other.after],
+            links(each.id),
             ending=Ending("converged") if each.status == "fixed" else None,
+            about=each.title,
         )
         for each in state.problems.values()
     ]
     first = Desk(_FIRST, _("Reconnaissance"), seats[_FIRST], [])
-    drawing = draw(Scene([first, *problems, Desk(_LAST, _("The whole change"), seats[_LAST], [])], 0, 0, None))
+    last = Desk(_LAST, _("The whole change"), seats[_LAST], links(_LAST))
+    drawing = draw(Scene([first, *problems, last], 0, 0, None))
 
     def shown(name: str) -> dict[str, Any]:
         seat = state.seats[name]

@@ -4,21 +4,20 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
 from apps.repair import approvals
 from apps.repair.folder import Folder
 from apps.repair.rules.repair import Repair
-from apps.repair.rules.state import FIX_STATES, PHASES, Card, Cause, Fix, Problem, State, Verdict
-from apps.repair.rules.wants import Ran
+from apps.repair.rules.state import FIX_STATES, PHASES, Card, Cause, Evidence, Fix, Problem, State, Verdict
 from apps.repair.spending import spent
 from apps.repair.status import Status, read_status
 from apps.repair.tray import Tray
 from apps.stage.control.acts import fingerprint
 from apps.stage.control.lines import line
 from apps.stage.control.scene import drawn, problem_of
-from apps.stage.control.wording import word
+from apps.stage.control.wording import Word, word
 from apps.wording.stored import translated
 
 Shown = dict[str, Any]
@@ -108,7 +107,7 @@ def _moment(repair: Repair, status: Status) -> Shown:
             for seat in state.seats.values()
         ],
         "evidence": [
-            {"each": each, "check": word(each.check), **_ran(each.ran)}
+            {"each": each, "check": word(each.check), "ran": each.ran, "status": _outcome(each, state)}
             | {"ref": word(each.ref).label if each.ref in ("base", "whole") else each.ref}
             for each in reversed(state.evidence)
         ],
@@ -118,7 +117,7 @@ def _moment(repair: Repair, status: Status) -> Shown:
 
 
 def _html(markdown: str) -> SafeString:
-    return mark_safe(_MARKDOWN.render(markdown))
+    return SafeString(_MARKDOWN.render(markdown))
 
 
 def _rail(steps: tuple[str, ...], current: str, *, is_through: bool) -> list[tuple[str, str]]:
@@ -132,8 +131,11 @@ def _card(card: Card) -> Shown:
     return {"card": card, "role": word(card.role), "tier": word(card.tier), "refused": translated(card.refused)}
 
 
-def _ran(ran: Ran) -> Shown:
-    return {"ran": ran, "status": word(ran.status)}
+def _outcome(evidence: Evidence, state: State) -> Word:
+    """Before its fix, a fault's test is meant to fail, by itself and in the suite."""
+    cause, status = state.causes.get(evidence.ref), evidence.ran.status
+    is_meant = cause and cause.is_fault and status == "failed" and evidence.check in ("reproduction", "tests")
+    return word("shown" if is_meant else status)
 
 
 def _verdicts(verdicts: list[Verdict]) -> list[Shown]:
@@ -149,7 +151,7 @@ def _cause(cause: Cause, state: State) -> Shown:
     return {
         "cause": cause,
         "status": word(cause.status),
-        "before": word(cause.before.status),
+        "before": word("shown" if cause.is_fault else cause.before.status),
         "after": cause.after and word(cause.after.status),
         "verdicts": _verdicts(cause.verdicts),
         "fixes": [_fix(each) for each in state.fixes.values() if each.cause == cause.id],

@@ -63,6 +63,7 @@ _WORDS = {
     "verified": _("Verified"),
     "passed": _("Passed"),
     "failed": _("Failed"),
+    "shown": _("Failed, as it should"),
     "broken": _("Did not run"),
     "timeout": _("Out of time"),
     "build": pgettext_lazy("a check", "Build"),

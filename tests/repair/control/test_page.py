@@ -62,6 +62,8 @@ def test_a_finished_run_shows_its_findings_and_replays(control):
     for shown in ("What I need from you", "Refuted", "+    return sum(prices)", "waggle/run1/fix-2", "Frontier tier"):
         assert shown in page
     assert page.count('<g class="seat ') == len(repair.state.seats)
+    assert page.count('<path class="link') == 1, "fix-2 is stacked on fix-1"
+    assert "p2 · fix-2" in page and "Failed, as it should" in page
     early = control.view("?at=3")
     assert "Refuted" not in early and "What I need from you" in early
     assert control.view("?at=99999") == control.view("?at=-1") == page
