@@ -2,7 +2,9 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from apps.git.repository import Repository
 from apps.repair.approvals import CHECKS, ONE_TEST, Approval
@@ -13,10 +15,17 @@ from apps.repair.workshop.processes import Finished
 from apps.repair.workshop.surroundings import environment
 
 
+class _Usual(NamedTuple):
+    """What the checks do at the base."""
+
+    written: set[str]
+    failing: set[str]
+
+
 class Checks:
     def __init__(self, checkouts: Checkouts, approval: Approval, base: str, stopping: threading.Event) -> None:
         self._checkouts, self._approval, self._base, self._stopping = checkouts, approval, base, stopping
-        self._usual: set[str] | None = None
+        self._usual: _Usual | None = None
         # A suite may take a fixed port or database.
         self._one_suite = threading.RLock()
 
@@ -28,13 +37,15 @@ class Checks:
         """The path must be known to be safe."""
         commands, path = self._approval.commands, PurePosixPath(want.path)
         # The rules choose the path, and it becomes part of one argument, never an option or a command.
+        words = commands.get(ONE_TEST) or commands.get("tests", ())
         argv = [
             word.replace("{file}", str(path)).replace("{folder}", str(path.parent)).replace("{name}", path.stem)
-            for word in commands.get(ONE_TEST) or commands.get("tests", ())
+            for word in words
         ]
         if not argv:
             return Ran(status="broken", output="No command that runs tests is approved.")
-        with self._checkouts.of(want.commit) as checkout:
+        is_wider = not any("{file}" in word or "{name}" in word for word in words)
+        with self._one_suite if is_wider else nullcontext(), self._checkouts.of(want.commit) as checkout:
             file, content = checkout.root / path, want.content.encode(errors="replace")
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content)
@@ -42,7 +53,17 @@ class Checks:
             written = _changed(checkout) - {want.path}
             if not file.is_file() or file.read_bytes() != content:
                 written.add(want.path)
+        # A command that cannot be told the file runs other tests too. Their old failures are not this file's.
+        if is_wider and ran.status == "failed" and ran.failing and set(ran.failing) <= self._at_base().failing:
+            ran = Ran(status="passed", output=f"Only tests that failed before any change fail.\n{ran.output}")
         return self._unless_it_strayed(ran, written, "broken")
+
+    def _at_base(self) -> _Usual:
+        with self._one_suite:
+            if self._usual is None:
+                self._run_all(self._base)
+            assert self._usual
+            return self._usual
 
     def _run_all(self, commit: str) -> tuple[dict[str, Ran], dict[str, set[str]]]:
         runs, written, seen = {}, {}, set[str]()
@@ -54,14 +75,12 @@ class Checks:
                     written[name] = _changed(checkout) - seen
                     seen |= written[name]
             if commit == self._base:
-                self._usual = seen
+                self._usual = _Usual(seen, set(runs["tests"].failing if "tests" in runs else ()))
         return runs, written
 
     def _unless_it_strayed(self, ran: Ran, written: set[str], status: str = "failed") -> Ran:
         """Code that rewrites the repository as it runs has not tested the commit. What the base rewrites is usual."""
-        if written and self._usual is None:
-            self._run_all(self._base)
-        if not (stray := sorted(written - (self._usual or set()))):
+        if not written or not (stray := sorted(written - self._at_base().written)):
             return ran
         output = f"{ran.output}\nRefused: running it changed {', '.join(stray)}. Code may not rewrite the repository."
         failing = (*ran.failing, *(f"changed {path}" for path in stray))

@@ -12,7 +12,7 @@ from apps.repair.workshop import outcomes, processes
 from apps.repair.workshop.processes import Finished
 from apps.repair.workshop.proposing import one_test_from, propose
 from tests.git.forge import belongings, commit
-from tests.repair.workshop.bench import FILES, MEND, PRICES, REPRODUCTION, Bench, is_running, until
+from tests.repair.workshop.bench import FILES, MEND, PRICES, REPRODUCTION, UNITTEST, Bench, is_running, until
 
 PYTEST = (sys.executable, "-m", "pytest", "--disable-plugin-autoload")
 
@@ -60,6 +60,13 @@ def test_one_file_is_run_in_place_of_the_folders_that_were_named(tmp_path):
 
 @pytest.mark.slow
 class TestRunning:
+    def test_an_old_failure_is_not_a_reproductions_when_the_whole_suite_must_run(self, root):
+        commit(root, {"tests/test_old.py": REPRODUCTION.replace("2]), 3", "2]), 99")})
+        bench = Bench(root, {"tests": UNITTEST})
+        assert reproduced(bench, FILES["tests/test_prices.py"]).status == "passed"
+        assert reproduced(bench, REPRODUCTION).status == "failed"
+        assert reproduced(bench, REPRODUCTION, bench.apply(MEND).commit).status == "passed"
+
     @pytest.mark.parametrize(
         ("files", "tests"),
         [
