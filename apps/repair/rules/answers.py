@@ -76,7 +76,7 @@ class Reply(NamedTuple):
 def read_reply(answer: str) -> Reply:
     lines = deque(cleaned(answer).split("\n"))
     parts: list[Part] = []
-    outer = [found[2] for line in lines if (found := _FENCE.fullmatch(line)) and len(found[2]) > 3]
+    outer = [fence[2] for line in lines if (fence := _FENCE.fullmatch(line)) and len(fence[2]) > 3]
     if len(outer) == 1:
         raise Refused(_CUT_SHORT)
     while lines:

@@ -11,7 +11,7 @@ from apps.repair.rules.library import Library, regressions
 from apps.repair.rules.recon import background, named_sources
 from apps.repair.rules.run import Run
 from apps.repair.rules.seats import Sitting
-from apps.repair.rules.state import Cause, Place, Problem, Seat, Verdict
+from apps.repair.rules.state import Cause, Place, Problem, Seat, Tier, Verdict
 from apps.repair.rules.wants import Apply, Change, Ran
 
 MOST_INVESTIGATIONS = 2
@@ -95,7 +95,10 @@ async def _investigate(library: Library, problem: Problem, commit: str) -> Diagn
     """Or why there is none."""
     run, near = library.run, problem.places[0].path
     name = f"rc-{len(run.reproductions) + 1}"
-    path = layout.reproduction_path(library.survey.files, near, f"{run.id}_{name.replace('-', '')}")
+    # An earlier test of this problem was never committed, so its name is free.
+    free = {each.test_path for each in run.state.causes.values() if each.problem == problem.id}
+    taken = [*(each for each in run.reproductions if each not in free), *library.files]
+    path = layout.reproduction_path(library.survey.files, near, problem.title, taken)
     run.reproductions.append(path)
     example = layout.example_test(library.survey.files, near)
     context = {
@@ -106,7 +109,7 @@ async def _investigate(library: Library, problem: Problem, commit: str) -> Diagn
         "Where your test will be saved": path,
         "How an existing test file begins": await _beginning(library, commit, example),
     }
-    tier = "frontier" if problem.history else None
+    tier: Tier | None = "frontier" if problem.history else None
     sitting = Sitting(library, briefs.INVESTIGATOR, problem.id, commit, context, problem.places, tier)
 
     async def read(reply: Reply) -> Diagnosis | str:

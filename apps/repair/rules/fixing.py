@@ -17,7 +17,7 @@ from apps.repair.rules.library import Library, regressions, report
 from apps.repair.rules.review import review, touched
 from apps.repair.rules.run import Run
 from apps.repair.rules.seats import Sitting
-from apps.repair.rules.state import Cause, Fix, Place, State
+from apps.repair.rules.state import Cause, Fix, Place, State, Tier
 from apps.repair.rules.wants import Applied, Apply, Change, Question, Ran
 from apps.wording import english
 
@@ -95,7 +95,7 @@ async def _fix(library: Library, fix: Fix, cause: Cause | None, parent: str, ben
         places = [*(cause.places if cause else ()), *touched(library, "".join(earlier))]
         places += [Place(path) for path in fix.files if path not in {place.path for place in places}]
         fixer = _Fixer(library, fix, cause, parent)
-        tier = "frontier" if attempt or (problem and problem.history) else None
+        tier: Tier | None = "frontier" if attempt or (problem and problem.history) else None
         sitting = Sitting(library, briefs.FIXER, fix.id, parent, context, places, tier)
         if not isinstance(applied := await sitting.attempt(fixer.read), Applied):
             return applied or clipped((sitting.refused or ("", ""))[1], 2000)

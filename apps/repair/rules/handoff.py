@@ -53,7 +53,9 @@ def _finding(state: State, problem: Problem) -> str:
         test = causes[-1].test_path
         return english("Fixed: %(title)s. `%(test)s` failed before, and passes now.", title=title, test=test)
     if problem.status == "refuted":
-        return english("A false lead: %(title)s. %(why)s", title=title, why=_brief(causes[-1].verdicts[-1].text))
+        # A verifier who agrees that there is no fault says that "the claim" holds, which here would mislead.
+        why = causes[-1].verdicts[-1].text if causes[-1].is_fault else causes[-1].text
+        return english("A false lead: %(title)s. %(why)s", title=title, why=_brief(why))
     return english("Not settled: %(title)s. %(why)s", title=title, why=_brief("".join(problem.history[-1:])))
 
 

@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from itertools import count
 from pathlib import PurePosixPath
 
 _CODE = {".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".rb", ".java", ".c", ".h", ".cpp", ".sh"}
 _TEST = re.compile(r"(^|/)(tests?|testing|specs?|__tests__)/|(^|/)(test_|conftest|tests?\.)|[._](test|spec)\.\w+$")
 _ASIDE = re.compile(r"(^|/)(docs?|examples?|benchmarks?|_?vendor|node_modules|dist|migrations|\.[^/]+)/|\.min\.")
 _PLAIN_PATH = re.compile(r"(?:\.?\w[\w.@+-]*+/)*+\.?\w[\w.@+-]*+")
+_LONGEST_NAME = 56
+_DANGLING = re.compile("an?|and|a[st]|by|for|from|i[ns]|its|o[fnr]|tha[nt]|the|to|when|with")
 
 
 def is_test(path: str) -> bool:
@@ -38,12 +41,29 @@ def example_test(files: Mapping[str, int], near: str) -> str:
     return str(best)
 
 
-def reproduction_path(files: Mapping[str, int], near: str, name: str) -> str:
-    """Where the repository's own test command will find it."""
-    name = "repair_" + re.sub(r"\W+", "_", name.lower())
+def reproduction_path(files: Mapping[str, int], near: str, title: str, taken: Iterable[str] = ()) -> str:
+    """Named for its problem, where the repository's own test command will find it."""
     example = PurePosixPath(example_test(files, near) or f"tests/{PurePosixPath(near).name}")
+    # pytest refuses two test files of one name, even in different folders.
+    used = {path.rpartition("/")[2].lower() for path in (*files, *taken)}
+    name = _slug(title) or f"{_slug(PurePosixPath(near).stem)}_regression".lstrip("_")
+    paths = (_test_path(example, near, name if n == 1 else f"{name}_{n}") for n in count(1))
+    return next(path for path in paths if path.rpartition("/")[2] not in used)
+
+
+def _slug(title: str) -> str:
+    """The first clause, in whole words of plain letters and digits."""
+    clause = re.split(r" (?:so|which|but|because) |, and | \(", title.lower())[0]
+    words = re.findall(r"[a-z][a-z0-9]{0,29}", clause)
+    while words and (len("_".join(words)) > _LONGEST_NAME or _DANGLING.fullmatch(words[-1])):
+        words.pop()
+    return "_".join(words)
+
+
+def _test_path(example: PurePosixPath, near: str, name: str) -> str:
     if near.endswith(".go"):
-        return str(PurePosixPath(near).with_name(f"{name}_test.go"))
+        # Go would take a last word such as `windows` for the only system on which to build it.
+        return str(PurePosixPath(near).with_name(f"{name}_regression_test.go"))
     if near.endswith(".rs"):
         return f"tests/{name}.rs"
     if example.suffix == ".py" or example.suffix not in _CODE:

@@ -108,10 +108,20 @@ def regressions(before: Checked, after: Checked) -> dict[str, str]:
     worse = {}
     for name, ran in after.runs.items():
         was = before.runs.get(name, Ran(status="passed"))
-        new = [each for each in ran.failing if each not in was.failing] if was.failing else []
-        if ran.status != "passed" and (was.status == "passed" or new or was.status == "failed" != ran.status):
-            worse[name] = "\n".join([f"The check “{name}”: {ran.status}.", *new[:20], clipped(ran.output, 3500)])
+        if is_worse(was, ran):
+            new = _newly_failing(was, ran)[:20]
+            worse[name] = "\n".join([f"The check “{name}”: {ran.status}.", *new, clipped(ran.output, 3500)])
     return worse
+
+
+def is_worse(was: Ran, ran: Ran) -> bool:
+    if ran.status == "passed":
+        return False
+    return was.status == "passed" or bool(_newly_failing(was, ran)) or was.status == "failed" != ran.status
+
+
+def _newly_failing(was: Ran, ran: Ran) -> list[str]:
+    return [each for each in ran.failing if each not in was.failing] if was.failing else []
 
 
 def report(survey: Surveyed, checked: Checked, *, output: bool = True) -> str:

@@ -15,6 +15,7 @@ from apps.repair.rules.excerpts import clipped
 from apps.repair.rules.fixing import build, stacks
 from apps.repair.rules.library import Library, regressions
 from apps.repair.rules.recon import reconnoitre, sweep
+from apps.repair.rules.restacking import restacked, stack_up
 from apps.repair.rules.review import review
 from apps.repair.rules.run import Run
 from apps.repair.rules.state import Fix, Problem
@@ -32,7 +33,7 @@ async def conduct(run: Run) -> None:
         run.enter("inspect")
         await shipping.inspect(library, work.landed, work.head)
         run.enter("ship")
-        await shipping.ship(library, work.landed)
+        await shipping.ship(library, await restacked(library, work.landed, work.combined), work.head)
     if run.state.causes:
         run.enter("learn")
         await shipping.learn(library)
@@ -78,7 +79,7 @@ class _Rounds:
         """In the order in which they are to be merged."""
         self.complaints: list[str] = []
         """What the review and the checks of the whole have against the head."""
-        self._combined = Combined()
+        self.combined = Combined()
 
     @property
     def _open(self) -> list[Problem]:
@@ -119,15 +120,15 @@ class _Rounds:
             return [fix for group in built for fix in group]
         # A later round builds on all the earlier fixes, so they and its own become one stack.
         new = await build(self.library, [fix for group in groups for fix in group], self.head, self.landed[-1].id)
-        for at, fix in enumerate(self.landed if new else ()):
-            fix.commit, fix.onto = self._combined.commits[at], self.landed[at - 1].id if at else ""
+        if new:
+            stack_up(self.landed, self.combined)
         return new
 
     async def _judge(self, fixes: Sequence[Fix]) -> None:
         run, library, state = self.run, self.library, self.state
         self.landed += fixes
         run.enter("review")
-        combined = self._combined = await run.get(Combine(base=self.base, commits=tuple(f.commit for f in self.landed)))
+        combined = self.combined = await run.get(Combine(base=self.base, commits=tuple(f.commit for f in self.landed)))
         if combined.conflict:
             commits = ", ".join(fix.commit[:12] for fix in self.landed)
             state.needs.append(english("Combine these commits yourself, or begin a new run: %(all)s.", all=commits))

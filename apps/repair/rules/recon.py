@@ -80,7 +80,8 @@ async def _areas(
         named = sum(1 / len(each) for each in found.values() for hit in each if hit.path == path)
         return 9 * (path in first) + 3 * (path in words) + (stem in spoken) + named
 
-    chosen, room = [], _MOST_READ
+    chosen: list[str] = []
+    room = _MOST_READ
     for path in sorted(paths, key=nearness, reverse=True):
         if library.files[path] <= room and len(chosen) < 200:
             chosen.append(path)

@@ -54,7 +54,7 @@ class Repair:
     def open(
         cls, goal: str, run: str, *, rounds: int = 3, author: str = "", clock: Callable[[], str] | None = None
     ) -> "Repair":
-        """`run` names its branches and test files: letters, digits and dashes. Raises `Refused`."""
+        """`run` names its branches: letters, digits and dashes. Raises `Refused`."""
         data = {"policy": POLICY, "run": run, "rounds": rounds, **({"at": clock()} if clock else {})}
         return cls([Entry(1, kinds.QUESTION, author=author, text=_words(goal), data=data)], clock)
 

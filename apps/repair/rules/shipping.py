@@ -36,15 +36,17 @@ async def inspect(library: Library, fixes: Sequence[Fix], head: str) -> None:
     state.needs += [english("Compare with an open pull request: %(which)s", which=each) for each in found.collisions]
 
 
-async def ship(library: Library, fixes: Sequence[Fix]) -> None:
+async def ship(library: Library, fixes: Sequence[Fix], head: str) -> None:
     run, survey, state = library.run, library.survey, library.run.state
     names = {fix.id: f"waggle/{run.id}/{fix.id}" for fix in fixes}
     branches = []
     for fix in fixes:
-        # A commit that was restacked has not been checked by itself.
         checked = await library.check(fix.commit, fix.id)
         if regressions(await library.check(survey.base, "base"), checked):
             note = english("%(branch)s does not pass the checks by itself.", branch=names[fix.id])
+            state.notes.append(note)
+        elif regressions(await library.check(head, "whole"), checked):
+            note = english("%(branch)s still has an old failure, which another branch cures.", branch=names[fix.id])
             state.notes.append(note)
         body = _body(library, fix, names.get(fix.onto, ""), report(survey, checked, output=False))
         onto = names.get(fix.onto, survey.branch)

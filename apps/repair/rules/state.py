@@ -53,6 +53,10 @@ class Card:
     refused: str = ""
     """Why the answer could not be used."""
 
+    @property
+    def number(self) -> int:
+        return int(self.name.partition("-")[0])
+
 
 @dataclass
 class Seat:

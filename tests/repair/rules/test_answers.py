@@ -72,14 +72,30 @@ def test_edits_keep_their_code_and_the_files_line_ends():
 @pytest.mark.parametrize(
     ("files", "path"),
     [
-        (["src/a.py", "src/tests/conftest.py", "src/tests/test_b.py"], "src/tests/test_repair_r_1.py"),
-        (["a.py"], "tests/test_repair_r_1.py"),
-        (["a.ts", "spec/a.spec.ts"], "spec/repair_r_1.spec.ts"),
-        (["pkg/a.go", "b_test.go"], "pkg/repair_r_1_test.go"),
+        (["src/a.py", "src/tests/conftest.py", "src/tests/test_b.py"], "src/tests/test_sums_are_off.py"),
+        (["a.py"], "tests/test_sums_are_off.py"),
+        (["a.ts", "spec/a.spec.ts"], "spec/sums_are_off.spec.ts"),
+        (["pkg/a.go", "b_test.go"], "pkg/sums_are_off_regression_test.go"),
     ],
 )
 def test_a_reproduction_goes_where_the_repository_keeps_its_tests(files, path):
-    assert reproduction_path(dict.fromkeys(files, 1), files[0], "r-1") == path
+    assert reproduction_path(dict.fromkeys(files, 1), files[0], "Sums are off, so bills are") == path
+
+
+@pytest.mark.parametrize(
+    ("title", "name"),
+    [
+        ("LFUCache.__delitem__ leaves empty links behind (report 3)", "lfucache_delitem_leaves_empty_links_behind"),
+        ("typedkey lists keyword types in call order but values by name", "typedkey_lists_keyword_types_in_call_order"),
+        ("../../.git/hooks; `rm` $HOME -x", "git_hooks_rm_home_x"),
+        ("word " * 10 + "in the long run", "word_" * 9 + "word"),
+        ("总价不对", "prices_regression"),
+        ("Prices", "prices_2"),
+    ],
+)
+def test_a_reproduction_is_named_for_its_problem_and_replaces_no_file(title, name):
+    files = {"prices.py": 1, "tests/test_a.py": 1, "other/test_Prices.py": 0}
+    assert reproduction_path(files, "prices.py", title) == f"tests/test_{name}.py"
 
 
 @settings(max_examples=60, deadline=None)

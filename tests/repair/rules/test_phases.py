@@ -36,6 +36,7 @@ def test_three_faults_are_fixed_and_a_false_lead_is_refuted():
     assert len(repair.cards) == 25
     assert tuple(each["data"]["name"] for each in events(repair) if each["type"] == "phase.entered") == PHASES
     assert repair.handoff.endswith("merge them in this order: pull/1, pull/2, pull/3\n")
+    assert "A false lead: rounded is wrong. See what rounded returns." in repair.handoff
     files = views(repair)
     assert files["ledger.md"].endswith(repair.handoff)
     assert re.match(r"- Prices are pence.*run1.*Tests are in", files["learnings.md"], re.S)
@@ -71,7 +72,7 @@ def test_the_person_can_allow_another_round():
             "circle",
         ),
         ("fixer", edit("till/labels.py", *FAULTS["label"][3]), "not one of the declared files"),
-        ("fixer", edit("tests/test_repair_run1_rc1.py", "a", "b"), "not one of the declared files"),
+        ("fixer", edit("tests/test_total_is_wrong.py", "a", "b"), "not one of the declared files"),
         ("fixer", edit("till/sums.py", "nowhere", "b"), "finds nothing"),
         ("fixer", edit("till/sums.py", OLD, "    return 0"), "the reproduction does not pass"),
         ("fixer", edit("till/sums.py", OLD, "    return 3"), "test_till.py::test_nothing"),
@@ -160,6 +161,8 @@ def test_a_dependent_fix_is_stacked_though_it_shares_no_file():
 def test_two_problems_with_one_cause_need_one_fix():
     repair = drive(says={"planner": [problems("total", "total")]})
     assert (statuses(repair), len(cards(repair, "fixer"))) == (["fixed", "fixed"], 1)
+    paths = [each.test_path for each in repair.state.causes.values()]
+    assert paths == ["tests/test_total_is_wrong.py", "tests/test_total_is_wrong_2.py"]
 
 
 def test_what_a_sweep_finds_is_fixed_on_top_in_another_round():
@@ -195,6 +198,33 @@ def test_tests_that_already_fail_are_named_and_excuse_no_others():
     assert "test_nothing" in cards(repair, "fixer")[0].refused
     assert statuses(repair) == ["fixed"]
     assert "had failures before any change: 1" in repair.handoff
+
+
+def failing_at_the_base(*names):
+    tests = "".join(f"def test_old_{name}():\n    assert {FAULTS[name][2]}\n" for name in names)
+    return Workshop({**FILES, "tests/test_old.py": tests})
+
+
+def passing(shop):
+    return [shop.check(wants.Check(commit=each.commit)).runs["tests"].status == "passed" for each in shop.branches]
+
+
+def test_a_fix_that_cures_an_old_failure_is_shipped_beneath_the_others():
+    shop = failing_at_the_base("label")
+    repair = drive(workshop=shop)
+    assert [each.title for each in shop.branches] == ["Correct label", "Correct total", "Correct discounted"]
+    assert [each.onto for each in shop.branches] == ["main", *(each.name for each in shop.branches[:2])]
+    assert [shop.parents[each.commit] for each in shop.branches] == ["base", *(b.commit for b in shop.branches[:2])]
+    assert passing(shop) == [True] * 3
+    assert repair.state.shipped == ["fix-3", "fix-1", "fix-2"]
+
+
+@pytest.mark.parametrize("cured", [("discounted",), ("total", "label")])
+def test_a_branch_that_must_lie_beneath_a_cure_is_named(cured):
+    repair = drive(workshop=(shop := failing_at_the_base(*cured)))
+    assert passing(shop) == [False, True, True]
+    assert repair.handoff.count("still has an old failure") == 1
+    assert f"{shop.branches[0].name} still has an old failure" in repair.handoff
 
 
 def test_a_secret_stops_the_shipping():
