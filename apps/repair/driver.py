@@ -25,6 +25,7 @@ from apps.repair.approvals import Approval
 from apps.repair.beginning import holding, now
 from apps.repair.folder import CannotRun
 from apps.repair.models import Lost, Models
+from apps.repair.progress import telling
 from apps.repair.rules.independence import ENGINE
 from apps.repair.rules.repair import DRIVER, NotWanted, Refused, Repair
 from apps.repair.rules.state import Card
@@ -74,6 +75,7 @@ class Driver:
         self._jobs: dict[int, Future[Value]] = {}
         self._laid: dict[str, float] = {}
         """When a model was last looked for, by the name of each card on the tray."""
+        self._strays: list[Path] = []
         self._workshop: Workshop | None = None
         self._status: Status | None = None
         self._views: dict[str, str] = {}
@@ -130,6 +132,7 @@ class Driver:
             self._start_jobs()
             self._deal()
             self._save()
+        self._mind_strays()
         self._publish()
 
     def _finish(self) -> None:
@@ -278,7 +281,7 @@ class Driver:
         if new:
             self._folder.append(new)
             self._saved += len(new)
-        for line in filter(None, map(narration.telling, new)):
+        for line in filter(None, (telling(entry, self._repair.state) for entry in new)):
             self._say(line)
 
     def _clear_away(self, taken: list[Path]) -> None:
@@ -288,6 +291,16 @@ class Driver:
             del self._laid[name]
         for path in taken:
             path.unlink(missing_ok=True)
+
+    def _mind_strays(self) -> None:
+        strays = self._tray.strays()
+        for path in strays:
+            if any(card.name == path.stem and card.answer is not None for card in self._repair.cards):
+                with suppress(OSError):
+                    self._say(narration.setting_aside(self._tray.set_aside(path)))
+            elif path not in self._strays:
+                self._say(narration.misnamed(path))
+        self._strays = strays
 
     def _publish(self) -> None:
         limits = self._limits

@@ -13,7 +13,7 @@ from apps.disk import put
 from apps.wording import _
 
 NAME = ".swarm"
-_OF_ONE_RUN = ("ledger.md", "events.jsonl", "handoff.md", "status.json")
+_OF_ONE_RUN = ("ledger.md", "events.jsonl", "handoff.md", "status.json", "unused")
 
 
 class CannotRun(Exception):
@@ -25,6 +25,7 @@ class Folder:
         """`root` is the top of the working tree."""
         self.root, self.path = root, root / NAME
         self.cards, self.inbox, self.journal_file = (self.path / name for name in ("cards", "inbox", "journal.jsonl"))
+        self.unused = self.path / "unused"
         self.handoff_file = self.path / "handoff.md"
         """Written last of all, once an ended run has been tidied up."""
 

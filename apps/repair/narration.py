@@ -1,34 +1,34 @@
-"""A run's progress, as lines for a terminal."""
+"""Where a run stands and what it waits for, as lines for a terminal."""
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
-from apps.deliberation import journal as kinds
-from apps.deliberation.journal import Entry
 from apps.repair.folder import Folder
 from apps.repair.rules.repair import Repair
-from apps.repair.rules.run import EVENT
 from apps.repair.rules.state import Card
-from apps.repair.rules.wants import Question, wanted_by
+from apps.repair.rules.wants import Question
 from apps.repair.spending import spent
 from apps.repair.status import read_status
 from apps.repair.tray import OpenCard, Tray
 from apps.wording import _
 
-_LONGEST = 200
 
-
-def telling(entry: Entry) -> str:
-    """Empty for most entries."""
-    data = entry.data
-    if entry.kind == kinds.REQUEST and isinstance(want := wanted_by(entry), Question):
-        return asking(want)
-    if entry.kind != EVENT:
-        return ""
-    if data["type"] == "phase.entered":
-        return _("Round %(n)d: %(phase)s", n=data["detail"]["round"], phase=data["detail"]["name"])
-    line = " ".join([data["type"], *data["ref"].split(), *entry.text.split()])
-    return f"  {line[:_LONGEST]}…" if len(line) > _LONGEST else f"  {line}"
+def in_phase(round_: int, phase: str) -> str:
+    doing = {
+        "ingest": _("reading the repository, and running its checks"),
+        "recon": _("looking for problems"),
+        "diagnose": _("finding causes"),
+        "critique": _("criticising the plans"),
+        "fix": _("writing the fixes"),
+        "review": _("reviewing the fixes together"),
+        "verify": _("checking the fixes together"),
+        "sweep": _("looking for anything that is left"),
+        "inspect": _("looking for conflicts and secrets"),
+        "ship": _("making the branches"),
+        "learn": _("noting what later runs should know"),
+    }
+    return _("Round %(n)d: %(phase)s", n=round_, phase=doing[phase])
 
 
 def asking(question: Question) -> str:
@@ -43,6 +43,17 @@ def asking(question: Question) -> str:
 def laying(card: Card | OpenCard, folder: Folder) -> str:
     path = os.path.relpath(folder.cards / f"{card.name}.card")
     return _("  Waiting for an answer (%(tier)s): %(path)s", tier=card.tier, path=path)
+
+
+def setting_aside(answer: Path) -> str:
+    return _(
+        "  That card was already answered, so the second answer was not used. It is now %(path)s",
+        path=os.path.relpath(answer),
+    )
+
+
+def misnamed(answer: Path) -> str:
+    return _("  No open card has the name of %(path)s. Rename it after its card.", path=os.path.relpath(answer))
 
 
 def how_to_paste() -> str:

@@ -143,8 +143,23 @@ class Tray:
             put(self._file(card.name, "card"), card.text)
 
     def withdraw(self, name: str) -> None:
-        for ending in ("card", "json", "answer", "model"):
+        """An answer that was not taken stays, as a stray."""
+        for ending in ("card", "json", "model"):
             self._file(name, ending).unlink(missing_ok=True)
+
+    def strays(self) -> list[Path]:
+        """Answer files that have no open card."""
+        found = []
+        for path in sorted(self.folder.cards.glob("*.answer")):
+            with suppress(OSError):
+                if not path.with_suffix(".card").exists() and _has_settled(path):
+                    found.append(path)
+        return found
+
+    def set_aside(self, answer: Path) -> Path:
+        self._file(answer.stem, "model").unlink(missing_ok=True)
+        self.folder.unused.mkdir(exist_ok=True)
+        return answer.replace(self.folder.unused / answer.name)
 
     def arrived(self) -> list[tuple[Path, Message]]:
         """Each message with its file, which the driver deletes once the journal has it."""
@@ -155,7 +170,7 @@ class Tray:
         # An answer under a mistaken name is left for its author to rename.
         for path in sorted(card.with_suffix(".answer") for card in self.folder.cards.glob("*.card")):
             with suppress(OSError):
-                if abs(time.time() - path.stat().st_mtime) >= SETTLE_SECONDS and (text := _start_of(path)).strip():
+                if _has_settled(path) and (text := _start_of(path)).strip():
                     model = _start_of(named) if (named := self._file(path.stem, "model")).exists() else ""
                     found.append((path, Said(card=path.stem, text=text, model=model)))
         return found
@@ -167,6 +182,10 @@ class Tray:
         if (repair := self.repair()) is None or repair.ending:
             raise Refused(_('No run is under way here. Begin one with: waggle repair "what is wrong"'))
         return repair
+
+
+def _has_settled(path: Path) -> bool:
+    return abs(time.time() - path.stat().st_mtime) >= SETTLE_SECONDS
 
 
 def _start_of(path: Path) -> str:

@@ -161,7 +161,10 @@ class _Actions:
 
     def _hand_off(self, repair: Repair) -> None:
         say("", *narration.standing(repair, self._tray))
-        sys.exit(int(repair.ending.outcome not in ("converged", "idle")) if repair.ending else INTERRUPTED)
+        if not repair.ending:
+            sys.exit(INTERRUPTED)
+        is_unsettled = any(each.status == "unresolved" for each in repair.state.problems.values())
+        sys.exit(int(is_unsettled or repair.ending.outcome not in ("converged", "idle")))
 
 
 def _progress(line: str) -> None:

@@ -41,8 +41,8 @@ def opened(root, home, commands=COMMANDS, **options):
 
 
 @contextmanager
-def driving(root, home):
-    driver = Driver(Repository.at(root), home)
+def driving(root, home, **options):
+    driver = Driver(Repository.at(root), home, **options)
     with ThreadPoolExecutor() as threads:
         ended = threads.submit(driver.run)
         try:
@@ -134,6 +134,27 @@ def test_the_person_approves_answers_pauses_and_stops(root, home, waggle):
         assert "What I need from you" in waggle("--stop").output
         assert ended.result(120).ending.outcome == "stopped"
     assert tray.cards() == []
+
+
+def test_a_problem_that_nobody_could_settle_is_not_a_success(root, waggle):
+    with answering(root, investigator="!verdict unsure\n!cause No test can tell."):
+        result = waggle(GOAL, *APPROVED)
+    assert (result.exit_code, "Not settled: 1" in result.output) == (1, True)
+
+
+def test_a_second_answer_is_set_aside_and_a_misnamed_one_is_pointed_out_once(root, home):
+    tray, lines = opened(root, home), []
+    with driving(root, home, say=lines.append):
+        [card] = until(tray.cards)
+        tray.answer(card.name, ANSWERS["scout"])
+        until(lambda: [each for each in tray.cards() if each.role == "planner"])
+        for name in ("planner", card.name):
+            (tray.folder.cards / f"{name}.answer").write_text("!none")
+        until((tray.folder.unused / f"{card.name}.answer").exists)
+        tray.answer(tray.cards()[0].name, ANSWERS["planner"])
+        until(lambda: [each for each in tray.cards() if each.role == "investigator"])
+    assert [path.name for path in tray.folder.cards.glob("*.answer")] == ["planner.answer"]
+    assert [sum(words in line for line in lines) for words in ("already answered", "planner.answer")] == [1, 1]
 
 
 def test_a_failure_of_git_is_a_question_and_the_work_is_tried_again(root, home, monkeypatch):
