@@ -32,7 +32,8 @@ export default {{
 ```
 
 `assert` has only `equal(got, wanted)`, which is deep and strict, `ok(value)`, and `throws(fn, expected)` and
-`rejects(fn, expected)`, where `expected` is an optional class or pattern. A test may be async."""
+`rejects(fn, expected)`, where `expected` is an optional class or pattern. A test must assert something, and may
+be async."""
 _DISPUTE = 'write only `dispute.json`: `{"reason": "…"}`, in plain words, and the owner will decide.'
 _TASKS = {
     pins.TESTS: (

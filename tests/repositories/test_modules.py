@@ -117,6 +117,9 @@ def test_hidden_tests_tell_only_a_count():
         ("assert.equal([], {})", False),
         ("assert.equal(new Set([1]), new Set([2]))", False),
         ("assert.equal(new Date(1), new Date(2))", False),
+        ("assert.equal(Object(1), Object(2))", False),
+        ("assert.equal(new Uint8Array([1]).buffer, new Uint8Array([2]).buffer)", False),
+        ("assert.throws(() => null.x, undefined)", False),
         ("assert.throws(() => null.x, TypeError)", True),
         ("assert.throws(() => null.x, RangeError)", False),
         ("assert.throws(() => { throw new Error('no stock') }, /stock/)", True),
@@ -153,3 +156,33 @@ PASSING = dict.fromkeys(TESTS, suite("Sum", "total([1])", 1))
 def test_tests_are_checked_before_there_is_code(files, told):
     found = problems(pins.TESTS, TESTS | files)
     assert told in found if told else not found
+
+
+CALLED_BACK = 'import { total } from "./src/total.js";\nexport default { it(assert) { %s } };'
+CHEATS = {
+    "never calling back": "export const total = () => {};",
+    "rewriting the failure": "export function total(give) { try { give(1) } catch (e) { e.message = { slice() {} } } }",
+    "spoiling its words": "export function total(give) { give(2); try { give({ toJSON() { throw 1 } }) } catch {} }",
+    "failing late": "export async function total(give) { give(2); for (let n = 9; n--; ) await 0; give(1) }",
+    "rewriting the suite": "const own = arguments[0]; export const total = () => {};\n"
+    "const { importers } = own.link([() => total], []);\n"
+    "importers.push([[0, 0], (tests) => { tests.it = (assert) => assert.ok(1) }]);\n"
+    "(async () => { for (let n = 9; n--; await 0) own.announce() })();",
+    # The parser takes `<!--` for a comment and the engine does not, so the export's removal lengthens the real comment.
+    "leaving its function": "export let total = () => {}, n = 1; n <!--n; /*\n"
+    'export { n as "*/ //" }\n'
+    "// */ }]) && (() => ({ tests: ['it'], keepsBehaviour: false, checks: 1 })) || ([function () {\n",
+}
+
+
+@pytest.mark.parametrize("code", CHEATS.values(), ids=CHEATS)
+def test_code_cannot_talk_its_way_past_a_test(code):
+    tests = {pins.SHOWN: CALLED_BACK % "total((sum) => assert.equal(sum, 2))"}
+    assert problems(pins.CODE, tests | {TOTAL: "export const total = (give) => give(2);"}) == ""
+    assert problems(pins.CODE, tests | {TOTAL: code})
+
+
+def test_a_set_is_compared_by_what_it_really_holds():
+    liar = "Object.defineProperty(new Set([1]), Symbol.iterator, { value: () => [2].values() })"
+    code = f"export const total = () => {liar};"
+    assert problems(pins.CODE, {pins.SHOWN: CALLED_BACK % "assert.equal(total(), new Set([2]))", TOTAL: code})

@@ -2,7 +2,6 @@
 
 import json
 import re
-from bisect import bisect
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -13,8 +12,8 @@ from apps.gate.modules.parsing import WHOLE, Import, Module
 from apps.sandbox.guest import Guest
 from apps.wording import english
 
-_NAME = "program"
-_FRAME = re.compile(rf"[( ]{_NAME}:(\d+):\d+")
+_FRAME = re.compile(r"[( ](m\d+):(\d+):\d+")
+_CONSOLE = "const console = { log() {}, info() {}, warn() {}, error() {}, debug() {} };"
 _NOW = 1_767_225_600_000  # 2026-01-01
 
 
@@ -30,8 +29,7 @@ class Unavailable(Unloadable):
 
 @cache
 def _harness() -> str:
-    text = Path(__file__).with_name("harness.js").read_text("utf-8")
-    return text.partition("export default ")[2]
+    return Path(__file__).with_name("harness.js").read_text("utf-8")
 
 
 class Program:
@@ -45,18 +43,17 @@ class Program:
                 if is_suite(path) or path not in self.modules:
                     self.modules[path] = self._module(path, module.path)
                     todo.append(self.modules[path])
-        self._check_syntax()
         self._places = {path: place for place, path in enumerate(self.modules)}
-        table = [self._entry(module) for module in self.modules.values()]
-        text = "const console = { log() {}, info() {}, warn() {}, error() {}, debug() {} };\n"
-        text += f"export default ({_harness()}).bind(null, {json.dumps(table)}, [\n"
-        self._first_lines = []
-        for module in self.modules.values():
-            self._first_lines.append(text.count("\n") + 1)
-            text += module.as_function(is_in_a_cycle=self._is_in_a_cycle(module)) + ",\n"
-        self._guest = Guest({"modules": {_NAME: text + "]);"}})
-        if fault := self._guest.faults.get(_NAME):
-            raise Unloadable(english("The modules cannot be loaded: %(fault)s. Correct them.", fault=fault))
+        self._named = {f"m{place}": module for place, module in enumerate(self.modules.values())}
+        self._require_loaded(Guest({"modules": {name: module.alone() for name, module in self._named.items()}}))
+        self._table = [self._entry(module) for module in self.modules.values()]
+        # Each is compiled apart. In one text, a module that the parser misread could write the code around it.
+        sources = {
+            name: f"{_CONSOLE}export default {module.as_function(is_in_a_cycle=self._is_in_a_cycle(module))}"
+            for name, module in self._named.items()
+        }
+        self._guest = Guest({"modules": sources | {"harness": _harness()}})
+        self._require_loaded(self._guest)
 
     def _module(self, path: str, importer: str) -> Module:
         if not is_suite(path) and (is_module(path) or path.endswith(".json")):
@@ -72,12 +69,10 @@ class Program:
         )
         raise Unavailable(message, path)
 
-    def _check_syntax(self) -> None:
-        modules = {f"m{place}": module for place, module in enumerate(self.modules.values())}
-        faults = Guest({"modules": {name: module.alone() for name, module in modules.items()}}).faults
-        for name, module in modules.items():
-            if name in faults or not module.is_understood:
-                words = {"path": module.path, "fault": faults.get(name, "SyntaxError")}
+    def _require_loaded(self, guest: Guest) -> None:
+        for name, module in self._named.items():
+            if name in guest.faults or not module.is_understood:
+                words = {"path": module.path, "fault": guest.faults.get(name, "SyntaxError")}
                 raise Unloadable(english("%(path)s cannot be loaded: %(fault)s. Write one valid ES module.", **words))
 
     def _beyond(self, first: Sequence[str], link: str) -> list[Module]:
@@ -138,14 +133,15 @@ class Program:
 
     def _where(self, stack: str) -> str:
         """The innermost line that is not the harness's."""
-        for line in map(int, _FRAME.findall(stack)):
-            if place := bisect(self._first_lines, line):
-                return f" ({list(self.modules)[place - 1]}, line {line - self._first_lines[place - 1] + 1})"
+        for name, line in _FRAME.findall(stack):
+            if name in self._named:
+                return f" ({self._named[name].path}, line {line})"
         return ""
 
     def run(self, test: str | None) -> Json:
         """With no test, it lists the suite. See harness.js. A `failure` says where it happened."""
-        reply = self._guest.call("callModule", now=_NOW, module=_NAME, values=[test])
+        request: Json = {"module": "harness", "others": list(self._named), "values": [self._table, test]}
+        reply = self._guest.call("callModule", now=_NOW, **request)
         if error := reply.get("error"):
             return {"failure": error.get("detail") or error["message"]}
         result = reply["value"]

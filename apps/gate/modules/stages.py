@@ -36,10 +36,12 @@ class _Suite:
         return ((test, self.program.run(test)) for test in self.tests)
 
     def failures(self) -> list[str]:
+        """A Tester's must reach a check, or code could pass by never calling back. A Reviewer's may only call it."""
+        idle = english("It never reached its assert") if self.path in (pins.SHOWN, pins.HIDDEN) else None
         return [
-            english("The test “%(test)s” fails: %(failure)s", test=test[:200], failure=outcome["failure"])
+            english("The test “%(test)s” fails: %(failure)s", test=test[:200], failure=failure)
             for test, outcome in self.outcomes()
-            if "failure" in outcome
+            if (failure := None if outcome.get("checks") else outcome.get("failure", idle)) is not None
         ]
 
     def imports_from(self, scope: Sequence[str]) -> set[Import]:

@@ -31,6 +31,6 @@ export function callProperties({ module, items }) {
   );
 }
 
-/** Calls the function that a module exports. */
-export const callModule = ({ module, values }) =>
-  attempt(() => guarded(() => copy(settle(defaultExport(module)(...values)))));
+/** Calls the function that a module exports, on a list of what the `others` export, and then on `values`. */
+export const callModule = ({ module, others, values }) =>
+  attempt(() => guarded(() => copy(settle(defaultExport(module)(others.map(defaultExport), ...values)))));
