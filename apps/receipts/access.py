@@ -5,17 +5,20 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 from django.http import Http404
+from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.audit.works import CELL, RELEASE, Work, changing_something
 from apps.formats.files import Files
 from apps.hives.models import Release
 from apps.projects.access import Person, Role, part_in, worked_on_by
+from apps.projects.changes import Refused
 from apps.projects.models import Project
 from apps.receipts.bylines import Author, authors
 from apps.receipts.models import Receipt
 from apps.registry.models import Body
 from apps.repositories.models import RepositoryCell
+from apps.review.suites import sealed_bees
 
 
 class Listed(NamedTuple):
@@ -67,12 +70,19 @@ def files_of(work: Work) -> Files:
 
 
 def contents_of(project: Project, work: Work) -> Contents:
-    """A release's authors are those of the files that no earlier one had."""
+    """A release's authors are those of the files that no earlier one had.
+
+    An agent may hold the owner's key. A commit must hold the whole release, so one with sealed tests is kept back.
+    """
+    files = files_of(work)
     if not work.is_release:
-        return Contents(files_of(work), authors(work.facts["authors"]), work.facts["models"])
+        return Contents(files, authors(work.facts["authors"]), work.facts["models"])
+    if sealed_bees(files):
+        message = _("%(work)s holds hidden tests that may still judge a Builder. Bridge it when the building is done.")
+        raise Refused(message % {"work": work})
     earlier = [each.facts["release"] for each in works_of(project) if each.is_release and each.number < work.number]
     seen = Release.objects.filter(number__in=earlier, artifacts__isnull=False).values("artifacts")
     new = Release.objects.defer("checks").get(number=work.facts["release"]).artifacts.exclude(id__in=seen)
     rows = list(new.order_by("id").values_list("contributor", "model"))
     models = list(dict.fromkeys(model for _person, model in rows if model))
-    return Contents(files_of(work), authors(person for person, _model in rows), models)
+    return Contents(files, authors(person for person, _model in rows), models)

@@ -6,8 +6,10 @@ import pytest
 
 from apps.accounts.models import User
 from apps.audit.works import Receipt, blobs_hash
+from apps.cells.models import Cell
 from apps.client.bridge.site import Site
 from apps.projects.models import Project
+from apps.projects.scope import in_projects
 from apps.receipts.bylines import byline_of
 from apps.registry.chain import head_of
 from apps.signing import statements
@@ -66,6 +68,18 @@ def test_members_bridge_cells_and_only_the_owner_releases(crossing):
     assert site.works == [cell] and len(crossing.receipts) == 1
     with pytest.raises(Failure, match="nothing at this address"):
         site.contents(release)
+
+
+@pytest.mark.slow
+def test_a_release_is_kept_back_while_its_hidden_tests_may_judge_a_builder(crossing):
+    build = crossing.build.until("live")
+    crossing.cell(SUM)
+    with in_projects(build.project.id):
+        (bee := Cell.objects.filter(kind="bee")).update(status="open")
+    assert "may still judge a Builder" in crossing.run(code=1) and crossing.branches == [crossing.branch]
+    with in_projects(build.project.id):
+        bee.update(status="done")
+    assert "Committed: 2 of 2" in crossing.run()
 
 
 def test_a_byline_is_a_github_name_or_an_address_and_can_be_taken_back(build):

@@ -24,7 +24,9 @@ def _optional(pattern: str, longest: int, about: str) -> s.RegexField:
 
 class Said(Shape):
     work = s.IntegerField(min_value=1, max_value=2**31 - 1, help_text="The number of its registry entry.")
-    commit, parent = s.RegexField(_HASH), s.RegexField(_HASH)
+    commit = s.RegexField(_HASH)
+    # A serializer's class keeps no field as an attribute, so this does not hide its own `parent`.
+    parent = s.RegexField(_HASH)  # type: ignore[assignment]
     blobs = s.RegexField("^[0-9a-f]{64}$", help_text="A hash of the git blob at each of the work's paths.")
     branch = s.RegexField(_NAME, max_length=200)
     base = s.RegexField(_NAME, max_length=200, help_text="The branch that it is to be merged into.")
@@ -102,7 +104,10 @@ class Bridge(BridgesEndpoint):
 class OneWork(BridgesEndpoint):
     @operation(gives=WorkContents, keys=True)
     def get(self, work: int) -> access.Contents:
-        """Read a work's files, and whom its commit names."""
+        """Read a work's files, and whom its commit names.
+
+        A release is refused while its hidden tests may still judge a Builder.
+        """
         return access.contents_of(self.project, access.access_work(self.person, self.project, work))
 
 

@@ -7,6 +7,7 @@ from apps.client.bridge.messages import commit_message
 from apps.client.bridge.site import Site
 from apps.formats.pins import in_scope
 from apps.git.paths import check_path
+from apps.signing.client import Failure
 from apps.wording import _
 
 
@@ -16,7 +17,12 @@ class Held(Exception):
 
 def make_commit(site: Site, clone: Clone, work: Work, parent: str, folder: str, allows_dotfiles: bool) -> str:
     """Raises Held, GitError or Failure."""
-    contents = site.contents(work)
+    try:
+        contents = site.contents(work)
+    except Failure as failure:
+        if failure.code != "refused":
+            raise
+        raise Held(str(failure)) from None
     written = {path: to_bytes(text) for path, text in contents.files.items()}
     files: dict[str, bytes | None]
     if work.is_release:
