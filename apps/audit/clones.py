@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from apps.audit.commits import Commits, listed, usual_mode, writes
+from apps.audit.commits import Commits, blob_at, listed, usual_mode, writes
 from apps.audit.entries import Finding
 from apps.audit.receipts import Receipts
 from apps.audit.report import Part
@@ -106,14 +106,7 @@ class CloneCheck:
             if not is_theirs or (path in after and after[path].mode != usual_mode(before.get(path))):
                 wrong.append(path)
         for line in dict.fromkeys(work.line for work in works):
-            ours = [work for work in works if work.line == line]
-            first = receipts[ours[0].number]
-            lacking = self._commits.lacking(merge, ours, first.folder)
-            if lacking and self._is_joined(merge, parents[0], receipts[ours[-1].number].commit):
-                said = _("%(works)s: git's merge joined others' changes to %(paths)s.", **words, paths=listed(lacking))
-                self._part.note(said)
-            else:
-                wrong += lacking
+            wrong += self._unexplained(merge, parents[0], [work for work in works if work.line == line])
         if wrong:
             said = _(
                 "%(works)s: the merge %(merge)s is not exactly the verified work. It differs in %(paths)s.",
@@ -122,9 +115,38 @@ class CloneCheck:
             )
             yield Finding("merge.differs", said)
 
-    def _is_joined(self, merge: str, onto: str, commit: str) -> bool:
-        """Whether git itself makes that tree of the two, with no conflict."""
-        if not self._has(commit):
-            return False
-        done = self._git.attempt("merge-tree", "--write-tree", onto, commit)
-        return done.returncode == 0 and done.stdout.decode().strip() == self._git.show(merge).tree
+    def _unexplained(self, merge: str, onto: str, works: list[Work]) -> list[str]:
+        """Where the merge is not these works of one line, nor differs because the base had changed the same file."""
+        first, last = (self._receipts.current[work.number] for work in (works[0], works[-1]))
+        if not (lacking := self._commits.lacking(merge, works, first.folder)):
+            return []
+        words = {"works": listed(map(str, works)), "merge": merge[:10]}
+        if not self._has(last.commit):
+            if not self._moved(onto, works, first).issuperset(lacking):
+                return lacking
+            said = _(
+                "%(works)s: not checked in %(paths)s, which the merge %(merge)s joined with others' changes. Fetch the "
+                "pull request's head to check it."
+            )
+            self._part.note(said % (words | {"paths": listed(lacking)}))
+            return []
+        done = self._git.attempt("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", onto, last.commit)
+        if done.returncode > 1 or not done.stdout:
+            return lacking
+        tree, *conflicts = done.stdout.decode(errors="backslashreplace").removesuffix("\0").split("\0")
+        if wrong := [path for path in self._commits.changed(tree, merge) if path not in conflicts]:
+            return wrong
+        if conflicts:
+            said = _("%(works)s: a person settled a conflict in %(paths)s, in %(merge)s. The result is not verified.")
+        else:
+            said = _("%(works)s: git's merge joined others' changes to %(paths)s.")
+        self._part.note(said % (words | {"paths": listed(conflicts or lacking, most=64)}))
+        return []
+
+    def _moved(self, onto: str, works: list[Work], first: Receipt) -> set[str]:
+        """What the base had changed of the files that these works began with, as `lacking` names it."""
+        if works[0].is_release:
+            changed = self._commits.changed(first.parent, onto) if self._is_on(first.parent, first.base) else []
+            return {f"{first.folder or '.'}/" for path in changed if writes(works[0], first.folder, path)}
+        began = {path: work.facts["reads"].get(path) for work in reversed(works) for path in work.blobs}
+        return {path for path, blob in began.items() if blob_at(self._commits.tree(onto), path) != blob}

@@ -30,7 +30,7 @@ class Commits:
         tree = self.tree(commit)
         if work.is_release:
             return {name: entry.blob for name, entry in app_in(tree, folder).items()}
-        return {path: _blob_at(tree, path) for path in work.blobs}
+        return {path: blob_at(tree, path) for path in work.blobs}
 
     def faults(self, commit: str, work: Work, folder: str) -> Iterator[str]:
         """Each way in which it is more, less or other than the work."""
@@ -64,11 +64,11 @@ class Commits:
     def misread(self, commit: str, work: Work) -> list[str]:
         """The files that a cell was checked beside, and that the commit does not have so."""
         reads = {} if work.is_release else work.facts["reads"]
-        return [path for path, blob in reads.items() if _blob_at(self.tree(commit), path) != blob]
+        return [path for path, blob in reads.items() if blob_at(self.tree(commit), path) != blob]
 
     def _is_file(self, entry: TreeEntry | None, file: Mapping[str, str] | None) -> bool:
         if entry is None or file is None:
-            return entry is file
+            return entry is None and file is None
         if not entry.is_file or entry.blob != file["blob"]:
             return False
         # Two texts can be made to share a SHA-1.
@@ -84,7 +84,7 @@ class Commits:
             return None
 
 
-def _blob_at(tree: Tree, path: str) -> str | None:
+def blob_at(tree: Tree, path: str) -> str | None:
     return tree[path].blob if path in tree else None
 
 

@@ -1,6 +1,7 @@
 """Whatever is done to a branch after the bridge, or signed for falsely, fails `waggle audit --clone`."""
 
 from dataclasses import replace
+from subprocess import CalledProcessError
 
 import pytest
 
@@ -101,6 +102,28 @@ def test_a_merge_that_git_joined_with_other_changes_holds_and_is_noted(crossing)
     crossing.merge()
     crossing.run()
     assert crossing.audit() == set() and "joined others' changes to src/long.js" in crossing.notes
+
+
+@pytest.mark.parametrize("is_honest", [True, False])
+@pytest.mark.parametrize("how", ["--no-ff", "--squash"])
+def test_a_conflict_that_a_person_settled_is_noted_and_excuses_no_other_file(crossing, how, is_honest):
+    crossing.cell(SUM | MEAN)
+    crossing.run()
+    commit(other := crossing.on("main"), {"src/sum.js": "theirs\n"})
+    with pytest.raises(CalledProcessError):
+        git(other, "merge", how, f"origin/{crossing.branch}")
+    merge = commit(other, {"src/sum.js": "settled\n"} | ({} if is_honest else {"src/mean.js": "666"}))
+    git(other, "push", "-q", "origin", "main", f":{crossing.branch}")
+    crossing.forge.change_pull(1, state="MERGED", mergeCommit={"oid": merge})
+    crossing.run()
+    git(crossing.clone, "fetch", "-q")
+    settled = "a person settled a conflict in src/sum.js"
+    for clone, note in (
+        (crossing.clone, settled),
+        (None, settled if how == "--no-ff" else "not checked in src/sum.js"),
+    ):
+        assert crossing.audit(clone) == (set() if is_honest else {"merge.differs"})
+        assert (note in crossing.notes) == is_honest
 
 
 def test_an_altered_release_fails(crossing):

@@ -66,7 +66,7 @@ def pull_request(site: Site, works: list[Work]) -> tuple[str, str]:
     body = (
         f"Each commit is one piece of verified work. The branch begins with:\n\n{items}\n\n"
         f"Receipts are at {site.page}commits/. To check the commits against them, run this in a clone:\n\n"
-        f"    waggle audit {site.page} --clone .\n\n"
+        f"    git fetch\n    waggle audit {site.page} --clone .\n\n"
         "A commit that is added to this branch, or amended, fails that audit.\n"
     )
     return title, body
