@@ -97,7 +97,7 @@ TOOLS = {
                 "line `// end of answer`.",
                 1_000_000,
             ),
-            delete=listed("Optional. Paths of your JSON files to remove.", _WORDS, 200),
+            delete=listed("Optional. Paths of your JSON files, or of a repository's files, to remove.", _WORDS, 200),
             **_NOTES,
             model=MODEL,
         ),
