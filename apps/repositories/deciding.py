@@ -17,7 +17,8 @@ from apps.repositories.turns import UNDER_WAY
 from apps.repositories.verified import verify
 from apps.review.approvals import already_moved_on
 
-Kind, State = Decision.Kind, RepositoryCell.State
+Kind = Decision.Kind
+State = RepositoryCell.State
 
 _FROM = {
     Kind.REPOSITORY_APPROVED: [State.PROPOSED],

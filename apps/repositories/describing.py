@@ -62,10 +62,9 @@ def _conflicts(cell: RepositoryCell) -> Iterator[str]:
         return
     blobs = {path: pins.blob_of(text.encode(), cell.commit) for path, text in cell.pins.items() if text is not None}
     for other in outlines().filter(state=State.VERIFIED).exclude(branch=cell.branch):
-        changed = [
-            path for path in (*other.facts["files"], *other.facts["deletions"]) if pins.in_scope(path, cell.scope)
-        ]
-        if stale := [path for path in changed if other.facts["reads"].get(path) == blobs.get(path)]:
+        facts: Json = other.facts
+        changed = [path for path in (*facts["files"], *facts["deletions"]) if pins.in_scope(path, cell.scope)]
+        if stale := [path for path in changed if facts["reads"].get(path) == blobs.get(path)]:
             message = _(
                 "Cell %(number)s changed %(path)s on the branch “%(branch)s”, and this commit does not hold that "
                 "change. Their pull requests may conflict."

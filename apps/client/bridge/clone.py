@@ -42,7 +42,7 @@ class Clone:
 
     def _pulls(self) -> Pulls | None:
         try:
-            return self.remote and Pulls(self.remote)
+            return Pulls(self.remote) if self.remote else None
         except GitError as error:
             self._tell(str(error))
             return None
