@@ -60,7 +60,7 @@ def add_memories(project, count):
     for row in chance.choices(FAILURES, k=count):
         said = {name: row[name] for name in ("kind", "failure", "problem", "cure")} | {"goal": prose(1)}
         about = {"bees": [chance.choice(BEES)], "heard_by": [row["kind"]], "gist": chance.getrandbits(64)}
-        made.append(Experience(project=project, result="cured", **said, **about))
+        made.append(Experience(project=project, result="cured", metrics={"tries": 1}, **said, **about))
     shelve(*Experience.objects.bulk_create(made))
 
 
