@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from nacl.signing import SigningKey
 from redis import Redis, RedisError
 
+from apps.operations.tables import create_tables, has_tables
 from apps.registry.models import Entry
 
 logger = logging.getLogger(__name__)
@@ -38,6 +39,8 @@ def migrating_alone() -> AbstractContextManager[None]:
 
 
 def migrate() -> None:
+    if not has_tables():
+        create_tables()
     with _keeping_last_ids() if connection.vendor == "sqlite" else nullcontext():
         call_command("migrate", verbosity=0, skip_checks=True)
 

@@ -10,11 +10,11 @@ import psycopg
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import DatabaseError, connection, transaction
-from django.db.migrations.executor import MigrationExecutor
 from django.utils.translation import gettext as _
 
 from apps.operations.backups.archive import Contents, Reader, Refused, Row, damaged, too_new
 from apps.operations.backups.schema import FROM_BACKUP, ROWS_AT_ONCE, Schema, Table, listed
+from apps.operations.tables import create_tables
 from apps.skills.library import added_folder
 
 
@@ -36,7 +36,7 @@ def restore_backup(backup: Reader, before_commit: Callable[[], None]) -> None:
         raise damaged()
     try:
         with _aside(before_commit) if connection.vendor == "sqlite" else _in_one_transaction(before_commit):
-            _create(schema)
+            create_tables(schema.targets)
             with connection.constraint_checks_disabled(), transaction.atomic():
                 _fill(schema, backup)
                 connection.check_constraints()
@@ -86,19 +86,7 @@ def _aside(before_commit: Callable[[], None]) -> Iterator[None]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _create(schema: Schema) -> None:
-    executor = MigrationExecutor(connection)
-    graph = executor.loader.graph
-    # Given as targets, migrations that an earlier target had pulled in would be taken as requests to go back.
-    steps = dict.fromkeys(step for target in schema.targets for step in graph.forwards_plan(target))
-    executor.migrate(schema.targets, plan=[(graph.nodes[step], False) for step in steps])
-
-
 def _fill(schema: Schema, backup: Reader) -> None:
-    with connection.cursor() as cursor:
-        # A migration may have made rows, which the backup has too.
-        for table in schema.tables:
-            cursor.execute(f"DELETE FROM {table.quoted}")
     for table in schema.tables:
         fill_table(table, backup.tables[table.name], backup.rows(table.name))
 
