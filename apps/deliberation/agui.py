@@ -6,7 +6,7 @@ custom event. The shared state is the scene.
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 from apps.deliberation import journal as kinds
@@ -22,7 +22,7 @@ class Projection:
     def __init__(self, state: Council | Team, run_id: str) -> None:
         """Goes on from the last entry of `state`, which it then appends to."""
         self._state, self._id = state, run_id
-        self._scene = asdict(scene_of(state))
+        self._scene = scene_of(state)
         self._steps: dict[str, str] = {}
         for entry in state.journal:
             self._move_steps(entry)
@@ -32,13 +32,13 @@ class Projection:
         return [
             {"type": "RUN_STARTED", "threadId": self._id, "runId": self._id, "protocolVersion": "1.0"},
             *self._content(self._state.journal[0]),
-            {"type": "STATE_SNAPSHOT", "snapshot": self._scene},
+            {"type": "STATE_SNAPSHOT", "snapshot": _plain(self._scene)},
         ]
 
     def take(self, entry: Entry) -> list[Event]:
         self._state.replay(entry)
         events = [*self._move_steps(entry), *self._content(entry)]
-        before, self._scene = self._scene, asdict(scene_of(self._state))
+        before, self._scene = self._scene, scene_of(self._state)
         if delta := list(_patch(before, self._scene)):
             events.append({"type": "STATE_DELTA", "delta": delta})
         if entry.kind == kinds.END:
@@ -95,11 +95,18 @@ def _patch(old: Any, new: Any, path: str = "") -> Iterator[Event]:
     """RFC 6902. Every key is the name of a field, so none needs escaping, and none comes or goes."""
     if old == new:
         return
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in new:
-            yield from _patch(old[key], new[key], f"{path}/{key}")
+    if is_dataclass(old) and is_dataclass(new):
+        for name in (each.name for each in fields(new)):
+            yield from _patch(getattr(old, name), getattr(new, name), f"{path}/{name}")
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for at, pair in enumerate(zip(old, new, strict=True)):
             yield from _patch(pair[0], pair[1], f"{path}/{at}")
     else:
-        yield {"op": "replace", "path": path, "value": new}
+        yield {"op": "replace", "path": path, "value": _plain(new)}
+
+
+def _plain(value: Any) -> Any:
+    """Only what has changed is converted, since a whole scene for each entry would be most of a stream's cost."""
+    if is_dataclass(value):
+        return {each.name: _plain(getattr(value, each.name)) for each in fields(value)}
+    return [*map(_plain, value)] if isinstance(value, list) else value

@@ -1,5 +1,6 @@
 """One desk's episode: its rows, what each seat may see of them, and its next round or its ending."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -108,15 +109,16 @@ class Floor:
             if self._is_in_sight(turn, row)
         ]
 
-    def _distances(self, horizon: int | None = None) -> list[tuple[int, Row]]:
-        live = self.live if horizon is None else [row for row in self.live if row.number <= horizon]
+    def _distances(self, live: Sequence[Row]) -> list[tuple[int, Row]]:
         if self.episode.distance == "live":
             return [(len(live) - at, row) for at, row in enumerate(live, 1)]
         return [(live[-1].number - row.number, row) for row in live]
 
     def standings(self, horizon: int | None = None) -> list[Standing]:
         window = self.episode.quorum.window
-        return self.counter.count([row for distance, row in self._distances(horizon) if distance <= window])
+        end = len(self.live) if horizon is None else bisect_right(self.live, horizon, key=lambda row: row.number)
+        latest = self.live[max(0, end - window - 1) : end]
+        return self.counter.count([row for distance, row in self._distances(latest) if distance <= window])
 
     def blind_rows(self) -> list[Row]:
         """In desk order, however they arrived. With no blind round, each seat's first words."""
@@ -155,7 +157,7 @@ class Floor:
 
     def _speakers(self, standings: list[Standing], *, is_commit: bool) -> list[str]:
         members, episode = self.desk.members, self.episode
-        urges = bids.urges(members, self._distances(), standings, episode)
+        urges = bids.urges(members, self._distances(self.live), standings, episode)
         ranked = sorted(members, key=lambda seat: self._thresholds[seat] - urges[seat])
         if self.policy.one_at_a_time:
             if self.is_blind:
