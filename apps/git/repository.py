@@ -25,13 +25,6 @@ class Commit:
     message: str
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
-    path: str
-    line: int
-    text: str
-
-
 def blob_id(content: bytes, algorithm: str = "sha1") -> str:
     """The name that git gives these bytes."""
     return hashlib.new(algorithm, b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
@@ -118,12 +111,11 @@ class Repository:
         done = self.attempt("cat-file", "blob", "--end-of-options", f"{commit}:{path}")
         return None if done.returncode else done.stdout
 
-    def search(self, commit: str, text: str) -> list[Match]:
-        """The lines of text files that hold this literal text."""
+    def search(self, commit: str, text: str) -> list[str]:
+        """The text files that hold this literal text."""
         commit = self.resolve(commit)
-        done = self.attempt("grep", "-FInz", "--no-color", "--no-column", "--full-name", "-e", text, commit, "--")
-        rows = (line.split("\0", 2) for line in done.stdout.decode(errors="replace").split("\n"))
-        return [Match(row[0].removeprefix(f"{commit}:"), int(row[1]), row[2]) for row in rows if len(row) == 3]
+        done = self.attempt("grep", "-FIlz", "--no-color", "--full-name", "-e", text, commit, "--")
+        return [name.removeprefix(f"{commit}:") for name in done.stdout.decode(errors="replace").split("\0") if name]
 
     def show(self, commit: str) -> Commit:
         commit = self.resolve(commit)

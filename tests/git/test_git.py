@@ -4,7 +4,7 @@ from apps.git import errors
 from apps.git.paths import check_path
 from apps.git.pulls import Pulls
 from apps.git.remote import Remote
-from apps.git.repository import Match, Repository, blob_id
+from apps.git.repository import Repository, blob_id
 from tests.git.forge import belongings, commit, git
 
 
@@ -25,7 +25,7 @@ def test_a_commit_leaves_the_persons_work_alone(repository):
     assert repository.show(made).parents == (repository.resolve(),)
     assert repository.blob(changes["a.py"]) == repository.read(made, "a.py") == b"new\r\n"
     assert "+new" in repository.diff("HEAD", made)
-    assert repository.search("HEAD", "two") == [Match("a.py", 2, "two"), Match("src/é b.py", 1, "two")]
+    assert repository.search("HEAD", "two") == ["a.py", "src/é b.py"]
     assert repository.uncommitted() == ["a.py"]
     assert belongings(repository.root) == before
 

@@ -46,7 +46,7 @@ class Reader:
             return ()
         hits: list[Hit] = []
         # git only names the files. The lines are the masked ones, or a secret could be found letter by letter.
-        for path in dict.fromkeys(match.path for match in self._repository.search(commit, text)):
+        for path in self._repository.search(commit, text):
             lines = self.read(Read(commit=commit, paths=(path,))).files.get(path, "").split("\n")
             for number, line in enumerate(lines, 1):
                 if text in line:
