@@ -6,6 +6,8 @@ from apps.beekeeping.charter import charter_page
 from apps.beekeeping.site import site as beekeeping
 from apps.beekeeping.waiting import waiting_now
 
+handler500 = "apps.operations.views.server_error"
+
 urlpatterns = [
     path("language/", choose_language, name="language"),
     path("words.js", JavaScriptCatalog.as_view(packages=["apps.hives"]), name="words"),

@@ -56,8 +56,10 @@ _FAILURES: list[tuple[type[Exception] | tuple[type[Exception], ...], int, str, A
 class Error(serializers.Serializer[Any]):
     """Why a request failed. Nothing was changed."""
 
-    # The server's entrance gives one more, before a request reaches the API.
-    code = serializers.ChoiceField(sorted({code for _kind, _status, code, _said in _FAILURES} | {"not_public"}))
+    # Two more come from outside the API: from the server's entrance, and from its view for failures.
+    code = serializers.ChoiceField(
+        sorted({code for _kind, _status, code, _said in _FAILURES} | {"not_public", "unavailable"})
+    )
     message = serializers.CharField(help_text="What happened and what to do, in the language of `Accept-Language`.")
     fields = serializers.DictField(  # type: ignore[assignment]
         child=serializers.ListField(child=serializers.CharField()), help_text="What is wrong with each, by name."

@@ -1,6 +1,8 @@
 """What a request's body may be, and what form an answer takes."""
 
+import re
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import IO, Any
 
 from django.conf import settings
@@ -18,6 +20,17 @@ LARGEST = 2**53 - 1
 """Beyond it a whole number is rounded, here as in JavaScript."""
 
 
+MOST_VALUES = 100_000
+_TEXT_OR_COMMA = re.compile(rb'"(?:[^"\\]++|\\.?)*+"?|,', re.DOTALL)
+
+
+def _has_too_many_values(content: bytes) -> bool:
+    """Without parsing it, since millions of tiny values would take seconds and hundreds of megabytes."""
+    # Each comma comes with at most two texts: a name and its value.
+    marks = [found.end() - found.start() for found in islice(_TEXT_OR_COMMA.finditer(content), 3 * MOST_VALUES)]
+    return marks.count(1) >= MOST_VALUES or len(marks) == 3 * MOST_VALUES
+
+
 class StrictJsonParser(JSONParser):
     """Reads JSON as an app's files are read, so a record means here what it means in the sandbox."""
 
@@ -25,6 +38,8 @@ class StrictJsonParser(JSONParser):
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> dict[str, Any]:
         if len(content := stream.read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            raise RequestDataTooBig
+        if _has_too_many_values(content):
             raise RequestDataTooBig
         try:
             body = parse_json(content)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
+from apps.cli.heap import share_heaps
 from apps.wording import _, system_language
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -66,7 +67,10 @@ def load_settings(data: Path | None, host: str = "") -> None:
 
 
 def set_up(data: Path | None, host: str = "") -> None:
+    share_heaps()
     load_settings(data, host)
-    from apps.cli.startup import prepare_services
+    from apps.cli.startup import explaining_outages, prepare_services
 
+    if command := click.get_current_context(silent=True):
+        command.with_resource(explaining_outages())
     prepare_services()

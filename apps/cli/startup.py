@@ -18,6 +18,7 @@ from redis import Redis, RedisError
 
 from apps.operations.tables import create_tables, has_tables
 from apps.registry.models import Entry
+from config.outages import is_outage
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +33,17 @@ def prepare_services() -> None:
         migrate()
     if connection.vendor == "postgresql":
         require_same_key()
+
+
+@contextmanager
+def explaining_outages() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if not is_outage(error):
+            raise
+        message = _("The database is away, or the disk is full: %(error)s. Put that right, and run the command again.")
+        raise click.ClickException(message % {"error": str(error).strip()}) from None
 
 
 def migrating_alone() -> AbstractContextManager[None]:

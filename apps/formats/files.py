@@ -93,6 +93,11 @@ def _number(text: str) -> float:
     return int(Decimal(repr(number))) if number.is_integer() and abs(number) < 1e21 else number
 
 
+def _whole(text: str) -> float:
+    """Up to 15 digits are exact in the guest."""
+    return int(text) if len(text) <= 15 else _number(text)
+
+
 def depth_of(value: Json) -> int:
     depth, level = 0, [value]
     while level := [item for item in level if isinstance(item, dict | list)]:
@@ -105,7 +110,7 @@ def parse_json(text: str | bytes) -> Json:
     """Strict JSON. Raises ValueError, whose text is the cause."""
     try:
         value = json.loads(
-            text, object_pairs_hook=_unique, parse_constant=_number, parse_float=_number, parse_int=_number
+            text, object_pairs_hook=_unique, parse_constant=_number, parse_float=_number, parse_int=_whole
         )
         if depth_of(value) <= MAX_DEPTH:
             return value

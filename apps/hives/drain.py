@@ -17,6 +17,7 @@ from apps.hives.lane import Lane
 from apps.hives.models import Hive
 from apps.hives.quotas import instruction_meter
 from apps.hives.statements import Pending, hive_and_inbox
+from config.outages import OUTAGES
 
 logger = logging.getLogger(__name__)
 
@@ -76,7 +77,7 @@ def _run_together(hive: Hive, items: list[Pending], now: int) -> bool:
     was_due, woke = hive.due, _is_due(hive, now)
     try:
         handled = run_batch(hive, items, timers=BATCH if woke else 0)
-    except (Conflict, *trials.OUTAGES):
+    except (Conflict, *OUTAGES):
         raise
     except Exception:
         logger.exception("A batch of Hive %s failed", hive.id)

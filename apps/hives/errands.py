@@ -24,10 +24,10 @@ from apps.hives import inbox, rations
 from apps.hives.commits import ask_for_errands, now_ms
 from apps.hives.models import Errand
 from apps.hives.programs import compiled
-from apps.hives.trials import OUTAGES
 from apps.projects.scope import across_projects, in_projects
 from apps.runtime.envelope import result_of
 from apps.wording import english
+from config.outages import OUTAGES
 
 logger = logging.getLogger(__name__)
 

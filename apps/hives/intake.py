@@ -21,6 +21,7 @@ from apps.hives.models import Hive
 from apps.hives.quotas import Meter, instruction_meter, quotas
 from apps.runtime.hive import Envelope
 from apps.wording import english
+from config.outages import is_outage
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +29,8 @@ logger = logging.getLogger(__name__)
 BURST_SECONDS = 10
 _LOOK_EVERY_SECONDS = 1
 _LARGEST_GROUP = 500
+# A tab that is hung up on comes back at once, so this is the time between its tries.
+_OUTAGE_PAUSE_SECONDS = 2
 
 
 class Sender(Protocol):
@@ -99,11 +102,19 @@ class Intake:
             # These two mean that the Hive has just been deleted, or replaced by a new preview.
             if not isinstance(error, Hive.DoesNotExist | IntegrityError):
                 logger.exception("Hive %s could not store Honey", self._hive.id)
+            if is_outage(error):
+                await self._explain_outage()
             # Storing later Honey would put it ahead of what these tabs send again.
             for sender in dict.fromkeys(offer.sender for offer in self._offers):
                 await sender.hang_up()
         finally:
             self._offers, self._writer = [], None
+
+    async def _explain_outage(self) -> None:
+        message = english("This site cannot save anything just now. Keep this page open, and it will keep trying.")
+        for sender in dict.fromkeys(offer.sender for offer in self._offers):
+            await sender.tell({"kind": "notice", "message": message})
+        await asyncio.sleep(_OUTAGE_PAUSE_SECONDS)
 
     def _store(self, group: list[Offer]) -> list[tuple[Sender, Json]]:
         if len(group) > self._space or time.monotonic() - self._looked > _LOOK_EVERY_SECONDS:

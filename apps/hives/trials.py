@@ -8,7 +8,7 @@ Whatever is next in line after three tries failed alone each time, so nothing el
 import logging
 from dataclasses import replace
 
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import transaction
 
 from apps.hives import incidents
 from apps.hives.batches import BATCH, run_batch
@@ -18,10 +18,10 @@ from apps.hives.statements import Pending
 from apps.hives.storage import DatabaseStorage
 from apps.runtime.storage import Commit, Message, Run
 from apps.wording import english
+from config.outages import OUTAGES
 
 logger = logging.getLogger(__name__)
 
-OUTAGES = (InterfaceError, OperationalError)
 MOST_TRIES = 3
 STALLED_MS = 2000
 # Other workers keep off for this long, so that they do not count a try that is still running.

@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from datetime import datetime
 from uuid import UUID
 
-from django.db import InterfaceError, OperationalError
 from django.db.models import Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
@@ -21,6 +20,7 @@ from apps.projects.announcements import announce, project_group
 from apps.projects.models import Project
 from apps.registry.chain import changing_site
 from apps.registry.models import Entry
+from config.outages import OUTAGES
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ def _try(heads: Mapping[UUID, int]) -> dict[UUID, int]:
     """A project that cannot be paid holds up no other."""
     try:
         return catch_up(heads)
-    except (InterfaceError, OperationalError):
+    except OUTAGES:
         raise
     except Exception:
         if len(heads) > 1:

@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import IO
@@ -18,6 +19,7 @@ from apps.wording import _
 MOST_FAULTS = 20
 _SEPARATORS = ",;\t|"
 _STATED_SEPARATOR = re.compile(r'"?sep=([^\w\n" ])"?[,;\t]*\n', re.I)
+_BEFORE_ITEM = re.compile(r"\s*[\[,]\s*")
 # How .xlsx, .ods and .numbers files begin, and .xls files.
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEADING = Column("", frozenset({"string"}))
@@ -82,9 +84,20 @@ def read_json(text: str) -> Reading:
 def read_file(table: Table, content: bytes, notation: Notation, most_rows: int) -> Reading:
     text = decoded(content)
     is_json = re.match(r"\s*[\[{]", text)
-    reading = read_json(text) if is_json else _read_csv(table, re.sub("\r\n?", "\n", text), notation, most_rows)
-    _require_at_most(len(reading.rows), most_rows)
-    return reading
+    if not is_json:
+        return _read_csv(table, re.sub("\r\n?", "\n", text), notation, most_rows)
+    if text.count("{") > most_rows:
+        _require_at_most(sum(1 for _record in islice(_skimmed(text), most_rows + 1)), most_rows)
+    return read_json(text)
+
+
+def _skimmed(text: str) -> Iterator[Json]:
+    """A list's items one at a time, so that too many are found without reading all. It stops at anything wrong."""
+    decoder, at = json.JSONDecoder(), 0
+    with suppress(ValueError, RecursionError):
+        while gap := _BEFORE_ITEM.match(text, at):
+            item, at = decoder.raw_decode(text, gap.end())
+            yield item
 
 
 def _require_at_most(count: int, most_rows: int) -> None:

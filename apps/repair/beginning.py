@@ -1,5 +1,6 @@
 """Opens a run, and puts one away. What a run is begun with is in its journal, so a resume needs no options."""
 
+import json
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -126,8 +127,9 @@ def _read(sources: Sequence[Path]) -> dict[str, str]:
             )
         with path.open("rb") as file:
             content = file.read(MOST_SOURCE_BYTES + 1)
-        if len(content) > MOST_SOURCE_BYTES or b"\0" in content:
+        text = content.decode(json.detect_encoding(content), errors="replace")
+        if len(content) > MOST_SOURCE_BYTES or "\0" in text:
             raise CannotRun(_("%(path)s is not a text of up to 200 KB. Give only the part that matters.", path=path))
         name = path.name.encode(errors="replace").decode()
-        texts[f"{len(texts) + 1}-{name}" if name in texts else name] = masked(content.decode(errors="replace"))
+        texts[f"{len(texts) + 1}-{name}" if name in texts else name] = masked(text)
     return texts

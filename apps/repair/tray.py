@@ -5,6 +5,7 @@
 - A program calls `Tray`, whose messages wait in `.swarm/inbox/` until the journal has them.
 """
 
+import json
 import time
 import uuid
 from contextlib import suppress
@@ -189,7 +190,10 @@ def _has_settled(path: Path) -> bool:
 
 
 def _start_of(path: Path) -> str:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
+    """PowerShell's `>` writes UTF-16."""
+    with path.open("rb") as start:
+        encoding = json.detect_encoding(start.read(4))
+    with path.open(encoding=encoding, errors="replace") as file:
         return file.read(MOST_ANSWER + 1)
 
 

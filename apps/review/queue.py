@@ -17,10 +17,12 @@ from django.utils import timezone
 from apps.formats.files import Json
 from apps.gate.memory import Known
 from apps.gate.process import GateProcess, GateStopped
+from apps.hives.database import reconnecting
 from apps.projects.models import Membership
 from apps.projects.scope import across_projects, prepared, prepared_update
 from apps.review.models import Inspection
 from apps.wording import english
+from config.outages import OUTAGES
 from config.prepared import Update
 
 logger = logging.getLogger(__name__)
@@ -89,6 +91,20 @@ def turns() -> Iterator[Inspection]:
                 began = time.perf_counter()
                 yield inspection
                 spent[person] += time.perf_counter() - began
+
+
+def outwait_outage(inspection: Inspection) -> None:
+    """Returns once the database takes a write again. If it never does, the claim runs out and another is made."""
+    deadline = time.monotonic() + TIME_LIMIT.total_seconds()
+    while True:
+        try:
+            with reconnecting(), across_projects():
+                Inspection.objects.filter(id=inspection.id).update(started=timezone.now())
+            return
+        except OUTAGES:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(1)
 
 
 def release_claims() -> None:

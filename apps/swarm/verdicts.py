@@ -18,7 +18,7 @@ from apps.projects.models import Project
 from apps.projects.scope import in_projects, prepared
 from apps.review.memory import keep_verdicts, known_verdicts
 from apps.review.models import Inspection
-from apps.review.queue import has_platform_fault, platform_fault, run_gate, turns
+from apps.review.queue import has_platform_fault, outwait_outage, platform_fault, run_gate, turns
 from apps.swarm.attempts import (
     count_proven_failures,
     count_setback,
@@ -31,6 +31,7 @@ from apps.swarm.judging import judge_cell
 from apps.swarm.pipeline import advance
 from apps.swarm.remembering import remember_answer, remember_whole
 from apps.wording import english, in_english
+from config.outages import OUTAGES
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +51,11 @@ def _inspect(inspection: Inspection) -> None:
     found = iter(checks)
     results = [next(found) if "stage" in job else [] for job in inspection.jobs]
     try:
-        _conclude(inspection, results, learned)
+        try:
+            _conclude(inspection, results, learned)
+        except OUTAGES:
+            outwait_outage(inspection)
+            _conclude(inspection, results, learned)
     except Gone:
         raise
     except Exception:

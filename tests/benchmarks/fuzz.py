@@ -46,12 +46,14 @@ def _seconds(target, start, unit, length):
 
 
 def steep(target):
-    """Each word is repeated, alone and after each other word. Eight times the length should cost eight times the time."""
-    for start, unit in itertools.product(["", *target.words], target.words):
+    """Each word is repeated after each other word, and with it. Eight times the length should cost eight times more."""
+    pairs = list(itertools.product(["", *target.words], target.words))
+    for start, unit in pairs + [("", first + second) for first, second in pairs if first]:
         if (short := _seconds(target, start, unit, SHORT)) * (LONG / SHORT) ** 2 < _LEAST_SECONDS:
             continue
-        if (long := _seconds(target, start, unit, LONG)) > max(_LEAST_SECONDS, 3 * short * LONG / SHORT):
-            yield {"start": start, "unit": unit, "ms": [round(short * 1000, 1), round(long * 1000)]}
+        most = max(_LEAST_SECONDS, 3 * short * LONG / SHORT)
+        if all(_seconds(target, start, unit, LONG) > most for _try in range(3)):
+            yield {"start": start, "unit": unit}
 
 
 def run(scratch):

@@ -133,8 +133,20 @@ TARGETS = {
     "trace": Target(
         trace,
         [
-            *("\n!propose ", "!support", "！Refute:", "!aside ", "\n!act ", "\n!patch ", "\n@#", "#a", "^1", ">2", "1. "),
-            *"!#^>@,.-_()[]\"“”，",
+            *(
+                "\n!propose ",
+                "!support",
+                "！Refute:",
+                "!aside ",
+                "\n!act ",
+                "\n!patch ",
+                "\n@#",
+                "#a",
+                "^1",
+                ">2",
+                "1. ",
+            ),
+            *'!#^>@,.-_()[]"“”，',
             *_ANY,
         ],
     ),

@@ -75,6 +75,7 @@ def test_values_are_read_as_they_were_meant(content, notation, values):
         (b"PK\x03\x04", "workbook"),
         (" \n", "empty"),
         ("text" + "\na" * 6, "more than 5 records"),
+        ("[" + "{}, " * 6 + "never read", "more than 5 records"),
         ('[{"id": "a"', "not valid JSON"),
         ('{"id": "a"}', "one list of records"),
     ],

@@ -5,6 +5,7 @@ import sys
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 from django.utils import timezone
 
 from apps.cells.models import Cell
@@ -196,6 +197,16 @@ def test_a_platform_fault_on_the_whole_app_opens_no_repair_and_can_be_retried(bu
     assert (build.next, build.rows(Cell, kind="repair")) == ("interrupted", [])
     build.press(act="check_again")
     assert build.card.role == "reviewer"
+
+
+def test_a_verdict_outlasts_an_outage_of_the_database(build, monkeypatch):
+    def fail(cell):
+        monkeypatch.setattr(judging, "finish", finish)
+        raise OperationalError("the connection was lost")
+
+    finish = judging.finish
+    monkeypatch.setattr(judging, "finish", fail)
+    assert build.paste(ANSWERS["scout"]).status == "accepted"
 
 
 def test_a_crash_while_acting_on_a_verdict_holds_up_no_project(build, monkeypatch):
