@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from apps.formats.files import Files
 from apps.skills.documents import Skill
@@ -41,7 +41,7 @@ def quoted(title: str, words: str) -> str:
     return f"{title}\n\n{fenced(words[:_LONGEST_QUOTE])}"
 
 
-def _compact(path: str, text: str) -> str:
+def compacted(path: str, text: str) -> str:
     try:
         return (
             json.dumps(json.loads(text), ensure_ascii=False, separators=(",", ":")) if path.endswith(".json") else text
@@ -50,10 +50,10 @@ def _compact(path: str, text: str) -> str:
         return text
 
 
-def listing(title: str, files: Files) -> str:
+def listing(title: str, files: Files, compact: Callable[[str, str], str] = compacted) -> str:
     if not files:
         return ""
-    body = "\n".join(f"// file: {path}\n{_compact(path, text).strip()}" for path, text in files.items())
+    body = "\n".join(f"// file: {path}\n{compact(path, text).strip()}" for path, text in files.items())
     return f"{title}\n\n{fenced(body)}"
 
 

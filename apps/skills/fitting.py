@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
-from functools import lru_cache
+from functools import cache
 
 MOST_CARD_TOKENS = 8000
 MOST_ANSWER_TOKENS = 6000
@@ -16,7 +16,7 @@ _FENCE = re.compile(r"\s*(?:```|~~~)")
 
 def tokens_in(text: str) -> int:
     """An estimate, on the high side for the tokenizers of chat models."""
-    return round(len(_PIECE.findall(text)) * _MARGIN)
+    return round(_pieces_in(text) * _MARGIN)
 
 
 def opening_of(markdown: str, characters: int, tokens: int) -> str:
@@ -34,10 +34,17 @@ def opening_of(markdown: str, characters: int, tokens: int) -> str:
     return "".join(lines).rstrip() or room
 
 
-@lru_cache(maxsize=4)
-def _fits(text: str) -> bool:
+def _pieces_in(text: str) -> int:
+    return len(_PIECE.findall(text))
+
+
+def _fits(text: str, pieces_in: Callable[[str], int]) -> bool:
     # No piece is shorter than a character, so most cards need no counting.
-    return len(text) * _MARGIN <= MOST_CARD_TOKENS or tokens_in(text) <= MOST_CARD_TOKENS
+    if len(text) * _MARGIN <= MOST_CARD_TOKENS:
+        return True
+    # No piece runs on into a line that starts a file or a section, so these stretches can be counted apart.
+    stretches = text.replace("\n// file: ", "\n\0// file: ").replace("\n#", "\n\0#").split("\0")
+    return round(sum(map(pieces_in, stretches)) * _MARGIN) <= MOST_CARD_TOKENS
 
 
 class Form(Enum):
@@ -51,25 +58,28 @@ Cut = tuple[str, Form]
 
 @dataclass
 class Fitting:
-    forms: dict[str, Form] = field(default_factory=dict)
-    text: str = ""
-
-    @property
-    def fits(self) -> bool:
-        return _fits(self.text)
+    forms: dict[str, Form]
+    text: str
+    fits: bool
 
 
 def fit(write: Callable[[dict[str, Form]], str], always: Iterable[Cut], cuts: Iterable[Cut]) -> Fitting:
     """Makes the cuts in turn until the card fits, and then takes back each one that there is room to spare for."""
-    fitting, made = Fitting(dict(always)), []
-    fitting.text = write(fitting.forms)
+    # A cut leaves nearly every stretch as it was.
+    pieces_in = cache(_pieces_in)
+
+    def tried(forms: dict[str, Form]) -> Fitting:
+        return Fitting(forms, text := write(forms), _fits(text, pieces_in))
+
+    fitting, made = tried(dict(always)), []
     for name, form in cuts:
         if fitting.fits:
             break
         made.append((name, fitting.forms.get(name)))
-        fitting = Fitting(forms := fitting.forms | {name: form}, write(forms))
+        if fitting.forms.get(name) != form:
+            fitting = tried(fitting.forms | {name: form})
     for name, before in reversed(made[:-1]) if fitting.fits else ():
         forms = {key: form for key, form in (fitting.forms | {name: before}).items() if form}
-        if (roomier := Fitting(forms, write(forms))).fits:
+        if forms != fitting.forms and (roomier := tried(forms)).fits:
             fitting = roomier
     return fitting

@@ -1,6 +1,8 @@
 """Writes a card's text for some cells."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from apps.board.notes import board_for
@@ -18,7 +20,7 @@ from apps.repositories import cards as repositories
 from apps.repositories.steps import is_step
 from apps.review.plans import requests_in_hand
 from apps.skills.access import skills_here
-from apps.skills.cards import lay_out, listing, quoted
+from apps.skills.cards import compacted, lay_out, listing, quoted
 from apps.skills.fitting import Fitting, Form, fit
 from apps.skills.library import shipped
 from apps.skills.outlines import outline
@@ -76,19 +78,28 @@ def _called_for(app: App, cells: list[Cell]) -> Iterator[str]:
         yield from (f"{each.title}: {part}" for each in app.capabilities for part in parts)
 
 
-def _material(app: App, given: Files, own: Files, forms: dict[str, Form]) -> Iterator[str]:
-    short = [path for path in {**given, **own} if forms.get(path) == Form.OUTLINE]
-    outlines = {path: text for path in short if (text := outline(app, path))}
-    absent = [path for path in {**given, **own} if forms.get(path) == Form.ABSENT]
-    for title, files in (("Files to work from:", given), ("These files of yours exist already:", own)):
-        yield listing(
-            title, {path: text for path, text in files.items() if path not in outlines and path not in absent}
-        )
-    yield listing("These files exist too. To save room they are outlined, which is not how they are written:", outlines)
-    if absent:
-        yield f"These exist too, and are left out to save room: {', '.join(absent)}."
-    if absent or any(path.startswith(("dances/", "bees/")) for path in outlines):
-        yield f'If you cannot do without one of them whole, write only `{NEED}`: `{{"files": ["<path>"]}}`.'
+class _Material:
+    """A card is written again for each cut, so each form of a file is worked out only once."""
+
+    def __init__(self, app: App, given: Files, own: Files) -> None:
+        self._listed = {"Files to work from:": given, "These files of yours exist already:": own}
+        self._paths, self._outline, self._compact = [*{**given, **own}], cache(partial(outline, app)), cache(compacted)
+
+    def parts(self, forms: dict[str, Form]) -> Iterator[str]:
+        cut: dict[Form | None, list[str]] = defaultdict(list)
+        for path in self._paths:
+            cut[forms.get(path)].append(path)
+        outlines = {path: text for path in cut[Form.OUTLINE] if (text := self._outline(path))}
+        absent = cut[Form.ABSENT]
+        elsewhere = {*outlines, *absent}
+        for title, files in self._listed.items():
+            yield listing(title, {path: text for path, text in files.items() if path not in elsewhere}, self._compact)
+        title = "These files exist too. To save room they are outlined, which is not how they are written:"
+        yield listing(title, outlines, self._compact)
+        if absent:
+            yield f"These exist too, and are left out to save room: {', '.join(absent)}."
+        if absent or any(path.startswith(("dances/", "bees/")) for path in outlines):
+            yield f'If you cannot do without one of them whole, write only `{NEED}`: `{{"files": ["<path>"]}}`.'
 
 
 def _new_examples(files: Files, released: Files) -> list[str]:
@@ -124,11 +135,12 @@ def write_card(
     # A draft that cannot be parsed leaves the accepted file to stand for it.
     as_drafted = app if drafted == files else App.parse(drafted)
     as_drafted.parts = {kind: app.all(kind) | as_drafted.all(kind) for kind in {*app.parts, *as_drafted.parts}}
+    listed = _Material(as_drafted, given, own)
 
     def write(forms: dict[str, Form]) -> str:
         kept = [title for title in sections if f"## {title}" not in forms]
         spared = [text for name, text in asides.items() if name not in forms]
-        material = [*owners_words, *_material(as_drafted, given, own, forms), *spared]
+        material = [*owners_words, *listed.parts(forms), *spared]
         return lay_out(skill, kept, material, dict.fromkeys(tasks), outfit.kept(forms))
 
     # A draft that is wrong has to be seen as it is, and so do the form of a Bee and all that it is tested by.
