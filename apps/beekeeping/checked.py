@@ -1,5 +1,7 @@
 """What the gate found of a release, and the page on which an owner reviews its tests."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict
 from uuid import UUID
 
@@ -114,19 +116,31 @@ def _as_done(app: App, take: Json) -> str:
     return take_sentence(app, take)
 
 
-def _versions(bee: str) -> list[Json]:
-    """Each form in which the suite has reached a release, the newest first."""
-    found: dict[frozenset[int], Json] = {}
-    paths = [f"bees/{bee}/{leaf}" for leaf in SUITE]
+def _versions(bees: Sequence[str]) -> dict[str, list[Json]]:
+    """By Bee, each form in which its suite has reached a release, the newest first."""
+    found: dict[str, dict[frozenset[int], Json]] = {bee: {} for bee in bees}
+    owners = {f"bees/{bee}/{leaf}": bee for bee in bees for leaf in SUITE}
     for release in reversed(Release.objects.order_by("-number")[:20]):
-        if files := list(release.artifacts.filter(path__in=paths).defer("text").order_by("id")):
-            newest: Artifact = files[-1]
+        suites: dict[str, list[Artifact]] = defaultdict(list)
+        for file in release.artifacts.filter(path__in=owners).defer("text").order_by("id"):
+            suites[owners[file.path]].append(file)
+        for bee, files in suites.items():
             measured = facts_about(release, "mutation", bee) | facts_about(release, "suite", bee)
-            found[frozenset(each.id for each in files)] = measured | {"model": newest.model, "created": newest.created}
-    return [version | {"number": number} for number, version in enumerate(found.values(), 1)][::-1]
+            newest = {"model": files[-1].model, "created": files[-1].created}
+            found[bee][frozenset(each.id for each in files)] = measured | newest
+    return {
+        bee: [version | {"number": number} for number, version in enumerate(forms.values(), 1)][::-1]
+        for bee, forms in found.items()
+    }
 
 
-def described_suite(release: Release, app: App, bee: str) -> Json:
+def described_suites(release: Release, app: App, bees: Sequence[str]) -> list[Json]:
+    versions = _versions(bees)
+    done = {*Cell.objects.filter(kind=Cell.Kind.TESTS, status=Cell.Status.DONE).values_list("subject", flat=True)}
+    return [_suite(release, app, bee) | {"versions": versions[bee], "can_return": bee in done} for bee in bees]
+
+
+def _suite(release: Release, app: App, bee: str) -> Json:
     tests, contract = app.all("tests")[bee]["examples"], app.contracts[bee]
     hidden = hidden_tests(tests)
     return {
@@ -138,9 +152,7 @@ def described_suite(release: Release, app: App, bee: str) -> Json:
         ),
         "hidden": len(hidden),
         "properties": legible(facts_about(release, "properties", bee).get("rules", [])),
-        "versions": _versions(bee),
         "questions": len(facts_about(release, "mutation", bee).get("questions", [])),
-        "can_return": Cell.objects.filter(kind=Cell.Kind.TESTS, subject=bee, status=Cell.Status.DONE).exists(),
     }
 
 
@@ -150,6 +162,6 @@ def tests_page(request: HttpRequest, project_id: UUID) -> HttpResponse:
     with in_projects(project.id):
         release = Release.objects.order_by("number").last()
         app = compiled(project.id, release.id).app if release else App()
-        suites = [described_suite(release, app, bee) for bee in app.contracts] if release else []
+        suites = described_suites(release, app, list(app.contracts)) if release else []
     context = {"title": _("Tests"), "project": project, "suites": suites, "choices": Project.Independence.choices}
     return render(request, "beekeeping/tests.html", context)

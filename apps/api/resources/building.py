@@ -7,7 +7,7 @@ from rest_framework import serializers as s
 
 from apps.api.endpoints import OwnersEndpoint, Shape, operation
 from apps.api.shapes import Stored, sentences
-from apps.beekeeping.checked import described_suite
+from apps.beekeeping.checked import described_suites
 from apps.beekeeping.films import make_film
 from apps.beekeeping.looking import Showing
 from apps.beekeeping.pages import project_context
@@ -186,7 +186,8 @@ class Tests(OwnersEndpoint):
         """Read the tests of the latest release."""
         release = Release.objects.order_by("number").last()
         app = compiled(self.project.id, release.id).app if release else App()
-        return [described_suite(release, app, bee) for bee in self.page(list(app.contracts)) if release]
+        bees = self.page(list(app.contracts))
+        return described_suites(release, app, bees) if release else []
 
 
 class Stuck(OwnersEndpoint):
