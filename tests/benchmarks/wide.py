@@ -4,6 +4,7 @@ WAGGLE_BENCH_ONLY takes names of scenes and of databases, such as "councils reco
 before the JSON, which also has processor time, query counts and each command's peak memory.
 """
 
+import gc
 import os
 import sys
 import time
@@ -11,6 +12,8 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from multiprocessing import get_context
 from pkgutil import resolve_name
+
+from django.urls import reverse
 
 from apps.cli.options import set_up
 from tests.benchmarks._wide.clock import Clock
@@ -37,12 +40,15 @@ def chosen(names):
 def play(folder, scenes, services):
     os.environ.update(services, WAGGLE_HOME=str(folder / "home"), WAGGLE_KEYS="", LANGUAGE="en")
     set_up(folder / "data", "testserver")
-    rows = {}
+    rows, plays = {}, {scene: resolve_name(f"tests.benchmarks._wide.{scene}") for scene in scenes}
+    # As a server does. Otherwise collecting garbage would walk all the code, in whichever step it fell.
+    reverse("home")
+    gc.freeze()
     for scene in scenes:
         began = time.perf_counter()
         for scale in SCALES:
             with Clock(folder, scene, scale, services) as clock:
-                resolve_name(f"tests.benchmarks._wide.{scene}")(clock, scale)
+                plays[scene](clock, scale)
             for name, figures in clock.rows.items():
                 rows.setdefault(name, []).append(figures)
         print(f"{folder.name} {scene}: {time.perf_counter() - began:.0f} s", file=sys.stderr)

@@ -5,7 +5,7 @@ import json
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.catalogue.listing import stock_all
-from apps.cells.models import Cell
+from apps.cells.models import Answer, Cell
 from apps.formats.files import of_kinds
 from apps.swarm.verdicts import inspect_all
 from tests.api.calling import downloaded
@@ -53,6 +53,11 @@ def app(clock, scale):
     files, build, clock.size = adders(3 * scale), Build(goal="Sums"), f"{3 * scale} Bees and Dances"
     slug, client, admin = build.project.slug, build.client, build.admin_url.removesuffix("change/")
     api, seen = f"/api/v1/projects/{slug}/", set()
+
+    def paste(given):
+        assert client.post(build.bee_url, given).status_code == 302
+        inspect_all()
+
     while (code := build.next) != "publish":
         if code == "approve":
             clock.read("Read the plan", client, build.admin_url, f"{api}plan/")
@@ -60,13 +65,12 @@ def app(clock, scale):
             continue
         assert code == "card", code
         card = build.card
-        answer, role = _answer_to(build, card, files), card.role.title()
-        if role in seen:
-            pasted = build.paste(answer)
-        else:
-            if role == "Reviewer":
-                clock.read("Get a Reviewer's card", client, build.bee_url, f"{api}card/")
-            pasted = clock.time(f"Paste and check: {role}", "page", lambda answer=answer: build.paste(answer))
+        given, role = {"card": card.id, "answer": reply(_answer_to(build, card, files))}, card.role.title()
+        if role not in seen:
+            clock.read(f"Get a card: {role}", client, build.bee_url, *[f"{api}card/"] * (role == "Reviewer"))
+        # A role's last paste is the one that is kept. The last Builder's sets off the whole gate.
+        clock.time(f"Paste and check: {role}", "page", lambda given=given: paste(given))
+        pasted = build.rows(Answer)[-1]
         assert pasted.status == "accepted", pasted.problems
         seen.add(role)
     clock.read("Read the offer to publish", client, build.admin_url, f"{api}offer/")
@@ -83,7 +87,7 @@ def app(clock, scale):
     clock.read("A project's graph", client, f"/p/{slug}/graph/{hub}", f"{api}graph/edges/{hub}")
     clock.read("BeeHub's graph", client, f"/beehub/graph/{hub}", f"/api/v1/beehub/graph/edges/{hub}")
     clock.time("Copy an app", "page", lambda: client.post(f"/p/{slug}/copy/"))
-    inspect_all()
+    clock.time("Check the copy", "task", inspect_all)
     clock.time("Verify a registry", "API", lambda: client.post(f"{api}registry/verify/"))
     export = clock.time("Export a registry", "API", lambda: downloaded(client.post(f"{api}registry/export/", {}, JSON)))
     (path := clock.folder / "export.jsonl").write_bytes(export)
