@@ -3,14 +3,14 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from django.db.models import Q
 from django.http import Http404
 from django.utils import timezone
+from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from apps.cells.models import ROLES, TRIALS, Cell, Role
 from apps.dashboard.branches import Branch, branches_of, tree
@@ -36,7 +36,7 @@ Kind = Cell.Kind
 MOST_HEXAGONS = 240
 MOST_WORKERS = 5
 _MOST_CREDITS, _MOST_NAMED_WAITS = 6, 2
-_EVENTS = 15
+_EVENTS, _MOST_MEASURED = 15, 300
 _ORDER = [Kind.PLAN, Kind.SPLIT, Kind.SKILL, Kind.DESIGN, Kind.SCREEN, Kind.BEE, Kind.RULING, Kind.REPAIR, Kind.REVIEW]
 _ORDER += [*TRIALS.values(), Kind.REPO_TESTS, Kind.REPO_CODE, Kind.REPO_REVIEW]
 _PLACES: dict[str, int] = {kind: place for place, kind in enumerate(_ORDER)} | {Kind.TESTS: _ORDER.index(Kind.BEE)}
@@ -99,8 +99,6 @@ class _Row(NamedTuple):
     branch: str
     worker: int | None
     model: str
-    opened: datetime | None
-    finished: datetime | None
     is_held: bool
 
 
@@ -123,7 +121,7 @@ def overview(project: Project, viewer: Person) -> Overview:
         raise Http404
     part, standing = part_in(viewer, project), project.standing
     with in_projects(project.id):
-        cells, nodes = _rows(), tree()
+        cells, finished, nodes = _rows(), _finished(), tree()
         spots = _spots(cells)
         workers = workers_on(held_cells(), MOST_WORKERS)
         people, models = credits_for([(cell.worker, cell.model) for cell in cells if cell.status == Cell.Status.DONE])
@@ -134,11 +132,6 @@ def overview(project: Project, viewer: Person) -> Overview:
     is_open = standing.is_live and may_open(project, part, viewer)
     step = _step(project, part, tally, is_open)
     left = [(spot.kind, spot.subject) for spot in spots if spot.state != State.DONE]
-    finished = [
-        Finished(cell.finished, cell.opened, cell.worker, cell.kind)
-        for cell in cells
-        if cell.finished and cell.opened and cell.worker
-    ]
     return Overview(
         project=project,
         part=part,
@@ -168,6 +161,13 @@ def _rows() -> list[_Row]:
     is_held = Q(worker__isnull=False, held_until__isnull=False, held_until__gt=timezone.now())
     cells = Cell.objects.exclude(status=Cell.Status.DROPPED).annotate(is_held=is_held)
     return list(map(_Row._make, cells.values_list(*_Row._fields)))
+
+
+def _finished() -> list[Finished]:
+    """The latest, which set the pace."""
+    cells = Cell.objects.filter(finished__isnull=False, opened__isnull=False, worker__isnull=False)
+    latest = cells.exclude(status=Cell.Status.DROPPED).order_by("-finished", "id")[:_MOST_MEASURED]
+    return list(map(Finished._make, latest.values_list("finished", "opened", "worker", "kind")))
 
 
 def _step(project: Project, part: str, tally: Tally, is_open: bool) -> Next:
@@ -208,10 +208,13 @@ def _comb(spots: list[_Spot]) -> list[Hexagon]:
     if size > 1:
         # A bundle has no lasting place to keep, so the comb may as well fill from its middle.
         bundles.sort(key=lambda bundle: State.values.index(bundle[0].state))
-    return [_hexagon(bundle[0], len(bundle)) for bundle in bundles]
+    language = get_language()
+    return [_hexagon(bundle[0], len(bundle), language) for bundle in bundles]
 
 
-def _hexagon(spot: _Spot, cells: int) -> Hexagon:
+@lru_cache(maxsize=10 * MOST_HEXAGONS)
+def _hexagon(spot: _Spot, cells: int, _language: str | None) -> Hexagon:
+    """A live page is drawn again after each change, and nearly all of its hexagons stay as they were."""
     name = _name(spot)
     if cells > 1:
         wording = ngettext("%(cell)s, and %(count)s more", "%(cell)s, and %(count)s more", cells - 1)
