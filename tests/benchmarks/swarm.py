@@ -35,9 +35,8 @@ def _launch(count):
     import django
 
     django.setup()
-    from django.core.management import call_command
-
     from apps.accounts.models import User
+    from apps.cli.startup import migrate
     from apps.swarm.founding import launch_library
     from tests.goals.growing import TYPES, call, contract, each, texts
 
@@ -45,7 +44,7 @@ def _launch(count):
         cases = [{"description": f"From {n}", "input": {"n": n}, "output": {"n": n + k}} for n in (0, 777)]
         return {f"bees/Add{k}Bee/tests.json": {"examples": cases}}
 
-    call_command("migrate", verbosity=0)
+    migrate()
     owner = User.objects.create(username="owner", runs_site=True)
     for number in range(count):
         sums = range(number * BEES + 1, (number + 1) * BEES + 1)

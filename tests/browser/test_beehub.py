@@ -4,10 +4,10 @@ import json
 
 import pytest
 from django.conf import settings
-from django.core.management import call_command
 from playwright.sync_api import expect
 
 from apps.catalogue.models import Version
+from apps.cli.startup import migrate
 from apps.swarm import verdicts
 from tests.browser.test_every_page import PHONE, faults_of
 from tests.catalogue.hub import TITLE, bee_of, published
@@ -34,7 +34,7 @@ UNRULY = {
 
 def populate():
     """No gate would pass the second version, so it is stored directly."""
-    call_command("migrate", verbosity=0)
+    migrate()
     verdicts.run_gate = gate_in_process
     settings.ALLOWED_HOSTS.append("testserver")
     version = Version.objects.get(id=bee_of(published(Build())).current_id)

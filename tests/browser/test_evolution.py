@@ -2,9 +2,9 @@
 
 import pytest
 from django.conf import settings
-from django.core.management import call_command
 from playwright.sync_api import expect
 
+from apps.cli.startup import migrate
 from apps.scores.tasks import rank
 from apps.swarm import verdicts
 from tests.browser.test_every_page import PHONE, faults_of
@@ -17,7 +17,7 @@ _SWEEP_AND_GATE_MS = 90_000
 
 
 def populate():
-    call_command("migrate", verbosity=0)
+    migrate()
     verdicts.run_gate = gate_in_process
     settings.ALLOWED_HOSTS.append("testserver")
     source = published(Build().until("live", builder=BRITTLE))

@@ -2,9 +2,9 @@
 
 import pytest
 from django.conf import settings
-from django.core.management import call_command
 from playwright.sync_api import expect
 
+from apps.cli.startup import migrate
 from apps.swarm import verdicts
 from tests.browser.test_every_page import faults_of
 from tests.catalogue.hub import published
@@ -14,7 +14,7 @@ from tests.swarm.building import Build, gate_in_process
 
 
 def populate():
-    call_command("migrate", verbosity=0)
+    migrate()
     verdicts.run_gate = gate_in_process
     settings.ALLOWED_HOSTS.append("testserver")
     published(with_a_cured_bee(Build()))

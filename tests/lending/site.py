@@ -2,13 +2,13 @@
 
 from datetime import timedelta
 
-from django.core.management import call_command
 from django.db.models import F
 from django.utils import timezone
 
 from apps.accounts.guests import create_guest
 from apps.accounts.owner import site_owner
 from apps.cells.models import Allowance, Answer
+from apps.cli.startup import migrate
 from apps.guards import sweeping
 from apps.guards.models import Result, Seat
 from apps.identity.models import Signature
@@ -51,7 +51,7 @@ def _guest_with(traps, record):
 
 def with_bees(name, count, guards, is_proven=False):
     """Finishes that many Bees before the server starts. `guards` has the number of traps for each of some guests."""
-    call_command("migrate", verbosity=0)
+    migrate()
     project = library(*range(1, count + 1), name=name)
     for k in range(1, count + 1):
         submit_answer(card=card_holding(project, [f"bee Add{k}Bee"]), by=site_owner(), text=reply(code(k)))

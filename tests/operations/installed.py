@@ -16,9 +16,9 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_ope
 
 import anyio
 import pytest
-from django.core.management import call_command
 from mcp import Client, StdioServerParameters
 
+from apps.cli.startup import migrate
 from apps.lending.wheel import own_wheel
 from tests.hives.previewed import inside
 from tests.lending.site import with_cards
@@ -77,7 +77,7 @@ def test_the_demo_works(source, tmp_path):
 
 
 def with_library():
-    call_command("migrate", verbosity=0)
+    migrate()
     return with_cards("Sums", 1)
 
 

@@ -9,7 +9,6 @@ from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
-from django.core.management import call_command
 from django.test import Client
 
 from apps.accounts.models import ApiToken, User
@@ -18,6 +17,7 @@ from apps.accounts.tokens import create_token
 from apps.autopilot.models import Autopilot
 from apps.catalogue.listing import stock_all
 from apps.cells.models import Answer
+from apps.cli.startup import migrate
 from apps.councils.runs import start_run
 from apps.councils.turns import open_turns
 from apps.deliberation.folders import shipped
@@ -167,7 +167,7 @@ def pages_of(world):
 
 
 def _populate(form, is_public, is_busy):
-    call_command("migrate", verbosity=0)
+    migrate()
     verdicts.run_gate = gate_in_process
     settings.ALLOWED_HOSTS.append("testserver")
 
