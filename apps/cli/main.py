@@ -18,6 +18,7 @@ from apps.cli.keys import rotate_keys
 from apps.cli.launching import launch
 from apps.cli.mcp import mcp
 from apps.cli.options import checked_slug, data_option, json_option, server_options, set_up
+from apps.cli.overview import Overview
 from apps.cli.pinning import pin
 from apps.cli.reading import read
 from apps.cli.repair import repair
@@ -25,7 +26,7 @@ from apps.cli.settings import settings
 from apps.wording import _
 
 
-@click.group()
+@click.group(cls=Overview)
 @click.version_option(package_name="waggle")
 def main() -> None:
     """Turn a sentence into a running, verified, multi-user web app."""
