@@ -31,6 +31,7 @@ slow = pytest.mark.slow
 
 def test_a_cell_is_approved_tested_built_reviewed_and_verified(shop):
     assert shop.next == "unpinned"
+    assert "once the owner approves a repository cell" in shop.page(f"/p/{shop.project.slug}/").text
     shop.propose(shop.add("bob"))
     assert (shop.next, shop.card) == ("pinned", None)
     said = shop.page(shop.admin_url).text
