@@ -30,7 +30,8 @@ def assert_refused(response, text, cause):
 @pytest.mark.parametrize("case", REFUSED)
 def test_a_refusal_says_why_keeps_the_text_and_counts_against_nobody(build, case):
     text, cause = REFUSED[case]
-    assert_refused(build.hand_in(text), text, cause)
+    assert_refused(response := build.hand_in(text), text, cause)
+    assert "Nothing was handed in." in Page(response).text
     assert build.rows(Answer) == []
     assert build.cell("plan").failures == []
 
