@@ -82,6 +82,7 @@ class ProjectAdmin(OwnersAdmin):
 
 
 class DecisionAdmin(OwnersAdmin):
+    empty_value_display = ""
     list_display = ["kind", "project", "at", "by", "about", "reason"]
     list_display_links = None
     list_select_related = ["project", "by", "about"]

@@ -43,7 +43,9 @@ def _shipped() -> list[tuple[str, str]]:
 class StartForm(forms.Form):
     question = forms.CharField(label=_("Your question"), max_length=MOST_TEXT, widget=forms.Textarea({"rows": 3}))
     package = forms.ChoiceField(label=_("The council"), choices=_shipped, initial="review-board")
-    filler = forms.ChoiceField(label=_("Who takes the seats"), choices=Run.Filler.choices, initial="cards")
+    filler = forms.ChoiceField(
+        label=_("Who takes the seats"), choices=Run.Filler.choices, initial="cards", widget=forms.RadioSelect
+    )
     upload = forms.FileField(
         label=_("A package of your own"),
         required=False,

@@ -24,7 +24,7 @@ def status_of(run: Run) -> str:
     if not (ending := run.ending):
         if run.asked:
             return f"{SETBACKS[run.trouble].label}." if run.trouble else _("It waits for the owner's approval.")
-        return _("It is sitting.")
+        return _("The council is at work.")
     answer = {"answer": choice_of(run) or ending["topic"]}
     if ending["outcome"] == "stopped":
         return _("It was stopped.")

@@ -155,7 +155,8 @@ class Client:
         try:
             response = self._http.request(method, path, json=body, auth=signer)
         except httpx2.RequestError as error:
-            message = _("%(site)s cannot be reached: %(error)s. Check the address.", site=self.url, error=error)
+            cause = str(error).removesuffix(".")
+            message = _("%(site)s cannot be reached: %(error)s. Check the address.", site=self.url, error=cause)
             raise Failure("unreachable", message) from error
         except _Overlong as overlong:
             raise self._not_waggle(*overlong.args) from None

@@ -44,7 +44,7 @@ def test_an_owner_applies_a_councils_choice_and_autopilot_fills_another(own_serv
     owner.goto(dashboard)
     owner.get_by_role("link", name="Councils").click()
     owner.get_by_label("Your question").fill("Merge or revise?")
-    owner.get_by_label("Who takes the seats").select_option("autopilot")
+    owner.get_by_role("radio", name="Autopilot").check()
     owner.get_by_role("button", name="Start the council").click()
     owner.wait_for_url("**/councils/*/")
     council, front = owner.url, beekeeping.partition("projects/")[0]
