@@ -1,4 +1,4 @@
-"""The list that `waggle --help` prints: commands by what a person has come to do, each with its whole first sentence."""
+"""The list that `waggle --help` prints: commands by what a person has come to do, with nothing cut short."""
 
 import sys
 
