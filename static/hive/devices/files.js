@@ -135,7 +135,8 @@ export default class Files {
 /** For an answer that came from the site's entrance or a proxy, or for none. */
 function failure(status) {
   if (status === 413) return gettext("“%(name)s” is more than this site takes at once. Choose a smaller file.");
-  if (status === 429 || status === 503) return gettext("“%(name)s” could not be uploaded just now. Wait a minute, and try again.");
+  if (status === 429 || status === 503)
+    return gettext("“%(name)s” could not be uploaded just now. Wait a minute, and try again.");
   return status === 403 || status === 404
     ? gettext("“%(name)s” could not be uploaded. Reload the page, and choose it again.")
     : gettext("“%(name)s” could not be uploaded. Check your connection, and try again.");
