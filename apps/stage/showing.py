@@ -30,8 +30,8 @@ Shown = dict[str, Any]
 
 def stage_of(run: Run, at: int) -> Shown:
     """Call it with the run's project in scope."""
-    lines = list(Line.objects.filter(run=run, seq__lte=at))
-    state: Council | Team = driver_of(run).resume([line.entry for line in lines])
+    lines = Line.objects.filter(run=run, seq__lte=at)
+    state: Council | Team = driver_of(run).resume([*map(Entry.from_json, lines.values_list("body", flat=True))])
     journal, team = state.journal, state if isinstance(state, Team) else None
     scene = _worded(scene_of(state)) if team else scene_of(state)
     teller, drawing = _Teller(scene, journal, is_team=bool(team)), draw(scene)
@@ -42,7 +42,7 @@ def stage_of(run: Run, at: int) -> Shown:
         "scene": scene,
         "team": team,
         "met": sum(each["met"] for each in team.verdicts) if team else 0,
-        "when": lines[-1].at,
+        "when": lines.values_list("at", flat=True).last(),
         "drawing": drawing,
         "tables": [(table, teller.verdict(table.desk), map(teller.seat, table.spots)) for table in drawing.tables],
         "paths": teller.paths(drawing),
