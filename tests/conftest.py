@@ -1,7 +1,5 @@
 import os
 import shutil
-import subprocess
-import sys
 from contextlib import contextmanager
 
 import pytest
@@ -9,7 +7,7 @@ from django.conf import settings
 
 from tests.git.forge import Forge
 from tests.llm.service import Service
-from tests.server import ROOT, Server, SharedServer
+from tests.server import Server, SharedServer
 from tests.services import Missing, Postgres, Redis
 
 
@@ -67,27 +65,14 @@ def forge(tmp_path, monkeypatch):
     return Forge(tmp_path / "forge", monkeypatch)
 
 
-@pytest.fixture(scope="session")
-def migrated(tmp_path_factory, request):
-    """An empty database's URL or file. A copy spares each server most of its first start."""
-    folder = tmp_path_factory.mktemp("migrated")
-    url = request.getfixturevalue("postgres").new_database() if settings.LARGE else ""
-    variables = {"WAGGLE_DATA": str(folder), "DJANGO_SETTINGS_MODULE": "config.settings", "DATABASE_URL": url}
-    line = [sys.executable, "manage.py", "migrate", "--skip-checks", "-v0"]
-    subprocess.run(line, cwd=ROOT, env=os.environ | variables | {"REDIS_URL": ""}, check=True)
-    return url or folder / "waggle.sqlite3"
-
-
 @contextmanager
 def _installation(kind, folder, request):
     """Of the size that the suite is run at."""
-    migrated = request.getfixturevalue("migrated")
     if not settings.LARGE:
-        shutil.copy(migrated, folder)
         with kind(folder) as small:
             yield small
         return
-    database = request.getfixturevalue("postgres").new_database(like=migrated)
+    database = request.getfixturevalue("postgres").new_database()
     with _running(Redis) as redis, kind(folder, DATABASE_URL=database, REDIS_URL=redis.url) as large:
         yield large
 

@@ -132,11 +132,11 @@ class Postgres(Service):
         with suppress(psycopg.OperationalError), psycopg.connect(self.url):
             return True
 
-    def new_database(self, like=None):
-        """Returns its URL. `like` is the URL of one to copy."""
+    def new_database(self):
+        """Returns its URL."""
         name = f"waggle_{secrets.token_hex(4)}"
         with psycopg.connect(self.url, autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2] if like else 'template1'}")
+            connection.execute(f"CREATE DATABASE {name}")
         return self._url(name)
 
     def kill(self):

@@ -51,7 +51,7 @@ def _command_options(command: F) -> F:
 @click.option("--env", metavar="VARIABLE", multiple=True, help=_("Pass this environment variable to the commands."))
 @click.option("--push/--no-push", default=None, help=_("Push the branches, and open pull requests."))
 @yes_option
-@click.option("--rounds", type=click.IntRange(1, 10), default=3, show_default=True)
+@click.option("--rounds", type=click.IntRange(1, 10), help=_("Ask before more rounds of fixes than this: 3."))
 @click.option("--max-calls", type=click.IntRange(1), help=_("Ask before more calls than this: 150."))
 @click.option("--max-tokens", type=click.IntRange(1), help=_("Ask before more tokens than this: 3,000,000."))
 @click.option("--no-engine", is_flag=True, help=_("Use no model that you lend. Every card waits in .swarm/cards."))

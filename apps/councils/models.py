@@ -39,6 +39,7 @@ class Run(TenantModel):
     question = models.TextField()
     matter = JsonText(null=True, help_text="What in the project it was asked to settle, if anything.")
     filler = models.CharField(max_length=10, choices=Filler, default=Filler.CARDS)
+    is_replay = models.BooleanField(default=False, help_text="Its answers are recordings.")
     seed = models.PositiveIntegerField(default=0)
     readers = models.CharField(max_length=10, choices=Readers, default=Readers.TEAM)
     most_calls = models.PositiveIntegerField(default=CALLS)

@@ -18,12 +18,12 @@ def create_tables(targets: Iterable[tuple[str, str]] | None = None) -> None:
     executor = MigrationExecutor(connection)
     graph = executor.loader.graph
     last = graph.leaf_nodes() if targets is None else [*targets]
-    state = executor.loader.project_state(last)  # type: ignore[arg-type]
+    state = executor.loader.project_state(last)
     executor.recorder.ensure_schema()
     with connection.schema_editor() as editor:
         for name in state.models:
             if (model := state.apps.get_model(*name))._meta.can_migrate(connection):
                 editor.create_model(model)
         for step in dict.fromkeys(step for target in last for step in graph.forwards_plan(target)):
-            executor.record_migration(graph.nodes[step])
+            executor.record_migration(graph.nodes[step])  # type: ignore[call-arg]
     executor.check_replacements()

@@ -21,6 +21,7 @@ from apps.repair.tray import PERSON
 from apps.repair.workshop.checkouts import Checkouts
 from apps.wording import _, english
 
+ROUNDS = 3
 MOST_SOURCES, MOST_SOURCE_BYTES = 10, 200_000
 
 
@@ -58,7 +59,7 @@ def begin(
     goal: str,
     *,
     sources: Sequence[Path] = (),
-    rounds: int = 3,
+    rounds: int = ROUNDS,
     limits: Limits | None = None,
     author: str = PERSON,
 ) -> Repair:

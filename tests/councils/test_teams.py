@@ -212,8 +212,9 @@ def test_autopilot_is_told_what_was_wrong_and_delivers(flight):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("folder", sorted(each.parent for each in FOLDER.glob("*/1.txt")), ids=lambda each: each.name)
-def test_a_recorded_team_delivers(project, ann, folder):
-    team = team_of(replay_team(folder, project, ann))
+def test_a_recorded_team_delivers_and_its_page_says_that_it_is_a_recording(client, project, ann, folder):
+    team = team_of(run := replay_team(folder, project, ann))
+    assert "recorded answers" in client.get(run.get_absolute_url()).text
     assert team.ending.outcome == "converged" and any(each.kind == "intervention" for each in team.journal)
 
 

@@ -19,7 +19,7 @@ from apps.git.errors import GitError
 from apps.git.repository import Repository
 from apps.repair import approvals, narration
 from apps.repair.approvals import Approval
-from apps.repair.beginning import begin, discard, repository_at
+from apps.repair.beginning import ROUNDS, begin, discard, repository_at
 from apps.repair.driver import Driver
 from apps.repair.folder import CannotRun
 from apps.repair.rules.repair import Diverged, Refused, Repair
@@ -105,14 +105,15 @@ class _Actions:
         """The goal of an unfinished run resumes it, so that the same command can be given again."""
         options, journal = self._options, self._tray.folder.journal()
         if (goal := options["goal"]) is None:
-            if options["sources"] or options["max_calls"] or options["max_tokens"]:
+            if any(options[name] for name in ("sources", "rounds", "max_calls", "max_tokens")):
                 raise CannotRun(_("Sources and limits are set when a run begins. Give them together with its goal."))
             return False
         if journal and journal[0].text == goal.strip() and not self._existing().ending:
             say(_("Resuming the unfinished run, with the sources and limits that it began with."))
             return False
         limits = Limits(**{name: most for name in ("calls", "tokens") if (most := options[f"max_{name}"])})
-        begin(self._repository, self._home, goal, sources=options["sources"], rounds=options["rounds"], limits=limits)
+        rounds = options["rounds"] or ROUNDS
+        begin(self._repository, self._home, goal, sources=options["sources"], rounds=rounds, limits=limits)
         return True
 
     def _wind_up(self) -> None:

@@ -41,7 +41,8 @@ def replay_team(folder: Path, project: Project, owner: User) -> Run:
     recording = json.loads((folder / "recording.json").read_text("utf-8"))
     with in_projects(project.id):
         run = Run.objects.filter(kind=KIND, question=recording["brief"].strip()).select_related("project").last()
-    run = run or start_team(project=project, by=owner, brief=recording["brief"], readers=Run.Readers.PROJECT)
+    brief, readers = recording["brief"], Run.Readers.PROJECT
+    run = run or start_team(project=project, by=owner, brief=brief, readers=readers, is_replay=True)
     step = dict(recording.get("intervention", {}))
     after = step.pop("after", 1)
     while True:
