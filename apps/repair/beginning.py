@@ -131,6 +131,8 @@ def _read(sources: Sequence[Path]) -> dict[str, str]:
         text = content.decode(json.detect_encoding(content), errors="replace")
         if len(content) > MOST_SOURCE_BYTES or "\0" in text:
             raise CannotRun(_("%(path)s is not a text of up to 200 KB. Give only the part that matters.", path=path))
+        if "\ufffd" in text:
+            raise CannotRun(_("%(path)s has letters that are not UTF-8. Save it again as UTF-8.", path=path))
         name = path.name.encode(errors="replace").decode()
         texts[f"{len(texts) + 1}-{name}" if name in texts else name] = masked(text)
     return texts

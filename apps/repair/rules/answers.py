@@ -74,6 +74,8 @@ class Reply(NamedTuple):
 
 
 def read_reply(answer: str) -> Reply:
+    if "\ufffd" in answer:
+        raise Refused("Some letters of the answer were lost, as when it is saved in an older encoding. Use UTF-8.")
     lines = deque(cleaned(answer).split("\n"))
     parts: list[Part] = []
     outer = [fence[2] for line in lines if (fence := _FENCE.fullmatch(line)) and len(fence[2]) > 3]
