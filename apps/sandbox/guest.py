@@ -36,7 +36,8 @@ class Host(Protocol):
 
 
 def _encode(value: Any) -> bytes:
-    return json.dumps(value, separators=(",", ":")).encode()
+    """Letters are written as a browser writes them, since other bytes could change the count of instructions."""
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode(errors="backslashreplace")
 
 
 def _modules(name: str, found: dict[str, str]) -> dict[str, str]:
