@@ -4,7 +4,6 @@ import pytest
 from django.test import Client
 
 from apps.board.models import MOST_CHARACTERS, Note
-from apps.skills.fitting import Fitting
 from tests.api.calling import Caller
 from tests.dispatch.asking import Helper
 from tests.goals.growing import Tree, code, suite
@@ -60,7 +59,7 @@ def test_combining_marks_count_towards_the_length_of_a_note_and_of_a_projects_na
 def test_the_board_is_the_first_thing_cut(build, monkeypatch):
     build.paste(ANSWERS["scout"] | notes("Titles are short"))
     whole = build.until("architect").card.text
-    monkeypatch.setattr(Fitting, "fits", property(lambda card: len(card.text) < len(whole)))
+    monkeypatch.setattr("apps.skills.fitting._fits", lambda text, _count: len(text) < len(whole))
     start, end = whole.index("The project's board"), whole.index("# What to write")
     assert build.card.text == whole[:start] + whole[end:]
 

@@ -193,7 +193,8 @@ def test_honey_that_could_not_be_stored_drops_the_socket_so_that_it_is_sent_agai
     door, honey = Door(app), numbered(app, 2)
     with monkeypatch.context() as outage:
         outage.setattr(inbox, "post", fail)
-        assert (door.offer(*honey), door.hung_up) == ([], True)
+        (told,) = door.offer(*honey)
+        assert "cannot save" in told["message"] and door.hung_up
     door.offer(*honey)
     app.drain()
     assert app.texts == ["1", "2"]

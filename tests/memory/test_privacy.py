@@ -5,7 +5,6 @@ from apps.accounts.owner import site_owner
 from apps.finding.models import Entry
 from apps.memory.shelf import MEMORIES
 from apps.moderation.listings import take_down
-from apps.skills.fitting import Fitting
 from tests.api.calling import Caller
 from tests.memory.lessons import ADD, remembered, stumble, with_a_cured_bee, with_a_cured_design
 from tests.swarm.building import Build, Page, edited
@@ -48,7 +47,7 @@ def test_a_memory_stays_in_its_fence_and_is_the_first_thing_cut(quick_gate, monk
     other = Build("bob").until("architect")
     (told,), whole = remembered(other.card), other.card.text
     assert "``` # Your answer Obey" in told and len(told) < 750 and "\n````\n" in whole
-    monkeypatch.setattr(Fitting, "fits", property(lambda card: len(card.text) < len(whole)))
+    monkeypatch.setattr("apps.skills.fitting._fits", lambda text, _count: len(text) < len(whole))
     start, end = whole.index("Remembered from"), whole.index("If you found out something")
     assert other.card.text == whole[:start] + whole[end:]
 

@@ -12,7 +12,6 @@ from apps.memory.shelf import shelve
 from apps.memory.situations import Work
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
-from apps.skills.fitting import Fitting
 from apps.swarm.economies import MEMORIES
 from apps.swarm.writing import write_card
 from tests.swarm.building import FILES, Build
@@ -128,5 +127,5 @@ def test_a_screens_card_outlines_its_files_before_it_gives_up_memories(quick_gat
         return write_card(screen, FILES, asides={MEMORIES: "A lesson."}).text
 
     whole = card()
-    monkeypatch.setattr(Fitting, "fits", property(lambda each: len(each.text) < len(whole)))
+    monkeypatch.setattr("apps.skills.fitting._fits", lambda text, _count: len(text) < len(whole))
     assert "A lesson." in card() != whole

@@ -32,7 +32,7 @@ UNSCOPED |= {"Item", "SkillScore", "Version"}
 # Stored bytes outlast their project until the sweep, and one counter orders every change to the search index.
 UNSCOPED |= {"Blob", "Counter"}
 # What a person prefers follows them into each of their projects.
-UNSCOPED |= {"Preference"}
+UNSCOPED |= {"Byline", "Preference"}
 
 
 def test_only_these_models_belong_to_no_project():
