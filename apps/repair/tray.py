@@ -14,6 +14,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from apps.deliberation.journal import RESULT
 from apps.deliberation.teams.answers import MOST_ANSWER
 from apps.disk import put
 from apps.repair.folder import Folder
@@ -91,7 +92,11 @@ class Tray:
 
     def questions(self, repair: Repair) -> dict[int, Question]:
         """Those of the run's that nobody has answered yet."""
+        if not repair.questions:
+            return {}
+        # An answer moves from the inbox to the journal, so they are read in that order.
         decided = {message.request for _path, message in self.arrived() if isinstance(message, Decided)}
+        decided |= {entry.data["request"] for entry in self.folder.journal() if entry.kind == RESULT}
         return {seq: each for seq, each in repair.questions.items() if seq not in decided}
 
     def answer(self, name: str, text: str, *, model: str = "", door: str = "tray") -> None:

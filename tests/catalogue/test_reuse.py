@@ -238,7 +238,7 @@ def test_a_bee_that_the_owner_names_is_offered_however_little_it_fits(source, mo
     second.until("live").press({"words": f"Please reuse {name_of(source)}."}, act="correct")
     second.until("architect", scout=unlike)
     with monkeypatch.context() as patched:
-        patched.setattr("apps.skills.fitting._fits", lambda text: False)
+        patched.setattr("apps.skills.fitting._fits", lambda text, _count: False)
         assert "BeeHub has" in second.card.text
     second.paste({CONTRACT: {"reuse": name_of(source)}})
     assert ends(second.until("live")) == [""] and "bee" not in kinds_of_cell(second)
