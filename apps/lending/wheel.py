@@ -68,7 +68,9 @@ def _of_checkout(root: Path) -> _Facts:
     project = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["project"]
     if not (paths := _tracked(root) if (root / ".git").exists() else _unpacked(root)):
         raise Unlisted
-    return _Facts(project["version"], project["requires-python"], project["dependencies"], project["scripts"], paths)
+    extras = project["optional-dependencies"].items()
+    requires = [*project["dependencies"], *(f"{each}; extra == '{name}'" for name, needs in extras for each in needs)]
+    return _Facts(project["version"], project["requires-python"], requires, project["scripts"], paths)
 
 
 def _unpacked(root: Path) -> list[str]:
@@ -111,6 +113,8 @@ def _is_own(root: Path, name: str) -> bool:
 
 def _descriptions(facts: _Facts) -> dict[str, str]:
     about = f"Metadata-Version: 2.1\nName: waggle\nVersion: {facts.version}\nRequires-Python: {facts.python}\n"
+    extras = {name for each in facts.requires for name in re.findall(r"extra == '(.+)'", each)}
+    about += "".join(f"Provides-Extra: {name}\n" for name in sorted(extras))
     scripts = "".join(f"{name} = {target}\n" for name, target in sorted(facts.scripts.items()))
     return {
         "METADATA": about + "".join(f"Requires-Dist: {each}\n" for each in sorted(facts.requires)),

@@ -58,7 +58,10 @@ def test_an_installation_hands_out_the_wheel_that_it_came_from(tmp_path):
     write_app(tmp_path, {"apps/other_package.py": ""})
     assert Wheel(tmp_path).content == own_wheel().content
     [package] = metadata.distributions(path=[str(tmp_path)])
-    assert set(package.requires) == set(tomllib.loads(PROJECT)["project"]["dependencies"])
+    project = tomllib.loads(PROJECT)["project"]
+    optional = {f"{each}; extra == 'meaning'" for each in project["optional-dependencies"]["meaning"]}
+    assert set(package.requires) == {*project["dependencies"], *optional}
+    assert package.metadata.get_all("Provides-Extra") == ["meaning"]
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="It compares with what git tracks.")
