@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.capabilities.playground import playground
+from tests.services import eventually
 
 pytestmark = pytest.mark.slow
 COUNT_TONES = """window.tones = 0;
@@ -60,7 +61,7 @@ def test_tones_can_be_muted_and_kept_fields_last(url, window):
     other_tab.goto(url)
     shows(other_tab, "Best: none")
     page.frame_locator("#app").get_by_text("Win").click()
-    page.wait_for_function("tones === 1")
+    eventually(lambda: page.evaluate("tones === 1"))
     shows(other_tab, "Best: gold")
 
     page.get_by_role("button", name="Mute").click()

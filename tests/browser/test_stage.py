@@ -4,6 +4,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.services import eventually
+
 LISTEN = """url => {
   window.heard = [];
   window.source = new EventSource(url);
@@ -47,11 +49,12 @@ def test_the_page_and_the_stream_follow_a_run_and_the_page_replays_it(own_server
     watcher.get_by_label("Place in the journal").fill("4")
     expect(watcher.locator(".seat.backing")).to_have_count(2)
     # Text that is still fading in has too little contrast.
-    watcher.wait_for_function("document.getAnimations().every(a => a.effect.getTiming().iterations === Infinity)")
+    is_still = "document.getAnimations().every(a => a.effect.getTiming().iterations === Infinity)"
+    eventually(lambda: watcher.evaluate(is_still))
     assert Axe().run(watcher).response["violations"] == []
     watcher.get_by_label("Play the journal").click()
     expect(watcher.get_by_role("button", name="Latest")).to_be_disabled()
     expect(watcher.locator(".seat.backing")).to_have_count(3)
-    watcher.wait_for_function("source.readyState === EventSource.CLOSED")
+    eventually(lambda: watcher.evaluate("source.readyState === EventSource.CLOSED"))
     heard = watcher.evaluate("heard")
     assert (heard[0], heard.count("TEXT_MESSAGE_END"), heard[-1]) == ("RUN_STARTED", 5, "RUN_FINISHED")

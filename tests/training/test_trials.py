@@ -100,12 +100,12 @@ def test_a_librarys_bees_are_golden_cases_too(quick_gate):
     assert (len(cells), states(tree), tree.next) == (3, ["used"], "live")
 
 
-@pytest.mark.parametrize(("files", "state"), [(ANSWERS["builder"], "offered"), (UNTRIMMED_BEE, "worse")])
+@pytest.mark.parametrize(("files", "state"), [({}, "offered"), (UNTRIMMED_BEE, "worse")])
 def test_volunteers_are_dealt_a_trial_like_any_work(build, files, state):
     upload(build.until("live").make_public(), improved("builder"))
     for name in ("bob", "cat"):
         if build.next == "card":
-            Helper(name).take(build).answer(files)
+            Helper(name).take(build).answer(ANSWERS["builder"] | files)
     assert (states(build), faults_in(Project.objects.all())) == ([state], [])
 
 
