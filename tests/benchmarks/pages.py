@@ -98,6 +98,9 @@ def run(scratch):
     add_projects(FEW, owner)
     # The server's sweep would do this later, and a list with something in it takes more queries than an empty one.
     sweep()
+    statuses = {name: world.client(each[0]).get(each[1]).status_code for name, each in requests.items()}
+    absent = {name: status for name, status in statuses.items() if 400 <= status < 500 and requests[name] not in ALSO}
+    requests = {name: each for name, each in requests.items() if name not in absent}
     few = count_queries(world, {name: each for name, each in requests.items() if each not in ALSO})
     add_projects(MANY - FEW, owner)
     with across_projects():
@@ -111,4 +114,5 @@ def run(scratch):
         figures["with_2000_cells"] = summary(time_requests(server, world, its_own))
     many = count_queries(world, requests)
     grown = {name: [few[name], many[name]] for name in few if many[name] > few[name]}
+    figures["not_in_this_project"] = absent
     return figures | {"most_queries": max((count, name) for name, count in many.items()), "queries_grew": grown}
