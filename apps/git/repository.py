@@ -1,6 +1,5 @@
 """One local repository. Commits are made from objects, through an index of their own."""
 
-import hashlib
 import os
 import shutil
 import subprocess
@@ -23,11 +22,6 @@ class Commit:
     tree: str
     parents: tuple[str, ...]
     message: str
-
-
-def blob_id(content: bytes, algorithm: str = "sha1") -> str:
-    """The name that git gives these bytes."""
-    return hashlib.new(algorithm, b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
 
 
 class Repository:

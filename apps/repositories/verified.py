@@ -16,8 +16,6 @@ The body of a `repository.verified` entry:
 from apps.formats.files import Json
 from apps.formats.pins import blob_of, sha256_of
 from apps.projects.changes import touch
-from apps.projects.models import Project
-from apps.projects.scope import in_projects
 from apps.registry.chain import append
 from apps.repositories.models import RepositoryCell
 
@@ -52,9 +50,3 @@ def verify(cell: RepositoryCell, unchecked: list[str]) -> None:
     cell.state, cell.entry, cell.verified = RepositoryCell.State.VERIFIED, entry.number, entry.at
     cell.save()
     touch(cell.project_id)
-
-
-def verified_cells(project: Project) -> list[RepositoryCell]:
-    """In the order of their entries. Each has its `facts`, and its `files` as text, whose bytes are UTF-8."""
-    with in_projects(project.id):
-        return list(RepositoryCell.objects.exclude(entry=None).defer("pins", "given", "tests").order_by("entry"))

@@ -1,16 +1,20 @@
 import pytest
 
+from apps.formats.pins import blob_of
 from apps.git import errors
 from apps.git.paths import check_path
 from apps.git.pulls import Pulls
 from apps.git.remote import Remote
-from apps.git.repository import Repository, blob_id
+from apps.git.repository import Repository
 from tests.git.forge import belongings, commit, git
 
 
 @pytest.fixture
 def repository(forge):
     return Repository.at(forge.clone(files={"a.py": "one\ntwo\n", "src/é b.py": "two\n"}) / "src")
+
+
+SHA1 = "0" * 40
 
 
 def test_a_commit_leaves_the_persons_work_alone(repository):
@@ -21,7 +25,7 @@ def test_a_commit_leaves_the_persons_work_alone(repository):
     repository.set_branch("waggle/x", made)
     assert made == repository.commit("HEAD", files, "Subject", when=1_800_000_000)
     changes = {path: entry and entry.blob for path, entry in repository.changes("HEAD", "waggle/x").items()}
-    assert changes == {"a.py": blob_id(b"new\r\n"), "src/é b.py": None, "c/d": blob_id(b"")}
+    assert changes == {"a.py": blob_of(b"new\r\n", SHA1), "src/é b.py": None, "c/d": blob_of(b"", SHA1)}
     assert repository.show(made).parents == (repository.resolve(),)
     assert repository.blob(changes["a.py"]) == repository.read(made, "a.py") == b"new\r\n"
     assert "+new" in repository.diff("HEAD", made)

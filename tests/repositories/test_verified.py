@@ -1,7 +1,8 @@
 import json
 
+from apps.projects.scope import in_projects
 from apps.registry.models import Entry
-from apps.repositories.verified import verified_cells
+from apps.repositories.models import RepositoryCell
 from tests.repositories.making import repository_project, verified_cell
 
 
@@ -9,7 +10,8 @@ def test_the_entry_names_each_file_as_git_does(db, django_user_model):
     owner = django_user_model.objects.create(username="owner")
     project = repository_project(owner)
     verified_cell(project, commit="a" * 40, files={"a.js": "hello\n", "old.js": None}, authors=[owner])
-    (cell,) = verified_cells(project)
+    with in_projects(project.id):
+        (cell,) = RepositoryCell.objects.exclude(entry=None)
     body = json.loads(Entry.objects.get(chain=project.id, number=cell.entry).body.text)
     assert body == cell.facts
     # As `echo hello | git hash-object --stdin` gives it.
