@@ -5,6 +5,7 @@ import re
 from apps.deliberation.asides import is_aside
 from apps.deliberation.deeds import DEED, MOST_DEEDS
 from apps.deliberation.traces import IMPORTANCE, read_line
+from apps.formats.text import encodable
 
 LONGEST_LINE = 1500
 _MOST_READ = 100_000
@@ -19,7 +20,7 @@ _THOUSANDS = re.compile(r"#-?[0-9]{1,3}(?:,[0-9]{3})+")
 
 def tidied(reply: str) -> str:
     """The first trace, mended, the first line that asks another desk, and its deeds. With no trace, it is a note."""
-    text = _THINKING.sub("", reply[-_MOST_READ:]).replace("\0", "").encode(errors="replace").decode()
+    text = encodable(_THINKING.sub("", reply[-_MOST_READ:]).replace("\0", ""))
     lines = [(line, DEED.fullmatch(_undressed(line))) for line in text.splitlines()]
     deeds = [found[0] if found[1].lower() == "patch" else found[0][:LONGEST_LINE] for _line, found in lines if found]
     return "\n".join([_spoken("\n".join(line for line, found in lines if not found)), *deeds[:MOST_DEEDS]])

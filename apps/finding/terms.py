@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
+from apps.formats.text import encodable
+
 # Kana and Han characters, which are written without spaces.
 _UNSPACED = re.compile("([\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002ffff]+)")
 _HUMP = re.compile("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -29,7 +31,7 @@ _STEMS = (
 
 def spaced(text: str) -> str:
     """`SplitBillBee` becomes `Split Bill Bee`."""
-    return _HUMP.sub(" ", unicodedata.normalize("NFKC", text.encode(errors="replace").decode()))
+    return _HUMP.sub(" ", unicodedata.normalize("NFKC", encodable(text)))
 
 
 def is_mostly_unspaced(text: str) -> bool:

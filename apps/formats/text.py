@@ -31,3 +31,8 @@ def texts_in(value: Json) -> Iterator[str]:
 def shortened(text: str, most: int) -> str:
     """It counts code points, as a column does. Django's `Truncator` lets any number of combining marks through."""
     return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def encodable(text: str) -> str:
+    """Half of a surrogate pair, which JSON and file names can hold and UTF-8 cannot, becomes a question mark."""
+    return text.encode(errors="replace").decode()

@@ -11,6 +11,7 @@ from filelock import Timeout
 
 from apps.client.home import Home
 from apps.deliberation.journal import END, Entry
+from apps.formats.text import encodable
 from apps.git.paths import SUBMODULE
 from apps.git.repository import Repository
 from apps.repair.folder import NAME, CannotRun, Folder
@@ -67,7 +68,7 @@ def begin(
     base, branch = repository.resolve(), repository.current_branch() or DETACHED
     repository.identity()
     run = f"{datetime.now():%Y%m%d}-{secrets.token_hex(2)}"
-    repair = Repair.open(masked(goal.encode(errors="replace").decode()), run, rounds=rounds, author=author, clock=now)
+    repair = Repair.open(masked(encodable(goal)), run, rounds=rounds, author=author, clock=now)
     notes = tuple(_remarks(repository, base))
     setup = Setup(base=base, branch=branch, sources=_read(sources), notes=notes, limits=limits or Limits())
     repair.note(SETUP, **setup.model_dump(mode="json"))
@@ -133,6 +134,6 @@ def _read(sources: Sequence[Path]) -> dict[str, str]:
             raise CannotRun(_("%(path)s is not a text of up to 200 KB. Give only the part that matters.", path=path))
         if "\ufffd" in text:
             raise CannotRun(_("%(path)s has letters that are not UTF-8. Save it again as UTF-8.", path=path))
-        name = path.name.encode(errors="replace").decode()
+        name = encodable(path.name)
         texts[f"{len(texts) + 1}-{name}" if name in texts else name] = masked(text)
     return texts

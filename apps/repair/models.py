@@ -9,6 +9,7 @@ from apps.client.engine import calling, refusals
 from apps.client.engine.calls import Call, Choice, Request
 from apps.client.engine.pool import Pool
 from apps.client.engine.sources import TIERS
+from apps.formats.text import encodable
 from apps.llm.providers.exchange import Question, Trouble
 from apps.repair.rules.independence import ENGINE
 from apps.repair.rules.state import Card
@@ -43,7 +44,7 @@ class Models:
         reply, line = calling.ask(self._pool, call, card.text, lambda _reply: not self._stopping.is_set())
         if reply.trouble is None and reply.text.strip():
             counted = (reply.tokens_in, reply.tokens_out) if reply.tokens_in and reply.tokens_out else None
-            text = reply.text.encode(errors="replace").decode()
+            text = encodable(reply.text)
             self._tray.send(Said(card=card.name, text=text, model=choice.public_name, door=ENGINE, tokens=counted))
             return None
         if reply.trouble in _ABOUT_THE_CARD:

@@ -17,6 +17,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from apps.deliberation.journal import RESULT
 from apps.deliberation.teams.answers import MOST_ANSWER
 from apps.disk import put
+from apps.formats.text import encodable
 from apps.repair.folder import Folder
 from apps.repair.rules.repair import Refused, Repair
 from apps.repair.rules.state import Card, Tier
@@ -106,11 +107,11 @@ class Tray:
             raise Refused(_("The answer is empty. Paste the model's whole reply."))
         if len(text) > MOST_ANSWER:
             raise Refused(_("The answer is over %(n)s characters. Ask the model for a shorter one.", n=MOST_ANSWER))
-        self.send(Said(card=name, text=_encodable(text), model=_encodable(model), door=door))
+        self.send(Said(card=name, text=encodable(text), model=encodable(model), door=door))
 
     def decide(self, request: int, option: str, text: str = "", *, author: str = PERSON) -> None:
         """Answers one of `Repair.questions`."""
-        repair, answer = self._unfinished(), Answer(option=_encodable(option), text=_encodable(text))
+        repair, answer = self._unfinished(), Answer(option=encodable(option), text=encodable(text))
         if request not in repair.questions:
             raise Refused(_("That question is not open. It may have been answered already."))
         repair.resolve(request, answer, author)
@@ -118,11 +119,11 @@ class Tray:
 
     def tell(self, text: str, *, author: str = PERSON) -> None:
         self._unfinished().tell(author, text)
-        self.send(Told(text=_encodable(text), author=author))
+        self.send(Told(text=encodable(text), author=author))
 
     def stop(self, reason: str = "You stopped it.") -> None:
         self._unfinished()
-        self.send(Stopped(reason=_encodable(reason)))
+        self.send(Stopped(reason=encodable(reason)))
 
     @property
     def is_paused(self) -> bool:
@@ -200,7 +201,3 @@ def _start_of(path: Path) -> str:
         encoding = json.detect_encoding(start.read(4))
     with path.open(encoding=encoding, errors="replace") as file:
         return file.read(MOST_ANSWER + 1)
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()

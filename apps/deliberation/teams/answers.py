@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from apps.formats.text import encodable
 from apps.llm.answer.reasoning import OPENING, reasoning_end
 from apps.wording import english
 
@@ -28,7 +29,7 @@ def cleaned(answer: str) -> str:
     """Without a model's reasoning, or what a clipboard adds."""
     if len(answer) > MOST_ANSWER:
         raise Refused(english("The answer is over %(n)s characters. Send a shorter one.", n=MOST_ANSWER))
-    text = answer.replace("\0", "").encode(errors="replace").decode().lstrip("\ufeff")
+    text = encodable(answer.replace("\0", "")).lstrip("\ufeff")
     text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
     if opening := OPENING.match(text):
         text = text[reasoning_end(text, opening.end()) or len(text) :].strip()

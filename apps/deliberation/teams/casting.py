@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, Field, StringConstraints
 from apps.deliberation.reading import InvalidPackage, shaped
 from apps.deliberation.teams.answers import Refused, slug, unwrapped
 from apps.deliberation.teams.shelf import FALLBACK
+from apps.formats.text import encodable
 from apps.llm.reader import read_answer
 from apps.wording import english
 
@@ -35,9 +36,7 @@ def _listed(value: object) -> object:
 def _one_line(value: object) -> object:
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         value = " ".join(value)
-    return (
-        " ".join(value.replace("\0", "").encode(errors="replace").decode().split()) if isinstance(value, str) else value
-    )
+    return " ".join(encodable(value.replace("\0", "")).split()) if isinstance(value, str) else value
 
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=120), BeforeValidator(_one_line)]

@@ -10,6 +10,7 @@ from apps.client.home import Home
 from apps.client.mcp.arguments import Misuse, checked
 from apps.client.mcp.errands import Reply
 from apps.client.mcp.fencing import as_data, fenced, quoted
+from apps.formats.text import encodable
 from apps.repair.approvals import approved
 from apps.repair.door.child import Child
 from apps.repair.door.tools import TOOLS
@@ -63,7 +64,7 @@ class Session:
             self._child.close()
 
     def repair_start(self, goal: str = "", sources: Sequence[str] = ()) -> str:
-        if "\0" in goal or goal.encode(errors="replace").decode() != goal:
+        if "\0" in goal or encodable(goal) != goal:
             raise Misuse("Nothing was started. Give the goal as plain text.")
         with self._starting:
             before, paths = self._tray.repair(), [self._source(each) for each in sources]

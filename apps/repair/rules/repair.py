@@ -13,6 +13,7 @@ from apps.deliberation import journal as kinds
 from apps.deliberation.council import NotWanted
 from apps.deliberation.journal import Ending, Entry, Step, Turn
 from apps.deliberation.teams.answers import MOST_ANSWER, Refused
+from apps.formats.text import encodable
 from apps.repair.rules.handoff import handoff
 from apps.repair.rules.independence import independence
 from apps.repair.rules.phases import conduct
@@ -93,7 +94,7 @@ class Repair:
         """Takes the model's whole reply, good or bad. `data` is the driver's own, such as its door and tokens."""
         if self._turns.get(turn.round) != turn:
             raise NotWanted
-        text = text[: MOST_ANSWER + 1].encode(errors="replace").decode()
+        text = encodable(text[: MOST_ANSWER + 1])
         said = {**data, "round": turn.round, "blind": True, "phase": turn.phase, "model": model}
         return self._write(kinds.TURN, turn.seat, text, said)
 
