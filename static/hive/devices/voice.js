@@ -45,8 +45,9 @@ export default class Voice {
       },
     });
     this.calls = { "media.microphone": () => this.lend(), "media.release": (input) => this.takeBack(input) };
-    setInterval(() => {
+    setInterval(async () => {
       this.giveUpIfCutOff();
+      await Promise.allSettled([...this.peers.values()].map((peer) => peer.listen()));
       this.draw();
     }, LOOK_MS);
   }

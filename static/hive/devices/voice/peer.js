@@ -27,9 +27,13 @@ export class Peer {
     return this.connection?.connectionState === "connected";
   }
 
-  get speaking() {
-    const sources = this.connected ? this.transceiver.receiver.getSynchronizationSources() : [];
-    return sources.some(({ audioLevel }) => audioLevel > SPEAKING_LEVEL);
+  /** Sets `speaking` from all the sound since the last call. The latest packet's level alone would miss short sounds. */
+  async listen() {
+    const stats = this.connected ? await this.transceiver.receiver.getStats() : [];
+    const now = [...stats.values()].find(({ type }) => type === "inbound-rtp");
+    const gained = (key) => now?.[key] - this.heard?.[key];
+    this.speaking = Math.sqrt(gained("totalAudioEnergy") / gained("totalSamplesDuration")) > SPEAKING_LEVEL;
+    this.heard = now;
   }
 
   get transceiver() {
