@@ -60,8 +60,8 @@ class Index:
             some, added, states = keys[start : start + _BATCH], [], {}
             rows = self._entries(some).values_list("key", "stamp", _IS_OPEN, "project", "title", "text", "tags", vector)
             for key, stamp, is_open, project, title, text, tags, packed in rows:
-                labels = [str(project), *[ANYONE] * is_open, *(f"#{tag}" for tag in json.loads(tags))]
-                added.append((Text(key, title, text, labels), bytes(packed or b"")))
+                audience, labels = ANYONE if is_open else str(project), [f"#{tag}" for tag in json.loads(tags)]
+                added.append((Text(key, title, text, audience, labels), bytes(packed or b"")))
                 states[key] = (stamp, is_open)
             self._ranking.change([key for key in some if self._held.pop(key, None)], added)
             self._held |= states
@@ -85,12 +85,13 @@ class Index:
     def search(
         self, query: str, projects: Collection[UUID], tags: Collection[str], limit: int, least: float
     ) -> list[Hit]:
-        vector, needs = meaning.vector_of(query), [[ANYONE, *map(str, projects)], *([f"#{tag}"] for tag in tags)]
+        vector, audiences = meaning.vector_of(query), [ANYONE, *map(str, projects)]
+        needs = [[f"#{tag}"] for tag in tags]
         # Waiting for a connection with the lock held could stop those who have one from ever giving it back.
         connection.ensure_connection()
         with self._lock:
             self._catch_up()
-            best, reach = partial(self._ranking.best, query, vector, needs, least=least), limit
+            best, reach = partial(self._ranking.best, query, vector, audiences, needs, least=least), limit
             # A deletion leaves no revision, and so is noticed only here. There may be thousands more behind it.
             while stale := self._stale(hits := best(limit)):
                 reach = min(reach * 16, _BATCH)

@@ -42,14 +42,22 @@ class Ranking:
                 self._vectors.remove(key)
             for text, vector in added:
                 if vector:
-                    self._vectors.add(text.key, vector, text.labels)
+                    self._vectors.add(text.key, vector, [text.audience, *text.labels])
 
-    def best(self, query: str, vector: bytes, needs: Needs, limit: int, least: float = LEAST_COSINE) -> list[Hit]:
+    def best(
+        self,
+        query: str,
+        vector: bytes,
+        audiences: Collection[str],
+        needs: Needs,
+        limit: int,
+        least: float = LEAST_COSINE,
+    ) -> list[Hit]:
         """The best `limit` by words together with the best `limit` by meaning, in order of their mixed score."""
-        words, cosines = self._words.best(query, needs, limit), {}
+        words, cosines = self._words.best(query, audiences, needs, limit), {}
         if vector and self._vectors is not None:
-            near = {*self._vectors.best(vector, needs, limit)} - words.keys()
-            words |= self._words.best(query, needs, limit, near) if near else {}
+            near = {*self._vectors.best(vector, [audiences, *needs], limit)} - words.keys()
+            words |= self._words.best(query, audiences, needs, limit, near) if near else {}
             cosines = self._vectors.cosines(vector, near | words.keys())
         keys = words.keys() | {key for key, cosine in cosines.items() if cosine >= least}
         hits = [Hit(key, words.get(key, 0), cosines.get(key)) for key in keys]

@@ -103,5 +103,5 @@ def rank(query: str, texts: Mapping[str, str]) -> list[Hit]:
     if not texts:
         return []
     ranking, query = Ranking(), _fit(query)
-    ranking.change((), [(Text(key, "", _fit(text), [ANYONE]), vector_of(_fit(text))) for key, text in texts.items()])
-    return ranking.best(query, vector_of(query), [[ANYONE]], len(texts))
+    ranking.change((), [(Text(key, "", _fit(text), ANYONE), vector_of(_fit(text))) for key, text in texts.items()])
+    return ranking.best(query, vector_of(query), [ANYONE], (), len(texts))

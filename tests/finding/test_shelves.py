@@ -156,3 +156,24 @@ def test_many_deleted_entries_are_dropped_in_a_few_rounds(monkeypatch, django_ca
     rounds, change = [], Ranking.change
     monkeypatch.setattr(Ranking, "change", lambda *given: rounds.append(change(*given)))
     assert found("bill", limit=2) == ["bill"] and len(rounds) <= 3
+
+
+def test_what_the_asker_may_not_see_changes_no_score():
+    ours, theirs, public = project(), project(), project("public")
+    SHELF.put(BILL, DATE, Item("ours", "A bill for the merger", project=ours))
+
+    def hits():
+        return [SHELF.search("bill calendar merger", projects=projects) for projects in ([], [ours])]
+
+    before = hits()
+    SHELF.put(*(Item(f"{n}", "bill merger " + "secret " * n, project=theirs) for n in range(20)))
+    SHELF.put(Item("kept", "calendar", project=public, is_shared=False))
+    assert hits() == before and [len(each) for each in before] == [2, 3]
+
+
+def test_a_projects_own_texts_and_public_ones_are_weighed_alike():
+    ours = project()
+    SHELF.put(Item("open", "red bill"), *(Item(f"{n}", "red oak") for n in range(9)))
+    SHELF.put(Item("ours", "red bill", project=ours))
+    first, second = SHELF.search("red bill", projects=[ours], limit=2)
+    assert {first.key, second.key} == {"open", "ours"} and first.words == pytest.approx(second.words)
