@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from uuid import UUID
 
 from apps.audit import links
@@ -204,7 +205,11 @@ class Auditor:
             self._kept.projects.append(check)
 
     def _take_rows(self, record: Json) -> None:
-        self._rows[record["section"]].setdefault(record["name"], []).extend(record["rows"])
+        section, name, rows = record["section"], record["name"], record["rows"]
+        if take := getattr(self._check.replays.get(section), "streams", {}).get(name):
+            self._check.require(section, partial(take, rows))
+        else:
+            self._rows[section].setdefault(name, []).extend(rows)
 
     def _end_chain(self, state: Json) -> None:
         check = self._check

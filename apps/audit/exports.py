@@ -9,6 +9,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import IO
 
 from nacl.signing import SigningKey
@@ -116,14 +117,15 @@ def in_order(records: Iterable[Json]) -> Iterator[Json]:
 
 
 def state_records(sections: Json) -> Iterator[Json]:
-    """A section's long lists go ahead of the rest in pieces, so that no line grows with the site."""
+    """A section's iterators and long lists go ahead of the rest in pieces, so that no line grows with the site."""
     rest = {section: dict(parts) for section, parts in sections.items()}
     for section, parts in sections.items():
         for name, rows in parts.items():
-            if type(rows) is list and len(rows) > MOST_ROWS:
+            if isinstance(rows, Iterator) or (type(rows) is list and len(rows) > MOST_ROWS):
                 del rest[section][name]
-                for start in range(0, len(rows), MOST_ROWS):
-                    yield {"is": "rows", "section": section, "name": name, "rows": rows[start : start + MOST_ROWS]}
+                left = iter(rows)
+                while some := list(islice(left, MOST_ROWS)):
+                    yield {"is": "rows", "section": section, "name": name, "rows": some}
     yield {"is": "state", "sections": rest}
 
 

@@ -17,6 +17,9 @@ class Replay(Protocol):
 
     A project's may also have `cross(site)`, which is given the site's replay of the same name if that is at hand, and
     `reverify(work)`, for each piece of its section's `work`. Both give findings. Any may have `notes()`.
+
+    Rows too large to hold are an iterator in the live state. `streams` then has, under the same name, a function that
+    takes each page of them before `compare`, and gives findings.
     """
 
     kinds: frozenset[str]

@@ -5,14 +5,11 @@ from uuid import UUID
 
 from apps.cells.models import Cell
 from apps.formats.files import Json
-from apps.guards.models import Result, Seat, Signature, Tally, Watch
+from apps.guards.models import Result, Signature, Tally, Watch
 from apps.identity.models import Key
 from apps.signing.keys import to_text
-from apps.trust import replays
 
 MOST_RERUN = 200
-# Two servers' clocks may order the oldest of them otherwise than the registry does.
-_SPARE = 100
 
 
 def of_site(chain: UUID) -> Json:
@@ -21,8 +18,7 @@ def of_site(chain: UUID) -> Json:
 
 
 def of_project(chain: UUID) -> Json:
-    latest = Seat.objects.exclude(sealed=None).order_by("-sealed").values("id")[: replays.MOST_SIGNATURES + _SPARE]
-    signed = Signature.objects.filter(seat__in=latest)
+    signed = Signature.objects.all()
     results = Result.objects.order_by("number").values_list(
         "number", "cell__kind", "cell__subject", "standing", "approvals", "one_in", "is_closed"
     )
@@ -35,8 +31,8 @@ def of_project(chain: UUID) -> Json:
     }
 
 
-def _as_text(rows: Iterator[tuple[str, bytes | memoryview]]) -> list[list[str]]:
-    return [[name, to_text(bytes(raw))] for name, raw in rows]
+def _as_text(rows: Iterator[tuple[str, bytes | memoryview]]) -> Iterator[list[str]]:
+    return ([name, to_text(bytes(raw))] for name, raw in rows)
 
 
 def work(*, is_owner: bool) -> Iterator[Json]:

@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from apps.formats.files import Json
-from apps.identity import replays
 from apps.identity.models import Key, Signature
 from apps.signing.keys import to_text
 from apps.signing.statements import text_hash
@@ -14,14 +13,19 @@ def keys(_chain: UUID) -> Json:
 
 
 def signatures(_chain: UUID) -> Json:
-    latest = Signature.objects.select_related("key", "answer__card").order_by("-answer")[: replays.MOST_SIGNATURES]
-    public, found = {}, {}
-    for each in latest.iterator(50):
-        public[each.key.id] = to_text(bytes(each.key.public))
-        found[each.digest] = {
-            "value": to_text(bytes(each.value)),
-            "card": text_hash(each.answer.card.text),
-            "text": text_hash(each.answer.text),
-            "model": each.answer.model,
-        }
-    return {"keys": public, "signatures": found}
+    signed = Signature.objects.select_related("answer__card").order_by("answer")
+    used = Key.objects.filter(id__in=Signature.objects.values("key")).values_list("id", "public", "revoked")
+    return {
+        "keys": ([key, to_text(bytes(public)), at and at.isoformat()] for key, public, at in used.iterator()),
+        "signatures": map(_row_of, signed.iterator(50)),
+    }
+
+
+def _row_of(signature: Signature) -> Json:
+    return {
+        "digest": signature.digest,
+        "value": to_text(bytes(signature.value)),
+        "card": text_hash(signature.answer.card.text),
+        "text": text_hash(signature.answer.text),
+        "model": signature.answer.model,
+    }

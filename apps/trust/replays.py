@@ -1,7 +1,7 @@
 """The audit's replay of guarding in a project's chain. `hearings.py` has the rules for one result."""
 
 import hashlib
-from collections import Counter, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -16,9 +16,6 @@ from apps.trust.histories import MARKED, Histories
 from apps.trust.numbers import UNIT
 from apps.trust.records import FAULTS, Record
 from apps.wording import _
-
-MOST_SIGNATURES = 10_000
-"""A project's latest, which the audit verifies. They are 45 MB of an export."""
 
 # Seats are opened within about an hour of the settlement, or once a worker runs again.
 _PATIENCE = timedelta(days=1)
@@ -50,7 +47,10 @@ class Guarding:
         self._faults: dict[bool, Counter[tuple[int, str]]] = {False: Counter(), True: Counter()}
         """These two are by whether the record is the site's."""
         self._signers: dict[tuple[str, int], int] = {}
-        self._latest: deque[Entry] = deque(maxlen=MOST_SIGNATURES)
+        self._unverified: defaultdict[str, list[Entry]] = defaultdict(list)
+        self._verified = 0
+        self._public: dict[str, str] = {}
+        self.streams = {"keys": self._take_keys, "signatures": self._take_signatures}
         self._last: datetime | None = None
         self._is_crossed, self._rerun = False, set[int]()
 
@@ -115,7 +115,7 @@ class Guarding:
             yield Finding("verdict.unsigned", said, entry.number)
             return
         self._signers.setdefault((entry.body["key"], entry.body["actor"]), entry.number)
-        self._latest.append(entry)
+        self._unverified[entry.body["seat"]].append(entry)
 
     def _faults_of_records(self, histories: Histories, *, is_sitewide: bool) -> Iterator[Finding]:
         for number, person, record, since, until in self._claims[is_sitewide]:
@@ -152,22 +152,27 @@ class Guarding:
         yield from self._own.compare(live)
         if not self._is_crossed:
             yield from self._faults_of_signers(dict(reversed(self._signers.keys())))
-        yield from self._faults_of_signatures(dict(live["keys"]), dict(live["signatures"]))
+        yield from (_missing(entry) for entries in self._unverified.values() for entry in entries)
         if live["terms"] != (self._chosen and [*self._chosen, self._was_public]):
             yield Finding("terms.differ", _("The guards' terms on the site are not those that the owner last set."))
         shown = {number: row for number, *row in live["results"]}
         for number in sorted(shown.keys() | self._hearings.keys()):
             yield from self._faults_of_result(number, shown.get(number))
 
-    def _faults_of_signatures(self, keys: dict[str, str], signatures: dict[str, str]) -> Iterator[Finding]:
-        for entry in self._latest:
-            body, number = entry.body, entry.number
-            if body["key"] not in keys or body["seat"] not in signatures:
-                said = _("The site did not give the signature or the key of entry %(number)s.", number=number)
-                yield Finding("verdict.unsigned", said, number)
-            elif not _is_signed(entry, keys[body["key"]], signatures[body["seat"]]):
-                said = _("The key that entry %(number)s names did not sign that verdict.", number=number)
-                yield Finding("verdict.forged", said, number)
+    def _take_keys(self, rows: Json) -> Iterable[Finding]:
+        self._public.update(rows)
+        return ()
+
+    def _take_signatures(self, rows: Json) -> Iterator[Finding]:
+        for seat, value in rows:
+            for entry in self._unverified.pop(seat, ()):
+                if (public := self._public.get(entry.body["key"])) is None:
+                    yield _missing(entry)
+                elif _is_signed(entry, public, value):
+                    self._verified += 1
+                else:
+                    said = _("The key that entry %(number)s names did not sign that verdict.", number=entry.number)
+                    yield Finding("verdict.forged", said, entry.number)
 
     def _faults_of_result(self, number: int, row: Json) -> Iterator[Finding]:
         if not (hearing := self._hearings.get(number)) or row is None:
@@ -197,7 +202,7 @@ class Guarding:
             results=len(hearings),
             sealed=len(hearings) - len(opened),
             verdicts=sum(len(hearing.seats) for hearing in hearings),
-            checked=len(self._latest),
+            checked=self._verified,
         )
         trapped = [hearing for hearing in opened if hearing.promised and hearing.promised.traps]
         seats = [seat for hearing in trapped for seat in hearing.seats.values()]
@@ -217,6 +222,11 @@ class Guarding:
                 "Guards' keys and public records are in the site's chain. "
                 "To check them, audit the site's address with this export as --since."
             )
+
+
+def _missing(entry: Entry) -> Finding:
+    said = _("The site did not give the signature or the key of entry %(number)s.", number=entry.number)
+    return Finding("verdict.unsigned", said, entry.number)
 
 
 def _is_signed(entry: Entry, public: str, value: str) -> bool:

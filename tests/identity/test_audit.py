@@ -1,16 +1,18 @@
 """What the audit says when a site that holds its own registry key lies about who signed what."""
 
 import json
+from datetime import timedelta
 
 import pytest
 from django.db import transaction
 from django.utils import timezone
 
 from apps.accounts.models import User
+from apps.audit import entries, exports, works
 from apps.cells.models import Answer, Card
-from apps.identity import replays
 from apps.identity.devices import revoke_key
 from apps.identity.models import Key, Signature
+from apps.identity.replays import Keys, Signatures
 from apps.projects.scope import across_projects
 from apps.registry.chain import append_to_site
 from apps.registry.models import Entry
@@ -79,13 +81,37 @@ def test_a_key_cannot_pass_to_another_account_in_the_chain(ann, device):
     assert codes(audit_stored()) == {"key.twice", "key.unknown"}
 
 
-def test_an_export_carries_the_latest_signatures(ann, build, device, monkeypatch):
-    monkeypatch.setattr(replays, "MOST_SIGNATURES", 1)
-    _first, last = sign_one(build, device), sign_one(build, device)
+def test_every_signature_is_verified_a_page_at_a_time(ann, build, device, monkeypatch):
+    monkeypatch.setattr(exports, "MOST_ROWS", 1)
+    first, _last = sign_one(build, device), sign_one(build, device)
+    with across_projects():
+        Signature.objects.filter(digest=first["signature"]).update(value=bytes(3373))
     content = export(build.project, ann)
-    (state,) = (each for each in records_in(content) if each["is"] == "state")
-    assert list(state["sections"]["signatures"]["signatures"]) == [last["signature"]]
-    assert audit(content).findings == []
+    pages = [each["rows"] for each in records_in(content) if each.get("name") == "signatures"]
+    assert list(map(len, pages)) == [1, 1] and codes(audit(content)) == {"signature.forged"}
+
+
+def test_an_answer_signed_after_its_key_was_revoked_is_named(ann, build, device):
+    sign_one(build, device)
+    revoke_key(ann, device.key.id)
+    when = Key.objects.get().revoked
+    Key.objects.update(revoked=None)
+    sign_one(build, device)
+    late = [("signature.revoked", Entry.objects.filter(kind="answer.signed").latest("number").number)]
+    hiding = export(build.project, ann)
+    Key.objects.update(revoked=when)
+    for report in (audit(export(build.project, ann)), audit_stored(), audit(export(None), since=hiding)):
+        assert [(each.code, each.number) for each in report.findings] == late
+
+
+@pytest.mark.parametrize("kind", ["verdict.sealed", works.COMMITTED, works.MERGED])
+def test_a_verdict_or_a_receipt_by_a_revoked_key_is_named(kind):
+    site, project, now, body = Keys(), Signatures(), timezone.now(), {"actor": 1, "key": "k"}
+    story = [(site, "key.registered"), (project, kind), (site, "key.revoked"), (project, kind)]
+    for number, (replay, said) in enumerate(story):
+        assert said in replay.kinds
+        assert not list(replay.fold(entries.Entry(entries.SITE, number, said, now + timedelta(seconds=number), body)))
+    assert [(each.code, each.number) for each in project.cross(site)] == [("signature.revoked", 3)]
 
 
 def test_the_audit_reports_the_share_that_is_signed(ann, build, device):
