@@ -37,24 +37,42 @@ def bridged_by(person: Person) -> QuerySet[Project]:
     return worked_on_by(person).filter(memberships__user=person.pk, memberships__role__in=(Role.OWNER, Role.MEMBER))
 
 
-def works_of(project: Project) -> list[Work]:
-    """From the registry, as the audit reads them."""
-    bodies = Body.objects.filter(entry__chain=project.id, entry__kind__in=(CELL, RELEASE)).order_by("entry__number")
+def _bodies(project: Project, *kinds: str) -> QuerySet[Body]:
+    return Body.objects.filter(entry__chain=project.id, entry__kind__in=kinds).order_by("entry__number")
+
+
+def _releases_before(project: Project, number: int) -> QuerySet[Body]:
+    return _bodies(project, RELEASE).filter(entry__number__lt=number)
+
+
+def _works(bodies: QuerySet[Body]) -> list[Work]:
     rows = bodies.values_list("entry__number", "entry__kind", "text")
     return list(changing_something(Work(number, kind, json.loads(text)) for number, kind, text in rows))
 
 
-def works_for(person: User, project: Project) -> list[Work]:
+def _kinds_for(person: User, project: Project) -> tuple[str, ...]:
     """A release holds the tests that Builders are not shown, so only the owner gets one."""
-    is_owner = part_in(person, project) == Role.OWNER
-    return [work for work in works_of(project) if is_owner or not work.is_release]
+    return (CELL, RELEASE) if part_in(person, project) == Role.OWNER else (CELL,)
+
+
+def works_of(project: Project) -> list[Work]:
+    """From the registry, as the audit reads them."""
+    return _works(_bodies(project, CELL, RELEASE))
+
+
+def works_for(person: User, project: Project) -> list[Work]:
+    return _works(_bodies(project, *_kinds_for(person, project)))
 
 
 def access_work(person: User, project: Project, number: int) -> Work:
-    for work in works_for(person, project):
-        if work.number == number:
-            return work
-    raise Http404
+    """Whether a release changes something depends on the one before it."""
+    found = _works(_bodies(project, *_kinds_for(person, project)).filter(entry__number=number))
+    if found and found[0].is_release:
+        before = _works(_releases_before(project, number).reverse()[:1])
+        found = list(changing_something([*before, *found]))[len(before) :]
+    if not found:
+        raise Http404
+    return found[0]
 
 
 def with_receipts(works: list[Work]) -> list[Listed]:
@@ -80,7 +98,7 @@ def contents_of(project: Project, work: Work) -> Contents:
     if sealed_bees(files):
         message = _("%(work)s holds hidden tests that may still judge a Builder. Bridge it when the building is done.")
         raise Refused(message % {"work": work})
-    earlier = [each.facts["release"] for each in works_of(project) if each.is_release and each.number < work.number]
+    earlier = [each.facts["release"] for each in _works(_releases_before(project, work.number))]
     seen = Release.objects.filter(number__in=earlier, artifacts__isnull=False).values("artifacts")
     new = Release.objects.defer("checks").get(number=work.facts["release"]).artifacts.exclude(id__in=seen)
     rows = list(new.order_by("id").values_list("contributor", "model"))
