@@ -119,6 +119,14 @@ def parse_json(text: str | bytes) -> Json:
     raise ValueError(_("it is nested more than %(limit)s levels deep", limit=MAX_DEPTH))
 
 
+def text_of(content: bytes, errors: str = "strict") -> str:
+    """A file as people save it: UTF-8, or UTF-16 from Notepad and PowerShell, with any byte order mark or line ends.
+
+    An older encoding raises `UnicodeDecodeError`, since a guess at it could misread a letter.
+    """
+    return content.decode(json.detect_encoding(content), errors).replace("\r\n", "\n").replace("\r", "\n")
+
+
 def read_file(folder: Path, name: str) -> str:
     path = folder / name
     if not path.resolve().is_relative_to(folder.resolve()):
@@ -126,14 +134,11 @@ def read_file(folder: Path, name: str) -> str:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise Unusable(_("%(path)s is larger than 1 MB. Make it smaller.", path=name))
     try:
-        # UTF-16 with no byte order mark decodes as UTF-8, with a NUL beside its first character.
-        if "\0" not in (text := path.read_text("utf-8-sig"))[:2]:
-            return text
+        return text_of(path.read_bytes())
     except UnicodeDecodeError:
-        pass
+        raise Unusable(_("%(path)s is not UTF-8 text. Save it again as UTF-8.", path=name)) from None
     except OSError as error:
         raise Unusable(_("%(path)s cannot be read: %(cause)s.", path=name, cause=error.strerror)) from None
-    raise Unusable(_("%(path)s is not UTF-8 text. Save it again as UTF-8.", path=name))
 
 
 def read_folder(folder: Path) -> dict[str, str]:

@@ -6,7 +6,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -27,7 +27,7 @@ from apps.repair.folder import CannotRun
 from apps.repair.models import Lost, Models
 from apps.repair.progress import telling
 from apps.repair.rules.independence import ENGINE
-from apps.repair.rules.repair import DRIVER, NotWanted, Refused, Repair
+from apps.repair.rules.repair import NotWanted, Refused, Repair
 from apps.repair.rules.state import Card
 from apps.repair.rules.views import views
 from apps.repair.rules.wants import Question, Value, wanted_by
@@ -194,15 +194,8 @@ class Driver:
                 self._repair.ask(Question(kind="hard_blocker", text=text, options=(RETRY, STOP), ref=_ref(seq)))
             self._repair.step()
 
-    def _own_answers(self) -> Iterator[tuple[str, str]]:
-        """The ref and the chosen option of each of the driver's questions that is settled."""
-        journal = self._repair.journal
-        for entry in journal:
-            if entry.kind == kinds.RESULT and (asked := journal[entry.data["request"] - 1]).author == DRIVER:
-                yield asked.data["input"]["ref"], entry.data["output"]["option"]
-
     def _heed_own_questions(self) -> None:
-        for ref, option in list(self._own_answers()):
+        for ref, option in self._repair.drivers_answers:
             if option == STOP and ref == _LIMIT:
                 self._repair.stop(english("It reached its limit of calls or tokens."), exhausted=True)
             elif option == STOP:
@@ -254,7 +247,7 @@ class Driver:
 
     @property
     def _limits(self) -> Limits:
-        times = 1 + list(self._own_answers()).count((_LIMIT, GO_ON))
+        times = 1 + self._repair.drivers_answers.count((_LIMIT, GO_ON))
         return Limits(calls=self._setup.limits.calls * times, tokens=self._setup.limits.tokens * times)
 
     def _is_within_limits(self) -> bool:

@@ -81,7 +81,7 @@ def standing(repair: Repair, tray: Tray) -> Iterator[str]:
     yield _("Round %(n)d of %(most)d: %(phase)s", n=state.round, most=state.most_rounds, phase=state.phase)
     yield from (f"  {each.id} ({each.status}) {each.title}" for each in state.problems.values())
     yield from ["", _("What I need from you")]
-    needs = [*map(asking, tray.questions(repair).values()), *(laying(card, tray.folder) for card in tray.cards())]
+    needs = [*map(asking, tray.questions().values()), *(laying(card, tray.folder) for card in tray.cards())]
     if not tray.folder.is_driven:
         needs.insert(0, _("It is not running, and nothing is lost. Go on with: waggle repair"))
     elif tray.is_paused:

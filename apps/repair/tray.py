@@ -5,18 +5,18 @@
 - A program calls `Tray`, whose messages wait in `.swarm/inbox/` until the journal has them.
 """
 
-import json
 import time
 import uuid
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from apps.deliberation.journal import RESULT
 from apps.deliberation.teams.answers import MOST_ANSWER
 from apps.disk import put
+from apps.formats.files import text_of
 from apps.formats.text import encodable
 from apps.repair.folder import Folder
 from apps.repair.rules.repair import Refused, Repair
@@ -76,9 +76,13 @@ class Tray:
     def __init__(self, root: Path) -> None:
         self.folder = Folder(root)
 
-    def repair(self) -> Repair | None:
-        """The run as the journal has it now. It is a copy, so changing it changes nothing."""
-        return Repair(journal) if (journal := self.folder.journal()) else None
+    def repair(self, at: int = 0) -> Repair | None:
+        """The run as the journal has it now, or after `at` entries. It is shared, so it must only be read."""
+        try:
+            file = self.folder.journal_file.stat()
+        except FileNotFoundError:
+            return None
+        return _folded(self.folder.root, (file.st_ino, file.st_size, file.st_mtime_ns), at)
 
     def cards(self) -> list[OpenCard]:
         """Those that nobody has answered yet."""
@@ -91,14 +95,12 @@ class Tray:
                     found.append(about.model_copy(update={"text": self._file(name, "card").read_text("utf-8")}))
         return found
 
-    def questions(self, repair: Repair) -> dict[int, Question]:
-        """Those of the run's that nobody has answered yet."""
-        if not repair.questions:
-            return {}
+    def questions(self) -> dict[int, Question]:
+        """Those that nobody has answered yet."""
         # An answer moves from the inbox to the journal, so they are read in that order.
         decided = {message.request for _path, message in self.arrived() if isinstance(message, Decided)}
-        decided |= {entry.data["request"] for entry in self.folder.journal() if entry.kind == RESULT}
-        return {seq: each for seq, each in repair.questions.items() if seq not in decided}
+        asked = repair.questions if (repair := self.repair()) else {}
+        return {seq: each for seq, each in asked.items() if seq not in decided}
 
     def answer(self, name: str, text: str, *, model: str = "", door: str = "tray") -> None:
         if name not in [card.name for card in self.cards()]:
@@ -186,9 +188,15 @@ class Tray:
         return self.folder.cards / f"{name}.{ending}"
 
     def _unfinished(self) -> Repair:
+        """A copy, on which a message can be tried."""
         if (repair := self.repair()) is None or repair.ending:
             raise Refused(_('No run is under way here. Begin one with: waggle repair "what is wrong"'))
-        return repair
+        return Repair(repair.journal)
+
+
+@lru_cache(maxsize=2)
+def _folded(root: Path, _version: object, at: int) -> Repair | None:
+    return Repair(journal[: at or None]) if (journal := Folder(root).journal()) else None
 
 
 def _has_settled(path: Path) -> bool:
@@ -196,8 +204,6 @@ def _has_settled(path: Path) -> bool:
 
 
 def _start_of(path: Path) -> str:
-    """PowerShell's `>` writes UTF-16."""
-    with path.open("rb") as start:
-        encoding = json.detect_encoding(start.read(4))
-    with path.open(encoding=encoding, errors="replace") as file:
-        return file.read(MOST_ANSWER + 1)
+    """Enough to tell one that is too long. A character takes at most eight bytes, as a Windows line end in UTF-32."""
+    with path.open("rb") as file:
+        return text_of(file.read(8 * (MOST_ANSWER + 2)), "replace")[: MOST_ANSWER + 1]

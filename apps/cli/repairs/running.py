@@ -176,8 +176,7 @@ def _progress(line: str) -> None:
 
 def _answer(tray: Tray, option: str, text: str) -> None:
     """The oldest open question, by an option's number or its words."""
-    repair = tray.repair()
-    if not repair or not (questions := tray.questions(repair)):
+    if not (questions := tray.questions()):
         raise Refused(_("The run has no open question."))
     options = questions[oldest := min(questions)].options
     named = {name: each for number, each in enumerate(options, 1) for name in (str(number), each.casefold())}

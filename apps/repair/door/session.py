@@ -93,11 +93,9 @@ class Session:
         deadline = time.monotonic() + WAIT_SECONDS
         while True:
             is_driven = self._is_driven
-            cards = self._open_cards() if is_driven else []
-            repair = self._tray.repair()
-            if cards:
-                return self._dealing(cards) + (f"\n\nMeanwhile: {asked}" if (asked := self._asking(repair)) else "")
-            if halt := self._halt(repair, is_driven=is_driven):
+            if is_driven and (cards := self._open_cards()):
+                return self._dealing(cards) + (f"\n\nMeanwhile: {asked}" if (asked := self._asking()) else "")
+            if halt := self._halt(self._tray.repair(), is_driven=is_driven):
                 return halt
             if not self._may_wait(deadline):
                 return "No card is open: the run is reading, or running checks. Call repair_next again."
@@ -113,8 +111,7 @@ class Session:
         return "Handed in. If you are a sub-agent, you have finished. Otherwise call repair_next."
 
     def repair_decide(self, question: int, option: str, text: str = "") -> str:
-        repair = self._tray.repair()
-        if not repair or not (asked := self._tray.questions(repair).get(question)):
+        if not (asked := self._tray.questions().get(question)):
             raise Misuse("That question is not open. Call repair_next to see what is.")
         if asked.kind not in MAY_RELAY:
             raise Misuse(f"Only your user can answer a question of this kind. {_ON_THE_PAGE}")
@@ -182,12 +179,12 @@ class Session:
             return f"Only your user can approve the run's commands. {as_data(proposal.shown)}\n{_ON_THE_PAGE}"
         if self._tray.is_paused:
             return "Your user has paused the run. Call repair_next once they have resumed it."
-        return self._asking(repair)
+        return self._asking()
 
-    def _asking(self, repair: Repair | None) -> str:
+    def _asking(self) -> str:
         relay = "Put it to your user, and pass on their choice with repair_decide."
         return "\n\n".join(
             f"The run has a question. {as_data({'question': seq, **each.model_dump(exclude={'ref'})})}\n"
             + (relay if each.kind in MAY_RELAY else f"Only your user can answer it. {_ON_THE_PAGE}")
-            for seq, each in (self._tray.questions(repair) if repair else {}).items()
+            for seq, each in self._tray.questions().items()
         )

@@ -40,6 +40,8 @@ class Repair:
         opening, *rest = journal
         self.journal = [opening]
         self.ending: Ending | None = None
+        self.drivers_answers: list[tuple[str, str]] = []
+        """The ref and the chosen option of each question from `ask` that is settled."""
         self._clock = clock
         self._run = Run(opening)
         self._turns: dict[int, Turn] = {}
@@ -155,7 +157,9 @@ class Repair:
         elif entry.kind == kinds.TURN:
             self._answer(self._turns.pop(data["round"]).horizon, entry)
         elif entry.kind == kinds.RESULT:
-            self._answer(self._requests.pop(data["request"]).seq, entry)
+            if (asked := self._requests.pop(data["request"])).author == DRIVER:
+                self.drivers_answers.append((asked.data["input"]["ref"], data["output"]["option"]))
+            self._answer(asked.seq, entry)
         elif entry.kind == kinds.PERSON:
             self._run.told.append(entry.text)
         elif entry.kind == kinds.END:

@@ -1,14 +1,11 @@
 """What Mission Control shows. A replay moves everything but what waits for the person, which stays in the present."""
 
-from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
 from apps.repair import approvals
-from apps.repair.folder import Folder
 from apps.repair.rules.repair import Repair
 from apps.repair.rules.state import FIX_STATES, PHASES, Card, Cause, Evidence, Fix, Problem, State, Verdict
 from apps.repair.spending import spent
@@ -28,23 +25,9 @@ _DIFF = {"+": "added", "-": "removed", "@": "hunk", "+++ ": "hunk", "--- ": "hun
 _MARKDOWN = MarkdownIt("zero").enable(["heading", "list", "backticks"])
 
 
-@lru_cache(maxsize=2)
-def _folded(root: Path, _version: object, at: int) -> Repair | None:
-    return Repair(journal[: at or None]) if (journal := Folder(root).journal()) else None
-
-
-def _run_at(folder: Folder, at: int = 0) -> Repair | None:
-    """It is shared between requests, so it must only be read."""
-    try:
-        file = folder.journal_file.stat()
-    except FileNotFoundError:
-        return None
-    return _folded(folder.root, (file.st_ino, file.st_size, file.st_mtime_ns), at)
-
-
 def control_of(tray: Tray, at: int) -> Shown:
     """A place that the journal does not have is taken for the present."""
-    now, is_driven = _run_at(tray.folder), tray.folder.is_driven
+    now, is_driven = tray.repair(), tray.folder.is_driven
     status = read_status(tray.folder) if is_driven else Status()
     shown = {"repository": tray.folder.root.name, "is_driven": is_driven, "status": status, "length": 1}
     if status.proposal:
@@ -52,7 +35,7 @@ def control_of(tray: Tray, at: int) -> Shown:
     if now is None:
         return shown
     is_replay = 0 < at <= len(now.journal)
-    then = (is_replay and _run_at(tray.folder, at)) or now
+    then = (is_replay and tray.repair(at)) or now
     return (
         shown
         | _present(tray, now, status)
@@ -62,7 +45,7 @@ def control_of(tray: Tray, at: int) -> Shown:
 
 
 def card_of(tray: Tray, name: str) -> Shown | None:
-    cards = repair.cards if (repair := _run_at(tray.folder)) else []
+    cards = repair.cards if (repair := tray.repair()) else []
     return next((_card(card) for card in cards if card.name == name), None)
 
 
@@ -76,7 +59,7 @@ def _present(tray: Tray, repair: Repair, status: Status) -> Shown:
         "questions": [
             {"request": seq, "kind": word(each.kind), "text": translated(each.text)}
             | {"options": [(option, translated(option)) for option in each.options]}
-            for seq, each in tray.questions(repair).items()
+            for seq, each in tray.questions().items()
         ],
         "open_cards": [{"card": card, "role": word(card.role), "tier": word(card.tier)} for card in cards],
     }
