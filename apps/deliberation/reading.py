@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NoReturn, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from apps.formats.files import text_of
 from apps.wording import _
 
 _DEEPEST = 32
@@ -29,15 +31,11 @@ def field_name(path: Sequence[str | int]) -> str:
 
 def plain_text(file: str, content: str | bytes) -> str:
     """Without a byte order mark, and with one kind of line end."""
-    try:
-        if isinstance(content, bytes):
-            content = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
-        content.encode()
-    except UnicodeError:
-        raise InvalidPackage(file, "", _("This is not UTF-8 text. Save it again as UTF-8.")) from None
-    if "\0" in content:
-        raise InvalidPackage(file, "", _("This is not UTF-8 text. Save it again as UTF-8."))
-    return content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    with suppress(UnicodeError):
+        saved = content if isinstance(content, bytes) else content.removeprefix("\ufeff").encode("utf-8-sig")
+        if "\0" not in (text := text_of(saved)):
+            return text
+    raise InvalidPackage(file, "", _("This is not UTF-8 text. Save it again as UTF-8."))
 
 
 def json_object(file: str, text: str) -> dict[str, Any]:

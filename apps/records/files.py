@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import IO
 
-from apps.formats.files import Json, parse_json
+from apps.formats.files import Json, parse_json, text_of
 from apps.records.cells import TOTAL, as_json, read_cell, write_cell
 from apps.records.columns import Column, Table, Time
 from apps.records.notation import PLAIN, Notation, Unreadable, quoted
@@ -62,7 +62,7 @@ def decoded(content: bytes) -> str:
     if content.startswith(_WORKBOOKS):
         raise BadFile(_("This is a workbook or a zip file. In your spreadsheet, save it as “CSV UTF-8”."))
     try:
-        return content.decode(json.detect_encoding(content))
+        return text_of(content)
     except UnicodeDecodeError as error:
         message = _(
             "Line %(n)s has a letter in an older encoding, which could be misread. Save the file as “CSV UTF-8”.",
@@ -85,7 +85,7 @@ def read_file(table: Table, content: bytes, notation: Notation, most_rows: int) 
     text = decoded(content)
     is_json = re.match(r"\s*[\[{]", text)
     if not is_json:
-        return _read_csv(table, re.sub("\r\n?", "\n", text), notation, most_rows)
+        return _read_csv(table, text, notation, most_rows)
     if text.count("{") > most_rows:
         _require_at_most(sum(1 for _record in islice(_skimmed(text), most_rows + 1)), most_rows)
     return read_json(text)

@@ -1,6 +1,5 @@
 """Opens a run, and puts one away. What a run is begun with is in its journal, so a resume needs no options."""
 
-import json
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from filelock import Timeout
 
 from apps.client.home import Home
 from apps.deliberation.journal import END, Entry
+from apps.formats.files import text_of
 from apps.formats.text import encodable
 from apps.git.paths import SUBMODULE
 from apps.git.repository import Repository
@@ -129,7 +129,7 @@ def _read(sources: Sequence[Path]) -> dict[str, str]:
             )
         with path.open("rb") as file:
             content = file.read(MOST_SOURCE_BYTES + 1)
-        text = content.decode(json.detect_encoding(content), errors="replace")
+        text = text_of(content, "replace")
         if len(content) > MOST_SOURCE_BYTES or "\0" in text:
             raise CannotRun(_("%(path)s is not a text of up to 200 KB. Give only the part that matters.", path=path))
         if "\ufffd" in text:

@@ -6,14 +6,14 @@ of them, and needs none.
 
 import json
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import yaml
 from django.utils.translation import gettext as _
 
-from apps.formats.files import Unusable
+from apps.formats.files import Unusable, text_of
 from apps.formats.schemas import SKILL_NAME
 from apps.formats.text import legible
 from apps.skills.fitting import opening_of
@@ -78,13 +78,9 @@ class Skill:
 def decoded(content: bytes) -> str:
     if len(content) > MOST_BYTES:
         raise Unusable(_("SKILL.md is larger than 50 kB. Keep only what matters most."))
-    try:
-        # Notepad and PowerShell write UTF-16. With no byte order mark it decodes as UTF-8, with a NUL by each letter.
-        text = content.decode("utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig")
-        if "\0" not in text and not text.startswith("{\\rtf"):
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := text_of(content)) and not text.startswith("{\\rtf"):
             return text
-    except UnicodeDecodeError:
-        pass
     raise Unusable(_("SKILL.md is not plain UTF-8 text. Save it again as plain text, in UTF-8."))
 
 

@@ -55,15 +55,15 @@ def test_numbers_are_read_as_javascript_writes_them():
     assert json.dumps(found) == "[2, 1000, 0, 0.5, 9007199254740992, 12345678901234567000, 1e+21]"
 
 
-def test_a_byte_order_mark_and_windows_line_ends_make_no_difference(tmp_path):
-    write(tmp_path, {"bees/ABee/bee.js": "\ufeff// é\r\n`a\r\nb`".encode()})
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32-be"])
+def test_a_byte_order_mark_utf_16_and_windows_line_ends_make_no_difference(tmp_path, encoding):
+    write(tmp_path, {"bees/ABee/bee.js": "// é\r\n`a\r\nb`".encode(encoding)})
     assert read_folder(tmp_path) == {"bees/ABee/bee.js": "// é\n`a\nb`"}
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32-be"])
-def test_another_encoding_is_refused_by_name(tmp_path, encoding):
+def test_an_older_encoding_is_refused_by_name(tmp_path):
     with pytest.raises(Unusable, match=r"plan\.json is not UTF-8"):
-        read_folder(write(tmp_path, {"plan.json": "{}".encode(encoding)}))
+        read_folder(write(tmp_path, {"plan.json": '{"name": "Café"}'.encode("cp1252")}))
 
 
 def test_stray_files_are_left_alone_and_misnamed_ones_kept(tmp_path):
