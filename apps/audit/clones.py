@@ -13,6 +13,7 @@ from apps.audit.entries import Finding
 from apps.audit.receipts import Receipts
 from apps.audit.report import Part
 from apps.audit.works import Receipt, Work, blobs_hash, changing_something
+from apps.git.errors import GitError
 from apps.git.repository import Repository
 from apps.wording import _
 
@@ -130,10 +131,10 @@ class CloneCheck:
             )
             self._part.note(said % (words | {"paths": listed(lacking)}))
             return []
-        done = self._git.attempt("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", onto, last.commit)
-        if done.returncode > 1 or not done.stdout:
+        try:
+            tree, conflicts = self._git.try_merge(onto, last.commit)
+        except GitError:
             return lacking
-        tree, *conflicts = done.stdout.decode(errors="backslashreplace").removesuffix("\0").split("\0")
         if wrong := [path for path in self._commits.changed(tree, merge) if path not in conflicts]:
             return wrong
         if conflicts:

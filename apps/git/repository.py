@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from apps.git import programs
 from apps.git.errors import GitError, NoCommit, NoGit, NoIdentity, NotARepository, Refused
@@ -22,6 +23,12 @@ class Commit:
     tree: str
     parents: tuple[str, ...]
     message: str
+
+
+class Merge(NamedTuple):
+    tree: str
+    conflicts: list[str]
+    """The paths at which it would stop."""
 
 
 class Repository:
@@ -134,13 +141,14 @@ class Repository:
         patch = self.output("diff-tree", "-r", "-p", "--no-color", "--no-ext-diff", "--end-of-options", old, new)
         return patch.decode(errors="replace")
 
-    def conflicts(self, ours: str, theirs: str) -> list[str]:
-        """The paths at which a merge would stop. Nothing is merged. It needs git 2.38."""
+    def try_merge(self, ours: str, theirs: str) -> Merge:
+        """No branch or file changes. It needs git 2.38."""
         options = ("--write-tree", "--name-only", "--no-messages", "-z")
         done = self.attempt("merge-tree", *options, self.resolve(ours), self.resolve(theirs))
         if done.returncode > 1 or not done.stdout:
             raise GitError(_("git could not do its work: %(cause)s", cause=programs.complaint(done)))
-        return _split(done.stdout)[1:]
+        tree, *conflicts = _split(done.stdout)
+        return Merge(tree, conflicts)
 
     def commit(self, parent: str | None, files: Mapping[str, bytes | None], message: str, *, when: int = 0) -> str:
         """A commit on no branch, in the person's name. None deletes a file, and a file keeps its mode.

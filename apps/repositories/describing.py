@@ -13,7 +13,7 @@ from apps.cells.models import Cell
 from apps.formats import pins
 from apps.formats.files import Json
 from apps.formats.text import legible
-from apps.projects.access import TEAM, Role
+from apps.projects.access import TEAM
 from apps.repositories.differences import difference
 from apps.repositories.models import RepositoryCell, outlines
 from apps.repositories.turns import UNDER_WAY, ahead_of
@@ -42,7 +42,8 @@ def sentence(cell: RepositoryCell) -> str:
 
 
 def described(cells: Iterable[RepositoryCell]) -> list[Json]:
-    cells, under_way = list(cells), list(outlines().filter(state__in=UNDER_WAY))
+    # The second is read only if a cell waits, and then once.
+    cells, under_way = list(cells), outlines().filter(state__in=UNDER_WAY)
     steps = Cell.objects.filter(kind__in=pins.KINDS, subject__in=[str(cell.number) for cell in cells])
     listed = list(steps.only("kind", "subject", "status"))
     return [
@@ -78,18 +79,20 @@ def _change(cell: RepositoryCell, path: str) -> Json:
     return {"path": path, "kind": kind, "is_unchecked": path in cell.unchecked, "lines": lines}
 
 
+def _within(cell: RepositoryCell) -> Json:
+    changes = [_change(cell, path) for path in cell.files]
+    return {"changes": changes, "review": cell.review, "conflicts": list(_conflicts(cell))}
+
+
 def described_whole(number: int, part: str) -> Json:
     """None if they may not see it."""
     if not (cell := cells_for(part).defer(None).filter(number=number).first()):
         return None
     (said,) = described([cell])
-    if part not in TEAM:
-        return said | {"changes": [], "review": None, "conflicts": []}
-    changes = [_change(cell, path) for path in cell.files]
-    return said | {"changes": changes, "review": cell.review, "conflicts": list(_conflicts(cell))}
+    return said | (_within(cell) if part in TEAM else {"changes": [], "review": None, "conflicts": []})
 
 
 def for_the_owner() -> list[Json]:
     """The first few that wait for a decision."""
-    waiting = RepositoryCell.objects.filter(state__in=[State.PROPOSED, State.UNCHECKED])[:_DECIDED_AT_ONCE]
-    return [described_whole(number, Role.OWNER) for number in waiting.values_list("number", flat=True)]
+    waiting = RepositoryCell.objects.select_related("by").filter(state__in=[State.PROPOSED, State.UNCHECKED])
+    return [said | _within(said["cell"]) for said in described(waiting[:_DECIDED_AT_ONCE])]

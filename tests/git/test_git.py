@@ -67,7 +67,7 @@ def test_a_push_only_adds_to_a_branch_of_waggles(repository, forge):
     with pytest.raises(errors.Refused, match="default branch"):
         remote.push(repository.commit(first, {"b": b""}, "More"), "waggle/x")
     assert remote.tip("waggle/x") == first
-    assert repository.conflicts(first, rival) == ["a.py"]
+    assert repository.try_merge(first, rival).conflicts == ["a.py"]
 
 
 @pytest.mark.slow

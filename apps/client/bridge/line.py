@@ -246,7 +246,7 @@ class Line:
         self._tell(_("%(branch)s waits to be merged into %(base)s.", **words) + f" {pull}" * bool(pull))
         if git.is_ancestor(self._clone.base_tip, head):
             return
-        if conflicts := git.conflicts(self._clone.base_tip, head):
+        if conflicts := git.try_merge(self._clone.base_tip, head).conflicts:
             said = _("%(base)s has moved on, and conflicts with it in %(paths)s. Settle that when you merge.")
             self._tell(said % (words | {"paths": listed(conflicts)}))
         else:

@@ -42,7 +42,7 @@ class Shipping:
         for tip in dict.fromkeys(filter(None, tips)):
             if not self._repository.is_ancestor(tip, want.base):
                 try:
-                    conflicts += (clashes := self._repository.conflicts(tip, want.commit))
+                    conflicts += (clashes := self._repository.try_merge(tip, want.commit).conflicts)
                     notes.append(self._moved(want, tip, clashes))
                 except (GitError, Conflict) as error:
                     notes.append(
