@@ -7,7 +7,6 @@ from dataclasses import replace
 from string import ascii_uppercase
 from typing import Any
 
-from apps.councils.drivers import driver_of
 from apps.councils.models import Line, Run
 from apps.councils.telling import STATUSES
 from apps.deliberation import journal as kinds
@@ -28,10 +27,8 @@ _GRAMMAR = re.compile(rf"(^!(?:{'|'.join([*IMPORTANCE, 'aside'])})\b|(?<!\S)(?:#
 Shown = dict[str, Any]
 
 
-def stage_of(run: Run, at: int) -> Shown:
+def stage_of(run: Run, state: Council | Team) -> Shown:
     """Call it with the run's project in scope."""
-    lines = Line.objects.filter(run=run, seq__lte=at)
-    state: Council | Team = driver_of(run).resume([*map(Entry.from_json, lines.values_list("body", flat=True))])
     journal, team = state.journal, state if isinstance(state, Team) else None
     scene = _worded(scene_of(state)) if team else scene_of(state)
     teller, drawing = _Teller(scene, journal, is_team=bool(team)), draw(scene)
@@ -42,7 +39,7 @@ def stage_of(run: Run, at: int) -> Shown:
         "scene": scene,
         "team": team,
         "met": sum(each["met"] for each in team.verdicts) if team else 0,
-        "when": lines.values_list("at", flat=True).last(),
+        "when": Line.objects.values_list("at", flat=True).get(run=run, seq=len(journal)),
         "drawing": drawing,
         "tables": [(table, teller.verdict(table.desk), map(teller.seat, table.spots)) for table in drawing.tables],
         "paths": teller.paths(drawing),

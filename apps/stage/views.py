@@ -11,6 +11,7 @@ from apps.councils.costs import spent_on
 from apps.dashboard.marks import project_mark
 from apps.projects.access import Role, part_in
 from apps.projects.scope import in_projects
+from apps.stage.folding import folded
 from apps.stage.showing import stage_of
 
 
@@ -24,8 +25,8 @@ def _shown(request: HttpRequest, slug: str, council: int, template: str) -> Http
     # A place that the journal does not have is taken for the present.
     is_replay = place.is_valid() and place.cleaned_data["at"] <= run.length
     at = place.cleaned_data["at"] if is_replay else run.length
-    with in_projects(run.project_id):
-        stage = stage_of(run, at)
+    with in_projects(run.project_id), folded(run, at) as state:
+        stage = stage_of(run, state)
         spent = spent_on(run, stage["when"] if at < run.length else None) if part == Role.OWNER else None
         context = {"project": run.project, "run": run, "mark": mark, "part": part, "spent": spent}
         return render(request, template, context | stage | {"at": at, "is_replay": is_replay})

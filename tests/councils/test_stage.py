@@ -6,6 +6,7 @@ import pytest
 from apps.accounts.models import User
 from apps.councils.runs import council_of, start_run, tell_run
 from apps.councils.turns import open_turns
+from apps.deliberation.council import Council
 from apps.deliberation.folders import shipped, shipped_names
 from apps.deliberation.scenes import Desk, Scene, Seat, scene_of
 from apps.projects.models import Membership
@@ -86,3 +87,14 @@ def test_seats_keep_apart_and_inside_their_desk_and_lose_their_names_above_sixte
     assert all(bool(spot.lines) == (count <= 16) for spot in table.spots)
     assert all(14 < spot.x < WIDTH - 14 and 14 < spot.y < table.height - 14 for spot in table.spots)
     assert all(max(abs(a.x - b.x), abs(a.y - b.y)) >= 26 for a, b in combinations(table.spots, 2))
+
+
+def test_a_run_that_is_shown_again_folds_only_its_new_entries(run, ann, client, monkeypatch):
+    html(client, run)
+    start = run.length
+    answer(run, ann, **{open_turns(run).first().seat: "!propose #merge ^1 It is small."})
+    run.refresh_from_db()
+    applied, apply = [], Council._apply
+    monkeypatch.setattr(Council, "_apply", lambda self, entry: applied.append(entry.seq) or apply(self, entry))
+    assert "merge</title>" in html(client, run)
+    assert applied == [*range(start + 1, run.length + 1)]
