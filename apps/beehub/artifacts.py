@@ -37,16 +37,18 @@ _versions_of_few = prepared(_versions)
 def store_artifacts(project: Project, files: Files, provenance: Provenance) -> list[Artifact]:
     """A new version of each file that differs from its newest. Call it inside `changing`."""
     newest = {each.path: each for each in (_versions_of_few if len(files) <= 3 else _versions)([*files])}
-    for path, text in files.items():
-        if path not in newest or newest[path].text != text:
-            newest[path] = Artifact.objects.create(
-                project=project,
-                path=path,
-                version=newest[path].version + 1 if path in newest else 1,
-                text=text,
-                origin=provenance.origin,
-                skill=provenance.skill,
-                model=provenance.model,
-                contributor=provenance.contributor,
-            )
-    return list(newest.values())
+    made = Artifact.objects.bulk_create(
+        Artifact(
+            project=project,
+            path=path,
+            version=newest[path].version + 1 if path in newest else 1,
+            text=text,
+            origin=provenance.origin,
+            skill=provenance.skill,
+            model=provenance.model,
+            contributor=provenance.contributor,
+        )
+        for path, text in files.items()
+        if path not in newest or newest[path].text != text
+    )
+    return list((newest | {each.path: each for each in made}).values())

@@ -16,6 +16,12 @@ MOST_FAILURES = 6
 
 
 def move(cell: Cell, status: str) -> None:
+    pass_through(cell, status)
+    cell.save()
+
+
+def pass_through(cell: Cell, status: str) -> None:
+    """A move that is recorded, and saved only with the next."""
     if not may_move(cell.status, status):
         raise ValueError(f"A cell cannot go from {cell.status} to {status}.")
     if status != cell.status or cell.pk is None:
@@ -29,7 +35,6 @@ def move(cell: Cell, status: str) -> None:
         cell.is_unwatched = True
     cell.finished = (cell.finished or timezone.now()) if status == Status.DONE else None
     cell.status = status
-    cell.save()
 
 
 def reopen(cell: Cell, note: str = "") -> None:

@@ -63,5 +63,4 @@ def adopt(project: Project, draft: Files, provenance: Provenance) -> None:
     if replaced := files_at(draft):
         Part.objects.filter(path__in=replaced).delete()
     artifacts = store_artifacts(project, with_draft({}, draft), provenance)
-    for each in artifacts:
-        Part(project=project, path=each.path, artifact=each).save()
+    Part.objects.bulk_create(Part(project=project, path=each.path, artifact=each) for each in artifacts)

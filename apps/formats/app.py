@@ -139,7 +139,8 @@ class App:
     @property
     def contracts(self) -> dict[str, Json]:
         """The screen has no contract, even if a file gives it one."""
-        return {name: each for name, each in self.all("contract").items() if name != self.config.get("screen")}
+        contracts, screen = self.all("contract"), self.config.get("screen")
+        return {name: each for name, each in contracts.items() if name != screen} if screen in contracts else contracts
 
     def calls_to(self, bee: str) -> list[Json]:
         """A library's examples of this Bee, as tests."""
