@@ -23,7 +23,8 @@ SCALES = (1, 10)
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 # In this order, a server starts only after the scenes that take the worker's turns themselves.
 ON_A_SITE = "building:app building:library building:skills data:records data:uploads sitting:councils sitting:teams"
-ON_A_SITE += " repositories:cells repositories:bridge site:memory site:dashboard served:sockets served:mcp site:backup"
+ON_A_SITE += " repositories:cells repositories:bridge unattended:guards unattended:autopilot unattended:email"
+ON_A_SITE += " site:memory site:dashboard served:sockets served:mcp site:backup"
 ALONE = "commands:startup commands:check commands:council repositories:repair"
 
 

@@ -40,7 +40,7 @@ def adders(count):
     return app_files(dances=dances, view=view, files=files)
 
 
-def _answer_to(build, card, files):
+def answer_to(build, card, files):
     if card.role in ("scout", "architect", "reviewer"):
         kinds = {"scout": ("plan", "example"), "architect": ("app", "honey", "dance", "contract")}
         return of_kinds(files, *kinds[card.role]) if card.role in kinds else ANSWERS["reviewer"]
@@ -65,7 +65,7 @@ def app(clock, scale):
             continue
         assert code == "card", code
         card = build.card
-        given, role = {"card": card.id, "answer": reply(_answer_to(build, card, files))}, card.role.title()
+        given, role = {"card": card.id, "answer": reply(answer_to(build, card, files))}, card.role.title()
         if role not in seen:
             clock.read(f"Get a card: {role}", client, build.bee_url, *[f"{api}card/"] * (role == "Reviewer"))
         # A role's last paste is the one that is kept. The last Builder's sets off the whole gate.

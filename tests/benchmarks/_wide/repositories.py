@@ -10,6 +10,8 @@ from apps.formats.pins import MOST_PINS
 from apps.repair.rules.wants import Search, Survey
 from apps.repair.tray import Tray
 from apps.signing.client import Client
+from apps.stage.control.rendering import render
+from apps.stage.control.showing import control_of
 from tests.bridge.crossing import Crossing
 from tests.git.forge import Forge
 from tests.repair.driving.seats import GOAL, answering
@@ -61,6 +63,7 @@ def repair(clock, scale):
         clock.command("A whole repair run", *words, GOAL, "--yes", "--tests", shlex.join(bench.UNITTEST), cwd=root)
     assert Tray(root).repair().ending.outcome == "converged"
     clock.command("Resume a repair run", *words, cwd=root)
+    clock.time("Draw Mission Control", "service", lambda: render("run", control_of(Tray(root), 0)), 3)
     clock.time("Survey a repository", "service", lambda: bench.Bench(root).do(Survey()))
     clock.time("Search it for a card", "service", lambda: _search(root))
 
