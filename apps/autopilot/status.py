@@ -10,6 +10,7 @@ from apps.autopilot.models import RUNNING, Autopilot, Call
 from apps.autopilot.outcomes import SETBACKS
 from apps.cells.models import Answer
 from apps.formats.files import Json
+from apps.installation.holding import is_held
 from apps.projects.access import Person
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
@@ -28,6 +29,7 @@ def status_of(project: Project, viewer: Person) -> dict[str, Json]:
         return context | {
             "pilot": pilot,
             "call": call,
+            "is_held": is_held(),
             "setback": SETBACKS.get(reason),
             "wait": max(0, math.ceil((pilot.due - now).total_seconds())),
             "spent": spending.total(),

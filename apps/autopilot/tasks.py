@@ -15,6 +15,7 @@ from apps.autopilot.models import RUNNING, Autopilot, Call
 from apps.cells.models import Cell
 from apps.goals.models import Feature
 from apps.hives.database import reconnecting
+from apps.installation.holding import is_held
 from apps.projects.models import Project
 from apps.projects.scope import across_projects
 
@@ -53,6 +54,8 @@ def _answer(project: Project) -> None:
 def sweep() -> None:
     with reconnecting(), across_projects():
         pilots = list(_candidates().select_related("project"))
+        if pilots and is_held():
+            return
     with _lock:
         for project_id in [each for each, (_person, thread) in _threads.items() if not thread.is_alive()]:
             del _threads[project_id]

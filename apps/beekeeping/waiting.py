@@ -13,6 +13,7 @@ from apps.councils.approvals import asking
 from apps.dashboard.standings import catch_up, with_standings
 from apps.formats.files import Json
 from apps.guards.access import stalls_for
+from apps.installation.holding import is_held
 from apps.moderation.listings import requested
 from apps.moderation.reports import open_reports
 from apps.projects.access import Person, owned_by
@@ -54,6 +55,7 @@ def index_context(user: Person, page: str) -> Json:
     shown = pages.get_page(page)
     return {
         "page": shown,
+        "is_held": is_held(),
         "waiting": _tiles(shown.object_list),  # type: ignore[arg-type]
         "others": _tiles(others.order_by("-changed")[:_OTHERS]),
         "for_operator": operators_queue(user),

@@ -1,4 +1,4 @@
-"""`waggle backup` and `waggle restore`. Neither migrates first, and a restore starts Django only once it has keys."""
+"""`waggle backup`, `restore` and `resume`. A backup does not migrate, and a restore starts Django once it has keys."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ from typing import IO
 import click
 from django.db import DatabaseError
 
-from apps.cli.options import load_settings
+from apps.cli.options import load_settings, set_up
 from apps.cli.terminal import echo
 from apps.disk import put, replacing
 from apps.operations.backups.archive import Keys, Reader, Refused
@@ -27,7 +27,7 @@ def back_up_to(file: Path, data: Path | None) -> None:
     if file == _STREAM and sys.stdout.isatty():
         raise click.ClickException(_("A backup is not text. Give a file name, or send the output to a file."))
     load_settings(data)
-    from apps.cli.startup import require_database, require_same_key
+    from apps.cli.startup import require_database, require_known_keys, require_same_key
     from apps.operations.backups.restoring import is_empty
     from apps.operations.backups.taking import take_backup
 
@@ -36,6 +36,7 @@ def back_up_to(file: Path, data: Path | None) -> None:
         raise click.ClickException(_("There is nothing here to back up. Check --data and DATABASE_URL."))
     with _explained():
         require_same_key()
+        require_known_keys()
         with _writing(file) as output:
             rows = take_backup(output)
     message = _("Backed up %(rows)s rows, with the site's keys. Keep the file private.", rows=f"{rows:,}")
@@ -49,7 +50,8 @@ def restore_from(file: Path, data: Path | None) -> None:
         load_settings(data)
         from django.conf import settings
 
-        from apps.cli.startup import migrate, migrating_alone
+        from apps.cli.startup import held_notice, migrate, migrating_alone
+        from apps.installation.holding import hold
         from apps.operations.backups.restoring import is_empty, restore_backup
 
         files = {settings.DATA_DIR / name: text for name, text in to_store.items()}
@@ -58,10 +60,22 @@ def restore_from(file: Path, data: Path | None) -> None:
                 _require_no_other_keys(files)
             restore_backup(reader, before_commit=lambda: _store(files))
             migrate()
+            # An older backup had no table for it until now.
+            hold()
     rows = f"{sum(contents.rows for contents in reader.tables.values()):,}"
     echo(
         _("Restored %(rows)s rows, as they were at %(time)s. Waggle can now be started.", rows=rows, time=reader.taken)
     )
+    echo(held_notice())
+
+
+def resume_site(data: Path | None) -> None:
+    set_up(data)
+    from apps.installation.holding import resume
+
+    if not resume():
+        raise click.ClickException(_("Nothing waits to be resumed here. Check --data and DATABASE_URL."))
+    echo(_("Apps' email, outside requests and Autopilot go on, beginning with what has waited."))
 
 
 def _adopt(keys: Keys) -> dict[str, str]:

@@ -14,7 +14,7 @@ from apps.cli.council import council
 from apps.cli.devices import key
 from apps.cli.engine import bee, engine
 from apps.cli.joining import join, leave
-from apps.cli.keys import rotate_keys
+from apps.cli.keys import accept_keys, rotate_keys
 from apps.cli.launching import launch
 from apps.cli.mcp import mcp
 from apps.cli.options import checked_slug, data_option, json_option, server_options, set_up
@@ -152,6 +152,16 @@ def restore(file: Path, data: Path | None) -> None:
     restore_from(file, data)
 
 
+@main.command()
+@data_option
+def resume(data: Path | None) -> None:
+    """Let a restored site send email, call outside services and run Autopilot. Waggle may keep running."""
+    from apps.cli.backups import resume_site
+
+    resume_site(data)
+
+
+main.add_command(accept_keys)
 main.add_command(audit)
 main.add_command(bee)
 main.add_command(bridge)

@@ -14,7 +14,16 @@ def _sections() -> dict[str, list[str]]:
         _("Lend your AI"): ["join", "leave", "settings", "engine", "bee", "mcp", "key"],
         _("Work on a git repository"): ["repair", "pin", "bridge"],
         _("Councils"): ["council"],
-        _("Look after a site"): ["backup", "restore", "worker", "password", "rescue", "rotate-keys"],
+        _("Look after a site"): [
+            "backup",
+            "restore",
+            "resume",
+            "worker",
+            "password",
+            "rescue",
+            "rotate-keys",
+            "accept-keys",
+        ],
     }
 
 

@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.owner import sign_in_token, site_owner
 from apps.cli.listener import Listener
-from apps.cli.startup import check_exposure
+from apps.cli.startup import check_exposure, tell_of_hold
 from apps.cli.worker import start_worker
 from apps.finding.shelves import warm_up
 from apps.sandbox.guest import kernel_image
@@ -66,6 +66,7 @@ def run_server(
     """
     bound, port = _try_address(host, port)
     check_exposure(bound)
+    tell_of_hold()
     kernel_image()
     warm_up()
     own_address = f"http://{'localhost' if ipaddress.ip_address(bound).is_unspecified else host}:{port}"

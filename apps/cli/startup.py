@@ -16,6 +16,8 @@ from django.utils.translation import gettext as _
 from nacl.signing import SigningKey
 from redis import Redis, RedisError
 
+from apps.installation.holding import is_held
+from apps.installation.keys import has_other_keys, remember_keys
 from apps.operations.tables import create_tables, has_tables
 from apps.registry.models import Entry
 from config.outages import is_outage
@@ -26,13 +28,28 @@ _MIGRATION_LOCK = int.from_bytes(b"waggle")
 _LONGEST_MIGRATION_SECONDS = 3600
 
 
-def prepare_services() -> None:
+def prepare_services(*, accepts_keys: bool = False) -> None:
     if settings.REDIS_URL:
         _require_redis()
     with migrating_alone():
+        if not accepts_keys:
+            require_known_keys()
         migrate()
-    if connection.vendor == "postgresql":
-        require_same_key()
+        if connection.vendor == "postgresql":
+            require_same_key()
+        remember_keys()
+
+
+def tell_of_hold() -> None:
+    if is_held():
+        click.echo(held_notice(), err=True)
+
+
+def held_notice() -> str:
+    return _(
+        "This site was restored from a backup, so apps' email, outside requests and Autopilot wait. "
+        "Once the original is stopped for good, run “waggle resume” with the same --data."
+    )
 
 
 @contextmanager
@@ -131,6 +148,18 @@ def _alone_on_sqlite() -> Iterator[None]:
     with closing(sqlite3.connect(settings.DATA_DIR / "migration.lock", timeout=_LONGEST_MIGRATION_SECONDS)) as lock:
         lock.execute("BEGIN EXCLUSIVE")
         yield
+
+
+def require_known_keys() -> None:
+    if has_other_keys():
+        raise click.ClickException(
+            _(
+                "This database was set up with other keys. Put back secret.key and registry.key from the data folder "
+                "that it was first used with, or set WAGGLE_SECRET_KEY and WAGGLE_REGISTRY_KEY to their contents. "
+                "If they are lost for good, run “waggle accept-keys”: everyone is signed out, and authenticator apps, "
+                "open invitations and visitors' identities are lost."
+            )
+        )
 
 
 def require_same_key() -> None:

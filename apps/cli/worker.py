@@ -16,6 +16,7 @@ from django.db import connection
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from apps.cli.startup import tell_of_hold
 from apps.finding.shelves import warm_up
 from apps.review.queue import release_claims
 from apps.sandbox.guest import kernel_image
@@ -72,6 +73,7 @@ def start_worker(on_ready: Callable[[], None] = lambda: None) -> None:
 
 
 def run_worker() -> None:
+    tell_of_hold()
     kernel_image()
     warm_up()
     gc.freeze()

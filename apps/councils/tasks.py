@@ -14,6 +14,7 @@ from apps.councils.piloting import answer_next_turn
 from apps.councils.runs import sitting
 from apps.councils.turns import free_turns
 from apps.hives.database import reconnecting
+from apps.installation.holding import is_held
 from apps.projects.changes import Gone
 from apps.projects.scope import across_projects
 
@@ -40,6 +41,8 @@ def sweep() -> None:
                 pass
         due = free_turns().filter(run__filler=Run.Filler.AUTOPILOT, run__trouble="", run__due__lte=now)
         turns = list(due.select_related("run__project").defer("run__files"))
+        if turns and is_held():
+            return
     with _lock:
         for thread in [each for each in _threads if not each.is_alive()]:
             del _threads[thread]

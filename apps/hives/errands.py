@@ -24,6 +24,7 @@ from apps.hives import inbox, rations
 from apps.hives.commits import ask_for_errands, now_ms
 from apps.hives.models import Errand
 from apps.hives.programs import compiled
+from apps.installation.holding import is_held
 from apps.projects.scope import across_projects, in_projects
 from apps.runtime.envelope import result_of
 from apps.wording import english
@@ -77,6 +78,8 @@ def start_due() -> None:
     with across_projects():
         due = Errand.objects.filter(due__lte=now_ms()).values_list("project", "hive")
         waiting = list(due.annotate(count=Count("id")).alias(first=Min("due")).order_by("first"))
+    if waiting and is_held():
+        return
     started: Counter[int] = Counter()
     with _lock:
         for level, (project_id, hive_id, count) in product(range(MOST_THREADS_EACH), waiting):

@@ -1,6 +1,7 @@
 """The site's own code as a wheel, for volunteers to install. A checkout and an installation give the same one.
 
-Anyone may download it, so it holds only files that git or the installer lists, of the kinds that Waggle is made of.
+Anyone may download it, so it holds only listed files, of the kinds that Waggle is made of. Git lists a checkout's.
+Anything else goes by `LIST`, since a source archive, or a wheel that was built from one, may hold an operator's files.
 """
 
 import hashlib
@@ -21,10 +22,7 @@ from django.conf import settings
 _PARTS = ("apps", "config", "templates", "static", "locale", "docs/format.md", "docs/capabilities")
 # Not config/deploy, where an operator writes their own settings.
 _KINDS = {".css", ".html", ".js", ".json", ".md", ".mo", ".png", ".po", ".py", ".svg", ".txt", ".wasm", ".wat"}
-
-
-class Unlisted(Exception):
-    """Git cannot list this checkout, so Waggle's files cannot be told from an operator's own."""
+LIST = Path(__file__).with_name("files.txt")
 
 
 class _Facts(NamedTuple):
@@ -32,14 +30,14 @@ class _Facts(NamedTuple):
     python: str
     requires: list[str]
     scripts: dict[str, str]
-    paths: list[str]
 
 
 class Wheel:
     def __init__(self, root: Path) -> None:
         facts = _of_checkout(root) if (root / "manage.py").exists() else _of_installation(root)
         self.name, self._info = f"waggle-{facts.version}-py3-none-any.whl", f"waggle-{facts.version}.dist-info"
-        self._files = {path: (root / path).read_bytes() for path in sorted(facts.paths) if _is_own(root, path)}
+        paths = tracked(root) or LIST.read_text("utf-8").splitlines()
+        self._files = {path: (root / path).read_bytes() for path in sorted(paths) if is_own(root, path)}
         self._files |= {f"{self._info}/{name}": text.encode() for name, text in _descriptions(facts).items()}
         rows = [f"{path},sha256={_hash(content)},{len(content)}\n" for path, content in self._files.items()]
         record = self._files[f"{self._info}/RECORD"] = "".join([*rows, f"{self._info}/RECORD,,\n"]).encode()
@@ -57,36 +55,19 @@ class Wheel:
 
 
 @cache
-def own_wheel() -> Wheel | None:
-    try:
-        return Wheel(settings.BASE_DIR)
-    except Unlisted:
-        return None
+def own_wheel() -> Wheel:
+    return Wheel(settings.BASE_DIR)
 
 
 def _of_checkout(root: Path) -> _Facts:
     project = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["project"]
-    if not (paths := _tracked(root) if (root / ".git").exists() else _unpacked(root)):
-        raise Unlisted
     extras = project["optional-dependencies"].items()
     requires = [*project["dependencies"], *(f"{each}; extra == '{name}'" for name, needs in extras for each in needs)]
-    return _Facts(project["version"], project["requires-python"], requires, project["scripts"], paths)
+    return _Facts(project["version"], project["requires-python"], requires, project["scripts"])
 
 
-def _unpacked(root: Path) -> list[str]:
-    """Of a source archive. Secrets go in config/, so from there it takes only the modules that the code names."""
-    found = [each for part in _PARTS for each in (root / part, *(root / part).rglob("*")) if each.is_file()]
-    code = "\n".join(each.read_text("utf-8", "replace") for each in found if each.suffix == ".py")
-    # Django finds a database backend's `base` by itself.
-    named = {"__init__", "base", *re.findall(r"\w+", " ".join(re.findall(r"\bconfig((?:\.\w+)+| import .+)", code)))}
-    paths = [each.relative_to(root) for each in found]
-    return [
-        each.as_posix() for each in paths if each.parts[0] != "config" or (each.suffix == ".py" and each.stem in named)
-    ]
-
-
-def _tracked(root: Path) -> list[str]:
-    if not (git := shutil.which("git")):
+def tracked(root: Path) -> list[str]:
+    if not ((root / ".git").exists() and (git := shutil.which("git"))):
         return []
     # A service often runs as another user than the checkout's owner, for whom git would list nothing.
     words = [git, "-c", f"safe.directory={root.resolve().as_posix()}", "ls-files", "-z"]
@@ -96,11 +77,10 @@ def _tracked(root: Path) -> list[str]:
 def _of_installation(root: Path) -> _Facts:
     package = next(iter(metadata.distributions(name="waggle", path=[str(root)])))
     scripts = {each.name: each.value for each in package.entry_points.select(group="console_scripts")}
-    paths = [each.as_posix() for each in package.files or []]
-    return _Facts(package.version, package.metadata["Requires-Python"], package.requires or [], scripts, paths)
+    return _Facts(package.version, package.metadata["Requires-Python"], package.requires or [], scripts)
 
 
-def _is_own(root: Path, name: str) -> bool:
+def is_own(root: Path, name: str) -> bool:
     path = PurePosixPath(name)
     return (
         any(map(path.is_relative_to, _PARTS))

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from apps.operations.metrics import exposition
+from apps.operations.room import require_room
 from apps.projects.models import Project
 from config.outages import is_outage
 
@@ -19,6 +20,7 @@ from config.outages import is_outage
 @never_cache
 def healthz(request: HttpRequest) -> HttpResponse:
     Project.objects.exists()
+    require_room()
     return HttpResponse("ok\n", content_type="text/plain")
 
 

@@ -45,6 +45,7 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "apps.accounts",
     "apps.registry",
+    "apps.installation",
     "apps.projects",
     "apps.finding",
     "apps.governance",

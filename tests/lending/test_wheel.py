@@ -5,7 +5,6 @@ import io
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import tomllib
 import zipfile
@@ -13,9 +12,9 @@ from importlib import metadata
 
 import pytest
 from django.contrib.sessions.models import Session
-from django.template import RequestContext, Template
 
-from apps.lending.wheel import Wheel, own_wheel
+from apps.lending.wheel import LIST, Wheel, own_wheel
+from tests.lending import listing
 from tests.lending.site import library
 from tests.server import ROOT, write_app
 from tests.swarm.building import client_of
@@ -72,6 +71,11 @@ def test_it_lacks_nothing_that_a_built_wheel_has_but_the_deployment():
     assert {each for each in opened(own_wheel().content).namelist() if ".dist-info/" not in each} == wanted
 
 
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="It compares with what git tracks.")
+def test_the_list_of_waggles_own_files_is_up_to_date():
+    assert LIST.read_text("utf-8") == listing.due(), "Run: python -m tests.lending.listing"
+
+
 def test_it_holds_nothing_that_an_operator_left_in_the_checkout(tmp_path):
     def own():
         return [each for each in opened(Wheel(tmp_path).content).namelist() if ".dist-info/" not in each]
@@ -96,28 +100,15 @@ def test_a_checkout_of_another_users_still_gives_only_what_git_tracks(tmp_path, 
     assert [each for each in opened(Wheel(tmp_path).content).namelist() if ".dist-info/" not in each] == ["apps/a.py"]
 
 
-@pytest.mark.django_db
-def test_a_checkout_that_git_cannot_list_is_not_given_out(client, rf, settings, tmp_path, request):
-    write_app(tmp_path, {"manage.py": "", "config/secrets.json": "{}", "pyproject.toml": PROJECT})
-    (tmp_path / ".git").mkdir()
-    settings.BASE_DIR = tmp_path
-    own_wheel.cache_clear()
-    request.addfinalizer(own_wheel.cache_clear)
-    assert client.get("/get/latest/waggle-0.1.0-py3-none-any.whl", follow=True).status_code == 404
-    page = Template("{% load lending %}{% command_door '/bee/' %}").render(
-        RequestContext(rf.get("/"), {"request": None})
-    )
-    assert ("uvx" in page, "cannot give out" in page) == (False, True)
-
-
-@pytest.mark.slow
-def test_a_source_archive_gives_none_of_an_operators_settings(tmp_path):
-    left = dict.fromkeys(["manage.py", "config/secrets.json", "config/settings/mine.py"], "")
-    write_app(tmp_path, left | {"pyproject.toml": PROJECT})
-    for part in ("apps", "config"):
-        shutil.copytree(ROOT / part, tmp_path / part, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
-    given, wanted = (
-        {name for name in opened(each.content).namelist() if name.startswith("config/")}
-        for each in (Wheel(tmp_path), own_wheel())
-    )
-    assert given == wanted
+@pytest.mark.parametrize("marks", [["manage.py"], ["manage.py", ".git/broken"], []], ids=["archive", "no git", "built"])
+def test_where_git_lists_nothing_only_waggles_own_files_are_given(tmp_path, marks):
+    left = ["apps/mine.py", "static/customers.json", "templates/notes.txt", "config/settings/mine.py"]
+    about = "Name: waggle\nVersion: 1\nRequires-Python: >=3\n"
+    installed = {
+        "waggle-1.dist-info/METADATA": about,
+        "waggle-1.dist-info/RECORD": ",,\n".join([*left, "apps/disk.py"]),
+    }
+    write_app(tmp_path, dict.fromkeys([*marks, *left, "apps/disk.py"], "") | installed | {"pyproject.toml": PROJECT})
+    assert [each for each in opened(Wheel(tmp_path).content).namelist() if ".dist-info/" not in each] == [
+        "apps/disk.py"
+    ]

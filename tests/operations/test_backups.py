@@ -97,6 +97,8 @@ def test_a_backup_taken_under_load_moves_to_postgresql_and_back_whole(own_server
 
     large = Server(tmp_path / "large", DATABASE_URL=postgres.new_database())
     succeeded(large.run("restore", file))
+    succeeded(large.run("resume"))
+    assert "Nothing waits" in refusal(large.run("resume"))
     again = succeeded(large.run("backup", "-", text=False))
     assert contents(again) == taken
     small = Server(tmp_path / "small")
@@ -127,8 +129,8 @@ def old(tmp_path_factory):
 def test_a_backup_of_an_older_waggle_is_restored_and_then_migrated_and_no_id_is_given_twice(old, tmp_path):
     assert "hives_record" not in contents((old.data / "old.zip").read_bytes())
     succeeded((new := Server(tmp_path)).run("restore", old.data / "old.zip"))
-    code = "print(User.objects.get().username, User.objects.create(username='cy').id, Project.objects.count())"
-    assert shell(new, code) == "ann 3 0"
+    code = "print(User.objects.get().username, User.objects.create(username='cy').id, Hold.objects.count())"
+    assert shell(new, code) == "ann 3 1"
     assert (new.data / "skills/darts/SKILL.md").read_text() == "A leg ends on a double."
 
 

@@ -55,6 +55,7 @@ def _lives_through(server, begin, end):
             tab.post("GoHoney", {"text": "7"})
             assert "cannot save anything" in tab.until(lambda: tab.heard("notice"))[0]["message"]
             assert (refusing.result().status_code, refusing.result().json()["code"]) == (503, "unavailable")
+            assert owner.get(server.url + "/healthz").status_code == 503
         with pytest.raises(ConnectionClosed):
             tab.until(lambda: False)
         end()

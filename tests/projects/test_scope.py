@@ -33,6 +33,8 @@ UNSCOPED |= {"Item", "SkillScore", "Version"}
 UNSCOPED |= {"Blob", "Counter"}
 # What a person prefers follows them into each of their projects.
 UNSCOPED |= {"Byline", "Preference"}
+# These are of the whole installation.
+UNSCOPED |= {"Hold", "KeyMark"}
 
 
 def test_only_these_models_belong_to_no_project():

@@ -10,6 +10,7 @@ from apps.councils.models import Run
 from apps.councils.teams.driver import KIND
 from apps.councils.teams.tools import call_tools
 from apps.hives.database import reconnecting
+from apps.installation.holding import is_held
 from apps.projects.changes import Gone
 from apps.projects.scope import across_projects
 
@@ -34,5 +35,6 @@ def sweep(run_id: int | None = None) -> None:
     with reconnecting(), across_projects():
         sitting = Run.objects.filter(kind=KIND, ended=None, project__is_taken_down=False).select_related("project")
         runs = list(sitting.filter(id=run_id) if run_id else sitting)
-    if runs:
-        threading.Thread(target=_call, args=[runs], name="tools", daemon=True).start()
+        if not runs or is_held():
+            return
+    threading.Thread(target=_call, args=[runs], name="tools", daemon=True).start()

@@ -31,8 +31,6 @@ def doors(context: RequestContext, project: Project | None, obstacle: str = "") 
 def command_door(context: RequestContext, link: str, code: str = "") -> dict[str, object]:
     """It names the site's wheel, since an index would give someone else's package. The page needs lending.css."""
     request, wheel = context["request"], own_wheel()
-    if wheel is None:
-        return {}
     source, target = map(request.build_absolute_uri, [reverse("wheel", args=[wheel.digest, wheel.name]), link])
     words = ["uvx", "--from", source, "waggle", "join", f"{target}#{code}" if code else target]
     if request.user.is_authenticated and not request.user.is_guest and not code:

@@ -1,4 +1,4 @@
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
@@ -8,8 +8,7 @@ from apps.lending.wheel import own_wheel
 @require_safe
 def download(request: HttpRequest, digest: str, name: str) -> HttpResponse:
     """A command that was copied before the site was updated still works."""
-    if (wheel := own_wheel()) is None:
-        raise Http404
+    wheel = own_wheel()
     if (digest, name) != (wheel.digest, wheel.name):
         return redirect("wheel", wheel.digest, wheel.name)
     headers = {"Cache-Control": "public, max-age=31536000, immutable"}

@@ -12,6 +12,8 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import DatabaseError, connection, transaction
 from django.utils.translation import gettext as _
 
+from apps.installation.holding import hold
+from apps.installation.models import Hold
 from apps.operations.backups.archive import Contents, Reader, Refused, Row, damaged, too_new
 from apps.operations.backups.schema import FROM_BACKUP, ROWS_AT_ONCE, Schema, Table, listed
 from apps.operations.tables import create_tables
@@ -40,6 +42,8 @@ def restore_backup(backup: Reader, before_commit: Callable[[], None]) -> None:
             with connection.constraint_checks_disabled(), transaction.atomic():
                 _fill(schema, backup)
                 connection.check_constraints()
+                if Hold._meta.db_table in expected:
+                    hold()
             for path, content in backup.files():
                 default_storage.save(path, File(content))
             skills = FileSystemStorage(added_folder())

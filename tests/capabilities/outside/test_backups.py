@@ -47,6 +47,9 @@ def test_after_a_restore_the_keys_work_and_a_message_is_still_taken_once(own_ser
             tab = Tab(restored.start(), slug)
             assert [deliver(restored, slug, each) for each in ("Before", "After")] == [200, 200]
             tab.post("GoHoney", {"id": "1"})
+            assert "waggle resume" in restored.log.read_text()
+            assert not service.requests
+            assert restored.run("resume").returncode == 0
             tab.until(lambda: "Hello" in tab.texts())
             assert sorted(tab.texts()) == ["After", "Before", "Hello"]
     assert [each.headers["Authorization"] for each in service.requests] == [f"Bearer {KEY}"]

@@ -1,0 +1,20 @@
+"""Starting with the wrong keys, on a real data folder."""
+
+import pytest
+
+from tests.operations.test_backups import refusal, succeeded
+
+pytestmark = pytest.mark.slow
+
+
+def test_other_keys_are_refused_until_the_operator_gives_the_old_ones_up(own_server):
+    succeeded(own_server.run("rotate-keys"))
+    secret = own_server.data / "secret.key"
+    first = secret.read_text()
+    secret.unlink()
+    for words in (["rotate-keys"], ["backup", own_server.data / "site.zip"], ["serve", "--port", 0]):
+        assert "waggle accept-keys" in refusal(own_server.run(*words))
+    succeeded(own_server.run("accept-keys"))
+    succeeded(own_server.run("rotate-keys"))
+    own_server.environment["WAGGLE_SECRET_KEY"] = first
+    assert "other keys" in refusal(own_server.run("rotate-keys"))
