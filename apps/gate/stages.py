@@ -9,7 +9,7 @@ from apps.formats.compiler import types_bundle
 from apps.formats.examples import checks_something
 from apps.formats.files import Json, Problem
 from apps.formats.splits import Parent, split_problems
-from apps.gate.bees.cases import case_problems, check_tests
+from apps.gate.bees.cases import case_problems
 from apps.gate.bees.checks import basis_of, bee_checks
 from apps.gate.bees.subject import Subject
 from apps.gate.bees.suites import suite_problems, weak_suite_problems
@@ -117,10 +117,6 @@ def check_bee(
             failed(_syntax_problems(app, [name])) or bee_checks(app, name, hidden, extra, inputs, is_measured, rival)
         ),
     )
-
-
-def check_tests_of(app: App, name: str) -> Check:
-    return check_tests(Subject(app, name), [*app.all("tests")[name]["examples"], *app.calls_to(name)])
 
 
 def check_format(app: App) -> list[Check]:

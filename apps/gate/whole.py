@@ -15,7 +15,7 @@ from apps.gate.intruder import check_intruder
 from apps.gate.memory import Memory
 from apps.gate.results import Check
 from apps.gate.scenarios import check_scenario
-from apps.gate.stages import check_bee, check_format, check_tests_of
+from apps.gate.stages import check_bee, check_format
 from apps.runtime.program import Program
 from apps.sandbox.guest import KernelFault
 from apps.wording import _, in_english
@@ -23,14 +23,14 @@ from apps.wording import _, in_english
 _RUNNING_KINDS = ("plan", "app", "honey", "dance", "contract", "bee", "seed", "language")
 
 
-def _played(app: App, *, deeply: bool) -> list[Check]:
+def _played(app: App) -> list[Check]:
     """Scenarios, which test one Dance each; then the examples, which test the whole; and then what builds on them."""
     checks = [check_scenario(app, name, each) for name in app.dances for each in app.scenarios_of(name)]
     if app.is_library:
         return checks
     production = Production(app)
     checks += [played.check for played in production.examples.values()]
-    if deeply and all(check.passed for check in checks):
+    if all(check.passed for check in checks):
         checks += [*check_dances(production), *check_intruder(production), *check_crowd(production)]
     return checks
 
@@ -48,41 +48,20 @@ def _checks(files: Files, earlier: Files, suites: Mapping[str, Json], memory: Me
     if problems := memory.verdict(["format", files], lambda: check_format(app)):
         yield from problems
         return
-    yield _well_formed(files)
+    yield Check("format", "app", True, _("Files that fit the format and each other: %(n)s.", n=len(files)))
     for name in app.contracts:
         yield from check_bee(app, name, memory=memory, **suites.get(name, {}))
     yield from _comparisons(app, App.parse(earlier), suites, memory)
     running = of_kinds(files, *_RUNNING_KINDS)
     basis = ["played", running, of_kinds(files, "example", "scenarios")]
-    yield from memory.verdict(basis, lambda: _played(app, deeply=True))
+    yield from memory.verdict(basis, lambda: _played(app))
     program = cache(lambda: Program(server_bundle(app)))
     for name, golden in app.all("golden").items():
         basis = ["golden", running, name, golden]
         yield from memory.verdict(basis, lambda: [check_golden(app, program(), name, golden)])  # noqa: B023
 
 
-def _well_formed(files: Files) -> Check:
-    return Check("format", "app", True, _("Files that fit the format and each other: %(n)s.", n=len(files)))
-
-
-def _written(files: Files) -> Iterator[Check]:
-    app = App.parse(files)
-    yield from check_format(app) or [
-        _well_formed(files),
-        *(check_tests_of(app, name) for name in app.contracts),
-        *_played(app, deeply=False),
-    ]
-
-
 @in_english()
-def _all(checks: Iterator[Check]) -> list[Check]:
-    try:
-        return list(checks)
-    except KernelFault as fault:
-        message = _("The app is too large to load: %(fault)s Make it smaller.", fault=fault)
-        return [Check("format", "app", False, message)]
-
-
 def check_app(
     files: Files,
     *,
@@ -91,9 +70,8 @@ def check_app(
     memory: Memory | None = None,
 ) -> list[Check]:
     """`earlier` is a version that passed the format's checks. `suites` has each Bee's `hidden` and `extra` tests."""
-    return _all(_checks(files, earlier or {}, suites or {}, memory or Memory()))
-
-
-def check_as_written(files: Files) -> list[Check]:
-    """Only the format, and the tests, scenarios and examples that the app comes with."""
-    return _all(_written(files))
+    try:
+        return list(_checks(files, earlier or {}, suites or {}, memory or Memory()))
+    except KernelFault as fault:
+        message = _("The app is too large to load: %(fault)s Make it smaller.", fault=fault)
+        return [Check("format", "app", False, message)]

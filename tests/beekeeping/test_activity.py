@@ -3,7 +3,6 @@ import re
 import pytest
 
 from apps.accounts.models import User
-from apps.gate.whole import check_as_written
 from apps.hives.drain import drain
 from apps.hives.inbox import post
 from apps.hives.models import Hive, Record, Trace
@@ -11,6 +10,7 @@ from apps.projects.scope import in_projects
 from apps.runtime.hive import Envelope
 from apps.swarm.founding import import_app
 from tests.apps import app_files, dance, note, step, store
+from tests.gate.written import check_as_written
 from tests.runtime.server import ANN
 from tests.swarm.building import Page, client_of
 

@@ -6,11 +6,11 @@ from django.test import Client
 
 from apps.accounts.models import User
 from apps.beekeeping import films
-from apps.gate.whole import check_as_written
 from apps.projects.models import Membership
 from apps.projects.scope import in_projects
 from apps.swarm.founding import import_app
 from tests.apps import app_files
+from tests.gate.written import check_as_written
 from tests.swarm.building import Page, client_of
 
 pytestmark = pytest.mark.django_db

@@ -143,13 +143,13 @@ def waggle(honey, adds):
 
     from apps.accounts.owner import site_owner
     from apps.cli.worker import start_worker
-    from apps.gate.whole import check_as_written
     from apps.hives.commits import group_of
     from apps.hives.intake import intake_for
     from apps.hives.models import Hive
     from apps.projects.scope import in_projects
     from apps.runtime.hive import Envelope
     from apps.swarm.founding import import_app
+    from tests.gate.written import check_as_written
 
     files = counting_app()
     import_app(files=files, checks=check_as_written(files), slug="count", by=site_owner())

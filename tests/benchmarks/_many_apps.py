@@ -3,8 +3,8 @@
 import sys
 
 from apps.cli.main import set_up
-from apps.gate.whole import check_as_written
 from tests.apps import sample
+from tests.gate.written import check_as_written
 
 if __name__ == "__main__":
     set_up(None)

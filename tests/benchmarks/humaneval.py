@@ -17,10 +17,11 @@ django.setup()
 
 from apps.cells.models import Cell  # noqa: E402
 from apps.formats.app import App  # noqa: E402
-from apps.gate.stages import check_bee, check_suite, check_tests_of  # noqa: E402
+from apps.gate.stages import check_bee, check_suite  # noqa: E402
 from apps.intake.paths import writes  # noqa: E402
 from apps.llm.reader import read_answer  # noqa: E402
 from apps.swarm.writing import write_card  # noqa: E402
+from tests.gate.written import check_tests_of  # noqa: E402
 from tests.humaneval.tasks import examples, library, load_tasks  # noqa: E402
 
 RECORDINGS = Path(__file__).parents[1] / "humaneval/recordings"

@@ -19,9 +19,9 @@ from apps.gate.bees.mutants import mutants_of
 from apps.gate.bees.subject import Subject
 from apps.gate.bees.survey import source_of
 from apps.gate.jobs import material_of, run_job, traps_for, write_job
-from apps.gate.stages import check_tests_of
 from apps.llm.reader import read_answer
 from tests.benchmarks.trial import REQUESTS, TRIAL
+from tests.gate.written import check_tests_of
 
 _TOKEN = re.compile(r"\w+|[-+*/%<>=!&|?]+|\n\s*\n|\S")
 

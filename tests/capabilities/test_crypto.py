@@ -8,7 +8,7 @@ from apps.accounts.models import User
 from apps.formats.app import App
 from apps.formats.sentences import exceptions
 from apps.gate.stages import check_format
-from apps.gate.whole import check_app, check_as_written
+from apps.gate.whole import check_app
 from apps.hives.models import Hive
 from apps.hives.releases import start_hive
 from apps.hives.storage import DatabaseStorage
@@ -18,6 +18,7 @@ from apps.records.exporting import export_folder
 from apps.runtime.storage import MemoryStorage
 from apps.swarm.founding import import_app
 from tests.apps import TEXT, app_files, dance, note, sample, shape, step
+from tests.gate.written import check_as_written
 from tests.records.test_folders import restore
 from tests.runtime.server import Server
 

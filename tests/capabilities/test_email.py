@@ -8,7 +8,6 @@ from allauth.account.models import EmailAddress
 from django.test import Client
 
 from apps.accounts.models import User
-from apps.gate.whole import check_as_written
 from apps.hives import errands, incidents, rations
 from apps.hives.access import access_app
 from apps.hives.drain import drain
@@ -27,6 +26,7 @@ from apps.swarm.founding import import_app
 from tests.accounts.outside import MailServer
 from tests.apps import dance, step
 from tests.capabilities.test_email_examples import emailing
+from tests.gate.written import check_as_written
 from tests.hives.conftest import clock
 from tests.hives.driven import Driven
 from tests.swarm.building import Page, client_of

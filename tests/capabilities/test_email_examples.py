@@ -7,8 +7,9 @@ from websockets.exceptions import ConnectionClosed
 
 from apps.formats.app import App
 from apps.formats.sentences import exceptions
-from apps.gate.whole import check_app, check_as_written
+from apps.gate.whole import check_app
 from tests.apps import app_files, dance, sample, step
+from tests.gate.written import check_as_written
 from tests.server import Tab
 
 WORDS = {"subject": "Hello", "text": "Good news"}

@@ -11,10 +11,11 @@ from apps.formats.app import App
 from apps.formats.sentences import exceptions
 from apps.gate.fakes.files import Files
 from apps.gate.stages import check_format
-from apps.gate.whole import check_app, check_as_written
+from apps.gate.whole import check_app
 from apps.swarm import briefs
 from tests.apps import NUMBER, TEXT, app_files, bee, dance, sample, shape, step, store
 from tests.capabilities.photos import FILE, PRIVATE, with_files
+from tests.gate.written import check_as_written
 from tests.runtime.server import BOB, Server
 
 CAT = {"id": "c" * 32, "name": "cat.jpg", "type": "image/jpeg", "size": 5}

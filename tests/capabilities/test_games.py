@@ -1,8 +1,8 @@
 import pytest
 
-from apps.gate.whole import check_as_written
 from tests.capabilities.playground import CONFIG, playground
 from tests.gate.test_examples import ann, bob
+from tests.gate.written import check_as_written
 
 
 def failures(*steps, **parts):

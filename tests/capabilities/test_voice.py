@@ -8,11 +8,12 @@ from apps.formats.app import App
 from apps.formats.capabilities.voice import ARRIVE, DROPPED, HOLD, LEFT_ROOM, MUTE, SEATS, SIGNAL
 from apps.formats.sentences import exceptions
 from apps.gate.stages import check_format
-from apps.gate.whole import check_app, check_as_written
+from apps.gate.whole import check_app
 from apps.runtime.calls.voice import TIME_TO_ARRIVE_MS, TIME_TO_RETURN_MS, seat_of
 from apps.runtime.envelope import Envelope
 from apps.runtime.storage import Allowance, to_tab
 from tests.apps import FLAG, SAMPLES, TEXT, app_files, dance, note, sample, shape, step
+from tests.gate.written import check_as_written
 from tests.runtime.server import ANN, BOB, Server, person
 from tests.server import Tab
 

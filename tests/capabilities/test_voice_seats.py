@@ -6,7 +6,6 @@ import pytest
 
 from apps.accounts.models import User
 from apps.formats.capabilities.voice import ARRIVE
-from apps.gate.whole import check_as_written
 from apps.hives import presence
 from apps.hives.drain import drain
 from apps.hives.inbox import post
@@ -18,6 +17,7 @@ from apps.runtime.envelope import Envelope
 from apps.runtime.storage import to_tab
 from apps.swarm.founding import import_app
 from tests.apps import app_files, dance, step
+from tests.gate.written import check_as_written
 from tests.hives.conftest import clock
 from tests.runtime.server import person
 

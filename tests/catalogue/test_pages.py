@@ -3,9 +3,9 @@ import pytest
 from apps.catalogue import views
 from apps.catalogue.fields import in_words
 from apps.catalogue.listing import set_listed, stock_all
-from apps.gate.whole import check_as_written
 from apps.swarm.founding import import_app
 from tests.catalogue.hub import NEWER_BEE, bee_of, name_of, published, republished, reusing
+from tests.gate.written import check_as_written
 from tests.swarm.building import BEE, FILES, HIDDEN, Build, Page
 
 REFERENCE = {"bees/CleanTitleBee/reference.js": FILES[BEE] + "// The solution"}

@@ -2,9 +2,9 @@ import pytest
 
 from apps.formats.app import App
 from apps.gate.stages import check_plan
-from apps.gate.whole import check_as_written
 from tests.apps import END, NUMBER, TEXT, app_files, bee, dance, note, shape, step, store
 from tests.formats.faults import MAIN, assert_named, main, problems
+from tests.gate.written import check_as_written
 
 COUNTER = {
     "honey": {"CountHoney": shape("count", count=NUMBER)},

@@ -1,7 +1,7 @@
 import pytest
 
-from apps.gate.whole import check_as_written
 from tests.apps import FLAG, NUMBER, TEXT, TEXTS, app_files, dance, note, shape, step, store
+from tests.gate.written import check_as_written
 
 LIST = "<ul>${feeds.notes.map((note) => html`<li key=${note.id}>${note.text}</li>`)}</ul>"
 FORM = '<form onSubmit=${send("GoHoney")}><label>Text <input name="text" /></label><button>Add</button></form>'

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.gate.whole import check_app, check_as_written
+from apps.gate.whole import check_app
 from tests.apps import sample
+from tests.gate.written import check_as_written
 
 NAMES = ["bookings", "chatroom", "game", "orders", "poll", "snake", "tasks", "todomvc", "wall"]
 FILES = {name: sample(name) for name in NAMES}

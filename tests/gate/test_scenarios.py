@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from apps.gate.whole import check_as_written
 from tests.apps import END, TEXT, TEXTS, app_files, bee, dance, shape, step
+from tests.gate.written import check_as_written
 from tests.outside import outside
 
 

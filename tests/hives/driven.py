@@ -3,7 +3,6 @@
 from functools import cache
 
 from apps.accounts.models import User
-from apps.gate.whole import check_as_written
 from apps.hives.drain import drain
 from apps.hives.inbox import post
 from apps.hives.models import Announcement, Hive
@@ -12,6 +11,7 @@ from apps.projects.scope import in_projects
 from apps.runtime.hive import Envelope
 from apps.swarm.founding import import_app
 from tests.apps import TEXT, app_files, dance, note, shape, step, store
+from tests.gate.written import check_as_written
 from tests.runtime.server import ANN
 from tests.swarm.building import Page, client_of
 

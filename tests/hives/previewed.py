@@ -10,7 +10,6 @@ from django.contrib.sessions.models import Session
 
 from apps.accounts.models import User
 from apps.beehub.models import Artifact
-from apps.gate.whole import check_as_written
 from apps.hives.models import Hive
 from apps.hives.releases import start_hive
 from apps.hives.takes import kept_by
@@ -19,6 +18,7 @@ from apps.projects.models import Membership, Project
 from apps.projects.scope import in_projects
 from apps.swarm.founding import import_app, start_project
 from tests.apps import sample
+from tests.gate.written import check_as_written
 from tests.server import ROOT
 from tests.swarm.building import client_of
 

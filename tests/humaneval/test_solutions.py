@@ -3,7 +3,8 @@
 import pytest
 
 from apps.formats.app import App
-from apps.gate.stages import check_format, check_tests_of
+from apps.gate.stages import check_format
+from tests.gate.written import check_tests_of
 from tests.humaneval.domains import DOMAINS
 from tests.humaneval.tasks import examples, library, load_tasks
 

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from apps.formats.files import of_kinds
 from apps.gate.report import report_on
-from apps.gate.whole import check_as_written
 from apps.llm.reader import read_answer
 from apps.wording import LOCALE, _, in_english, system_language
 from apps.wording.stored import translated, translated_if_ours
 from tests.apps import sample
+from tests.gate.written import check_as_written
 from tests.languages.leaks import english_in
 
 STORED = json.loads((LOCALE / "stored.json").read_bytes())

@@ -7,13 +7,13 @@ import pytest
 
 from apps.accounts.models import User
 from apps.formats.app import App
-from apps.gate.whole import check_as_written
 from apps.hives.programs import Compiled
 from apps.offline.exporting import file_of_folder
 from apps.projects.changes import Refused
 from apps.swarm.founding import import_app
 from tests.apps import TEXT, app_files, dance, sample, shape, step
 from tests.cli.test_commands import site, waggle
+from tests.gate.written import check_as_written
 from tests.hives.driven import Driven
 from tests.swarm.building import Page, client_of
 

@@ -9,7 +9,7 @@ from django.test import Client
 
 from apps.accounts.models import User
 from apps.formats.files import read_folder
-from apps.gate.whole import check_app, check_as_written
+from apps.gate.whole import check_app
 from apps.hives import tasks
 from apps.hives.access import look_at_app
 from apps.hives.quotas import Quotas
@@ -23,6 +23,7 @@ from apps.records.restoring import import_folder
 from apps.review.models import Golden
 from tests.apps import TEXT, app_files, dance, note, shape, step, store
 from tests.cli.test_commands import site, waggle
+from tests.gate.written import check_as_written
 from tests.records.shop import ITEM
 from tests.releases.versions import version
 from tests.server import ROOT, Server, Tab

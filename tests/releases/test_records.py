@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from apps.gate.whole import check_as_written
 from apps.hives.models import Notification
 from apps.hives.storage import DatabaseStorage
 from apps.projects.changes import Refused
@@ -12,6 +11,7 @@ from apps.projects.scope import in_projects
 from apps.releases import switching
 from apps.releases.models import KeptPage
 from tests.apps import NUMBER, OPEN, TEXT, shape
+from tests.gate.written import check_as_written
 from tests.releases.versions import FIRST, RENAME, RENAMED, WIDER, version
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from apps.gate.whole import check_as_written
 from tests.apps import END, app_files, dance, step
+from tests.gate.written import check_as_written
 from tests.runtime.sides import ServerSide, last, say
 
 

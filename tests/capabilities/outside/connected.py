@@ -4,12 +4,12 @@ import json
 from functools import cache
 
 from apps.accounts.models import User
-from apps.gate.whole import check_as_written
 from apps.hives import errands
 from apps.hives.models import Hive
 from apps.outside.connections import standings
 from apps.swarm.founding import import_app
 from tests.apps import NUMBER, TEXT, app_files, dance, note, shape, step
+from tests.gate.written import check_as_written
 from tests.hives.driven import Driven
 from tests.swarm.building import Page, client_of
 
