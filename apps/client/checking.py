@@ -12,6 +12,7 @@ from apps.client.replies import TEXT, fits, having, many, maybe
 from apps.formats import pins
 from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds
+from apps.gate.job import Job
 from apps.gate.memory import gate_hash
 from apps.gate.process import GateProcess, GateStopped
 from apps.intake.corrections import correction, messages_of, named_in, unasked_in, with_earlier
@@ -86,7 +87,7 @@ class Checker:
             problems = [] if files and files == earlier else [*problems, _OTHER_VERSION]
         return Trial(_checked(text, problems, ignored), files, is_partial=failed is None)
 
-    def _failed(self, jobs: list[Json]) -> list[Json] | None:
+    def _failed(self, jobs: list[Job]) -> list[Json] | None:
         """None if the gate cannot say. It has a second try, because a Ctrl-C for another thread ends it too."""
         for _try in range(2):
             with suppress(GateStopped, OSError):
@@ -113,7 +114,7 @@ def _no_answer(reading: Reading, slots: list[Slot]) -> list[str]:
     return []
 
 
-def _job(slot: Slot, reading: Reading, types: Files | None) -> Json:
+def _job(slot: Slot, reading: Reading, types: Files | None) -> Job:
     def library(paths: Json) -> Files:
         return {path: types[path] for path in paths if path in types} if types else {}
 

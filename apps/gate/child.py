@@ -7,6 +7,7 @@ from apps.formats.splits import Parent
 from apps.gate import stages
 from apps.gate.bees.cases import case_failure, case_problems
 from apps.gate.bees.subject import Subject
+from apps.gate.job import Job
 from apps.gate.jobs.stages import GUARDING, check_for_guards
 from apps.gate.memory import Memory
 from apps.gate.modules.stages import check_modules
@@ -41,7 +42,7 @@ def _without_test_details(checks: list[Check]) -> list[Check]:
     )
 
 
-def _check_tests_of_built_bee(app: App, name: str, job: Json, memory: Memory) -> list[Check]:
+def _check_tests_of_built_bee(app: App, name: str, job: Job, memory: Memory) -> list[Check]:
     """Tests that a finished Bee passes must notice its mutants. If it fails them, only its Builder hears.
 
     But a Bee that `is_proven` is taken to be right, and the tests that it fails to be wrong.
@@ -53,7 +54,7 @@ def _check_tests_of_built_bee(app: App, name: str, job: Json, memory: Memory) ->
 
 
 @in_english()
-def run_job(job: Json, memory: Memory) -> list[Check]:
+def run_job(job: Job, memory: Memory) -> list[Check]:
     if job["stage"] in GUARDING:
         return [check_for_guards(job)]
     if job["stage"] in pins.KINDS:

@@ -10,6 +10,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from apps.formats.files import Json
+from apps.gate.job import Job
 from apps.gate.memory import Known
 
 _ROOT = Path(__file__).parents[2]
@@ -33,7 +34,7 @@ class _Child:
     def is_spent(self) -> bool:
         return self.requests >= _MOST_REQUESTS or self._process.poll() is not None
 
-    def ask(self, jobs: list[Json], known: Known, seconds: float) -> Json:
+    def ask(self, jobs: list[Job], known: Known, seconds: float) -> Json:
         self.requests += 1
         limit = _after(seconds, self._process.kill)
         try:
@@ -82,7 +83,7 @@ class GateProcess:
         self._child: _Child | None = None
         self._idle: threading.Timer | None = None
 
-    def ask(self, jobs: list[Json], known: Known, seconds: float) -> Json:
+    def ask(self, jobs: list[Job], known: Known, seconds: float) -> Json:
         """Raises GateStopped, or OSError if no process can be started."""
         with self._turn:
             if self._idle:

@@ -11,6 +11,7 @@ from apps.formats.schemas import WORDS, group, list_of
 from apps.formats.shapes import CALL, misfits, validator
 from apps.formats.splits import SPLIT
 from apps.formats.text import legible
+from apps.gate.job import Job
 from apps.intake.changes import changes_in, faults_in, refusals
 from apps.intake.paths import NEED, main_path, owns, statements, with_draft, writes
 from apps.intake.reuse import Offers, with_reused
@@ -128,14 +129,14 @@ def _is_an_example(slot: Slot, description: str) -> bool:
     return any(legible(call["description"]) == description for call in calls)
 
 
-def _statement_job(slot: Slot, path: str, text: str, problems: list[str]) -> Json:
+def _statement_job(slot: Slot, path: str, text: str, problems: list[str]) -> Job:
     kind = statements(slot)[path]
     content, causes = _read_statement(kind, text)
     if kind == "dispute" and content and _is_an_example(slot, content["test"]):
         # No Reviewer may overrule an example, so only the owner can hear this.
         kind, content = "objection", {"reason": f"“{content['test']}”: {content['reason']}"}
     problems = problems + [f"{path}: {cause}" for cause in causes]
-    job: Json = {"problems": problems, "statement": {"kind": kind, "content": content}}
+    job: Job = {"problems": problems, "statement": {"kind": kind, "content": content}}
     if kind == "review" and not problems:
         job |= {"stage": "review", "files": slot.files, "cases": content.get("cases", [])}
     if kind == "opinion" and not problems:
@@ -143,22 +144,20 @@ def _statement_job(slot: Slot, path: str, text: str, problems: list[str]) -> Jso
     return job
 
 
-def _repository_job(slot: Slot) -> Json:
+def _repository_job(slot: Slot) -> Job:
     files = with_draft(slot.files, slot.draft)
     if slot.kind == pins.CODE:
         problems = faults_in(changes_in(slot.draft, slot.files))
     else:
         wanted = [main_path(slot)] if slot.kind == pins.REVIEW else sorted({*slot.scope} - files.keys())
         problems = [english("%(path)s is missing. Write it, under exactly that path.", path=path) for path in wanted]
-    job = {"stage": slot.kind, "files": files, "scope": slot.fixed}
-    return {"problems": problems} | ({} if problems else job)
+    if problems:
+        return {"problems": problems}
+    return {"problems": [], "stage": slot.kind, "files": files, "scope": slot.fixed}
 
 
-def job_of(slot: Slot, reading: Reading, problems: list[str], library: Library) -> Json:
-    """After `take_in`, whose `problems` these are. A job with no `stage` is settled by them, or by its `statement`.
-
-    The stages `tests`, `bee` and `whole` also need what is known of the Bees' suites.
-    """
+def job_of(slot: Slot, reading: Reading, problems: list[str], library: Library) -> Job:
+    """After `take_in`, whose `problems` these are. It lacks `suites` and `earlier`, which are the caller's to add."""
     has_brought = any(writes(slot, path) for path in reading.files)
     for path in statements(slot):
         # On a card for several cells, one that has been answered is not the one that needs more.

@@ -15,6 +15,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from apps.formats.files import Json
+from apps.gate.job import Job
 from apps.gate.memory import Known
 from apps.gate.process import GateProcess, GateStopped
 from apps.hives.database import reconnecting
@@ -129,7 +130,7 @@ def interrupted_inspection() -> Inspection | None:
     return last if last and last.answer_id is None and has_platform_fault(last.results or []) else None
 
 
-def run_gate(jobs: list[Json], known: Known) -> tuple[list[list[Json]], dict[str, Json]]:
+def run_gate(jobs: list[Job], known: Known) -> tuple[list[list[Json]], dict[str, Json]]:
     """The checks of each job, and the verdicts that were not among those known."""
     try:
         reply = _gate.ask(jobs, known, TIME_LIMIT.total_seconds())

@@ -16,6 +16,7 @@ from apps.cells.models import Answer, Card, Cell, Deal
 from apps.cells.parts import files_for
 from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds
+from apps.gate.job import Job
 from apps.intake.corrections import CORRECTION_OPENING, correction, named_in, unasked_in
 from apps.intake.paths import NOTES, main_path
 from apps.llm.reader import Reading, read_answer
@@ -93,7 +94,7 @@ def answerable(card: Card, by: User, part: str, project: Project) -> tuple[list[
 
 def _take_apart(
     project: Project, deals: dict[Cell, Deal], reading: Reading, files: Files, by: User, model: str
-) -> list[Json]:
+) -> list[Job]:
     """A volunteer's draft travels with the job, and reaches the cell only if it passes."""
     lease(project, deals, by, model, max(renewed_until(deals.values()), timezone.now() + TO_CORRECT))
     jobs = []

@@ -16,6 +16,7 @@ from apps.cells.leases import TO_CORRECT
 from apps.cells.models import Allowance, Answer, Cell, Deal
 from apps.cells.tiers import FAILURES_A_TIER, escalate
 from apps.formats.files import Json
+from apps.gate.job import Job
 
 Status = Cell.Status
 
@@ -51,7 +52,7 @@ def kept_apart(cell: Cell, attempt: Json) -> Iterator[None]:
         cell.save(update_fields=shared)
 
 
-def is_objection(job: Json) -> bool:
+def is_objection(job: Job) -> bool:
     return not job["problems"] and job.get("statement", {}).get("kind") in _HALTING
 
 
@@ -77,7 +78,7 @@ def leave_time_to_correct(cell: Cell) -> None:
         cell.save(update_fields=["held_until"])
 
 
-def count_setback(answer: Answer, cell: Cell, job: Json, *, is_confirmed: bool) -> Strike | None:
+def count_setback(answer: Answer, cell: Cell, job: Job, *, is_confirmed: bool) -> Strike | None:
     """For a cell that the answer left unfinished. Returns what that should cost, if its author is a volunteer."""
     leave_time_to_correct(cell)
     if (deal := current_deals([cell], answer.by_id).get(cell.id)) is None:

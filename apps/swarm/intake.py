@@ -8,7 +8,8 @@ from apps.cells.lifecycle import move
 from apps.cells.models import Cell
 from apps.cells.parts import files_at, paths_read_by
 from apps.formats.app import App
-from apps.formats.files import Files, Json
+from apps.formats.files import Files
+from apps.gate.job import Job
 from apps.goals.designs import trespasses
 from apps.goals.sequence import in_hand, may_split_instead
 from apps.goals.splits import parent_of
@@ -38,21 +39,21 @@ def slot_of(cell: Cell, files: Files) -> Slot:
     return slot
 
 
-def take(cell: Cell, reading: Reading, files: Files) -> Json:
+def take(cell: Cell, reading: Reading, files: Files) -> Job:
     job = job_for(cell, reading, files)
     move(cell, Cell.Status.CHECKING)
     return job
 
 
 @in_english()
-def job_for(cell: Cell, reading: Reading, files: Files) -> Json:
+def job_for(cell: Cell, reading: Reading, files: Files) -> Job:
     """It changes the cell's draft, in memory only."""
     if is_trial(cell):
         return _trial_job(cell, reading)
     return _job(cell, reading, files, holds_files=True)
 
 
-def _trial_job(cell: Cell, reading: Reading) -> Json:
+def _trial_job(cell: Cell, reading: Reading) -> Job:
     """The rest of the app is built, so a screen meets the examples at once, and tests meet a Bee known to be right."""
     job = _job(double := stand_in(cell), reading, case_of(cell).files, holds_files=False)
     cell.draft = double.draft
@@ -61,7 +62,7 @@ def _trial_job(cell: Cell, reading: Reading) -> Json:
     return job | {"built": True, "is_proven": True} if job.get("stage") == Kind.TESTS else job
 
 
-def _job(cell: Cell, reading: Reading, files: Files, *, holds_files: bool) -> Json:
+def _job(cell: Cell, reading: Reading, files: Files, *, holds_files: bool) -> Job:
     problems = take_in(slot := slot_of(cell, files), reading)
     if slot.kind == Kind.DESIGN:
         slot.offers = as_offers(taken_in(slot.draft).values())
@@ -69,7 +70,7 @@ def _job(cell: Cell, reading: Reading, files: Files, *, holds_files: bool) -> Js
     cell.draft = slot.draft
     if slot.designs_a_feature and holds_files:
         problems += trespasses(cell)
-    job: Json = {"cell": cell.id, "basis": cell.basis, "draft": digest(cell.draft)}
+    job: Job = {"cell": cell.id, "basis": cell.basis, "draft": digest(cell.draft)}
     job |= job_of(slot, reading, problems, files_at)
     if job.get("stage") == "whole":
         return job | whole_job(job["files"])

@@ -11,6 +11,7 @@ from apps.formats.app import App
 from apps.formats.files import Files, Json
 from apps.formats.stored import migration_problems
 from apps.formats.text import legible
+from apps.gate.job import Job
 from apps.goals.designs import drafted_design, settle_design, trespasses
 from apps.goals.splits import clashes, propose
 from apps.intake.paths import work_of
@@ -31,7 +32,7 @@ from apps.wording import english
 Kind, Status = Cell.Kind, Cell.Status
 
 
-def judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> list[str]:
+def judge_cell(answer: Answer, cell: Cell, job: Job, checks: list[Json]) -> list[str]:
     """Returns what is wrong, to be pasted back."""
     if is_step(cell):
         return judge_step(cell, job, checks, _sources(answer, cell))
@@ -68,18 +69,18 @@ def judge_cell(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> lis
     return []
 
 
-def _faults_of_trial(cell: Cell, job: Json, checks: list[Json]) -> list[str]:
+def _faults_of_trial(cell: Cell, job: Job, checks: list[Json]) -> list[str]:
     # The Bee is known to be right, so tests that it fails are their Tester's fault.
     menders = [Kind.BEE, *held_against(work_of(cell))]
     failed = messages_for([check for check in checks if check["kind"] != "objection"], *menders)
-    said = job.get("statement", {"kind": "review"})
+    said: Json = job.get("statement", {"kind": "review"})
     if said["kind"] == "review" or job["problems"]:
         return [*job["problems"], *failed]
     cell.wanted = [*cell.wanted, *said["content"].get("files", [])]
     return [english("This work has been done before, and can be done as it stands. Write its files.")]
 
 
-def _beyond_the_gate(cell: Cell, job: Json) -> list[str]:
+def _beyond_the_gate(cell: Cell, job: Job) -> list[str]:
     """The gate judges files alone. It knows nothing of the live app's types, or of what was accepted meanwhile."""
     if "statement" in job:
         return []

@@ -18,6 +18,7 @@ from apps.cells.parts import adopt, files_at, files_for, paths_of_bee
 from apps.cells.shelving import count_as_done, shelve
 from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds
+from apps.gate.job import Job
 from apps.goals.designs import with_their_types
 from apps.goals.holdings import contracts_called_by, held_by, hold
 from apps.goals.models import Feature, Holding
@@ -203,7 +204,7 @@ class FeaturePipeline(Needs):
     def inspect(self, files: Files) -> list[list[Json]] | None:
         """What the whole gate has found of the feature. If it has yet to look at these files, it is asked to."""
         suites = suites_for(App.parse(of_kinds(files, "tests")))
-        job = {"stage": "whole", "files": files, "earlier": {}, "suites": suites}
+        job: Job = {"stage": "whole", "files": files, "earlier": {}, "suites": suites}
         last = self.feature.inspection
         # One that Waggle could not finish has lost its subject. Another try waits for the owner's word.
         if last and (last.subject == digest(job) or (not last.subject and self.feature.state != State.BUILDING)):

@@ -11,6 +11,7 @@ from apps.cells.models import TRIALS, Cell
 from apps.formats.app import App
 from apps.formats.evolution import types_within
 from apps.formats.files import Files, Json
+from apps.gate.job import Job
 from apps.projects.models import Project
 from apps.review.models import Inspection
 from apps.review.suites import is_accepted
@@ -19,7 +20,7 @@ from apps.swarm.ways import mender_of, messages_for
 Kind, Status = Cell.Kind, Cell.Status
 
 
-def queue_inspection(project: Project, jobs: list[Json], **fields: Json) -> Inspection:
+def queue_inspection(project: Project, jobs: list[Job], **fields: Json) -> Inspection:
     transaction.on_commit(lambda: current_app.send_task("swarm.inspect", ignore_result=True), robust=True)
     return Inspection.objects.create(project=project, jobs=jobs, **fields)
 

@@ -7,6 +7,7 @@ from django.conf import settings
 from apps.cells.models import Answer, Cell
 from apps.cells.parts import files_at, working_files
 from apps.formats.files import Files, Json
+from apps.gate.job import Job
 from apps.memory.learning import learn_cure, learn_failure
 from apps.memory.situations import work_on
 from apps.projects.models import Project
@@ -18,7 +19,7 @@ from apps.training.trials import is_trial
 Kind = Cell.Kind
 
 
-def remember_answer(answer: Answer, cell: Cell, job: Json, checks: list[Json], draft: Files, *, failed: bool) -> None:
+def remember_answer(answer: Answer, cell: Cell, job: Job, checks: list[Json], draft: Files, *, failed: bool) -> None:
     """After the cell has been judged. `failed` is whether the gate ran the answer's work, and found it wrong."""
     if not settings.MEMORY or is_trial(cell) or is_step(cell) or cell.kind in (Kind.RULING, Kind.SKILL):
         return

@@ -13,6 +13,7 @@ from apps.cells.lifecycle import fail, finish, move, rebase
 from apps.cells.models import Answer, Cell
 from apps.formats import pins
 from apps.formats.files import Files, Json
+from apps.gate.job import Job
 from apps.intake.changes import changes_in
 from apps.intake.paths import with_draft
 from apps.projects.models import Project
@@ -45,13 +46,14 @@ def _advance(project: Project, cells: list[RepositoryCell]) -> None:
             verify(RepositoryCell.objects.get(id=cell.id), [])
 
 
-def judge_step(step: Cell, job: Json, checks: list[Json], sources: Iterable[tuple[Answer, Files]]) -> list[str]:
+def judge_step(step: Cell, job: Job, checks: list[Json], sources: Iterable[tuple[Answer, Files]]) -> list[str]:
     """Returns what is wrong. `sources` are the answers that brought the draft's files."""
     failed = [check["message"] for check in checks if not check["passed"] and check["kind"] != "objection"]
     if problems := [*job["problems"], *failed]:
         fail(step, problems, problems)
         return problems
-    cell, said = whole_of(step), job.get("statement", {"kind": ""})
+    cell = whole_of(step)
+    said: Json = job.get("statement", {"kind": ""})
     if said["kind"] == "objection":
         step.feedback = [said["content"]["reason"]]
         move(step, Status.STUCK)

@@ -12,6 +12,7 @@ from apps.cells.lifecycle import move
 from apps.cells.models import Answer, Cell
 from apps.draws.branches import note_outcome
 from apps.formats.files import Files, Json
+from apps.gate.job import Job
 from apps.intake.paths import writes
 from apps.projects.changes import Gone, changing, record
 from apps.projects.models import Project
@@ -45,7 +46,9 @@ def inspect_all() -> None:
 
 
 def _inspect(inspection: Inspection) -> None:
-    staged = [{key: job[key] for key in job if key != "attempt"} for job in inspection.jobs if "stage" in job]
+    staged: list[Json] = [
+        {key: job[key] for key in job if key != "attempt"} for job in inspection.jobs if "stage" in job
+    ]
     with in_projects(inspection.project_id):
         checks, learned = run_gate(staged, known_verdicts()) if staged else ([], {})
     found = iter(checks)
@@ -100,7 +103,7 @@ def _conclude(inspection: Inspection, results: list[list[Json]], learned: dict[s
         advance(inspection.project)
 
 
-def _awaiting(answer: Answer, job: Json) -> Cell | None:
+def _awaiting(answer: Answer, job: Job) -> Cell | None:
     """The job's cell, unless it has moved on: it may by now be waiting for the verdict on someone else's answer."""
     (cell,) = _cell(job["cell"])
     draft = job["attempt"]["draft"] if "attempt" in job else cell.draft
@@ -109,7 +112,7 @@ def _awaiting(answer: Answer, job: Json) -> Cell | None:
     return cell if (cell.status, cell.basis, digest(draft), cell.worker_id) == expected else None
 
 
-def _hand_back(answer: Answer, jobs: list[Json]) -> None:
+def _hand_back(answer: Answer, jobs: list[Job]) -> None:
     """Waggle's own fault counts against nobody."""
     for cell in filter(None, (_awaiting(answer, job) for job in jobs)):
         move(cell, Status.OPEN)
@@ -118,7 +121,7 @@ def _hand_back(answer: Answer, jobs: list[Json]) -> None:
     answer.save(update_fields=["status", "problems"])
 
 
-def _judge(answer: Answer, jobs: list[Json], results: list[list[Json]]) -> None:
+def _judge(answer: Answer, jobs: list[Job], results: list[list[Json]]) -> None:
     problems, costs, has_worked = [], [], False
     for job, checks in zip(jobs, results, strict=True):
         if (cell := _awaiting(answer, job)) is None:
@@ -151,7 +154,7 @@ def _judge(answer: Answer, jobs: list[Json], results: list[list[Json]]) -> None:
     answer.save(update_fields=["status", "problems"])
 
 
-def _hear(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> list[str]:
+def _hear(answer: Answer, cell: Cell, job: Job, checks: list[Json]) -> list[str]:
     """What is wrong. One volunteer's word alone does not halt a project."""
     if "attempt" in job and is_objection(job) and not is_seconded(cell, answer.by_id):
         move(cell, Status.OPEN)
@@ -161,7 +164,7 @@ def _hear(answer: Answer, cell: Cell, job: Json, checks: list[Json]) -> list[str
     return judge_cell(answer, cell, job, checks)
 
 
-def _is_in_anothers_way(cell: Cell, job: Json, checks: list[Json]) -> bool:
+def _is_in_anothers_way(cell: Cell, job: Job, checks: list[Json]) -> bool:
     """Splits, and a library's designs, go side by side. One that passed the gate can still lose a name or its room."""
     is_side_by_side = job.get("stage") == "split" or (cell.kind == Cell.Kind.DESIGN and cell.reads is not None)
     return is_side_by_side and not job["problems"] and all(check["passed"] for check in checks)
@@ -171,7 +174,7 @@ def _setting(project: Project) -> str:
     return "replay" if project.is_replay else "public" if project.is_listed else "private"
 
 
-def _credit(answer: Answer, cell: Cell, job: Json, draft: Files | None, *, is_wrong: bool) -> dict[str, Json]:
+def _credit(answer: Answer, cell: Cell, job: Job, draft: Files | None, *, is_wrong: bool) -> dict[str, Json]:
     """Who finished the cell, or whose work on it failed. A reply that was cut off, or left it out, is no failure.
 
     `draft` is None if nobody else can have had a hand in it.

@@ -7,6 +7,7 @@ from apps.cells.models import Cell
 from apps.cells.parts import working_files
 from apps.formats.app import App
 from apps.formats.files import Files, Json, of_kinds
+from apps.gate.job import Job
 from apps.gate.memory import gate_hash
 from apps.hives.models import Hive, Release
 from apps.review.golden import golden_files
@@ -15,7 +16,7 @@ from apps.review.suites import suites_for
 from apps.swarm.ways import messages_for
 
 
-def whole_job(files: Files) -> Json:
+def whole_job(files: Files) -> Job:
     """The gate's job for the whole app, beside the live version and what was approved of earlier ones."""
     return {
         "stage": "whole",
@@ -25,7 +26,7 @@ def whole_job(files: Files) -> Json:
     }
 
 
-def subject_of(job: Json) -> str:
+def subject_of(job: Job) -> str:
     """What the result of a job for the whole app is kept under."""
     return digest([job, gate_hash()])
 

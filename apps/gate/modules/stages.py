@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from apps.formats import pins
 from apps.formats.files import Files, Json
+from apps.gate.job import Job
 from apps.gate.modules.linking import Program, Unavailable, Unloadable
 from apps.gate.modules.parsing import WHOLE, Import
 from apps.gate.results import Check
@@ -96,7 +97,7 @@ def _check_code(files: Files) -> list[Check]:
     return [Check("tests", "", False, failure) for failure in failures] or [passed]
 
 
-def check_modules(job: Json) -> list[Check]:
+def check_modules(job: Job) -> list[Check]:
     """A Reviewer's test that fails is an `objection`. Code that passes has the facts `tests` and `ran`."""
     files = job["files"]
     try:
