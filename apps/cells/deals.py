@@ -24,12 +24,19 @@ def current_deals(cells: Collection[Cell], person_id: int | None) -> dict[int, D
     return {cell.id: deal for cell in cells for deal in _deal(cell.id, person_id) if is_current(deal, cell)}
 
 
+def _bees_reviewed_in(cell: Cell) -> Iterator[str]:
+    """None in an app, whose review covers every Bee that it will ever have."""
+    if cell.kind in (Cell.Kind.REVIEW, Cell.Kind.TRY_REVIEW):
+        yield from (path.split("/")[1] for path in cell.reads or () if path.startswith("bees/"))
+
+
 def _with_earlier(cells: Collection[Cell], to: User) -> Iterator[tuple[Deal, Deal | None]]:
     """For each cell, a fresh deal that replaces any other when saved, and the current one."""
     for cell in cells:
         before = next(iter(_deal(cell.id, to.pk)), None)
         fresh = Deal(id=before.id if before else None, project_id=cell.project_id, cell_id=cell.id, person_id=to.pk)
         fresh.since, fresh.is_remembered = timezone.now(), bool(before and before.is_remembered)
+        fresh.bees = sorted({*_bees_reviewed_in(cell), *(before.bees if before else ())})
         yield fresh, before if before and is_current(before, cell) else None
 
 

@@ -229,6 +229,7 @@ class Deal(TenantModel):
     barred_until = models.DateTimeField(null=True, help_text="Until then it is dealt only to others.")
     attempt = JsonText(default=dict, help_text="A volunteer's draft and its feedback, which nobody else is shown.")
     is_remembered = models.BooleanField(default=False, help_text="It went to an agent, which recalls its cards.")
+    bees = JsonText(default=list, help_text="Those that a library's review showed them, which may move to any feature.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["person", "project", "cell"], name="one_deal_each")]

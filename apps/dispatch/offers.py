@@ -18,7 +18,7 @@ from apps.guards.models import Result
 from apps.guards.seats import results_open_to
 from apps.projects.models import Project
 from apps.projects.scope import in_projects, prepared
-from apps.review.independence import APART, Job, Seen
+from apps.review.independence import JOB_OF_A_DEAL, APART, Job, Seen
 from apps.swarm.cards import Opening, openings
 from apps.swarm.volunteers import is_piloted
 from apps.teams.members import removals_of
@@ -114,8 +114,7 @@ def _oldest_results(person: int, neighbourhood: str) -> QuerySet[Result, tuple[i
 
 @prepared
 def _shown(person: int) -> QuerySet[Deal, tuple[Any, ...]]:
-    facts = ("project", "cell", "barred_until", "cell__kind", "cell__subject", "cell__feature")
-    return Deal.objects.filter(person=person).values_list(*facts)
+    return Deal.objects.filter(person=person).values_list("project", "cell", "barred_until", *JOB_OF_A_DEAL)
 
 
 def _look(asker: Asker, ids: list[UUID]) -> Iterator[Offer]:

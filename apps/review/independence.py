@@ -5,8 +5,8 @@ than one of them, since there may be nobody else. The registry and the release's
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple, Protocol
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -31,6 +31,10 @@ class Job(NamedTuple):
     kind: str
     subject: str
     feature: str
+    bees: Sequence[str] = ()
+
+
+JOB_OF_A_DEAL = ("cell__kind", "cell__subject", "cell__feature", "bees")
 
 
 class _Placed(Protocol):
@@ -58,6 +62,8 @@ class Seen:
             if (role := ROLES[job.kind]) in APART:
                 (self._on_bee[job.subject] if _is_of_one_bee(job) else self._on_all_of[job.feature]).add(role)
                 self._on_any_of[job.feature].add(role)
+                for bee in job.bees:
+                    self._on_bee[bee].add(role)
 
     def other_roles(self, cell: _Placed) -> set[Role]:
         """Those that they have had on this cell's Bees."""
@@ -69,8 +75,8 @@ class Seen:
 
 
 @prepared
-def _shown(person: int) -> QuerySet[Deal, tuple[str, str, str]]:
-    return Deal.objects.filter(person=person).values_list("cell__kind", "cell__subject", "cell__feature")
+def _shown(person: int) -> QuerySet[Deal, tuple[Any, ...]]:
+    return Deal.objects.filter(person=person).values_list(*JOB_OF_A_DEAL)
 
 
 def seen_by(person: User) -> Seen:

@@ -5,10 +5,11 @@ from apps.evidence.exporting import faults_in
 from apps.guards import sweeping
 from apps.guards.models import Result
 from apps.hives.models import Release
+from apps.projects.changes import Refused
 from apps.projects.scope import in_projects
 from apps.swarm import verdicts
 from tests.dispatch.asking import Helper, entries
-from tests.goals.growing import REVIEW, Tree, call, code, contract, design, part, split
+from tests.goals.growing import REVIEW, Tree, call, code, contract, design, part, split, suite
 
 pytestmark = pytest.mark.usefixtures("quick_gate")
 
@@ -118,3 +119,21 @@ def test_an_undo_needs_a_reason_and_the_split_that_was_seen():
         assert tree.decide("undo_split", **wrong).status_code == 400
     assert tree.decide("undo_split", "2").status_code == 400
     assert len(tree.states) == 3
+
+
+def test_a_reviewer_may_not_test_a_bee_that_has_moved_to_another_feature():
+    tree, rex = Tree.launched([1, 2], [3]).make_public(), Helper("rex")
+    for k in (1, 2):
+        tree.accept(f"bee Add{k}Bee", code(k))
+    assert rex.take(roles=["reviewer"]).answer(REVIEW).status == "accepted"
+    undo(tree)
+    tree.accept("split", ANOTHER_WAY)
+    tree.press(act="approve_split")
+    stricter = {path: content | {"rules": ["It never refuses."]} for path, content in contract(2).items()}
+    tree.accept("design 2", design(2) | stricter)
+    assert tree.labels() == {"design 1", "tests Add2Bee"}
+    assert rex.why(roles=["tester"]) == "other_role"
+    rex.card = tree.card_of("tests Add2Bee")
+    with pytest.raises(Refused, match="another of those roles"):
+        rex.hand_in(suite(2))
+    assert Helper("tess").take(roles=["tester"]).card.role == "tester"
