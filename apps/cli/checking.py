@@ -11,6 +11,7 @@ from apps.cli.terminal import UNUSABLE, echo
 from apps.formats.app import App
 from apps.formats.files import Unusable, read_folder
 from apps.gate.memory import DiskMemory, Memory
+from apps.gate.published import excused, is_as_published
 from apps.gate.report import report_on
 from apps.gate.results import Check
 from apps.gate.stages import check_format
@@ -36,6 +37,8 @@ def check_folder(
     files = _usable(path, as_json=as_json)
     earlier = _usable(against, as_json=as_json, must_fit=True) if against else {}
     checks = check_app(files, earlier=earlier, memory=Memory() if fresh else DiskMemory())
+    if is_as_published(path, files):
+        checks = [excused(check) for check in checks]
     show(checks, as_json=as_json)
     return files, checks
 

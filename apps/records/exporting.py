@@ -15,6 +15,7 @@ from apps.accounts.models import User
 from apps.beehub.artifacts import digest
 from apps.formats.files import MAX_FILE_BYTES, Files, Json, of_kinds
 from apps.gate.golden import check_golden
+from apps.gate.published import PUBLISHED, published_text
 from apps.goals.folders import folder_of
 from apps.goals.publishing import published_release
 from apps.hives.files.access import copy_upload, uploads_in
@@ -121,7 +122,8 @@ def _export(project: Project, create: Create, by: User) -> list[str]:
             **({"key": hive.key} if "crypto" in release.app.plan.get("permissions", []) else {}),
         }
     files |= {f"golden/approved-{n:03}.json": text for n, text in enumerate(_golden_texts(release, approved), 1)}
-    for path, text in (files | {RUNS: json.dumps(runs), MANIFEST: json.dumps(manifest, indent=2)}).items():
+    files |= {PUBLISHED: published_text(files), RUNS: json.dumps(runs), MANIFEST: json.dumps(manifest, indent=2)}
+    for path, text in files.items():
         with _text(create(path)) as file:
             file.write(text)
     with changing(project):
