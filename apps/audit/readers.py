@@ -56,6 +56,7 @@ _KINDS = {
         "memory.forgotten",
         # The app's data, and what the owner spends.
         *("record.added", "record.corrected", "record.removed", "records.imported", "records.exported"),
+        *("records.undone", "records.forgotten"),
         *("app.exported", "app.restored", "autopilot.called", "autopilot.stopped", "autopilot.resealed"),
         *("key.saved", "key.forgotten", "key.resealed"),
         # Other decisions, since each holds a reason.

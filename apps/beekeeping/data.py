@@ -11,7 +11,7 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
-from apps.beekeeping import data_files
+from apps.beekeeping import data_files, data_undo
 from apps.beekeeping.data_forms import RecordForm, seen_in, shown
 from apps.formats.text import legible
 from apps.hives.files.access import uploads_in
@@ -22,6 +22,7 @@ from apps.projects.access import owned_by, signed_in
 from apps.projects.changes import Refused
 from apps.records.changes import Misfit, Stale, add_record, correct_record, remove_record
 from apps.records.collection import Collection, collections_of
+from apps.releases.amendments import undoable
 from apps.runtime.storage import Row
 
 _LONGEST_SEARCH = 200
@@ -52,6 +53,7 @@ def browse(request: HttpRequest, project_id: UUID, name: str | None = None) -> H
         context |= {
             "collection": collection,
             "count": collection.count(),
+            "change": undoable(collection.name).first(),
             "search": search,
             "page": page,
             "table": data_files.tabulated(collection, [(row.added, row.data) for row in page.rows]),
@@ -139,6 +141,8 @@ urls = [
     path("data/<str:name>/add/", add, name="data_add"),
     path("data/<str:name>/export/", data_files.download_collection, name="data_export"),
     path("data/<str:name>/import/", data_files.upload, name="data_import"),
+    path("data/<str:name>/changes/", data_undo.changes, name="data_changes"),
+    path("data/<str:name>/changes/<int:change>/", data_undo.undo, name="data_undo"),
     path("data/<str:name>/record/<int:added>/", correct, name="data_record"),
     path("data/<str:name>/record/<int:added>/files/<slug:file_id>/", data_files.download_file, name="data_file"),
 ]

@@ -31,7 +31,7 @@ from apps.runtime.values import same
 
 # A random id says little to a person, so it is shortened, and its column comes last.
 _MADE_ID = re.compile(r"\b([0-9a-f]{6})[0-9a-f]{18}\b")
-_LONGEST_CELL, _MOST_COLUMNS, _PREVIEWED = 80, 12, 10
+_LONGEST_CELL, _MOST_COLUMNS, PREVIEWED = 80, 12, 10
 
 
 def collection_for(request: HttpRequest, project_id: UUID, name: str) -> Collection:
@@ -100,15 +100,23 @@ def _differences(collection: Collection, before: Json, after: Json) -> list[tupl
     ]
 
 
+def compared(collection: Collection, before: Json, after: Json) -> tuple[str, str, Sequence[tuple[str, Any, Any]]]:
+    """For data_differences.html. None on either side means that there is no record."""
+    record = before or after
+    name = _brief(legible(record["id"]))
+    if before and after:
+        return name, "", _differences(collection, before, after)
+    [(_place, cells)] = tabulated(collection, [(None, record)])["rows"]
+    lines = [(label, before and cell, after and cell) for label, cell in cells if cell and cell != name]
+    return name, _("would be removed") if before else _("would come back"), lines
+
+
 def _described(collection: Collection, preview: Preview) -> dict[str, Any]:
     return {
         "preview": preview,
-        "previewed": _PREVIEWED,
-        "table": tabulated(collection, [(None, record) for record in preview.added[:_PREVIEWED]]),
-        "replacements": [
-            (_brief(legible(after["id"])), _differences(collection, before.data, after))
-            for before, after in preview.replaced[:_PREVIEWED]
-        ],
+        "previewed": PREVIEWED,
+        "table": tabulated(collection, [(None, record) for record in preview.added[:PREVIEWED]]),
+        "replacements": [compared(collection, before.data, after) for before, after in preview.replaced[:PREVIEWED]],
     }
 
 

@@ -18,7 +18,7 @@ from apps.guards.models import Result
 from apps.guards.seats import results_open_to
 from apps.projects.models import Project
 from apps.projects.scope import in_projects, prepared
-from apps.review.independence import JOB_OF_A_DEAL, APART, Job, Seen
+from apps.review.independence import APART, JOB_OF_A_DEAL, Job, Seen
 from apps.swarm.cards import Opening, openings
 from apps.swarm.volunteers import is_piloted
 from apps.teams.members import removals_of

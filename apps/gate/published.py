@@ -1,4 +1,4 @@
-"""Weak tests and examples stop no release: they are for its owner to judge. An exported folder carries that judgement."""
+"""Weak tests and examples stop no release: its owner judges them. An exported folder carries that judgement."""
 
 import hashlib
 import json

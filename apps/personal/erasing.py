@@ -43,5 +43,9 @@ def _earlier_forms(holdings: Holdings, removed: set[int]) -> Iterator[Kept]:
     for page in KeptPage.objects.filter(collection__in=holdings.shelves).iterator(10):
         shelf = holdings.shelves[page.collection]
         for added, was, became in page.entries:
-            if added in removed or (shelf.is_private(was) and not holdings.storage.record(shelf.name, was["id"])):
+            if page.amendment_id:
+                is_theirs = any(shelf.is_private(form) for form in (was, became) if form)
+            else:
+                is_theirs = shelf.is_private(was) and not holdings.storage.record(shelf.name, was["id"])
+            if added in removed or is_theirs:
                 yield Kept(added, was, became, page.id)

@@ -6,7 +6,7 @@ still as the owner saw it, and commits. A click that ran in the meantime loses t
 
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.utils.translation import gettext as _
 
@@ -20,6 +20,9 @@ from apps.hives.quotas import quotas
 from apps.projects.access import require_owner
 from apps.projects.changes import Refused, changing, record
 from apps.records.collection import Collection, misfits
+from apps.releases.amendments import keep_amendment
+from apps.releases.kept import Kept
+from apps.releases.models import Amendment
 from apps.runtime.files import PERMISSION as FILES
 from apps.runtime.storage import Change, Commit, Row
 from apps.runtime.values import same
@@ -68,15 +71,35 @@ def _require_true_files(collection: Collection, edits: Sequence[Edit]) -> None:
             raise Misfit(message % {"name": tidy_name(file["name"])})
 
 
+def lock_hive(collection: Collection) -> Hive:
+    return Hive.objects.select_for_update(no_key=True).get(id=collection.hive.id)
+
+
+def _kept(change: Change) -> Kept:
+    _collection, before, after = change
+    place = max(row.added for row in (before, after) if row)
+    return Kept(place, before and before.data, after and after.data)
+
+
 def save_edits(
-    collection: Collection, edits: Sequence[Edit], event: str, *, by: User, read_at: int | None = None, **counts: int
+    collection: Collection,
+    edits: Sequence[Edit],
+    kind: Amendment.Kind | None,
+    *,
+    by: User,
+    read_at: int | None = None,
+    places: Mapping[str, int] | None = None,
+    **counts: int,
 ) -> None:
-    """The records must have been checked. `read_at` is a version of the Hive from before the old ones were read."""
+    """The records must have been checked. One that is added by hand has no `kind`, and nothing is kept to undo it.
+
+    `read_at` is a version of the Hive from before the old records were read. `places` are those of any that come back.
+    """
     project, name = collection.project, collection.name
     require_owner(by, project)
     with changing(project):
         _require_true_files(collection, edits)
-        hive = Hive.objects.select_for_update(no_key=True).get(id=collection.hive.id)
+        hive = lock_hive(collection)
         if hive.release_id != collection.hive.release_id:
             raise Stale(_("Another version of the app has just gone live, so nothing was saved. Look again."))
         if hive.version != read_at:
@@ -86,11 +109,14 @@ def save_edits(
         require_room(hive.records, sum((after is not None) - (before is not None) for before, after in edits))
         commit = Commit(hive.counter)
         for before, after in edits:
-            commit.counter += before is None
-            row = None if after is None else Row(before.added if before else commit.counter, after)
+            place = before.added if before else places and places[after["id"]]
+            commit.counter += not place
+            row = None if after is None else Row(place or commit.counter, after)
             commit.changes.append(Change(name, before, row))
         save_commit(hive, commit)
-        record(project, event, actor=by, collection=name, **counts)
+        if kind:
+            keep_amendment(hive, name, kind, [_kept(each) for each in commit.changes])
+        record(project, kind.value if kind else "record.added", actor=by, collection=name, **counts)
 
 
 def _require_fit(collection: Collection, data: Json) -> None:
@@ -103,15 +129,15 @@ def add_record(collection: Collection, data: Json, *, by: User) -> None:
     _require_fit(collection, data)
     if collection.with_ids([data["id"]]):
         raise Misfit(_("“id” is taken by another record. Choose another, or leave it empty."))
-    save_edits(collection, [(None, data)], "record.added", by=by)
+    save_edits(collection, [(None, data)], None, by=by)
 
 
 def correct_record(collection: Collection, seen: Row, data: Json, *, by: User) -> None:
     """Its id stays."""
     data = data | {"id": seen.data["id"]}
     _require_fit(collection, data)
-    save_edits(collection, [(seen, data)], "record.corrected", by=by)
+    save_edits(collection, [(seen, data)], Amendment.Kind.CORRECTED, by=by)
 
 
 def remove_record(collection: Collection, seen: Row, *, by: User) -> None:
-    save_edits(collection, [(seen, None)], "record.removed", by=by)
+    save_edits(collection, [(seen, None)], Amendment.Kind.REMOVED, by=by)

@@ -21,6 +21,7 @@ from apps.records.collection import Collection, misfits
 from apps.records.columns import ABSENT
 from apps.records.files import MOST_FAULTS, BadFile, Reading, read_file
 from apps.records.notation import Notation, quoted
+from apps.releases.models import Amendment
 from apps.runtime.storage import Row
 from apps.runtime.values import same
 
@@ -92,5 +93,5 @@ def import_records(collection: Collection, content: bytes, notation: Notation, t
         if preview.ticket != ticket:
             raise Stale(_("The file or its records in the app have changed since the preview, so nothing was saved."))
         counts = {"added": len(preview.added), "replaced": len(preview.replaced)}
-        save_edits(collection, edits, "records.imported", by=by, read_at=collection.hive.version, **counts)
+        save_edits(collection, edits, Amendment.Kind.IMPORTED, by=by, read_at=collection.hive.version, **counts)
     return preview

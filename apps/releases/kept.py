@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from apps.formats.files import Json
-from apps.releases.models import KeptPage, Switch
+from apps.releases.models import Amendment, KeptPage, Switch
 
 _ENTRIES_A_PAGE = 500
 
@@ -15,8 +15,9 @@ _ENTRIES_A_PAGE = 500
 class Kept(NamedTuple):
     added: int
     was: Json
+    """None if an amendment added it."""
     became: Json
-    """None if it was set aside."""
+    """None if it was set aside, or an amendment removed it."""
     page: int = 0
     migration: str | None = None
     """The hash of the Bee that its switch applied or undid."""
@@ -41,10 +42,16 @@ def kept_by_undos(collection: str) -> dict[int, list[Kept]]:
     return _read(KeptPage.objects.filter(switch__is_undo=True), collection)
 
 
-def keep(switch: Switch, collection: str, entries: Sequence[Kept]) -> None:
+def kept_for(amendment: Amendment) -> list[Kept]:
+    pages = KeptPage.objects.filter(amendment=amendment).order_by("id").values_list("id", "entries")
+    return [Kept(added, was, became, page) for page, entries in pages for added, was, became in entries]
+
+
+def keep(cause: Switch | Amendment, collection: str, entries: Sequence[Kept]) -> None:
+    ours = {"project_id": cause.project_id, "switch" if isinstance(cause, Switch) else "amendment": cause}
     for start in range(0, len(entries), _ENTRIES_A_PAGE):
         page = [entry[:3] for entry in entries[start : start + _ENTRIES_A_PAGE]]
-        KeptPage.objects.create(project_id=switch.project_id, switch=switch, collection=collection, entries=page)
+        KeptPage.objects.create(**ours, collection=collection, entries=page)
 
 
 def let_go(entries: Collection[Kept]) -> None:

@@ -18,7 +18,7 @@ def forget_removed() -> None:
         keeping = Hive.objects.filter(kind=Hive.Kind.LIVE, project__in=KeptPage.objects.values("project"))
         hives = list(keeping.select_related("project"))
     for hive in hives:
-        # A place in the order added is never given again, so what was removed in the snapshot stays removed.
+        # A place in the order added is never given again, so what no undo could bring back stays removed.
         with in_projects(hive.project_id), snapshot():
             removed = _of_removed_records(hive)
         if removed:

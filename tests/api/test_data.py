@@ -32,6 +32,13 @@ def test_a_record_is_added_corrected_and_removed_but_never_from_an_old_version(a
     ann.call("DELETE", address)
     assert ann.get(address, 404) and ann.rows("{}collections/")[0]["count"] == 0
 
+    removal, correction = (f"{TASKS}changes/{each['id']}/" for each in ann.rows(f"{TASKS}changes/"))
+    assert ann.get(correction)["gone"] == 1 and ann.post(correction, 409)
+    assert ann.get(removal)["ready_sample"] == [{"now": None, "then": second["content"]}]
+    assert ann.post(removal) == {"undone": 1, "left": 0} and ann.get(address) == second
+    ann.call("DELETE", correction)
+    assert [each["kind"] for each in ann.rows(f"{TASKS}changes/")] == ["records.undone"]
+
 
 def test_a_file_is_previewed_imported_paged_and_exported(ann):
     text = "title,owner\n" + "".join(f"Task {number},ann\n" for number in range(60))

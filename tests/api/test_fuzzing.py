@@ -71,6 +71,10 @@ def _real_values(owner, service):
     owner.post("{}report/", kind="other", text="Look at this")
     stock_all()
     council = owner.post("{}councils/", question="Merge or revise?")["id"]
+    (record,) = owner.rows("{}collections/tasks/records/")
+    owner.call(
+        "PUT", f"{{}}collections/tasks/records/{record['place']}/", {"content": record["content"] | {"title": "T"}}
+    )
     answer, (record,) = owner.rows("{}answers/")[0], owner.rows("{}collections/tasks/records/")
     return {
         **dict.fromkeys(("slug", "project", "confirm"), owner.slug),
@@ -78,6 +82,7 @@ def _real_values(owner, service):
         **dict.fromkeys(("number", "release"), 2),
         **{name: record[name] for name in ("place", "version", "content")},
         "collection": "tasks",
+        "change": owner.rows("{}collections/tasks/changes/")[0]["id"],
         **dict.fromkeys(("bee", "item"), "CleanTitleBee"),
         "item_kind": "bee",
         "node": f"bee:{owner.slug}/CleanTitleBee",

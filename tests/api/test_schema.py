@@ -98,6 +98,8 @@ COUNTERPARTS = {
     "beekeeping:data_collection": "api_records",
     "beekeeping:data_add": "api_records",
     "beekeeping:data_record": "api_record",
+    "beekeeping:data_changes": "api_record_changes",
+    "beekeeping:data_undo": "api_record_change",
     "beekeeping:data_file": "api_record_file",
     "beekeeping:data_export": "api_export",
     "beekeeping:data_import": "api_import",

@@ -102,7 +102,8 @@ BEEKEEPING = {
     **_rows("GET", OWNER, _beekeeping("data data_collection")),
     **_rows("GET POST", OWNER, _beekeeping("projects_project_change reword people settings autopilot")),
     **_rows("GET POST", OWNER, _beekeeping("feature connections")),
-    **_rows("GET POST", OWNER, _beekeeping("data_add data_import data_record")),
+    **_rows("GET POST", OWNER, _beekeeping("data_add data_import data_record data_undo")),
+    **_rows("GET", OWNER, _beekeeping("data_changes")),
     **_rows("POST", OWNER, _beekeeping("autopilot_switch data_download data_one_file data_export")),
     **_rows("GET POST", STEERERS, _beekeeping("steering")),
     **_rows("GET POST", OWNER, _beekeeping("guarding")),
@@ -207,6 +208,8 @@ API = {
     **_rows("GET", OWNER, "api_trouble api_autopilot_calls api_autopilot_spending api_decisions api_registry"),
     **_rows("GET POST", OWNER, "api_invitations api_records"),
     **_rows("GET PUT DELETE", OWNER, "api_record"),
+    **_rows("GET", OWNER, "api_record_changes"),
+    **_rows("GET POST DELETE", OWNER, "api_record_change"),
     # Only of a record that holds a file. tests/capabilities has that case.
     **_rows("GET", NOBODY, "api_record_file"),
     **_rows("GET PUT", OWNER, "api_autopilot"),

@@ -32,6 +32,9 @@ from apps.moderation.listings import take_down
 from apps.moderation.models import Report
 from apps.projects.scope import in_projects
 from apps.receipts.access import works_of
+from apps.records.changes import correct_record
+from apps.records.collection import access_collection
+from apps.releases.amendments import undoable
 from apps.runtime.hive import Envelope
 from apps.sandbox.engine import engine_hash
 from apps.signing.keys import PrivateKey
@@ -95,6 +98,9 @@ class World:
             post(hive, Envelope({"type": "TitleHoney", "payload": {"title": say("record")}}, ANN, "tab:ann:1", 1))
             drain(hive.project_id, hive.id)
             run, place = recent_runs(hive)[0].segments[0]["run"], Record.objects.get(hive=hive).added
+            tasks = access_collection(build.project, "tasks", build.owner)
+            correct_record(tasks, row := tasks.at(place), row.data | {"title": say("corrected")}, by=build.owner)
+            change = undoable("tasks").get().id
         council = start_run(
             project=build.project, by=build.owner, package=shipped("review-board"), question=say("question")
         )
@@ -108,6 +114,7 @@ class World:
             **dict.fromkeys(["token", "key", "file_id", "uidb36", "pk"], "0"),
             "slug": build.project.slug,
             "team": team_that_says(say, build.project, build.owner).id,
+            "change": change,
             "kind": "live",
             "item_kind": "bee",
             "item": "CleanTitleBee",

@@ -1,6 +1,7 @@
 """The live app's records, whatever its rules say of who may see them. Open pages follow each change at once."""
 
 import secrets
+from itertools import islice
 from typing import Any
 
 from django.http import Http404, HttpResponseBase
@@ -22,10 +23,13 @@ from apps.formats.uploads import UNKNOWN_TYPE
 from apps.hives.files.access import as_attachment
 from apps.offline.exporting import as_download
 from apps.records import collection as live
-from apps.records.changes import Stale, add_record, correct_record, remove_record
+from apps.records.changes import Edit, Stale, add_record, correct_record, remove_record
 from apps.records.downloads import download
 from apps.records.exporting import export_collection, export_zip
 from apps.records.importing import MOST_BYTES, import_records, preview_import
+from apps.records.undoing import access_amendment, forget_amendment, preview_undo, undo_amendment
+from apps.releases.amendments import undoable
+from apps.releases.models import Amendment
 from apps.runtime.storage import Row
 
 _SAMPLED = 10
@@ -98,6 +102,37 @@ class Imported(Shape):
     unchanged = s.IntegerField()
     sample = s.ListField(child=s.DictField(), help_text="The first few that are added or replaced, as they are read.")
     ticket = s.CharField()
+
+
+class RecordChange(Shape):
+    id = s.IntegerField()
+    kind = s.ChoiceField(Amendment.Kind.choices)
+    count = s.IntegerField(help_text="Its records, less those that have been undone.")
+    at = s.DateTimeField()
+
+
+class Reversal(Shape):
+    now = s.DictField(allow_null=True)
+    then = s.DictField(allow_null=True, help_text="What the record would be. Null on either side means no record.")
+
+
+class UndoPreview(Shape):
+    ready = s.IntegerField(help_text="Records that are as the change left them, and would be put back.")
+    changed = s.IntegerField(help_text="Changed since. They are put back only with the ticket.")
+    gone = s.IntegerField(help_text="Removed since. They stay removed.")
+    unfit = s.IntegerField(help_text="Their earlier form does not fit the live type.")
+    ready_sample = Reversal(many=True)
+    changed_sample = Reversal(many=True)
+    ticket = s.CharField()
+
+
+class UndoRecords(Shape):
+    ticket = s.CharField(required=False, help_text="From the preview, to overwrite the records that it calls changed.")
+
+
+class UndoneRecords(Shape):
+    undone = s.IntegerField()
+    left = s.IntegerField()
 
 
 class Collections(OwnersEndpoint):
@@ -204,6 +239,44 @@ class Imports(InCollection):
         return counts | {"is_saved": bool(ticket), "sample": sample, "ticket": done.ticket}
 
 
+class Changes(InCollection):
+    @operation(lists=RecordChange)
+    def get(self, collection: str) -> list[Amendment]:
+        """List your corrections, removals, imports and undos that can be undone, the latest first."""
+        return self.page(undoable(self.collection(collection).name))
+
+
+def _sample(edits: dict[int, Edit]) -> list[Json]:
+    return [{"now": now and now.data, "then": then} for now, then in islice(edits.values(), _SAMPLED)]
+
+
+class OneChange(InCollection):
+    @operation(gives=UndoPreview)
+    def get(self, collection: str, change: int) -> Json:
+        """Preview the undoing of a change."""
+        found = self.collection(collection)
+        undo = preview_undo(found, access_amendment(found, change))
+        counts = {"ready": len(undo.ready), "changed": len(undo.changed), "gone": undo.gone, "unfit": undo.unfit}
+        samples = {"ready_sample": _sample(undo.ready), "changed_sample": _sample(undo.changed)}
+        return counts | samples | {"ticket": undo.ticket}
+
+    @operation(body=UndoRecords, gives=UndoneRecords)
+    def post(self, collection: str, change: int, ticket: str = "") -> Json:
+        """Undo a change.
+
+        Without a `ticket`, records that have changed since are left as they are.
+        """
+        found = self.collection(collection)
+        undone, left = undo_amendment(found, access_amendment(found, change), by=self.person, ticket=ticket)
+        return {"undone": undone, "left": left}
+
+    @operation()
+    def delete(self, collection: str, change: int) -> None:
+        """Make a change final, by erasing what is kept to undo it."""
+        found = self.collection(collection)
+        forget_amendment(found, access_amendment(found, change), by=self.person)
+
+
 class Download(OwnersEndpoint):
     @operation(also={(200, "application/zip"): OpenApiTypes.BINARY})
     def post(self) -> HttpResponseBase:
@@ -228,6 +301,8 @@ urls = [
     path(f"{_IN}records/", ManyRecords.as_view(), name="api_records"),
     path(f"{_IN}records/<id:place>/", OneRecord.as_view(), name="api_record"),
     path(f"{_IN}records/<id:place>/files/<slug:file_id>/", RecordFile.as_view(), name="api_record_file"),
+    path(f"{_IN}changes/", Changes.as_view(), name="api_record_changes"),
+    path(f"{_IN}changes/<id:change>/", OneChange.as_view(), name="api_record_change"),
     path(f"{_IN}export/", Exports.as_view(), name="api_export"),
     path(f"{_IN}import/", Imports.as_view(), name="api_import"),
     path("projects/<slug:slug>/download/", Download.as_view(), name="api_download"),
