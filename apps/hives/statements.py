@@ -1,6 +1,6 @@
 """The SQL that every click runs. It is written by hand because building it with the ORM costs more than running it.
 
-Each statement is the same on SQLite and PostgreSQL, touches one Hive, and needs that Hive's project in scope.
+Each statement touches one Hive, and needs that Hive's project in scope. All but one suit both SQLite and PostgreSQL.
 """
 
 import json
@@ -19,6 +19,7 @@ from apps.runtime.storage import Row
 
 # SQLite allows a statement 32,766 values.
 _ROWS_A_STATEMENT = 500
+_FEW_ROWS = 20
 _HIVE_FIELDS = [field.attname for field in Hive._meta.concrete_fields if field.attname != "project_id"]
 _HIVE_COLUMNS = ", ".join(f'h."{name}"' for name in _HIVE_FIELDS)
 
@@ -63,6 +64,21 @@ def _insert(hive: Hive, table: str, columns: str, rows: Sequence[tuple[Any, ...]
         marks = ", ".join([f"({_marks(len(batch[0]) + 2)})"] * len(batch))
         sql = f"INSERT INTO hives_{table} (project_id, hive_id, {columns}) VALUES {marks} {conflict}"
         _write(hive.project_id, sql, [value for row in batch for value in (*ours, *row)])
+
+
+def _insert_many(hive: Hive, table: str, columns: str, rows: Sequence[tuple[Any, ...]], conflict: str = "") -> None:
+    """psycopg takes longer over each value than PostgreSQL does over its row, so many rows go as one JSON value."""
+    if connection.vendor != "postgresql" or len(rows) <= _FEW_ROWS:
+        _insert(hive, table, columns, rows, conflict)
+        return
+    names = columns.replace('"', "").split(", ")
+    sql = (
+        f"INSERT INTO hives_{table} (project_id, hive_id, {columns}) SELECT %s, %s, {columns} "
+        f"FROM json_populate_recordset(NULL::hives_{table}, %s) {conflict}"
+    )
+    for batch in _batches(rows):
+        given = text([dict(zip(names, row, strict=True)) for row in batch])
+        _write(hive.project_id, sql, [hive.project_id.hex, hive.id, given])
 
 
 def _among(hive: Hive, change: str, column: str, values: Sequence[Any]) -> int:
@@ -143,7 +159,7 @@ def page_of_records(
 
 def put_records(hive: Hive, rows: Sequence[tuple[str, str, int, str]]) -> None:
     replace = 'ON CONFLICT (hive_id, "key") DO UPDATE SET added = excluded.added, data = excluded.data'
-    _insert(hive, "record", '"key", collection, added, data', rows, replace)
+    _insert_many(hive, "record", '"key", collection, added, data', rows, replace)
 
 
 def remove_records(hive: Hive, keys: Sequence[str]) -> None:
@@ -151,7 +167,7 @@ def remove_records(hive: Hive, keys: Sequence[str]) -> None:
 
 
 def add_index_entries(hive: Hive, entries: Sequence[tuple[int, int]]) -> None:
-    _insert(hive, "indexentry", "value, added", entries)
+    _insert_many(hive, "indexentry", "value, added", entries)
 
 
 def remove_index_entries(hive: Hive, entries: Sequence[tuple[int, int]]) -> None:

@@ -1,7 +1,13 @@
+import json
+
 import pytest
 
 from apps.hives.quotas import Quotas
+from apps.hives.storage import DatabaseStorage
+from apps.projects.scope import in_projects
 from apps.records import changes, importing
+from apps.runtime.access import EVERYTHING
+from apps.runtime.query import Query
 from tests.records.shop import ITEM, NINE
 from tests.releases.versions import version
 from tests.swarm.building import Page
@@ -112,3 +118,12 @@ def test_a_download_imports_as_the_same_records(shop, kind):
         shop.do("DropHoney", id=name)
     shop.bring_in(content)
     assert list(shop.records().items()) == list(before.items())
+
+
+def test_many_records_with_awkward_text_are_stored_exactly_and_indexed(shop):
+    for word in ("Tea", "'%s\\u0000\0\ud800蜂\""):
+        records = [{"id": str(n), "text": f"{word}{n}"} for n in range(30)]
+        shop.fill(records) if word == "Tea" else shop.bring_in(json.dumps(records))
+        with in_projects(shop.project.id):
+            found = Query("notes", (("text", "is", f"{word}7"),)).run(DatabaseStorage(shop.hive), EVERYTHING)
+            assert ([row.data for row in found], list(shop.collection.records())) == ([records[7]], records)
