@@ -99,7 +99,7 @@ class World:
             drain(hive.project_id, hive.id)
             run, place = recent_runs(hive)[0].segments[0]["run"], Record.objects.get(hive=hive).added
             tasks = access_collection(build.project, "tasks", build.owner)
-            correct_record(tasks, row := tasks.at(place), row.data | {"title": say("corrected")}, by=build.owner)
+            correct_record(tasks, row := tasks.at(place), row.data | {"title": row.data["title"] + "!"}, by=build.owner)
             change = undoable("tasks").get().id
         council = start_run(
             project=build.project, by=build.owner, package=shipped("review-board"), question=say("question")
