@@ -1,5 +1,7 @@
 """An owner's records, and the files that visitors send."""
 
+from functools import partial
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
@@ -33,6 +35,9 @@ def records(clock, scale):
     clock.time("Add a record", "API", lambda: client.post(f"{notes}records/", new, "application/json"))
     assert clock.time("Export a CSV file", "admin", lambda: shop.export("csv")).count(b"Coffee") == count
     clock.time("Download an app and its data", "admin", shop.zip)
+    change = client.get(f"{notes}changes/").json()["results"][0]["id"]
+    undo = partial(client.post, f"{notes}changes/{change}/", {}, "application/json")
+    assert clock.time("Undo an import", "API", undo).json()["undone"] == count
     wider = ITEM | {"properties": ITEM["properties"] | {"price": {"type": "string"}}}
     priced = version(wider, migration="return { ...payload, price: String(payload.price) };", takes=ITEM)
     clock.command("Export an app and its data", "export", "notes", clock.folder / "notes", *data)
