@@ -3,15 +3,19 @@
 from dataclasses import asdict, replace
 
 import pytest
+from django.http import Http404
 
 from apps.accounts.models import User
 from apps.audit.works import Receipt, blobs_hash
 from apps.cells.models import Cell
 from apps.client.bridge.site import Site
+from apps.projects.changes import changing, record
 from apps.projects.models import Project
 from apps.projects.scope import in_projects
+from apps.receipts.access import access_work, works_of
 from apps.receipts.bylines import byline_of
 from apps.registry.chain import head_of
+from apps.registry.models import Entry
 from apps.signing import statements
 from apps.signing.client import Failure
 from apps.signing.statements import Signed
@@ -80,6 +84,17 @@ def test_a_release_is_kept_back_while_its_hidden_tests_may_judge_a_builder(cross
     with in_projects(build.project.id):
         bee.update(status="done")
     assert "Committed: 2 of 2" in crossing.run()
+
+
+def test_a_release_that_is_published_again_unchanged_is_no_work(build):
+    with changing(project := build.project):
+        numbers = []
+        for release, content in ((1, "a"), (1, "a"), (2, "b"), (1, "a")):
+            record(project, "release.live", release=release, hash=content)
+            numbers.append(Entry.objects.filter(chain=project.id).latest("number").number)
+        with pytest.raises(Http404):
+            access_work(build.owner, project, numbers.pop(1))
+        assert [access_work(build.owner, project, number) for number in numbers] == works_of(project)
 
 
 def test_a_byline_is_a_github_name_or_an_address_and_can_be_taken_back(build):
