@@ -207,7 +207,7 @@ SHAPES: dict[str, Json] = {
     ),
     "example": group(
         {"title": WORDS, "steps": list_of(_EXAMPLE_STEP, 1)},
-        {"now": TEXT, "people": map_of({"enum": ROLES}), **gathered("example_fields"), **_STAMP},
+        {"now": TEXT, "people": map_of({"enum": ROLES}), **_STAMP},
     ),
     "call": CALL | {"properties": {key: each for key, each in CALL["properties"].items() if key != "then"}},
     "split": group(

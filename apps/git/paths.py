@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from apps.git.errors import Refused, UnsafePath
 from apps.wording import _
 
-FILE, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
+FILE, PROGRAM, SUBMODULE = "100644", "100755", "160000"
 PREFIX = "waggle/"
 """Waggle makes, moves and pushes only branches whose names start so."""
 LONGEST_PATH = 240

@@ -67,8 +67,7 @@ class Capability:
     """The side to which the Hive sends each of its `__Name__` types."""
     verbs: ClassVar[Mapping[str, Verb]] = {}
     step_fields: ClassVar[Mapping[str, Json]] = {}
-    """The shapes of the fields that it adds to a step. Then those of an example, a plan and app.json."""
-    example_fields: ClassVar[Mapping[str, Json]] = {}
+    """The shapes of the fields that it adds to a step. Then those of a plan and app.json."""
     plan_fields: ClassVar[Mapping[str, Json]] = {}
     config_fields: ClassVar[Mapping[str, Json]] = {}
 
