@@ -21,7 +21,6 @@ from apps.operations.budgets import is_static
 
 # Python runs one at a time, so this is room for those that wait: for a lock, a model service or an export.
 _THREADS = 64
-_threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="page")
 _TURN_SECONDS = 0.05
 
 
@@ -30,6 +29,10 @@ class Pages(ASGIHandler):
         self.load_middleware(is_async=False)
         # SQLite's queries wait for no network, so threads that run at once only fight over Python's lock.
         self._turns = asyncio.Semaphore(1 if connection.vendor == "sqlite" else _THREADS)
+        # The thread that worked last goes next, because its connection has the statements and pages at hand.
+        self._idle = asyncio.LifoQueue[ThreadPoolExecutor]()
+        for _place in range(_THREADS):
+            self._idle.put_nowait(ThreadPoolExecutor(1, thread_name_prefix="page"))
         self._files: Any = SecurityMiddleware(ServeStaticMiddleware(self._in_thread))
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
@@ -52,9 +55,12 @@ class Pages(ASGIHandler):
     async def _in_thread(self, request: HttpRequest) -> HttpResponseBase:
         """Requests begin in turn. One that takes longer than a turn goes on beside the next."""
         async with self._turns:
-            running = asyncio.get_running_loop().run_in_executor(_threads, copy_context().run, self._respond, request)
+            thread = await self._idle.get()
+            running = asyncio.get_running_loop().run_in_executor(thread, copy_context().run, self._respond, request)
+            running.add_done_callback(lambda _done: self._idle.put_nowait(thread))
             await asyncio.wait([running], timeout=_TURN_SECONDS)
-        return await running
+        # Its thread is not idle just because its caller has left.
+        return await asyncio.shield(running)
 
     def _respond(self, request: Any) -> HttpResponseBase:
         signals.request_started.send(sender=type(self), scope=request.scope)
