@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -81,17 +81,22 @@ def outcome_of(seat: Seat, result: Result) -> Outcome:
 
 
 @prepared
-def _seats_named(person: int, token: str) -> QuerySet[Seat]:
+def _seats_named(person: int, tokens: list[str]) -> QuerySet[Seat]:
     own = ("person", "token", "state", "commitment", "sealed", "mark")
-    found = Seat.objects.filter(person=person, token=token).select_related("project", "result")
+    found = Seat.objects.filter(person=person, token__in=tokens).select_related("project", "result")
     return found.only(*own, "project__id", "result__may_reveal")
+
+
+def _seats_of(person: User, tokens: Iterable[str]) -> dict[str, Seat]:
+    wanted = [token for token in tokens if SALT.fullmatch(token)]
+    with across_projects():
+        return {seat.token: seat for seat in _seats_named(person.pk, wanted)} if wanted else {}
 
 
 def seat_of(person: User, token: str) -> Seat:
     """Their own. Raises Http404."""
-    with across_projects():
-        for seat in _seats_named(person.pk, token) if SALT.fullmatch(token) else ():
-            return seat
+    if seat := _seats_of(person, [token]).get(token):
+        return seat
     raise Http404
 
 
@@ -130,10 +135,13 @@ def _keep_signature(seat: Seat, by: User, signature: str, site: str) -> dict[str
 
 def reveal(*, by: User, token: str, verdict: Verdict | Mapping[str, str]) -> Outcome:
     """If it is too early, the outcome is still `sealed`, and nothing is written. Raises Http404 or Refused."""
-    found, said = seat_of(by, token), Verdict.of(verdict)
+    return _reveal(seat_of(by, token), Verdict.of(verdict))
+
+
+def _reveal(found: Seat, said: Verdict) -> Outcome:
     if not found.commitment:
         raise Refused(_("Commit to your verdict before you reveal it."))
-    if commitment_of(token, said) != found.commitment or not SALT.fullmatch(said.salt):
+    if commitment_of(found.token, said) != found.commitment or not SALT.fullmatch(said.salt):
         raise Mismatch(SENTENCES["mismatch"])
     if found.state != State.SEALED or _seconds_to_wait(found, found.result):
         return outcome_of(found, found.result)
@@ -147,10 +155,15 @@ def reveal(*, by: User, token: str, verdict: Verdict | Mapping[str, str]) -> Out
         return outcome_of(seat, panel.result)
 
 
-def try_reveal(*, by: User, token: str, verdict: Verdict | Mapping[str, str]) -> Outcome:
-    """For one of several, which must not stop the others."""
+def reveal_all(*, by: User, reveals: Sequence[Mapping[str, str]]) -> list[Outcome]:
+    """Each is a verdict with its `seat`. One that cannot be used does not stop the others."""
+    seats = _seats_of(by, (each["seat"] for each in reveals))
+    return [_try_reveal(each["seat"], seats.get(each["seat"]), Verdict.of(each)) for each in reveals]
+
+
+def _try_reveal(token: str, found: Seat | None, said: Verdict) -> Outcome:
     try:
-        return reveal(by=by, token=token, verdict=verdict)
+        return _reveal(found, said) if found else Outcome(token, "unknown")
     except Mismatch:
         return Outcome(token, "mismatch")
     except (Http404, Refused):

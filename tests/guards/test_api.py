@@ -7,6 +7,7 @@ from rest_framework.renderers import JSONRenderer
 from apps.api.resources import guards
 from apps.gate.jobs import run_job
 from apps.guards.models import Seat
+from apps.guards.verdicts import reveal_all
 from apps.trust.sealing import seal
 from tests.api.calling import Caller
 from tests.guards.panel import HOST, PROVEN, SALT, guard_of, key_of
@@ -60,6 +61,14 @@ def test_a_bad_reveal_stops_no_other(bench):
     bench.clock.skip(seconds=60)
     own = guard.sealed.reveal
     assert guard.reveal(own | {"salt": SALT}, own | {"seat": SALT}) == ["mismatch", "unknown", "approved"]
+
+
+def test_verdicts_that_cannot_be_revealed_yet_cost_one_query_in_all(bench, django_assert_num_queries):
+    guard = Guard(bench.take())
+    guard.commit()
+    with django_assert_num_queries(1):
+        outcomes = reveal_all(by=guard.person, reveals=[guard.sealed.reveal, guard.sealed.reveal | {"seat": SALT}])
+    assert [each.code for each in outcomes] == ["sealed", "unknown"]
 
 
 @pytest.mark.parametrize("reveals", [[{"seat": SALT, "salt": SALT, "case": "x" * 100_001}], [{"seat": SALT}] * 21, [7]])

@@ -15,13 +15,10 @@ that is five minutes old keeps you from new seats, and after an hour it counts a
 repeat.
 """
 
-from collections.abc import Iterable, Mapping
-
 from django.http import Http404
 from django.urls import path
 from rest_framework import serializers as s
 
-from apps.accounts.models import User
 from apps.api.endpoints import Endpoint, ProjectEndpoint, ReadersEndpoint, Shape, operation
 from apps.api.shapes import ProjectName
 from apps.formats.files import Json
@@ -71,10 +68,6 @@ def outcomes_field() -> Shape:
     return Outcome(many=True, help_text="One for each of `reveals`, in their order.")
 
 
-def outcomes_of(person: User, reveals: Iterable[Mapping[str, str]]) -> list[verdicts.Outcome]:
-    return [verdicts.try_reveal(by=person, token=each["seat"], verdict=each) for each in reveals]
-
-
 class Reveals(Shape):
     reveals = reveals_field()
 
@@ -114,7 +107,7 @@ class Revealing(Endpoint):
 
         One that cannot be used does not stop the others. Send one that is `checking` again to learn how it ended.
         """
-        return {"outcomes": outcomes_of(self.person, reveals)}
+        return {"outcomes": verdicts.reveal_all(by=self.person, reveals=reveals)}
 
 
 _MILLIONTHS = "In millionths."

@@ -6,12 +6,13 @@ from rest_framework import serializers as s
 from apps.api.endpoints import Endpoint, Shape, operation
 from apps.api.resources.cards import Card
 from apps.api.resources.councils import CouncilTurn, with_card
-from apps.api.resources.guards import Seat, outcomes_field, outcomes_of, reveals_field
+from apps.api.resources.guards import Seat, outcomes_field, reveals_field
 from apps.api.shapes import ProjectName
 from apps.cells import models
 from apps.councils.leases import deal_turn
 from apps.dispatch.claims import ALL, NoWork, claim
 from apps.dispatch.reasons import REASONS
+from apps.guards.verdicts import reveal_all
 from apps.projects.access import access_project
 from apps.swarm.cards import deadline_of
 from config.addresses import network_of
@@ -67,7 +68,7 @@ class Claims(Endpoint):
         you. A card of a public project makes you its volunteer: hand in the answer at the project's address.
         """
         within = access_project(self.person, project) if project else None
-        told: dict[str, object] = {"outcomes": outcomes_of(self.person, reveals)}
+        told: dict[str, object] = {"outcomes": reveal_all(by=self.person, reveals=reveals)}
         work = claim(
             by=self.person,
             network=network_of(self.request.META.get("REMOTE_ADDR", "")),
