@@ -2,6 +2,7 @@
 
 import hashlib
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
@@ -9,11 +10,17 @@ from apps.cells.models import Answer, Card
 from apps.identity.models import Signature
 from apps.identity.signatures import BadSignature, key_that_signed
 from apps.projects.changes import record
+from apps.projects.scope import prepared
 from apps.signing import statements
 from apps.signing.statements import text_hash
 from apps.swarm.answers import submit_answer
 
 __all__ = ["BadSignature", "submit_signed"]
+
+
+@prepared
+def _handed_in(digest: str) -> QuerySet[Signature, str]:
+    return Signature.objects.filter(digest=digest).values_list("digest", flat=True)
 
 
 def submit_signed(*, card: Card, by: User, text: str, model: str, signature: str, site: str) -> Answer:
@@ -25,7 +32,7 @@ def submit_signed(*, card: Card, by: User, text: str, model: str, signature: str
     def keep_signature(answer: Answer) -> None:
         key, value = key_that_signed(by, statements.answer(site, project=str(card.project_id), **facts), signature)
         digest = hashlib.sha256(value).hexdigest()
-        if Signature.objects.filter(digest=digest).exists():
+        if _handed_in(digest):
             raise BadSignature(_("That signature has been handed in already. Sign the answer again."))
         Signature.objects.create(project=card.project, answer=answer, key=key, digest=digest, value=value)
         record(card.project, "answer.signed", actor=by, key=key.id, site=site, signature=digest, **facts)

@@ -6,11 +6,12 @@ from django.utils.translation import gettext_lazy as _
 from apps.cells.models import Answer
 from apps.projects.models import TenantModel
 from apps.signing.keys import PublicKey, fingerprint
+from config.saving import QuickModel
 
 LONGEST_NAME = 60
 
 
-class OfferedKey(models.Model):
+class OfferedKey(QuickModel):
     id = models.CharField(primary_key=True, max_length=64, help_text="The hash of both public keys.")
     public = models.BinaryField()
     name = models.CharField(_("name"), max_length=LONGEST_NAME)

@@ -10,6 +10,7 @@ from django.http import Http404, HttpRequest
 from apps.accounts.models import User
 from apps.projects.models import Membership, Project
 from apps.projects.scope import across_projects, in_projects, prepared
+from config import prepared as unscoped
 
 Person = User | AnonymousUser
 Role = Membership.Role
@@ -53,7 +54,8 @@ def owned_by(user: Person) -> QuerySet[Project]:
 
 @cache
 def _finder(within: Circle) -> Callable[[int | None, str], list[Project]]:
-    @prepared
+    # It is what a request asks before it has any project in scope.
+    @unscoped.prepared
     def find(person: int | None, slug: str) -> QuerySet[Project]:
         return within(AnonymousUser() if person is None else User(pk=person)).filter(slug=slug).order_by()
 

@@ -12,7 +12,7 @@ from config.saving import QuickModel
 MAX_GOAL_LENGTH = 2000
 
 
-class Project(models.Model):
+class Project(QuickModel):
     class Audience(models.TextChoices):
         """Who may open the published app, which is set apart from who may see the project."""
 

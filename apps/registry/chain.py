@@ -59,7 +59,7 @@ def append(chain: UUID, kind: str, body: Json, at: datetime | None = None) -> En
     entry.hash = links.entry_hash(chain, entry.number, entry.at.isoformat(), entry.readers, entry.body_hash, previous)
     entry.signature = links.sign(signing_key(), entry.hash)
     entry.save()
-    Body.objects.create(entry=entry, salt=salt, text=text)
+    Body(entry=entry, salt=salt, text=text).save(force_insert=True)
     if not last and chain != SITE:
         Anchor.objects.get_or_create(chain=chain)
         _announce_keys()

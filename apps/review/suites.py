@@ -41,8 +41,8 @@ def named_in(words: str, files: Files, bee: str) -> list[str]:
 
 def has_built_bee(tests: Cell) -> bool:
     """Whether a finished Bee keeps the very contract that this cell's tests are for."""
-    bees = Cell.objects.filter(kind=Cell.Kind.BEE, subject=tests.subject, status=Cell.Status.DONE, basis=tests.basis)
-    return tests.kind == Cell.Kind.TESTS and bees.exists()
+    done = {"subject": tests.subject, "status": Cell.Status.DONE, "basis": tests.basis}
+    return tests.kind == Cell.Kind.TESTS and Cell.objects.filter(kind=Cell.Kind.BEE, **done).exists()
 
 
 def judged_by_hidden_tests() -> QuerySet[Cell]:

@@ -2,11 +2,14 @@ from datetime import timedelta
 
 import pytest
 from django.db import DatabaseError
-from django.db.models import Exists, F, OuterRef, Value
+from django.db.models import Exists, F, Model, OuterRef, Value
 from django.db.models.functions import Upper
+from django.db.models.sql.compiler import SQLCompiler
+from django.http import Http404
 from django.utils import timezone
 
 from apps.accounts.models import User
+from apps.projects.access import access_project
 from apps.projects.changes import create_project
 from apps.projects.models import Membership, Project
 from apps.projects.scope import OutOfScope, across_projects, in_projects, prepared, prepared_update
@@ -74,6 +77,28 @@ def test_it_gives_what_the_orm_gives(pair):
         with across_projects():
             assert seen(quick(*arguments)) == seen(memberships(*arguments))
             assert len(quick(*arguments)) == count
+
+
+def test_a_row_is_loaded_as_django_would_load_it(pair):
+    def facts(row):
+        return vars(row) | {"_state": vars(row._state)}
+
+    for rows in (Project.objects.all(), Project.objects.only("changed", "slug")):
+        loaded = rows.get(slug="ann")
+        names = [field.attname for field in Project._meta.concrete_fields if field.attname in vars(loaded)]
+        stock = Model.from_db.__func__(Project, "default", names, list(rows.values_list(*names).get(slug="ann")))
+        assert facts(loaded) == facts(stock)
+        assert loaded.goal == "ann"
+
+
+def test_finding_a_project_compiles_no_query_even_before_any_is_in_scope(pair, monkeypatch):
+    ann, bob = User.objects.order_by("username")
+    access_project(ann, "ann")
+    monkeypatch.delattr(SQLCompiler, "as_sql")
+    assert access_project(bob, "bob") == pair[1]
+    with pytest.raises(Http404):
+        access_project(bob, "ann")
+    monkeypatch.undo()
 
 
 def test_an_update_takes_expressions_and_times(pair):
