@@ -19,6 +19,8 @@ from apps.accounts.models import ApiToken, User
 from apps.accounts.names import folded
 from apps.accounts.unfinished import make_way_for
 
+_PASSWORD_ADVICE = _("At least 8 characters. A few unrelated words make a good one.")
+
 
 def _verified(address: str) -> QuerySet[Any]:
     found: QuerySet[Any] = EmailAddress.objects.filter(email=address.lower(), verified=True)
@@ -50,7 +52,7 @@ class _Newcomer(account_forms.BaseSignupForm):  # type: ignore[misc]
 class SignUpForm(account_forms.SignupForm, _Newcomer):  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["password1"].help_text = _("At least 8 characters. A few unrelated words make a good one.")
+        self.fields["password1"].help_text = _PASSWORD_ADVICE
 
 
 class GitHubSignUpForm(_Newcomer, social_forms.SignupForm):  # type: ignore[misc]
@@ -103,6 +105,27 @@ class ForgottenPasswordForm(account_forms.ResetPasswordForm):  # type: ignore[mi
         address: str = self.cleaned_data["email"]
         self.users = [each.user for each in _verified(address).filter(user__is_active=True)]
         return address
+
+
+class _NewPassword(forms.Form):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["password1"].label, self.fields["password1"].help_text = _("New password"), _PASSWORD_ADVICE
+        self.fields["password2"].label = _("The same again")
+        if "oldpassword" in self.fields:
+            self.fields["oldpassword"].label = _("Current password")
+
+
+class ChangePasswordForm(_NewPassword, account_forms.ChangePasswordForm):  # type: ignore[misc]
+    pass
+
+
+class SetPasswordForm(_NewPassword, account_forms.SetPasswordForm):  # type: ignore[misc]
+    pass
+
+
+class ResetPasswordForm(_NewPassword, account_forms.ResetPasswordKeyForm):  # type: ignore[misc]
+    pass
 
 
 class TokenForm(forms.Form):

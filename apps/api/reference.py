@@ -100,11 +100,18 @@ def _operation(method: str, path: str, described: Json, shapes: Json) -> Json:
     }
 
 
+def _title(tag: str) -> str:
+    return "BeeHub" if tag == "beehub" else tag.replace("_", " ").capitalize()
+
+
 @cache
 def _reference(language: str) -> SafeString:
     schema = json.loads(document())
     shapes = schema["components"]["schemas"]
-    groups = {tag["name"]: tag | {"about": _prose(tag["description"]), "operations": []} for tag in schema["tags"]}
+    groups = {
+        tag["name"]: tag | {"title": _title(tag["name"]), "about": _prose(tag["description"]), "operations": []}
+        for tag in schema["tags"]
+    }
     for path, methods in schema["paths"].items():
         for method, described in methods.items():
             groups[described["tags"][0]]["operations"].append(_operation(method, path, described, shapes))

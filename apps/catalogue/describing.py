@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from apps.catalogue.access import earlier_than, newer_than, public_items, public_versions, reusable_versions, users_of
 from apps.catalogue.contents import main_path
@@ -39,7 +40,7 @@ def _parts() -> dict[str, str]:
     return {
         "contract": _("Contract"),
         "tests": _("Tests"),
-        "bee": _("Code"),
+        "bee": pgettext("a program's", "Code"),
         "honey": _("Type"),
         "dance": _("Steps"),
     }

@@ -3,7 +3,7 @@ from functools import cached_property
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from apps.beehub.models import Artifact
@@ -41,7 +41,7 @@ class Cell(TenantModel):
         REVIEW = "review", _("The review")
         SKILL = "skill", _("A new Skill")
         REPO_TESTS = pins.TESTS, _("Tests")
-        REPO_CODE = pins.CODE, _("Code")
+        REPO_CODE = pins.CODE, pgettext_lazy("a program's", "Code")
         REPO_REVIEW = pins.REVIEW, _("The review")
         TRY_PLAN = "try-plan", _("A Skill's trial on the plan")
         TRY_SPLIT = "try-split", _("A Skill's trial on a split")

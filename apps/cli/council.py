@@ -87,6 +87,15 @@ def show(package: str, mermaid: bool, as_json: bool) -> None:
         show_package(find_package(package), as_diagram=mermaid, as_json=as_json)
 
 
+@council.command(help=_("Copy a package that comes with Waggle to a new folder, for you to change."))
+@click.argument("name")
+@click.argument("folder", type=click.Path(path_type=Path))
+def copy(name: str, folder: Path) -> None:
+    from apps.cli.councils.finding import copy_shipped
+
+    copy_shipped(name, folder)
+
+
 @council.command(help=_("Run a council once: with its script or simulation, or with a model."))
 @click.argument("package")
 @click.option("--question", help=_("What to ask it."))

@@ -37,7 +37,7 @@ def _unzipped(upload: IO[bytes]) -> dict[str, bytes]:
 
 
 def _shipped() -> list[tuple[str, str]]:
-    return [(name, shipped(name).manifest.name) for name in shipped_names()]
+    return [(name, gettext(shipped(name).manifest.name)) for name in shipped_names()]
 
 
 class StartForm(forms.Form):

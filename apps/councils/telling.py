@@ -1,14 +1,21 @@
 """Where a run stands, in words."""
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from apps.autopilot.outcomes import HARMLESS
 from apps.councils.matters import choice_of
 from apps.councils.models import Exchange, Run
 from apps.councils.piloting import SETBACKS
 from apps.councils.runs import CALLS_SPENT, TOKENS_SPENT
+from apps.deliberation.teams.casting import CASTER, CHECKER, EDITOR, RELAY
 
+OFFICERS = {
+    CASTER: gettext_lazy("Caster"),
+    EDITOR: pgettext_lazy("a team's seat", "Editor"),
+    CHECKER: gettext_lazy("Checker"),
+    RELAY: gettext_lazy("The relay"),
+}
 STATUSES = {
     "working": gettext_lazy("Working"),
     "waiting": gettext_lazy("Waiting for the others"),

@@ -13,9 +13,9 @@ from apps.projects.access import signed_in
 
 @require_safe
 def books(request: HttpRequest) -> HttpResponse:
-    values = [
-        (cause_of(kind, ""), amount) for kind, amount in (CELLS | {FINDING: A_COUNTEREXAMPLE, GUARD: A_VERDICT}).items()
-    ]
+    amounts = CELLS | {FINDING: A_COUNTEREXAMPLE, GUARD: A_VERDICT}
+    # A repository's tests and review have the names and the worth of an app's, and are listed once.
+    values = [*dict.fromkeys((cause_of(kind, ""), amount) for kind, amount in amounts.items())]
     values += [(_("A trap caught by a new guard"), A_VERDICT), (_("A trap caught by a proven guard"), A_PROVEN_CATCH)]
     return render(request, "nectar/books.html", {"books": site_books(), "values": values})
 

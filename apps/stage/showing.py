@@ -4,19 +4,24 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from string import ascii_uppercase
 from typing import Any
 
-from apps.councils.models import Line, Run
-from apps.councils.telling import STATUSES
+from django.utils.translation import gettext as _
+
+from apps.councils.models import OWNER, Line, Run
+from apps.councils.teams.documents import as_html, as_words
+from apps.councils.telling import OFFICERS, STATUSES
 from apps.deliberation import journal as kinds
 from apps.deliberation.council import Council
 from apps.deliberation.journal import Entry
 from apps.deliberation.scenes import Desk, Scene, scene_of
-from apps.deliberation.teams.team import INTERVENTION, MESSAGE, TOOL, Team
+from apps.deliberation.teams.team import INTERVENTION, MERGE, MESSAGE, TOOL, WORK, Team
 from apps.deliberation.traces import IMPORTANCE, read_traces
 from apps.stage import wording
 from apps.stage.drawing import Drawing, Spot, draw
+from apps.wording.stored import translated
 
 MOST_LINES, MOST_CALLS = 80, 20
 _HUES, _UNFOLDED = 6, 420
@@ -30,7 +35,7 @@ Shown = dict[str, Any]
 def stage_of(run: Run, state: Council | Team) -> Shown:
     """Call it with the run's project in scope."""
     journal, team = state.journal, state if isinstance(state, Team) else None
-    scene = _worded(scene_of(state)) if team else scene_of(state)
+    scene = _worded(scene_of(state)) if team else _named(scene_of(state))
     teller, drawing = _Teller(scene, journal, is_team=bool(team)), draw(scene)
     recent = journal[-MOST_LINES:][::-1]
     calls = [entry for entry in journal if entry.kind == kinds.REQUEST and entry.data["want"] == TOOL]
@@ -56,13 +61,18 @@ def stage_of(run: Run, state: Council | Team) -> Shown:
     }
 
 
+def _named(scene: Scene) -> Scene:
+    """A council's one desk may have the name of its package."""
+    return replace(scene, desks=[replace(desk, name=translated(desk.name)) for desk in scene.desks])
+
+
 def _worded(scene: Scene) -> Scene:
     """A team's own desks and seats have names in the reader's language."""
     desks = [
         replace(
             desk,
             name=str(wording.TEAMS_DESKS[desk.id]),
-            seats=[replace(seat, name=str(wording.OFFICERS.get(seat.id, seat.name))) for seat in desk.seats],
+            seats=[replace(seat, name=str(OFFICERS.get(seat.id, seat.name))) for seat in desk.seats],
         )
         for desk in scene.desks
     ]
@@ -93,10 +103,21 @@ def _is_persons(entry: Entry) -> bool:
     return by_kind or "approved" in entry.data or entry.data.get("type") == "human_intervention"
 
 
+@lru_cache(MOST_LINES)
+def _rendered(markdown: str) -> tuple[str, str]:
+    """Its opening words, and the whole of it. A live page shows the same entries at every change."""
+    return as_words(markdown[: 2 * _UNFOLDED]), as_html(markdown, demoted=2)
+
+
+def _person(entry: Entry) -> str:
+    """The owner's acts are entered under that role, and what people say under their usernames."""
+    return _("Owner") if entry.author == OWNER and entry.kind != kinds.PERSON else entry.author
+
+
 class _Teller:
     def __init__(self, scene: Scene, journal: Sequence[Entry], *, is_team: bool) -> None:
         self._journal, self._latest, self._is_team = journal, journal[-1], is_team
-        self._names: Mapping[str, object] = (wording.OFFICERS if is_team else {}) | {
+        self._names: Mapping[str, object] = (OFFICERS if is_team else {}) | {
             seat.id: seat.name for desk in scene.desks for seat in desk.seats
         }
         self._desks = {desk.id: desk.name for desk in scene.desks} if len(scene.desks) > 1 else {}
@@ -136,14 +157,18 @@ class _Teller:
     def line(self, entry: Entry) -> Shown:
         told, is_persons = wording.told(entry), _is_persons(entry)
         has_grammar = not self._is_team and not is_persons
+        is_markdown = self._is_team and entry.kind == kinds.TURN and entry.data["phase"] in (WORK, MERGE)
+        opening, html = _rendered(told.text) if is_markdown else (told.text, "")
         return {
             "entry": entry,
             "told": told,
-            "author": entry.author if is_persons else self._names.get(entry.author, entry.author),
+            "author": _person(entry) if is_persons else self._names.get(entry.author, entry.author),
             "to": [self._names.get(seat, seat) for seat in _addressees(entry)],
             "desk": self._desks.get(entry.desk, ""),
             "is_milestone": entry.kind in _MILESTONES,
             "is_long": len(told.text) > _UNFOLDED,
+            "opening": opening,
+            "html": html,
             # Every second piece is a mark of the grammar.
             "pieces": _GRAMMAR.split(told.text) if has_grammar else [told.text],
         }

@@ -3,25 +3,18 @@
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, pgettext_lazy
+from django.utils.translation import gettext_lazy
 
 from apps.councils.telling import STATUSES
 from apps.deliberation import journal as kinds
 from apps.deliberation.journal import Ending, Entry
 from apps.deliberation.teams import team
-from apps.deliberation.teams.casting import CASTER, CHECKER, EDITOR, RELAY
 from apps.wording.stored import translated
 
 TEAMS_DESKS = {
     team.CAST: gettext_lazy("Casting"),
     team.WORK: gettext_lazy("The experts"),
     team.MERGE: gettext_lazy("The document"),
-}
-OFFICERS = {
-    CASTER: gettext_lazy("Caster"),
-    EDITOR: pgettext_lazy("a team's seat", "Editor"),
-    CHECKER: gettext_lazy("Checker"),
-    RELAY: gettext_lazy("The relay"),
 }
 _PHASES = {
     "deliberate": gettext_lazy("open debate"),

@@ -25,8 +25,11 @@ HAS_MAIL = _server is not None
 ACCOUNT_ADAPTER = "apps.accounts.adapter.AccountAdapter"
 ACCOUNT_FORMS = {
     "add_email": "apps.accounts.forms.AddressForm",
+    "change_password": "apps.accounts.forms.ChangePasswordForm",
     "login": "apps.accounts.forms.SignInForm",
     "reset_password": "apps.accounts.forms.ForgottenPasswordForm",
+    "reset_password_from_key": "apps.accounts.forms.ResetPasswordForm",
+    "set_password": "apps.accounts.forms.SetPasswordForm",
     "signup": "apps.accounts.forms.SignUpForm",
 }
 ACCOUNT_SIGNUP_ENABLED = sign_in.is_sign_up_open()

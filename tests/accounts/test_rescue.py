@@ -39,7 +39,7 @@ def test_a_reset_link_works_once_and_leaves_the_second_factor(client, mail):
     sign_in(client)
     set_up_app(client)
     link = reset_by_mail(mail)
-    assert "link was invalid" in Client().get(link).text
+    assert "This link no longer works" in Client().get(link).text
     assert sign_in(Client(), password=NEW).url == "/accounts/2fa/authenticate/"
 
 

@@ -98,7 +98,7 @@ def test_a_passkey_is_a_second_step_and_a_way_in_by_itself(site, phone):
     expect(phone.get_by_role("heading", name="<b>Phone")).to_be_visible()
 
     phone.goto(f"{site.named}/accounts/2fa/webauthn/reauthenticate/?next=/accounts/2fa/webauthn/")
-    see(phone, "Confirm Access")
+    see(phone, "Confirm that it is you")
     press(phone, "Use your passkey")
     press(phone, "Rename", "link")
     see(phone, "Rename")
@@ -125,11 +125,11 @@ def test_someone_makes_a_token_sets_up_an_app_and_resets_their_password(site, ph
     see(phone, "Your new token")
     press(phone, "Done", "link")
     see(phone, "API tokens")
-    for tab, heading in [("Email", "Email"), ("Password", "Change Password"), ("Two-step sign-in", "Two-step")]:
+    for tab, heading in [("Email", "Email"), ("Password", "Change your password"), ("Two-step sign-in", "Two-step")]:
         press(phone, tab, "link")
         see(phone, heading)
     press(phone, "Set up an app", "link")
-    see(phone, "Authenticator App")
+    see(phone, "authenticator app")
     fill(phone, code=app_code(phone.get_by_label("Authenticator secret").input_value()))
     recovery_code = phone.get_by_label("Unused codes").input_value().split()[0]
 
@@ -138,7 +138,7 @@ def test_someone_makes_a_token_sets_up_an_app_and_resets_their_password(site, ph
     see(phone, "A forgotten password")
     fill(phone, email="bob@example.org")
     phone.goto(re.search(r"http\S+", site.mail[-1].get_content())[0])
-    see(phone, "Change Password")
+    see(phone, "Choose a new password")
     fill(phone, password1="another passphrase", password2="another passphrase")
     phone.goto(f"{site.named}/accounts/tokens/")
     fill(phone, login="bob", password=PASSWORD)

@@ -109,5 +109,5 @@ def test_an_open_app_stops_serving_someone_who_signs_out_or_is_no_longer_allowed
     expect(visitor.get_by_text("There is nothing here for you")).to_be_visible()
     expect(tab.frame_locator("#app").get_by_label("New task")).to_be_visible()
     owner.goto(f"{own_server.url}/accounts/logout/")
-    owner.get_by_role("button", name="Sign Out").click()
+    owner.get_by_role("button", name="Sign out").click()
     expect(tab.get_by_text("There is nothing here for you")).to_be_visible()

@@ -5,6 +5,7 @@ import pytest
 
 from apps.accounts.models import User
 from apps.councils.runs import council_of, start_run, tell_run
+from apps.councils.teams.acts import start_team
 from apps.councils.turns import open_turns
 from apps.deliberation.council import Council
 from apps.deliberation.folders import shipped, shipped_names
@@ -12,7 +13,7 @@ from apps.deliberation.scenes import Desk, Scene, Seat, scene_of
 from apps.projects.models import Membership
 from apps.projects.scope import in_projects
 from apps.stage.drawing import WIDTH, draw
-from tests.councils.teaming import answer
+from tests.councils.teaming import answer, cast, report
 from tests.councils.test_agui import ann, delivering_team, project
 from tests.swarm.building import Page
 
@@ -64,6 +65,15 @@ def test_a_teams_page_has_its_relay_and_its_tool_calls(project, ann, client):
     text = Page(client.get(delivering_team(project, ann).get_absolute_url())).text
     for words in ("Red is cheap.", "Called CalculateBee", "2 + 2", "not granted", "Success criteria met: 3 of 3."):
         assert words in text
+
+
+def test_a_teams_journal_shows_its_work_without_markdowns_marks(project, ann, client):
+    run = start_team(project=project, by=ann, brief="Plan a stall")
+    answer(run, ann, caster=cast())
+    answer(run, ann, poster=report(work="# Poster\n\n**Red** <b>ink</b>\n\n" + "More. " * 80))
+    text = html(client, run)
+    assert '"opening">Poster · Red &lt;b&gt;ink&lt;/b&gt; · More.' in text
+    assert "<h3>Poster</h3>\n<p><strong>Red</strong> &lt;b&gt;ink&lt;/b&gt;</p>" in text
 
 
 @pytest.mark.slow

@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pytest
 
@@ -15,7 +14,16 @@ def folder(tmp_path):
     journal = json.loads(waggle("run", "self-improving", "--json").stdout)["journal"]
     (tmp_path / "edit.json").write_text(next(each["data"]["patch"] for each in journal if each["kind"] == "patch"))
     (tmp_path / "cases.txt").write_text("One and three? => 4\nTwo and two? => 4\nEight halved? => 4\n")
-    return shutil.copytree(SHIPPED / "self-improving", tmp_path / "mine")
+    assert waggle("copy", "self-improving", tmp_path / "mine").exit_code == 0
+    return tmp_path / "mine"
+
+
+def test_a_copy_is_whole_and_never_replaces_a_folder(tmp_path):
+    assert "review-board" in waggle("copy", "../packages", tmp_path / "mine").output
+    waggle("copy", "review-board", tmp_path / "mine")
+    again = waggle("copy", "math-panel", tmp_path / "mine")
+    assert again.exit_code == 2 and "exists already" in again.output
+    assert read_folder(tmp_path / "mine").files == read_folder(SHIPPED / "review-board").files
 
 
 @pytest.mark.slow

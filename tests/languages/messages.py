@@ -10,6 +10,9 @@ from typing import NamedTuple
 from babel.messages.extract import DEFAULT_KEYWORDS, extract
 from django.utils.translation.template import templatize
 
+from apps.deliberation import folders
+from apps.skills import library
+
 ROOT = Path(__file__).parents[2]
 
 # For each function, the places of its context, its message and its plural.
@@ -75,7 +78,17 @@ class Marked(NamedTuple):
     is_stored: bool = False
 
 
+def _shipped() -> Iterator[Marked]:
+    """What lists say of the Skills and the councils that come with Waggle."""
+    for skill in library.shipped().values():
+        yield Marked("django", Message(skill.description), "apps/skills/library")
+    for package in map(folders.shipped, folders.shipped_names()):
+        yield Marked("django", Message(package.manifest.name), "apps/deliberation/packages", is_stored=True)
+        yield Marked("django", Message(package.summary), "apps/deliberation/packages")
+
+
 def marked() -> Iterator[Marked]:
+    yield from _shipped()
     for path in [*own_files(".py", ".js"), *own_templates()]:
         source, name = path.read_text(encoding="utf-8"), path.relative_to(ROOT).as_posix()
         is_stored = name.startswith(_STORED) and name not in _NEVER_STORED

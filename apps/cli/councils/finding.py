@@ -1,7 +1,8 @@
-"""A package by path or by name, and the refusal of one that is invalid."""
+"""A package by path or by name, a copy of one, and the refusal of one that is invalid."""
 
 import json
 import os.path
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ import click
 
 from apps.cli.talking import say
 from apps.cli.terminal import UNUSABLE
-from apps.deliberation.folders import read_folder, shipped, shipped_names
+from apps.deliberation.folders import SHIPPED, read_folder, shipped, shipped_names
 from apps.deliberation.package import MANIFEST, Package
 from apps.deliberation.reading import InvalidPackage
 from apps.wording import _
@@ -29,6 +30,17 @@ def find_package(name: str) -> Package:
         )
         raise InvalidPackage("", "", problem)
     return read_folder(folder)
+
+
+def copy_shipped(name: str, folder: Path) -> None:
+    click.Choice(shipped_names()).convert(name, None, None)
+    try:
+        shutil.copytree(SHIPPED / name, folder, copy_function=shutil.copyfile)
+    except FileExistsError:
+        raise click.UsageError(_("That folder exists already. Name a new one.")) from None
+    except OSError as error:
+        raise click.UsageError(_("A file cannot be read or written: %(error)s.", error=error)) from None
+    say(_("Copied. After a change, check it with “waggle council show %(folder)s”.", folder=folder))
 
 
 @contextmanager

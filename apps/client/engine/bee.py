@@ -45,6 +45,13 @@ class _Place:
     lacking: str = ""
 
 
+def _with_advice(rest: Rest) -> str:
+    if rest.code != "stronger_model":
+        return rest.sentence
+    advice = _("If yours is stronger than “waggle engine” shows, add it again with --tier standard or --tier frontier.")
+    return f"{rest.sentence} {advice}"
+
+
 class Bee:
     def __init__(self, pool: Pool, say: Callable[[str], None], only: Chosen | None = None) -> None:
         self.is_stopping = False
@@ -124,7 +131,7 @@ class Bee:
             if found.code == "guarded":
                 place.reveal_at = 0
             if takes_cards or found.code not in ("no_roles", "other_roles"):
-                self._rest(one, place, found.code, found.sentence)
+                self._rest(one, place, found.code, _with_advice(found))
             return found.retry_after if takes_cards else min(found.retry_after, 15)
         place.resting = ""
         self._answer(desk, found, place, allowed)

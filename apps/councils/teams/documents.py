@@ -55,6 +55,13 @@ def as_html(text: str, *, demoted: int = 0) -> SafeString:
     return SafeString(parser.renderer.render(tokens, parser.options, {}))
 
 
+def as_words(text: str) -> str:
+    """Without its marks, on one line. A dot stands between paragraphs, headings and cells."""
+    blocks = (token.children or () for token in _parser(text).parse(text))
+    lines = ("".join(" " if each.type.endswith("break") else each.content for each in block) for block in blocks)
+    return " · ".join(filter(None, lines)) or text
+
+
 def as_markdown(text: str) -> str:
     """Other programs would run its HTML and fetch its images. If it has any outside code, all of them become text."""
     tokens = _parser(text, html=True).enable("reference").parse(text)

@@ -10,7 +10,7 @@ from apps.councils.matters import choice_of, is_current
 from apps.councils.models import COUNCIL, Line, Run
 from apps.councils.piloting import SETBACKS
 from apps.councils.runs import council_of
-from apps.councils.telling import status_of
+from apps.councils.telling import OFFICERS, status_of
 from apps.councils.turns import open_turns
 from apps.deliberation.journal import PATCH
 from apps.deliberation.memories import lasting
@@ -20,6 +20,11 @@ from apps.projects.models import Project
 from apps.projects.scope import in_projects
 
 register = template.Library()
+
+
+@register.filter
+def seat_name(seat: str) -> str:
+    return str(OFFICERS.get(seat, seat))
 
 
 def _has_charter(package: Package) -> bool:

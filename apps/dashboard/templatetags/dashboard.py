@@ -4,7 +4,7 @@ from typing import Any
 from django import template
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import ngettext
+from django.utils.translation import ngettext, pgettext_lazy
 
 from apps.cells.models import TRIALS, Cell
 from apps.dashboard.comb import Frame, lay_out, sketch
@@ -28,7 +28,7 @@ _SHORT_NAMES: dict[str, Any] = {
     Cell.Kind.REVIEW: _("Review"),
     Cell.Kind.SKILL: _("Skill"),
     Cell.Kind.REPO_TESTS: _("Tests"),
-    Cell.Kind.REPO_CODE: _("Code"),
+    Cell.Kind.REPO_CODE: pgettext_lazy("a program's", "Code"),
     Cell.Kind.REPO_REVIEW: _("Review"),
     **dict.fromkeys(TRIALS.values(), _("Trial")),
 }

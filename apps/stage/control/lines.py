@@ -23,6 +23,7 @@ def line(entry: Entry, journal: Sequence[Entry]) -> dict[str, Any]:
         "desk": entry.data.get("ref", ""),
         "is_milestone": entry.kind == kinds.END or _is_new_phase(entry),
         "is_long": len(text) > _UNFOLDED,
+        "opening": text,
         "pieces": [text],
     }
 

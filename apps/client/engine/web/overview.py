@@ -151,7 +151,7 @@ def _projects(home: Home) -> list[Child]:
         tag("ul.lines", *map(_project, chosen))
         if chosen
         else _empty(_("No project is chosen, so your bee takes no work. Paste a project's link below.")),
-        tag("form.joining", label, tag("div.row", field, tag("button.quiet", _("Review"))), data_open="/join"),
+        tag("form.joining", label, tag("div.row", field, tag("button.quiet", _("Continue"))), data_open="/join"),
     ]
 
 
