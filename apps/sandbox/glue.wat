@@ -20,6 +20,7 @@
   (import "engine" "_initialize" (func $initialize))
   (import "engine" "qjs_init" (func $init (result i32)))
   (import "engine" "qjs_set_max_stack_size" (func $set_stack_size (param i32)))
+  (import "engine" "qjs_set_gc_threshold" (func $set_gc_threshold (param i32)))
   (import "engine" "qjs_set_module_loader" (func $set_module_loader (param i32)))
   (import "engine" "qjs_get_global" (func $global (result i32)))
   (import "engine" "qjs_get_undefined" (func $undefined (result i32)))
@@ -135,6 +136,8 @@
       (call $eval (global.get $mailbox) (i32.load (global.get $control)) (global.get $name) (i32.const 0)))
     (i32.store offset=24 (global.get $control) (local.get $entry))
     (call $set_module_loader (i32.const 1))
+    ;; An image that is close to its next collection would make every call walk the whole kernel.
+    (call $set_gc_threshold (i32.const 0x400000))
     (call $finish (local.get $entry)))
 
   ;; Passes the mailbox to the kernel. The host has just copied an image into the memory.

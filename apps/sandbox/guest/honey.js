@@ -114,7 +114,9 @@ export function admit(type, payload) {
   return copy;
 }
 
-export const copyOf = (payload) => JSON.parse(payload === admitted.copy ? admitted.text : JSON.stringify(payload));
+export const textOf = (payload) => (payload === admitted.copy ? admitted.text : JSON.stringify(payload));
+
+export const copyOf = (payload) => JSON.parse(textOf(payload));
 
 /** A checked copy of a payload, for a Bee to keep. */
 export function handOver(type, payload) {

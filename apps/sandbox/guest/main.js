@@ -84,11 +84,11 @@ export function entry(text) {
   const reply = OPERATIONS[request.failure ? "abandon" : request.op](request);
   reply.instructions = spent;
   reply.cost = cost();
-  const { viewText } = reply;
-  reply.viewText = undefined;
-  const rest = JSON.stringify(reply);
+  if (!reply.stateText) return JSON.stringify(reply);
+  const { stateText, viewText, ...rest } = reply;
   // The reply's only line break lets a browser pass the view on unread.
-  return viewText ? `${rest.slice(0, -1)}\n,"view":${viewText}}` : rest;
+  const view = viewText ? `\n,"view":${viewText}` : "";
+  return `${JSON.stringify(rest).slice(0, -1)},"state":${stateText}${view}}`;
 }
 
 installPlatform();

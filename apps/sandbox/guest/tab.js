@@ -5,7 +5,7 @@
 import { copy, execute, guarded } from "./bees.js";
 import { RESULT } from "./calls.js";
 import { fieldValues, isNullable } from "./fields.js";
-import { admit, canonical, copyOf } from "./honey.js";
+import { admit, canonical, copyOf, textOf } from "./honey.js";
 import { translator } from "./languages.js";
 import { offer, start, terminate, wake } from "./runs.js";
 import { MAX_INSTRUCTIONS } from "./segment.js";
@@ -343,6 +343,9 @@ const EVENTS = new Set([
   "stop",
 ]);
 
+/** The page is most of the state, and if it has just changed then its text is known. */
+const written = ({ page, ...rest }) => `{"page":${textOf(page)},${JSON.stringify(rest).slice(1)}`;
+
 export function runTab(app, request) {
   const tab = new Tab(app, request);
   for (const event of request.events) if (EVENTS.has(event.kind)) tab.handle(event);
@@ -352,5 +355,5 @@ export function runTab(app, request) {
   // A screen never sees a page state together with the feeds of another.
   const drawn = request.draw && state.answered === state.asked ? tab.draw() : {};
   const busy = Object.keys(state.forms).length > 0;
-  return { ...tab.out, ...drawn, state, due, tick: state.tick ?? null, query: tab.query(), busy };
+  return { ...tab.out, ...drawn, stateText: written(state), due, tick: state.tick ?? null, query: tab.query(), busy };
 }

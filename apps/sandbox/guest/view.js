@@ -14,6 +14,7 @@ import { addProperty, Change, eventWriter, GESTURE, permitGames, Send } from "./
 import { headStart } from "./tasks.js";
 
 const quote = JSON.stringify;
+const escaped = (text) => quote(text).slice(1, -1);
 
 const MAX_DEPTH = 60;
 const EMPTY_TAGS = new Set(["br", "col", "hr", "img", "input", "wbr"]);
@@ -32,16 +33,16 @@ export const VIEW_CLASSES = [Element, Filled, Send, Change];
 /** How many fields and forms of the view have had each identity. */
 let counts;
 
-/** An identity for a field or form that lasts across redraws, whatever moves around it. */
+/** An identity for a field or form that lasts across redraws, whatever moves around it. Its parts are escaped. */
 function identify(place, kind, submit) {
-  const base = `${place}|${kind}|${submit?.type ?? ""}`;
+  const base = `${place}|${kind}|${submit ? escaped(`${submit.type ?? ""}`) : ""}`;
   const count = (counts.get(base) ?? 0) + 1;
   counts.set(base, count);
   return `${base}|${count}`;
 }
 
 function kindOf({ tag, attrs: { type, name, value } }) {
-  return [tag, type, name, type === "checkbox" || type === "radio" ? value : ""].join("|");
+  return escaped([tag, type, name, type === "checkbox" || type === "radio" ? value : ""].join("|"));
 }
 
 const inWords = (moment) => moment.toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
@@ -164,8 +165,8 @@ function writerOf({ tag, props, children }, isOutline) {
     let place = outer;
     const given = readKey?.(values);
     if (given !== undefined && given !== null) {
-      const key = String(given);
-      text += typeof given === "number" ? `,"key":"${key}"` : `,"key":${quote(key)}`;
+      const key = typeof given === "number" ? given : escaped(String(given));
+      text += `,"key":"${key}"`;
       place = `${outer}/${key}`;
     }
     let on = "";
@@ -177,7 +178,7 @@ function writerOf({ tag, props, children }, isOutline) {
     if (hasIdentity) {
       head.kind ??= kindOf(head.node);
       const id = identify(place, head.kind, readSubmit?.(values));
-      text += `,"id":${quote(id)}`;
+      text += `,"id":"${id}"`;
       if (tag === "form") place = id;
     }
     let held = writeChildren ? writeChildren(values, place, depth + 1) : "";
