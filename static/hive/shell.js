@@ -11,7 +11,7 @@ const OWN_FAULTS = ["crashed", "limit", "no_value"];
 
 const setup = JSON.parse(document.getElementById("setup").textContent);
 const frame = document.getElementById("app");
-const toFrame = (message) => frame.contentWindow.postMessage(message, "*");
+const toFrame = (message, handedOver = []) => frame.contentWindow.postMessage(message, "*", handedOver);
 
 const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
 
@@ -109,7 +109,7 @@ class Tab {
     const { view, cleared, busy } = reply;
     this.awaited = busy || !view;
     const notices = [...reply.notices, ...this.news.splice(0).map((message) => ({ message }))];
-    toFrame({ type: "draw", view, cleared, notices, busy, acts, ticking: reply.tick !== null });
+    toFrame({ type: "draw", view, cleared, notices, busy, acts, ticking: reply.tick !== null }, view && [view]);
     this.devices.tell("replied", reply);
     this.keepAddress(reply.query, events);
     clearTimeout(this.timer);

@@ -4,10 +4,11 @@ import { Guest } from "./engine.js";
 
 let guest;
 
-/** The view stays text as far as the frame, which crosses threads several times faster than thousands of objects. */
+/** The view goes to the frame unread, as bytes that are handed on. Chromium takes 3 ms to receive a long one as text. */
 function leavingView(text) {
   const [rest, view] = text.split('\n,"view":');
-  return view ? { ...JSON.parse(`${rest}}`), view: view.slice(0, -1) } : JSON.parse(text);
+  if (!view) return JSON.parse(text);
+  return { ...JSON.parse(`${rest}}`), view: new TextEncoder().encode(view.slice(0, -1)).buffer };
 }
 
 self.onmessage = async ({ data }) => {
@@ -15,8 +16,11 @@ self.onmessage = async ({ data }) => {
     if (data.engine) {
       guest = await Guest.start(data.engine);
       self.postMessage({ reply: {} });
+    } else if (data.bundle) {
+      self.postMessage({ reply: guest.load(data.bundle) });
     } else {
-      self.postMessage({ reply: data.bundle ? guest.load(data.bundle) : guest.call(data, leavingView) });
+      const reply = guest.call(data, leavingView);
+      self.postMessage({ reply }, reply.view ? [reply.view] : []);
     }
   } catch (error) {
     self.postMessage({ error: String(error) });

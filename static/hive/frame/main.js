@@ -89,7 +89,7 @@ function showNotice({ message, refusal, lasting }) {
 function draw({ view, cleared, notices: told, busy, acts: heard, ticking }) {
   drawing = true;
   if (view) {
-    const focused = keepingChoices(root, () => render(root, JSON.parse(view)));
+    const focused = keepingChoices(root, () => render(root, JSON.parse(new TextDecoder().decode(view))));
     showPictures(root);
     applyValues(root, { caughtUp: heard === acts, busy, own: heard !== last.heard || last.busy });
     // Only a field of text has a selection.
