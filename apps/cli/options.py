@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
-from apps.cli.heap import collect_seldom, share_heaps
+from apps.cli.heap import share_heaps
 from apps.wording import _, system_language
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -68,7 +68,6 @@ def load_settings(data: Path | None, host: str = "") -> None:
 
 def set_up(data: Path | None, host: str = "") -> None:
     share_heaps()
-    collect_seldom()
     load_settings(data, host)
     from apps.cli.startup import explaining_outages, prepare_services
 

@@ -1,7 +1,10 @@
 """Everything that a project's dashboard shows to one kind of reader, as plain data of a bounded size."""
 
+import gc
 import math
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -119,6 +122,24 @@ def overview(project: Project, viewer: Person) -> Overview:
     """The viewer must be allowed to see the project. It takes the same number of queries for any size."""
     if not with_standings([project]):
         raise Http404
+    return _overview(project, viewer)
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """The collector would take thousands of rows for long-lived, and so walk the whole heap at every sixth dashboard.
+
+    A higher threshold for the whole process would keep the bodies of finished requests, which only the collector frees.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_uncollected()
+def _overview(project: Project, viewer: Person) -> Overview:
     part, standing = part_in(viewer, project), project.standing
     with in_projects(project.id):
         cells, finished, nodes = _rows(), _finished(), tree()

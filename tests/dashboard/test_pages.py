@@ -1,3 +1,4 @@
+import gc
 from datetime import timedelta
 
 import pytest
@@ -145,6 +146,15 @@ def test_thousands_of_cells_are_all_in_a_comb_of_bounded_size(build):
     seen = seen_by_owner(build)
     assert sum(each.cells for each in seen.comb) == seen.tally.total == 3004
     assert len({each.key for each in seen.comb}) == len(seen.comb) < MOST_HEXAGONS * 1.2
+
+
+def test_thousands_of_cells_do_not_keep_the_collector_busy(build):
+    swell(build.project, build.card, 1500)
+    seen_by_owner(build)
+    before = gc.get_stats()[0]["collections"]
+    seen_by_owner(build)
+    assert gc.get_stats()[0]["collections"] - before < 5
+    assert gc.isenabled()
 
 
 @pytest.mark.parametrize("count", [1, 2, 16, 290])
