@@ -1,4 +1,7 @@
-"""Saves a row with a statement that is written once for each set of fields, for the reason in `prepared.py`."""
+"""Saves a row with a statement that is written once for each set of fields, for the reason in `prepared.py`.
+
+It also loads one with less work than Django does.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache

@@ -1,9 +1,10 @@
 from django.db import models
 
 from apps.projects.models import Project
+from config.saving import QuickModel
 
 
-class Standing(models.Model):
+class Standing(QuickModel):
     """Where a project stood when it was last looked at, so that a list of any length takes one query.
 
     It is reached through a project that the reader may see. Nothing is lost if it is deleted.

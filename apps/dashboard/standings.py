@@ -4,8 +4,9 @@ import math
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Func, IntegerField, QuerySet
 from django.utils import timezone
 
 from apps.autopilot.models import Autopilot
@@ -17,14 +18,36 @@ from apps.formats.text import legible
 from apps.projects.announcements import SITE_GROUP, announce
 from apps.projects.changes import Gone, changing
 from apps.projects.models import Project
+from apps.projects.scope import prepared, prepared_update
 from apps.review.plans import last_approved
 from apps.swarm.progress import Progress
+from config.prepared import Update
+
+
+@prepared
+def _halted() -> QuerySet[Autopilot, str]:
+    return Autopilot.objects.filter(is_on=True).exclude(stop="").values_list("stop", flat=True)
+
+
+@prepared
+def _contributors() -> QuerySet[Answer, int]:
+    count = Func("by", template="COUNT(DISTINCT %(expressions)s)", output_field=IntegerField())
+    return Answer.objects.order_by().values_list(count, flat=True)
+
+
+@prepared
+def _standings_at(project_id: UUID, situation: str) -> QuerySet[Standing]:
+    return Standing.objects.filter(project=project_id, situation=situation)
+
+
+@prepared_update
+def _mark_fresh(project_id: UUID) -> Update:
+    return Project.objects.filter(id=project_id), {"is_stale": False}
 
 
 def situation_of(progress: Progress) -> str:
     """With what the pipeline cannot know: that Autopilot has stopped. The project must be in scope."""
-    is_halted = progress.situation == "card" and Autopilot.objects.filter(is_on=True).exclude(stop="").exists()
-    return "halted" if is_halted else progress.situation
+    return "halted" if progress.situation == "card" and _halted() else progress.situation
 
 
 def _summary(progress: Progress) -> str:
@@ -39,19 +62,23 @@ def take_stock(project: Project) -> None:
     with suppress(Gone), changing(project):
         project.refresh_from_db()
         progress = Progress(project)
+        situation = situation_of(progress)
         facts = {
-            "situation": situation_of(progress),
             "is_live": progress.live is not None,
             "summary": _summary(progress),
             "cells": progress.cells.total(),
             "done": progress.done.total(),
             "answers": progress.pastes,
-            "contributors": Answer.objects.exclude(by=None).values("by").distinct().count(),
+            "contributors": _contributors()[0],
         }
-        if not Standing.objects.filter(project=project, situation=facts["situation"]).update(**facts):
-            Standing(project=project, since=timezone.now(), **facts).save()
-        Project.objects.filter(id=project.id).update(is_stale=False)
-        project.is_stale, project.standing = False, Standing.objects.get(project=project)
+        if standing := next(iter(_standings_at(project.id, situation)), None):
+            vars(standing).update(facts)
+            standing.save(update_fields=facts)
+        else:
+            standing = Standing(project=project, situation=situation, since=timezone.now(), **facts)
+            standing.save()
+        _mark_fresh(project.id)
+        project.is_stale, project.standing = False, standing
         announce(SITE_GROUP)
 
 

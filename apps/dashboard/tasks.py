@@ -6,7 +6,7 @@ from apps.projects.models import Project
 
 _MOST_A_SWEEP = 50
 # On a busy site every project is always stale. A reader catches up with those that they are shown.
-_SECONDS_A_SWEEP = 0.05
+_SECONDS_A_SWEEP = 0.02
 
 
 @shared_task(name="dashboard.take_stock")

@@ -1,8 +1,11 @@
 """The plans that an owner has approved, and how the one in hand differs from the last of them."""
 
+from django.db.models import QuerySet
+
 from apps.beehub.artifacts import digest
 from apps.cells.models import Cell
 from apps.formats.files import Files, Json, of_kinds
+from apps.projects.scope import prepared
 from apps.review.models import ApprovedPlan
 
 
@@ -11,8 +14,13 @@ def plan_hash(cell: Cell, files: Files) -> str:
     return digest([of_kinds(files, "plan", "example"), cell.notes])
 
 
+@prepared
+def _last_approved() -> QuerySet[ApprovedPlan]:
+    return ApprovedPlan.objects.order_by("-id")[:1]
+
+
 def last_approved() -> ApprovedPlan | None:
-    return ApprovedPlan.objects.order_by("id").last()
+    return next(iter(_last_approved()), None)
 
 
 def is_approved(cell: Cell, files: Files) -> bool:
