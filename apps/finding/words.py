@@ -4,7 +4,7 @@ A score depends on the other texts of its index. So each audience has its own, a
 """
 
 import math
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from heapq import nlargest
@@ -19,9 +19,7 @@ Needs = Sequence[Collection[str]]
 """Groups of labels. A text is considered only if it has a label from every group."""
 
 _MOST_TERMS = 100
-_MOST_WAITING, _MOST_KEPT = 5000, 1000
-# Even the smallest index takes 330 KB.
-_MOST_AWAKE = 64
+_MOST_WAITING = 5000
 _LEAST_HEAP = 15_000_000
 _EVERY = "*"
 _SCHEMA = (
@@ -51,14 +49,10 @@ def _rarity(count: int, total: int) -> float:
 
 
 class _Part:
-    """One audience's texts. Most projects are seldom searched, so changes wait until theirs is.
-
-    While it has few texts it keeps them, and so can do without its index between searches.
-    """
+    """One audience's texts. Most projects are seldom searched, so a few changes wait until theirs is."""
 
     def __init__(self) -> None:
         self._waiting: dict[str, Text | None] = {}
-        self._kept: dict[str, Text | None] | None = {}
 
     @cached_property
     def _index(self) -> Index:
@@ -68,17 +62,8 @@ class _Part:
 
     def put(self, key: str, text: Text | None) -> None:
         self._waiting[key] = text
-        if self._kept is not None:
-            self._kept[key] = text
-            if len(self._kept) > _MOST_KEPT:
-                self._kept = None
         if len(self._waiting) >= _MOST_WAITING:
             self._write()
-
-    def sleep(self) -> None:
-        if self._kept is not None:
-            self._waiting = dict(self._kept)
-            del self._index
 
     def _write(self) -> None:
         # A writer owns threads, so none is kept between changes.
@@ -115,15 +100,6 @@ class Words:
     def __init__(self) -> None:
         self._parts: defaultdict[str, _Part] = defaultdict(_Part)
         self._homes: dict[str, _Part] = {}
-        self._awake: OrderedDict[str, _Part] = OrderedDict()
-
-    def _searcher(self, audience: str) -> Searcher:
-        searcher = self._parts[audience].searcher()
-        self._awake[audience] = self._parts[audience]
-        self._awake.move_to_end(audience)
-        if len(self._awake) > _MOST_AWAKE:
-            self._awake.popitem(last=False)[1].sleep()
-        return searcher
 
     def change(self, removed: Iterable[str], added: Iterable[Text]) -> None:
         for key in removed:
@@ -136,7 +112,7 @@ class Words:
         self, query: str, audiences: Collection[str], needs: Needs, limit: int, keys: Collection[str] | None = None
     ) -> dict[str, float]:
         """Each score is about the share of the query that the text holds, with rare words counting for more."""
-        searchers = [self._searcher(each) for each in dict.fromkeys(audiences) if each in self._parts]
+        searchers = [self._parts[each].searcher() for each in dict.fromkeys(audiences) if each in self._parts]
         asked = list(dict.fromkeys(terms(query, is_query=True)))[:_MOST_TERMS]
         counts = {term: sum(each.doc_freq("term", term) for each in searchers) for term in asked}
         total = sum(map(_total, searchers))

@@ -177,12 +177,3 @@ def test_a_projects_own_texts_and_public_ones_are_weighed_alike():
     SHELF.put(Item("ours", "red bill", project=ours))
     first, second = SHELF.search("red bill", projects=[ours], limit=2)
     assert {first.key, second.key} == {"open", "ours"} and first.words == pytest.approx(second.words)
-
-
-def test_a_project_whose_index_was_let_go_finds_the_same_again(monkeypatch):
-    monkeypatch.setattr("apps.finding.words._MOST_AWAKE", 1)
-    first, second = project(), project()
-    SHELF.put(*(Item(key, "bill", project=each) for key, each in {"a": first, "gone": first, "b": second}.items()))
-    SHELF.remove("gone")
-    assert [found("bill", projects=[each]) for each in (first, second, first)] == [["a"], ["b"], ["a"]]
-    assert sorted(found("bill", projects=[first, second])) == ["a", "b"]
