@@ -65,7 +65,9 @@ def wake() -> None:
 
 @prepared
 def _unwatched_projects() -> QuerySet[Cell, UUID]:
-    return Cell.objects.filter(is_unwatched=True).order_by().values_list("project", flat=True).distinct()
+    # Without the subquery, SQLite reads every cell in the order of its project.
+    unwatched = Cell.objects.filter(is_unwatched=True).values("id")
+    return Cell.objects.filter(id__in=unwatched).order_by().values_list("project", flat=True).distinct()
 
 
 def open_some() -> bool:
