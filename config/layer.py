@@ -24,6 +24,12 @@ _PAUSE_SECONDS = 0.25
 _outage = Outage("Changes are not announced")
 
 
+def _is_cancelled() -> bool:
+    """Python 3.11 can lose a cancellation: in redis-py's `wait_for`, and behind an error in a task group."""
+    task = asyncio.current_task()
+    return bool(task and task.cancelling())
+
+
 class _Link:
     """One event loop's two connections: one to publish, and one that listens."""
 
@@ -76,7 +82,7 @@ class _Link:
         await self._publisher.disconnect()
 
     async def _listen(self) -> None:
-        while True:
+        while not _is_cancelled():
             connection = self._connection(_PING_SECONDS * 3)
             try:
                 await connection.connect()  # type: ignore[no-untyped-call]
@@ -94,7 +100,7 @@ class _Link:
 
     async def _keep_subscribed(self, connection: Connection) -> None:
         subscribed: set[str] = set()
-        while True:
+        while not _is_cancelled():
             self._changed.clear()
             added, dropped, subscribed = self._wanted - subscribed, subscribed - self._wanted, set(self._wanted)
             for command, names in [("SUBSCRIBE", added), ("UNSUBSCRIBE", dropped)]:

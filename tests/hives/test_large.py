@@ -153,6 +153,26 @@ def test_the_layer_resubscribes_says_so_and_keeps_to_its_own_database(own_redis)
         thread.submit(asyncio.run, asyncio.wait_for(listen(), PATIENCE)).result()
 
 
+def test_the_listener_on_redis_ends_with_its_loop_at_whatever_step_it_is(redis, monkeypatch):
+    monkeypatch.setattr("config.layer._PING_SECONDS", 0.5)
+
+    async def left_running(steps):
+        layer, others = RedisLayer(redis.url), asyncio.all_tasks()
+        channel = await layer.new_channel()
+        await layer.group_add("group", channel)
+        assert await layer.receive(channel) == {"type": "subscribed"}
+        await layer.group_discard("group", channel)
+        for _step in range(steps):
+            await asyncio.sleep(0)
+        tasks = asyncio.all_tasks() - others
+        for task in tasks:
+            task.cancel()
+        return (await asyncio.wait(tasks, timeout=PATIENCE))[1]
+
+    with ThreadPoolExecutor(1) as thread:
+        assert not any(thread.submit(asyncio.run, left_running(steps)).result() for steps in range(8))
+
+
 def test_failed_sign_ins_on_one_server_count_on_another(processes):
     def attempt(server):
         cookies = CookieJar()
