@@ -47,7 +47,8 @@ def test_a_persons_export_has_their_verdicts(bench):
 
 
 # What is random whatever the seat: a form's token, and the secrets of the draw of work.
-_VARYING = re.compile(r'csrfmiddlewaretoken" value="\w+"|"(commitment|secret)":"\w+"|"position": ?\d+')
+# “2 seconds ago” follows the real clock. The time that it stands for is still compared.
+_VARYING = re.compile(r'csrfmiddlewaretoken" value="\w+"|"(commitment|secret)":"\w+"|"position": ?\d+|>[^<>]*</time>')
 
 
 def _seen_by(guard, bench, django_assert_max_num_queries):
