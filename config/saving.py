@@ -1,14 +1,10 @@
-"""Saves a row with a statement that is written once for each set of fields, for the reason in `prepared.py`.
+"""Saves a row with a statement that is written once for each set of fields, for the reason in `prepared.py`."""
 
-It also loads one with less work than Django does.
-"""
-
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any, Self
+from typing import Any
 
 from django.db import connections, models
-from django.db.models.base import ModelState
 
 Fields = tuple["models.Field[Any, Any]", ...]
 
@@ -35,19 +31,10 @@ def _for_saving(fields: Fields, values: Iterable[object], connection: Any) -> li
 
 
 class QuickModel(models.Model):
-    """`_do_insert` and `_do_update` are the last steps of `save`. An expression is left to Django."""
+    """These two are the last steps of `save`. An expression is left to Django."""
 
     class Meta:
         abstract = True
-
-    @classmethod
-    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
-        """As unpickling does it, with no `__init__` and none of its signals. That takes a fraction of the time."""
-        made = cls.__new__(cls)
-        made._state = ModelState()
-        made._state.adding, made._state.db = False, db
-        vars(made).update(zip(field_names, values, strict=True))
-        return made
 
     def _do_insert(self, manager: Any, using: str, fields: Any, returning_fields: Any, raw: bool) -> Any:
         values = [] if raw else [field.pre_save(self, True) for field in fields]

@@ -92,6 +92,6 @@ def import_records(collection: Collection, content: bytes, notation: Notation, t
     if edits := [*preview.replaced, *((None, each) for each in preview.added)]:
         if preview.ticket != ticket:
             raise Stale(_("The file or its records in the app have changed since the preview, so nothing was saved."))
-        counts = {"added": len(preview.added), "replaced": len(preview.replaced)}
-        save_edits(collection, edits, Amendment.Kind.IMPORTED, by=by, read_at=collection.hive.version, **counts)
+        added, replaced, version = len(preview.added), len(preview.replaced), collection.hive.version
+        save_edits(collection, edits, Amendment.Kind.IMPORTED, by=by, read_at=version, added=added, replaced=replaced)
     return preview

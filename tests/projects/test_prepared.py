@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 from django.db import DatabaseError
-from django.db.models import Exists, F, Model, OuterRef, Value
+from django.db.models import Exists, F, OuterRef, Value
 from django.db.models.functions import Upper
 from django.db.models.sql.compiler import SQLCompiler
 from django.http import Http404
@@ -77,18 +77,6 @@ def test_it_gives_what_the_orm_gives(pair):
         with across_projects():
             assert seen(quick(*arguments)) == seen(memberships(*arguments))
             assert len(quick(*arguments)) == count
-
-
-def test_a_row_is_loaded_as_django_would_load_it(pair):
-    def facts(row):
-        return vars(row) | {"_state": vars(row._state)}
-
-    for rows in (Project.objects.all(), Project.objects.only("changed", "slug")):
-        loaded = rows.get(slug="ann")
-        names = [field.attname for field in Project._meta.concrete_fields if field.attname in vars(loaded)]
-        stock = Model.from_db.__func__(Project, "default", names, list(rows.values_list(*names).get(slug="ann")))
-        assert facts(loaded) == facts(stock)
-        assert loaded.goal == "ann"
 
 
 def test_finding_a_project_compiles_no_query_even_before_any_is_in_scope(pair, monkeypatch):
