@@ -14,6 +14,7 @@ from apps.councils.models import OWNER, Line, Run
 from apps.councils.teams.documents import as_html, as_words
 from apps.councils.telling import OFFICERS, STATUSES
 from apps.deliberation import journal as kinds
+from apps.deliberation.acting import RULES
 from apps.deliberation.council import Council
 from apps.deliberation.journal import Entry
 from apps.deliberation.scenes import Desk, Scene, scene_of
@@ -111,6 +112,8 @@ def _rendered(markdown: str) -> tuple[str, str]:
 
 def _person(entry: Entry) -> str:
     """The owner's acts are entered under that role, and what people say under their usernames."""
+    if entry.author == RULES:
+        return _("The approval rules")
     return _("Owner") if entry.author == OWNER and entry.kind != kinds.PERSON else entry.author
 
 
@@ -120,7 +123,7 @@ class _Teller:
         self._names: Mapping[str, object] = (OFFICERS if is_team else {}) | {
             seat.id: seat.name for desk in scene.desks for seat in desk.seats
         }
-        self._desks = {desk.id: desk.name for desk in scene.desks} if len(scene.desks) > 1 else {}
+        self._desks = {desk.id: desk.name for desk in scene.desks}
         self.keys = {} if is_team else _keys(journal)
 
     def verdict(self, desk: Desk) -> str:
@@ -164,7 +167,8 @@ class _Teller:
             "told": told,
             "author": _person(entry) if is_persons else self._names.get(entry.author, entry.author),
             "to": [self._names.get(seat, seat) for seat in _addressees(entry)],
-            "desk": self._desks.get(entry.desk, ""),
+            # A lone desk is named only where it ends, which would otherwise read the same as the council's end.
+            "desk": self._desks.get(entry.desk, "") if len(self._desks) > 1 or entry.kind == kinds.DESK_END else "",
             "is_milestone": entry.kind in _MILESTONES,
             "is_long": len(told.text) > _UNFOLDED,
             "opening": opening,

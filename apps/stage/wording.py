@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy
 
 from apps.councils.telling import STATUSES
 from apps.deliberation import journal as kinds
+from apps.deliberation.acting import RULES
 from apps.deliberation.journal import Ending, Entry
 from apps.deliberation.teams import team
 from apps.wording.stored import translated
@@ -105,6 +106,10 @@ def told(entry: Entry) -> Told:
             return Told(_("Called %(tool)s") % {"tool": data["tool"]})
         case kinds.REQUEST:
             return Told(_("Asks for approval"), text)
+        case kinds.RESULT if entry.author == RULES and data["approved"]:
+            return Told(_("Allowed"), _("The rules allow it. Nothing has been carried out."), "done")
+        case kinds.RESULT if entry.author == RULES:
+            return Told(_("Refused"), f"{_('The rules do not allow it.')} ({data['reason']})", "failed")
         case kinds.RESULT if "approved" in data:
             return Told(_("Allowed"), text, "done") if data["approved"] else Told(_("Refused"), text, "failed")
         case kinds.RESULT:

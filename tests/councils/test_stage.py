@@ -61,6 +61,13 @@ def test_a_place_that_the_journal_does_not_have_is_the_present(run, ann, client)
         assert "Be brief." in html(client, run, at)
 
 
+def test_a_chinese_reader_gets_the_councils_name_and_its_rulings_in_chinese(project, ann, client):
+    run = start_run(project=project, by=ann, package=shipped("incident-response"), question="Why?", filler="script")
+    text = Page(client.get(run.get_absolute_url(), headers={"Accept-Language": "zh-CN"})).text
+    assert "事故响应" in text and "审批规则" in text
+    assert not re.search("Incident response|approval rules|may read|may not", text)
+
+
 def test_a_teams_page_has_its_relay_and_its_tool_calls(project, ann, client):
     text = Page(client.get(delivering_team(project, ann).get_absolute_url())).text
     for words in ("Red is cheap.", "Called CalculateBee", "2 + 2", "not granted", "Success criteria met: 3 of 3."):
