@@ -12,6 +12,7 @@ from apps.repair.spending import spent
 from apps.repair.status import read_status
 from apps.repair.tray import OpenCard, Tray
 from apps.wording import _
+from apps.wording.stored import translated
 
 
 def in_phase(round_: int, phase: str) -> str:
@@ -76,7 +77,7 @@ def standing(repair: Repair, tray: Tray) -> Iterator[str]:
     yield _("Run %(run)s: %(goal)s", run=repair.id, goal=repair.goal)
     yield cost(repair)
     if repair.ending:
-        yield from ["", *repair.handoff.splitlines()]
+        yield from ["", *translated(repair.handoff).splitlines()]
         return
     yield _("Round %(n)d of %(most)d: %(phase)s", n=state.round, most=state.most_rounds, phase=state.phase)
     yield from (f"  {each.id} ({each.status}) {each.title}" for each in state.problems.values())

@@ -57,7 +57,7 @@ def fill(page, **fields):
 def sign_up(page, site, name):
     page.goto(f"{site.named}/accounts/")
     press(page, "Make an account", "link")
-    see(page, "Sign Up")
+    see(page, "Sign up")
     fill(page, username=name, email=f"{name}@example.org", password1=PASSWORD)
     see(page, "Verification Code")
     fill(page, code=code_in(site.mail[-1].get_content()))
@@ -151,7 +151,7 @@ def test_someone_makes_a_token_sets_up_an_app_and_resets_their_password(site, ph
 def test_someone_goes_to_github_and_comes_back_signed_in(site, phone):
     phone.goto(f"{site.named}/accounts/github/")
     press(phone, "Sign in with GitHub")
-    see(phone, "Sign Up")
-    press(phone, "Sign Up")
+    see(phone, "Sign up")
+    press(phone, "Sign up")
     see(phone, "GitHub")
     expect(phone.get_by_role("heading", name="octo")).to_be_visible()

@@ -6,7 +6,7 @@ from typing import Any
 from apps.deliberation import journal as kinds
 from apps.deliberation.journal import Entry
 from apps.repair.rules.run import EVENT
-from apps.stage.control.wording import WANTS, Word, word
+from apps.stage.control.wording import AUTHORS, WANTS, Word, word
 from apps.wording import _
 from apps.wording.stored import translated
 
@@ -16,10 +16,11 @@ _UNFOLDED, _LONGEST = 240, 3000
 def line(entry: Entry, journal: Sequence[Entry]) -> dict[str, Any]:
     (label, tone), text = _told(entry, journal)
     text = text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
+    author = entry.data.get("actor", entry.author)
     return {
         "entry": entry,
         "told": {"label": label, "tone": tone, "text": text},
-        "author": entry.data.get("actor", entry.author),
+        "author": AUTHORS.get(author, author),
         "desk": entry.data.get("ref", ""),
         "is_milestone": entry.kind == kinds.END or _is_new_phase(entry),
         "is_long": len(text) > _UNFOLDED,

@@ -54,7 +54,7 @@ def _present(tray: Tray, repair: Repair, status: Status) -> Shown:
     return {
         "length": len(repair.journal),
         "ending": repair.ending and word(repair.ending.outcome),
-        "handoff": repair.ending and _html(repair.handoff),
+        "handoff": repair.ending and _html(translated(repair.handoff)),
         "is_paused": tray.is_paused,
         "questions": [
             {"request": seq, "kind": word(each.kind), "text": translated(each.text)}

@@ -35,6 +35,9 @@ _WORDS = {
     "done": _("Finished"),
     "stopped": _("Stopped"),
     "open": pgettext_lazy("a problem", "Open"),
+    "closed": pgettext_lazy("a problem", "Closed"),
+    "thread": pgettext_lazy("in a repair", "Problem"),
+    "setup": _("Settings"),
     "refuted": _("Refuted"),
     "unresolved": _("Unresolved"),
     "proposed": _("Proposed"),
@@ -85,6 +88,7 @@ _WORDS = {
 _GOOD = {"done", "fixed", "confirmed", "passed", "verified", "converged", "pass", "agree"}
 _BAD = {"failed", "broken", "timeout", "unresolved", "deadlocked", "exhausted", "fail", "flawed", "revise"}
 
+AUTHORS = {"person": _("You"), **dict.fromkeys(["waggle", "driver", "workshop"], "Waggle")}
 WANTS = {
     "survey": _("Lists the repository"),
     "read": _("Reads files"),

@@ -55,6 +55,14 @@ def control(tmp_path, monkeypatch):
         yield opened
 
 
+def test_the_hand_off_and_the_journal_are_in_the_readers_language(control, settings):
+    control.keep(drive())
+    settings.LANGUAGE_CODE = "zh-hans"
+    page = control.view()
+    assert "已修复的问题" in page
+    assert [each for each in ("Problems fixed", "What I need", "Thread", ">workshop<") if each in page] == []
+
+
 def test_a_finished_run_shows_its_findings_and_replays(control):
     assert "No run has begun" in control.view()
     repair = control.keep(drive())
