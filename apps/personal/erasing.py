@@ -40,8 +40,8 @@ def _unnamed_runs(holdings: Holdings) -> Iterator[Run]:
 
 def _earlier_forms(holdings: Holdings, removed: set[int]) -> Iterator[Kept]:
     """What is kept for an undo. It holds records that have been removed or set aside since, too."""
-    for page in KeptPage.objects.filter(collection__in=holdings.shelves).iterator(10):
-        shelf = holdings.shelves[page.collection]
+    for page in KeptPage.objects.iterator(10):
+        shelf = holdings.shelf(page.collection)
         for added, was, became in page.entries:
             if page.amendment_id:
                 is_theirs = any(shelf.is_private(form) for form in (was, became) if form)

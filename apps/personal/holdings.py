@@ -11,7 +11,7 @@ from apps.hives.programs import Compiled, compiled
 from apps.hives.statements import text
 from apps.hives.storage import DatabaseStorage
 from apps.projects.fields import mentioning
-from apps.releases.history import storing_releases
+from apps.releases.history import last_release_with, storing_releases
 from apps.runtime.access import EVERYTHING, Grant, resolve, rules_for
 from apps.runtime.query import Query
 from apps.runtime.storage import Row, Run
@@ -38,6 +38,12 @@ class Holdings:
         """With the collections that only an earlier release has."""
         releases = storing_releases(self.hive)
         return {name: Shelf(self, name, compiled(self.hive.project_id, each)) for name, each in releases.items()}
+
+    def shelf(self, name: str) -> "Shelf":
+        """Also of a removed collection, of which only copies for an undo are left."""
+        if name in self.shelves:
+            return self.shelves[name]
+        return Shelf(self, name, compiled(self.hive.project_id, last_release_with(self.hive, name)))
 
     def runs(self) -> list[Run]:
         """Those that name them."""

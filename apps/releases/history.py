@@ -41,6 +41,12 @@ def storing_releases(hive: Hive) -> dict[str, int]:
     return dormant | dict.fromkeys(compiled(hive.project_id, hive.release_id).app.collections, hive.release_id)
 
 
+def last_release_with(hive: Hive, collection: str) -> int:
+    """For a collection that some live release has had. One that was empty when it was removed is stored by none."""
+    earlier = Switch.objects.order_by("-id").values_list("before", flat=True)
+    return next(each for each in earlier if collection in compiled(hive.project_id, each).app.collections)
+
+
 def stored_by(hive: Hive | None) -> dict[str, App]:
     if hive is None:
         return {}

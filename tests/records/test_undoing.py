@@ -1,3 +1,4 @@
+import json
 from datetime import timedelta
 
 import pytest
@@ -13,7 +14,7 @@ from apps.records.collection import access_collection
 from apps.releases import amendments, tasks
 from apps.releases.kept import let_go
 from apps.releases.models import Amendment, KeptPage
-from tests.apps import NUMBER, TEXT
+from tests.apps import NUMBER, TEXT, app_files
 from tests.personal.people import App, Browser
 from tests.records.shop import ITEM
 from tests.releases.versions import version
@@ -158,6 +159,23 @@ def test_copies_follow_a_visitor_who_signs_in_and_private_ones_go_with_the_accou
     phone.sign_in()
     settle_all()
     assert [each["owner"] for each in kept()] == [account, account, "bob", "bob"]
+    laptop.delete_account()
+    settle_all()
+    assert [each["id"] for each in kept()] == ["others"]
+
+
+def test_a_private_copy_goes_with_the_account_while_no_release_has_its_collection(db):
+    app, laptop = App(), Browser().sign_in()
+    app.fill([{"id": "mine", "text": "Hush", "owner": laptop.id_in(app)}, {"id": "others", "owner": "bob"}])
+    for name in ("mine", "others"):
+        with in_projects(app.project.id):
+            notes = access_collection(app.project, "notes", app.owner)
+            remove_record(notes, notes.with_ids([name])[name], by=app.owner)
+    without = app_files(feeds={})
+    for path, part in [("plan.json", "data"), ("app.json", "collections")]:
+        del (content := json.loads(without[path]))[part]["notes"]
+        without[path] = json.dumps(content)
+    app.publish(without)
     laptop.delete_account()
     settle_all()
     assert [each["id"] for each in kept()] == ["others"]
