@@ -28,6 +28,7 @@ def back_up_to(file: Path, data: Path | None) -> None:
         raise click.ClickException(_("A backup is not text. Give a file name, or send the output to a file."))
     load_settings(data)
     from apps.cli.startup import require_database, require_known_keys, require_same_key
+    from apps.installation.keys import remembers_keys
     from apps.operations.backups.restoring import is_empty
     from apps.operations.backups.taking import take_backup
 
@@ -35,8 +36,11 @@ def back_up_to(file: Path, data: Path | None) -> None:
     if is_empty():
         raise click.ClickException(_("There is nothing here to back up. Check --data and DATABASE_URL."))
     with _explained():
-        require_same_key()
-        require_known_keys()
+        # After `accept-keys`, the site's own registry key may not be the one that signed its first entry.
+        if remembers_keys():
+            require_known_keys()
+        else:
+            require_same_key()
         with _writing(file) as output:
             rows = take_backup(output)
     message = _("Backed up %(rows)s rows, with the site's keys. Keep the file private.", rows=f"{rows:,}")

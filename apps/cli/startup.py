@@ -157,7 +157,8 @@ def require_known_keys() -> None:
                 "This database was set up with other keys. Put back secret.key and registry.key from the data folder "
                 "that it was first used with, or set WAGGLE_SECRET_KEY and WAGGLE_REGISTRY_KEY to their contents. "
                 "If they are lost for good, run “waggle accept-keys”: everyone is signed out, and authenticator apps, "
-                "open invitations and visitors' identities are lost."
+                "open invitations and visitors' identities are lost. Without the registry key, every audit fails "
+                "from then on, and a site on PostgreSQL cannot go on."
             )
         )
 

@@ -11,10 +11,13 @@ def _mark() -> str:
     return salted_hmac("waggle.installation", settings.REGISTRY_SIGNING_KEY, algorithm="sha256").hexdigest()
 
 
-def has_other_keys() -> bool:
+def remembers_keys() -> bool:
     """It writes nothing, and needs no migration first."""
-    is_marked = KeyMark._meta.db_table in connection.introspection.table_names()
-    return is_marked and KeyMark.objects.exclude(mark=_mark()).exists()
+    return KeyMark._meta.db_table in connection.introspection.table_names() and KeyMark.objects.exists()
+
+
+def has_other_keys() -> bool:
+    return remembers_keys() and KeyMark.objects.exclude(mark=_mark()).exists()
 
 
 def remember_keys() -> None:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.operations.test_backups import refusal, succeeded
+from tests.operations.test_backups import refusal, shell, succeeded
+from tests.server import Server
 
 pytestmark = pytest.mark.slow
 
@@ -18,3 +19,12 @@ def test_other_keys_are_refused_until_the_operator_gives_the_old_ones_up(own_ser
     succeeded(own_server.run("rotate-keys"))
     own_server.environment["WAGGLE_SECRET_KEY"] = first
     assert "other keys" in refusal(own_server.run("rotate-keys"))
+
+
+def test_a_site_that_went_on_with_a_new_registry_key_is_backed_up(tmp_path):
+    site = Server(tmp_path)
+    succeeded(site.run("rotate-keys"))
+    shell(site, "import apps.projects.changes as c; c.create_project(goal='Darts', by=User.objects.create())")
+    (site.data / "registry.key").unlink()
+    succeeded(site.run("accept-keys"))
+    succeeded(site.run("backup", site.data / "site.zip"))
