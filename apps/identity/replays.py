@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from apps.audit.entries import Entry, Finding
 from apps.audit.works import COMMITTED, MERGED
@@ -11,6 +11,9 @@ from apps.formats.files import Json
 from apps.signing import statements
 from apps.signing.keys import PUBLIC_BYTES, SIGNATURE_BYTES, PublicKey, from_text
 from apps.wording import _
+
+# A signature and the revocation just after it may be dated by two servers, and an entry can never be corrected.
+CLOCKS_MAY_DIFFER = timedelta(seconds=5)
 
 
 class Keys:
@@ -96,7 +99,8 @@ class Signatures:
 
     def _late_uses(self, revoked: Mapping[str, datetime]) -> Iterator[Finding]:
         """Each is named once, though both the site's chain and the live state may show it."""
-        for number in [number for number, (key, at) in self._uses.items() if at > revoked.get(key, at)]:
+        late = [number for number, (key, at) in self._uses.items() if at - revoked.get(key, at) > CLOCKS_MAY_DIFFER]
+        for number in late:
             del self._uses[number]
             said = _("Entry %(number)s is signed by a key that had been revoked by then.", number=number)
             yield Finding("signature.revoked", said, number)

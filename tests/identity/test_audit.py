@@ -10,6 +10,7 @@ from django.utils import timezone
 from apps.accounts.models import User
 from apps.audit import entries, exports, works
 from apps.cells.models import Answer, Card
+from apps.identity import replays
 from apps.identity.devices import revoke_key
 from apps.identity.models import Key, Signature
 from apps.identity.replays import Keys, Signatures
@@ -91,7 +92,8 @@ def test_every_signature_is_verified_a_page_at_a_time(ann, build, device, monkey
     assert list(map(len, pages)) == [1, 1] and codes(audit(content)) == {"signature.forged"}
 
 
-def test_an_answer_signed_after_its_key_was_revoked_is_named(ann, build, device):
+def test_an_answer_signed_after_its_key_was_revoked_is_named(ann, build, device, monkeypatch):
+    monkeypatch.setattr(replays, "CLOCKS_MAY_DIFFER", timedelta(0))
     sign_one(build, device)
     revoke_key(ann, device.key.id)
     when = Key.objects.get().revoked
@@ -105,13 +107,13 @@ def test_an_answer_signed_after_its_key_was_revoked_is_named(ann, build, device)
 
 
 @pytest.mark.parametrize("kind", ["verdict.sealed", works.COMMITTED, works.MERGED])
-def test_a_verdict_or_a_receipt_by_a_revoked_key_is_named(kind):
+def test_a_verdict_or_a_receipt_by_a_revoked_key_is_named_unless_two_clocks_could_explain_it(kind):
     site, project, now, body = Keys(), Signatures(), timezone.now(), {"actor": 1, "key": "k"}
-    story = [(site, "key.registered"), (project, kind), (site, "key.revoked"), (project, kind)]
-    for number, (replay, said) in enumerate(story):
+    story = {0: (site, "key.registered"), 1: (site, "key.revoked"), 2: (project, kind), 9: (project, kind)}
+    for number, (replay, said) in story.items():
         assert said in replay.kinds
         assert not list(replay.fold(entries.Entry(entries.SITE, number, said, now + timedelta(seconds=number), body)))
-    assert [(each.code, each.number) for each in project.cross(site)] == [("signature.revoked", 3)]
+    assert [(each.code, each.number) for each in project.cross(site)] == [("signature.revoked", 9)]
 
 
 def test_the_audit_reports_the_share_that_is_signed(ann, build, device):
