@@ -144,6 +144,7 @@ def test_another_version_of_the_gate_has_the_last_word(build, checker_in_process
         assert first.checked.correction and bool(second.checked.correction) == is_refused_again
 
 
+@pytest.mark.slow
 def test_in_its_own_process_a_kit_cannot_reach_the_computer_or_crash_the_check(quick_gate, tmp_path):
     kit, checker = kit_of(Tree.launched([1]).card), Checker()
     right, (slot,) = reply(growing.code(1)), kit["slots"]

@@ -143,6 +143,7 @@ def test_a_project_of_two_can_require_different_people(build):
     assert "handed in by different people" in build.until("publish").page(build.admin_url).text
 
 
+@pytest.mark.slow
 def test_the_real_gate_reaches_each_verdict_once_for_a_project(db, monkeypatch):
     learned = []
 

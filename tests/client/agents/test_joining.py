@@ -231,6 +231,7 @@ def guard(waggle, project, home, tmp_path):
         yield desk
 
 
+@pytest.mark.slow
 def test_leaving_waits_until_the_sealed_verdicts_are_revealed(waggle, guard, line, home, config, monkeypatch):
     line.fault = unplug
     assert "You have not left" in waggle("leave", "--yes").output

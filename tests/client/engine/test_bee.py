@@ -16,7 +16,7 @@ from tests.client.engine.lent import Catalogue, lend
 from tests.goals.growing import Tree, code
 from tests.llm.service import KEY, Fails, Says
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 
 RIGHT = reply(code(1))
 # Only a hidden test shows it, so it reaches the gate.

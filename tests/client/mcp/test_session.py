@@ -26,7 +26,7 @@ from tests.swarm.building import quick_gate
 
 __all__ = ["ann", "quick_gate"]
 
-pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("quick_gate")]
+pytestmark = [pytest.mark.django_db, pytest.mark.slow, pytest.mark.usefixtures("quick_gate")]
 
 
 class Agent:
