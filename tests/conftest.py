@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 from django.conf import settings
+from django.utils import translation
 
 from tests.git.forge import Forge
 from tests.llm.service import Service
@@ -14,6 +15,14 @@ from tests.services import Missing, Postgres, Redis
 def unavailable(reason):
     """On a user's machine a missing program skips its tests. In CI it fails them."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(autouse=True)
+def _default_language():
+    """The test client leaves its last request's language active. Under mutmut there is no Django."""
+    yield
+    if settings.configured:
+        translation.deactivate()
 
 
 @contextmanager
