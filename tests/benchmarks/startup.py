@@ -26,7 +26,7 @@ def _seconds(word, environment):
             print(json.dumps(hello), file=process.stdin, flush=True)
             assert "serverInfo" in process.stdout.readline()
         else:
-            assert "Commands" in process.stdout.read()
+            assert "Start here" in process.stdout.read()
         return time.perf_counter() - start
 
 
