@@ -4,21 +4,22 @@ import math
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Func, IntegerField, QuerySet
+from django.db.models import Func, IntegerField, Q, QuerySet
 from django.utils import timezone
 
 from apps.autopilot.models import Autopilot
 from apps.cells.models import Answer
 from apps.dashboard.models import Standing
 from apps.formats.app import App
-from apps.formats.files import of_kinds
+from apps.formats.files import Json, of_kinds
 from apps.formats.text import legible
 from apps.projects.announcements import SITE_GROUP, announce
 from apps.projects.changes import Gone, changing
 from apps.projects.models import Project
-from apps.projects.scope import prepared, prepared_update
+from apps.projects.scope import in_projects, prepared, prepared_update
 from apps.review.plans import last_approved
 from apps.swarm.progress import Progress
 from config.prepared import Update
@@ -41,8 +42,9 @@ def _standings_at(project_id: UUID, situation: str) -> QuerySet[Standing]:
 
 
 @prepared_update
-def _mark_fresh(project_id: UUID) -> Update:
-    return Project.objects.filter(id=project_id), {"is_stale": False}
+def _mark_fresh(project_id: UUID, surveyed: datetime) -> Update:
+    """A late survey may have replaced a newer one, so this can also make it stale again."""
+    return Project.objects.filter(id=project_id), {"is_stale": ~Q(changed=surveyed)}
 
 
 def situation_of(progress: Progress) -> str:
@@ -58,28 +60,33 @@ def _summary(progress: Progress) -> str:
     return str(legible(App.parse(files).plan.get("summary", "")))
 
 
+def _survey(project: Project) -> tuple[str, dict[str, Json]]:
+    progress = Progress(project)
+    return situation_of(progress), {
+        "is_live": progress.live is not None,
+        "summary": _summary(progress),
+        "cells": progress.cells.total(),
+        "done": progress.done.total(),
+        "answers": progress.pastes,
+        "contributors": _contributors()[0],
+    }
+
+
 def take_stock(project: Project) -> None:
-    with suppress(Gone), changing(project):
+    """It reads before it locks, since on SQLite every app waits for that lock. A change meanwhile leaves it stale."""
+    with suppress(Gone, Project.DoesNotExist), in_projects(project.id):
         project.refresh_from_db()
-        progress = Progress(project)
-        situation = situation_of(progress)
-        facts = {
-            "is_live": progress.live is not None,
-            "summary": _summary(progress),
-            "cells": progress.cells.total(),
-            "done": progress.done.total(),
-            "answers": progress.pastes,
-            "contributors": _contributors()[0],
-        }
-        if standing := next(iter(_standings_at(project.id, situation)), None):
-            vars(standing).update(facts)
-            standing.save(update_fields=facts)
-        else:
-            standing = Standing(project=project, situation=situation, since=timezone.now(), **facts)
-            standing.save()
-        _mark_fresh(project.id)
+        situation, facts = _survey(project)
+        with changing(project):
+            if standing := next(iter(_standings_at(project.id, situation)), None):
+                vars(standing).update(facts)
+                standing.save(update_fields=facts)
+            else:
+                standing = Standing(project=project, situation=situation, since=timezone.now(), **facts)
+                standing.save()
+            _mark_fresh(project.id, project.changed)
+            announce(SITE_GROUP)
         project.is_stale, project.standing = False, standing
-        announce(SITE_GROUP)
 
 
 def catch_up(projects: QuerySet[Project], most: int, seconds: float = math.inf) -> None:
