@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 from django.conf import settings
+from django.core.cache import cache
 from django.utils import translation
 
 from tests.git.forge import Forge
@@ -18,11 +19,12 @@ def unavailable(reason):
 
 
 @pytest.fixture(autouse=True)
-def _default_language():
-    """The test client leaves its last request's language active. Under mutmut there is no Django."""
+def _nothing_left_over():
+    """The test client leaves its last language active, and its tries counted. Under mutmut there is no Django."""
     yield
     if settings.configured:
         translation.deactivate()
+        cache.clear()
 
 
 @contextmanager

@@ -1,14 +1,8 @@
 import runpy
 
 import pytest
-from django.core.cache import cache
 
 from tests.accounts.people import MAIL
-
-
-@pytest.fixture(autouse=True)
-def _no_earlier_attempts():
-    cache.clear()
 
 
 @pytest.fixture

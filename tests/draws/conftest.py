@@ -1,5 +1,4 @@
 import pytest
-from django.core.cache import cache
 from django.utils import timezone
 
 from tests.draws.hive import Clock, Hive, Relay
@@ -18,7 +17,6 @@ def clock(monkeypatch):
 @pytest.fixture
 def relay(settings, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
-    cache.clear()
     with Relay() as running:
         settings.BEACON_RELAYS = [running.url]
         yield running

@@ -2,7 +2,6 @@ import random
 from datetime import timedelta
 
 import pytest
-from django.core.cache import cache
 from django.utils import timezone
 
 from apps.guards import gate, randomness
@@ -30,7 +29,6 @@ class Clock:
 @pytest.fixture
 def clock(db, monkeypatch):
     """With seeded secrets, and the gate in this process."""
-    cache.clear()
     clock = Clock()
     monkeypatch.setattr(timezone, "now", clock.now)
     monkeypatch.setattr(randomness, "source", random.Random(1))
