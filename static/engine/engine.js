@@ -5,7 +5,7 @@ import { Idiomorph } from "../vendor/idiomorph.esm.js";
 const REFRESH_MS = 2000;
 const [view, stopped, refused, live] = ["view", "stopped", "refused", "live"].map((id) => document.getElementById(id));
 let shown = "";
-let asked = 0;
+let [asked, answered] = [0, 0];
 
 /**
  * @param {string} path
@@ -41,7 +41,8 @@ function mayChange(name, element) {
 async function refresh() {
   const number = ++asked;
   const answer = await ask(live?.dataset.from ?? `/view${location.pathname}${location.search}`);
-  if (number !== asked) return;
+  if (number < answered) return;
+  if (answer) answered = number;
   // What a run's page last showed is still worth reading.
   if (live) live.dataset.state = answer ? "online" : "offline";
   else view.inert = !answer;
@@ -49,6 +50,8 @@ async function refresh() {
   shown = answer.text;
   if (answer.error) tell(answer.error);
   else Idiomorph.morph(view, shown, { morphStyle: "innerHTML", callbacks: { beforeAttributeUpdated: mayChange } });
+  // A run that has ended serves its page until this.
+  if (view.querySelector("#handoff")) await ask("/seen", new URLSearchParams());
 }
 
 async function enter() {

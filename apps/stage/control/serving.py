@@ -1,8 +1,9 @@
 """Serves Mission Control. It reads the run's files and writes to its tray, so the driver never waits for it."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -27,7 +28,8 @@ from apps.wording.stored import translated
 
 # A character is at most four bytes, and a form writes a byte as three.
 _MOST_BYTES = 12 * MOST_ANSWER + 10_000
-_SECONDS_TO_SEE_THE_END = 3
+# An open page looks every two seconds, unless its tab is hidden.
+_SECONDS_TO_SEE_THE_END = 10
 
 
 @contextmanager
@@ -43,7 +45,7 @@ def mission_control(root: Path, home: Home, port: int = 0) -> Iterator[Passes]:
 class _Page:
     def __init__(self, tray: Tray, home: Home) -> None:
         self._tray, self._home = tray, home
-        self._is_watched, self._looked = False, threading.Event()
+        self._awaited_until, self._end_seen = 0.0, threading.Event()
 
     def routes(self, passes: Passes) -> list[Route]:
         refusal = _("This page is locked. Open the link that “waggle repair” printed when it last started.")
@@ -52,6 +54,7 @@ class _Page:
             Route("/", self._shell),
             Route("/card", self._shell),
             Route("/enter", lock.enter, methods=["POST"]),
+            Route("/seen", lock.act(lambda _fields: self._end_seen.set()), methods=["POST"]),
             Route("/view/", lock.view(partial(self._draw, self._run))),
             Route("/view/card", lock.view(partial(self._draw, self._card))),
             *(
@@ -61,10 +64,10 @@ class _Page:
         ]
 
     def show_the_end(self) -> None:
-        """An open page fetches once more, so that it is left showing the hand-off."""
-        self._looked.clear()
-        if self._is_watched:
-            self._looked.wait(_SECONDS_TO_SEE_THE_END)
+        """A page that was following the run is left showing the hand-off. Only it can tell that this has arrived."""
+        if (left := self._awaited_until - time.monotonic()) > 0 and (run := self._tray.repair()) and run.ending:
+            with suppress(KeyboardInterrupt):
+                self._end_seen.wait(left)
 
     def _shell(self, request: Request) -> Response:
         place = {"at": number(request.query_params, "at"), "is_run": request.url.path == "/"}
@@ -78,12 +81,12 @@ class _Page:
             return draw(fields)
         except (CannotRun, Diverged) as error:
             return self._notice(translated(str(error)))
-        finally:
-            self._is_watched = True
-            self._looked.set()
 
     def _run(self, fields: Fields) -> bytes:
-        return render("run", showing.control_of(self._tray, number(fields, "at")))
+        shown = showing.control_of(self._tray, number(fields, "at"))
+        if not shown.get("ending"):
+            self._awaited_until = time.monotonic() + _SECONDS_TO_SEE_THE_END
+        return render("run", shown)
 
     def _card(self, fields: Fields) -> bytes:
         if shown := showing.card_of(self._tray, fields.get("name", "")):

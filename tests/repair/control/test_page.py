@@ -1,7 +1,8 @@
 """Mission Control, served for real, over a journal that the test writes as a driver would."""
 
 import html
-from contextlib import ExitStack
+import threading
+from contextlib import ExitStack, suppress
 
 import httpx2
 import pytest
@@ -26,7 +27,8 @@ class Control(ExitStack):
         super().__init__()
         self.home, self.tray = Home(folder / "home"), Tray(folder)
         self.tray.folder.make()
-        passes = self.enter_context(mission_control(folder, self.home))
+        self.serving = self.enter_context(ExitStack())
+        passes = self.serving.enter_context(mission_control(folder, self.home))
         self.http = self.enter_context(httpx2.Client(base_url=passes.address, trust_env=False, verify=False))
         self.http.headers["Waggle-Pass"] = self.http.post("/enter", data={"token": passes.token}).json()["pass"]
 
@@ -53,6 +55,22 @@ def control(tmp_path, monkeypatch):
     monkeypatch.setattr("apps.stage.control.serving._SECONDS_TO_SEE_THE_END", 0)
     with Control(tmp_path) as opened:
         yield opened
+
+
+def test_the_page_is_served_until_its_reader_has_seen_the_hand_off(control, monkeypatch):
+    monkeypatch.setattr("apps.stage.control.serving._SECONDS_TO_SEE_THE_END", 600)
+    control.keep(Repair.open("A goal", "run1"))
+    assert "What I need from you" not in control.view()
+    control.keep(drive())
+    closing = threading.Thread(target=control.serving.close, daemon=True)
+    closing.start()
+    for _look in range(3):
+        assert "What I need from you" in control.view()
+        closing.join(0.05)
+    with suppress(httpx2.TransportError):
+        control.http.post("/seen")
+    closing.join(60)
+    assert not closing.is_alive()
 
 
 def test_the_hand_off_and_the_journal_are_in_the_readers_language(control, settings):
