@@ -34,6 +34,9 @@ Edit = tuple[Row | None, Json]
 class Stale(Refused):
     """The app has changed what the owner was looking at."""
 
+    def __init__(self, cause: str = "") -> None:
+        super().__init__(cause or _("Someone has changed this since you looked, so nothing was saved. Look again."))
+
 
 class Misfit(Refused):
     """A record does not fit its type."""
@@ -105,7 +108,7 @@ def save_edits(
         if hive.version != read_at:
             stored = collection.with_ids(map(_id_of, edits))
             if not all(_is_as_seen(stored.get(_id_of(edit)), edit[0]) for edit in edits):
-                raise Stale(_("Someone has changed this since you looked, so nothing was saved. Look again."))
+                raise Stale
         require_room(hive.records, sum((after is not None) - (before is not None) for before, after in edits))
         commit = Commit(hive.counter)
         for before, after in edits:

@@ -83,7 +83,7 @@ def undo_amendment(collection: Collection, amendment: Amendment, *, by: User, ti
     require_owner(by, collection.project)
     undo = preview_undo(collection, amendment)
     if ticket and ticket != undo.ticket:
-        raise Stale(_("Someone has changed this since you looked, so nothing was saved. Look again."))
+        raise Stale
     edits = undo.ready | undo.changed if ticket else undo.ready
     if not edits:
         raise Refused(_("None of these records is as that change left it, so nothing was undone."))
@@ -91,7 +91,7 @@ def undo_amendment(collection: Collection, amendment: Amendment, *, by: User, ti
         lock_hive(collection)
         # An account's deletion may just have erased some.
         if kept_for(amendment) != undo.entries:
-            raise Stale(_("Someone has changed this since you looked, so nothing was saved. Look again."))
+            raise Stale
         let_go([entry for entry in undo.entries if entry.added in edits])
         places = {_id_in(entry): entry.added for entry in undo.entries if entry.added in edits}
         counts = {"undone": len(edits), "overwritten": len(edits) - len(undo.ready)}

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.http import Http404, HttpResponseBase
 from django.urls import path
-from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
@@ -172,7 +171,7 @@ def _as_seen(row: Row | None, version: str = "") -> Row:
     if row is None:
         raise Http404
     if version and version != digest(row.data):
-        raise Stale(_("Someone has changed this since you looked, so nothing was saved. Look again."))
+        raise Stale
     return row
 
 
