@@ -30,13 +30,14 @@ def _mark(prefix, text):
     ]
 
 
-def _files():
+def ledger_with(**dances):
     now, later = _mark("now", "${input.text}"), _mark("later", "${input.text} later")
     example = {"description": "Adds one", "input": {"rank": 1}, "output": {"rank": 2}}
     return app_files(
         dances={
             "MarkDance": dance(*now, input="MarkHoney"),
             "WaitDance": dance(*now, step("wait", "clock.wait", {"ms": TIMER_MS}), *later, input="WaitHoney"),
+            **dances,
         },
         honey=dict.fromkeys(["MarkHoney", "WaitHoney"], shape("text", "room", text=TEXT, room=TEXT))
         | {"CountHoney": shape("rank", rank=NUMBER)},
@@ -50,7 +51,7 @@ def _files():
     )
 
 
-LEDGER = _files()
+LEDGER = ledger_with()
 
 
 class Client(threading.Thread):

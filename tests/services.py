@@ -5,6 +5,7 @@ with Postgres() as postgres, Redis() as redis:
 """
 
 import os
+import random
 import secrets
 import shutil
 import signal
@@ -25,10 +26,22 @@ class Missing(Exception):
     """The program is not installed."""
 
 
+def _own_ports():
+    """Below the ports that systems give to outgoing connections, so that one is still free after a restart.
+
+    A port looks free until its server listens, so each test process has its own share and gives each port once.
+    """
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    ports = range(20000 + worker, 32000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)))
+    return iter(random.sample(ports, len(ports)))
+
+
+_ports = _own_ports()
+
+
 def free_port():
-    """Below the ports that systems give to outgoing connections, so that it is still free after a restart."""
-    for _attempt in range(100):
-        with suppress(OSError), socket.create_server(("127.0.0.1", 20000 + secrets.randbelow(12000))) as probe:
+    for port in _ports:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)) as probe:
             return probe.getsockname()[1]
     raise OSError("No port is free.")
 

@@ -24,6 +24,7 @@ from apps.projects.changes import create_project
 from tests.apps import sample
 from tests.audit.exporting import audit, export, records_in, signed_again
 from tests.server import ROOT
+from tests.services import PATIENCE
 
 
 def run(*words, **environment):
@@ -176,9 +177,13 @@ def test_a_real_site_and_its_data_folder(own_server, tmp_path):
     def audit_folder(*words):
         return command("-m", "apps.cli", "audit", server.data, "--json", *words, env=server.environment)
 
+    def download(_number):
+        return httpx2.post(f"{server.url}/api/v1/registry/export/", trust_env=False, timeout=PATIENCE).content
+
     with ThreadPoolExecutor(4) as threads:
-        sent = list(threads.map(httpx2.post, [f"{server.url}/api/v1/registry/export/"] * 4))
-    assert all(audit(each.content, since=sent[0].content).holds for each in sent)
+        sent = list(threads.map(download, range(4)))
+    # They are made in any order, and one of them may seal. The chain only grows, so the shortest is the earliest.
+    assert all(audit(each, since=min(sent, key=len)).holds for each in sent)
     assert run(server.url, "--save", tmp_path / "kept")[0] == 0 and run(f"{server.url}/p/tasks/")[0] == 2
     assert audit_folder("--since", tmp_path / "kept").returncode == 0
     server.kill()

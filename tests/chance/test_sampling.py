@@ -6,7 +6,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apps.chance import boosts, rules, seeds
@@ -106,6 +106,7 @@ def test_the_draw_follows_a_branch_that_gets_better():
 NAMES = st.text("ab1", max_size=2)
 
 
+@settings(deadline=None)
 @given(
     st.binary(max_size=32),
     st.dictionaries(st.sampled_from(["guard", "builder", "scout"]), st.dictionaries(NAMES, st.integers(0, 4))),

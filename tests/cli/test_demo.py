@@ -10,7 +10,7 @@ from apps.cli.main import main
 from apps.records.exporting import export_folder
 from tests.cli.test_launch import assert_audit_passes
 from tests.server import Tab
-from tests.services import eventually
+from tests.services import PATIENCE, eventually
 
 
 @pytest.mark.slow
@@ -51,7 +51,7 @@ def test_an_exported_demo_passes_the_gate_with_its_weak_examples_until_it_is_edi
 def test_the_scripts_work_over_loopback_and_leave_a_sound_registry(own_server, url):
     def feed():
         headers = {"X-Forwarded-Proto": "https"} if url else {}
-        return httpx2.get(f"{own_server.url}/p/replay-1/", headers=headers, trust_env=False).text
+        return httpx2.get(f"{own_server.url}/p/replay-1/", headers=headers, trust_env=False, timeout=PATIENCE).text
 
     own_server.environment["WAGGLE_URL"] = url
     own_server.start("demo")

@@ -25,7 +25,7 @@ from apps.swarm.verdicts import inspect_all
 from tests.cli.test_commands import waggle
 from tests.goals import growing
 from tests.server import write_app
-from tests.services import eventually
+from tests.services import PATIENCE, eventually
 
 SEEDS = Path(__file__).parent / "seeds"
 
@@ -140,5 +140,6 @@ def test_a_running_server_shows_what_is_launched_beside_it(own_server):
     launched = own_server.run("launch", "--all")
     assert launched.stdout.count("is open to volunteers") == 3, launched.stderr
     assert own_server.run("launch", "--all").stdout.count("already") == 3
-    eventually(lambda: "Fresh puzzles" in httpx2.get(f"{own_server.url}/directory/", trust_env=False).text)
+    with httpx2.Client(base_url=own_server.url, trust_env=False, timeout=PATIENCE) as visitor:
+        eventually(lambda: "Fresh puzzles" in visitor.get("/directory/").text)
     assert_audit_passes(own_server)

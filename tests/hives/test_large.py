@@ -30,6 +30,8 @@ TAKE = dance(
     input="NextHoney",
 )
 NOTES = app_files(dances={"AddDance": dance(note("add", "${input.text}")), "TakeDance": TAKE})
+# Tests cut the database's connections and take Redis away, and a periodic task may be using either just then.
+_CAUSED = re.compile(r"OperationalError|celery\.app\.trace.*django/core/cache/backends/redis", re.DOTALL)
 
 
 @pytest.fixture(scope="module")
@@ -38,8 +40,7 @@ def processes(tmp_path_factory, postgres, redis):
         yield running
         for process in running["web"] + running["worker"]:
             entries = re.split(r"^(?=\d{4}-\d\d-\d\d )", process.log.read_text(), flags=re.MULTILINE)
-            # One test cuts the database's connections, and a periodic task may be holding one just then.
-            assert [entry for entry in entries if "Traceback" in entry and "OperationalError" not in entry] == []
+            assert [entry for entry in entries if "Traceback" in entry and not _CAUSED.search(entry)] == []
 
 
 @pytest.fixture(scope="module")

@@ -84,8 +84,9 @@ def test_a_feed_may_be_larger_than_any_frame_that_a_tab_may_send(server):
         ann.do("GoHoney", text=text)
     bob = Tab(server, slug)
     assert bob.texts() == [text] * 10
-    bob.socket.send(" " * (2**20 + 1))
     with pytest.raises(ConnectionClosed):
+        # The server hangs up once it has read the frame's length, which may be before the rest is sent.
+        bob.socket.send(" " * (2**20 + 1))
         bob.until(lambda: False)
     assert ann.do("GoHoney", text="Still here") is None
 

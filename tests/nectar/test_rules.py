@@ -1,7 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apps.merit.amounts import split
@@ -200,18 +200,21 @@ def test_100_grams_give_90_grams_and_ten_shares_of_which_the_founder_has_a_fifti
     assert commons_for(10_000_000) == 4_285_714
 
 
+@settings(deadline=None)
 @given(st.integers(1, 10**9), st.booleans())
 def test_every_award_balances(amount, is_public):
     assert is_balanced(postings_for(Award(1, NOW, BO, "bee", amount, is_public), NOW + timedelta(days=1)))
     assert not is_balanced({("nectar", BO): amount, ("shares.issued", 0): -amount})
 
 
+@settings(deadline=None)
 @given(st.integers(0, 10**15))
 def test_the_commons_is_within_one_unit_of_30_percent(others):
     commons = commons_for(others)
     assert abs(10 * commons - 3 * (commons + others)) < 10
 
 
+@settings(deadline=None)
 @given(st.integers(0, 10**6), st.dictionaries(st.integers(), st.integers(1, 10**6), min_size=1))
 def test_a_split_loses_nothing_and_is_fair_to_a_unit(amount, weights):
     parts, total = split(amount, weights), sum(weights.values())

@@ -13,13 +13,16 @@ import psycopg
 import pytest
 
 from apps.operations.backups.archive import Reader, Writer
-from tests.ledger import LEDGER, Client
+from tests.apps import dance, step
+from tests.ledger import Client, ledger_with
 from tests.operations.test_backup_files import repacked
 from tests.server import ROOT, Server, Tab
 from tests.services import eventually
 
 pytestmark = pytest.mark.slow
 
+# The ledger's own runs wait so briefly that a backup may fall between them.
+LEDGER = ledger_with(StayDance=dance(step("stay", triggeredBy="NextHoney", from_="visitor")))
 CHAINS = """
 from apps.evidence.exporting import faults_in
 print(Project.objects.count(), faults_in(Project.objects.all()))
@@ -80,6 +83,7 @@ def test_a_backup_taken_under_load_moves_to_postgresql_and_back_whole(own_server
     slug, owner, file = own_server.start().publish(LEDGER), CookieJar(), tmp_path / "site.zip"
     build_opener(ProxyHandler({}), HTTPCookieProcessor(owner)).open(own_server.sign_in_link).close()
     (own_server.data / "vault.key").write_text(vault := "5" * 64)
+    assert Tab(own_server, slug, page={"room": ""}).do("GoHoney") is None
     clients = [Client([own_server], slug) for _each in range(3)]
     with ExitStack() as stack:
         for client in clients:
@@ -112,6 +116,7 @@ def test_a_backup_taken_under_load_moves_to_postgresql_and_back_whole(own_server
             visitor = Tab(restored, slug, clients[0].tab.cookies, page={"room": "new"})
             assert visitor.user == clients[0].tab.user
             assert visitor.do("MarkHoney", text="after", room="new") is None
+            assert visitor.do("NextHoney") is None
             assert (restored.data / "vault.key").read_text() == vault
             assert {path.stat().st_mode & 0o777 for path in restored.data.glob("*.key")} == {0o600}
 

@@ -1,6 +1,7 @@
 """The disk fills, or PostgreSQL dies, while people are writing."""
 
 import errno
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
@@ -38,6 +39,8 @@ def test_only_an_outage_is_called_one(client, monkeypatch, error, status, words)
 
 def _lives_through(server, begin, end):
     slug = server.publish(NOTES)
+    # A heartbeat that met the outage before the Honey did would hang up first, with nothing to explain.
+    server.program = (sys.executable, "-m", "tests.teams.unbeating")
     tab = Tab(server.start(), slug)
     with httpx2.Client(base_url=f"{server.url}/api/v1/", trust_env=False, timeout=PATIENCE) as owner:
         owner.get(server.sign_in_link)

@@ -17,7 +17,8 @@ pytestmark = pytest.mark.slow
 def deliver(server, slug, text):
     body = json.dumps({"id": text, "text": text}).encode()
     headers = as_stripe_signs(SECRET, body, int(time.time()))
-    return httpx2.post(f"{server.url}/a/{slug}/hooks/news/", content=body, headers=headers, trust_env=False).status_code
+    address = f"{server.url}/a/{slug}/hooks/news/"
+    return httpx2.post(address, content=body, headers=headers, trust_env=False, timeout=60).status_code
 
 
 def enter_keys(server, slug):

@@ -85,7 +85,8 @@ def test_four_bees_design_test_build_and_guard_a_library(tmp_path, stack, server
     for role, times in [("architect", 1), ("tester", 8), ("builder", 8)]:
         person = Person(tmp_path / role, service, role)
         person.start(stack, server)
-        eventually(partial(person.has_said, "accepted", times))
+        for count in range(1, times + 1):
+            eventually(partial(person.has_said, "accepted", count))
         person.stop()
     assert service.script[0].asked["bee ShortenBee"] == 2
     guard = Person(tmp_path / "guard", service, "guard")
@@ -94,6 +95,7 @@ def test_four_bees_design_test_build_and_guard_a_library(tmp_path, stack, server
     guard.stop()
     kinds = Counter(entry["kind"] for entry in journal.latest(guard.home, 100))
     assert kinds["verdict"] == kinds["task"] > 0
+    server.kill()
     for path in tmp_path.rglob("*"):
         assert not path.is_file() or (KEY.encode() in path.read_bytes()) == (path.name == "engine.json"), path
 

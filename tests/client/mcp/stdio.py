@@ -11,6 +11,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from tests.server import ROOT
+from tests.services import PATIENCE
 
 WAGGLE = [sys.executable, "-m", "apps.cli"]
 
@@ -52,7 +53,8 @@ def agent_at(home, folder=ROOT, **options):
 
 class Owner:
     def __init__(self, server):
-        self.url, self.browser = server.url, httpx2.Client(base_url=server.url, follow_redirects=True, trust_env=False)
+        self.url = server.url
+        self.browser = httpx2.Client(base_url=server.url, follow_redirects=True, trust_env=False, timeout=PATIENCE)
         self.browser.get(server.sign_in_link).raise_for_status()
 
     def get(self, path):

@@ -3,7 +3,7 @@
 import json
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
 import httpx2
@@ -62,7 +62,9 @@ class Stalls(Streams):
         if self.chunks:
             super().send(handler)
         self.was_called.set()
-        handler.rfile.read(1)
+        # A caller that has not read everything hangs up with a reset.
+        with suppress(ConnectionResetError):
+            handler.rfile.read(1)
         self.was_dropped.set()
 
 

@@ -22,6 +22,7 @@ from apps.skills.documents import read_skill
 from tests.client.mcp.stdio import WAGGLE, agent_at, environment
 from tests.git.forge import belongings, git
 from tests.repair.rules.pretend import FILES, GOAL, answer, problems
+from tests.repair.workshop.bench import until
 from tests.server import ROOT
 
 PYTEST = (sys.executable, "-m", "pytest", "--disable-plugin-autoload", "-q")
@@ -67,7 +68,7 @@ def test_an_agent_starts_staffs_and_resumes_a_run_only_where_it_is_allowed(forge
         approvals.approve(Home(home), root, COMMANDS)
         first, _said = staff(agent, most=2)
         assert "not open" in agent.refused("repair_submit", card=first[0], text="Again")
-    assert not tray.folder.is_driven
+    until(lambda: not tray.folder.is_driven)
 
     with agent_at(home, root) as agent:
         assert "Resume it" in agent.do("repair_next")

@@ -17,6 +17,7 @@ from apps.repair.tray import Tray
 from apps.stage.control.acts import ACTS, fingerprint
 from apps.stage.control.serving import mission_control
 from tests.repair.rules.pretend import Workshop, drive, problems
+from tests.services import PATIENCE
 
 HOSTILE = "<img src=x> [link](https://example.com) ![picture](https://example.com/x)"
 COMMANDS = Approval(commands={"tests": ("pytest", "-q")})
@@ -29,7 +30,8 @@ class Control(ExitStack):
         self.tray.folder.make()
         self.serving = self.enter_context(ExitStack())
         passes = self.serving.enter_context(mission_control(folder, self.home))
-        self.http = self.enter_context(httpx2.Client(base_url=passes.address, trust_env=False, verify=False))
+        browser = httpx2.Client(base_url=passes.address, trust_env=False, verify=False, timeout=PATIENCE)
+        self.http = self.enter_context(browser)
         self.http.headers["Waggle-Pass"] = self.http.post("/enter", data={"token": passes.token}).json()["pass"]
 
     def keep(self, repair):

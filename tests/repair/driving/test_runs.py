@@ -162,9 +162,10 @@ def test_a_failure_of_git_is_a_question_and_the_work_is_tried_again(root, home, 
         raise GitError("The disk is full.")
 
     tray = opened(root, home)
-    with monkeypatch.context() as patch, driving(root, home):
+    with monkeypatch.context() as patch:
         patch.setattr(Reader, "sizes", fail)
-        [(request, question)] = until(lambda: tray.repair().questions).items()
+        with driving(root, home):
+            [(request, question)] = until(lambda: tray.repair().questions).items()
     assert "The disk is full." in question.text
     tray.decide(request, "Try again")
     with driving(root, home):
