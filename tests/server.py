@@ -64,7 +64,8 @@ class Server:
         return self.launch(*words).ready()
 
     def ready(self):
-        eventually(self._is_ready)
+        # The demo builds four apps first, through a gate that gives way to every other process.
+        eventually(self._is_ready, PATIENCE * (4 if "demo" in self.words else 1))
         return self
 
     def _is_ready(self):
