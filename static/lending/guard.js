@@ -95,14 +95,14 @@ async function ask() {
 async function step() {
   if (Date.now() >= revealAt) {
     try {
-      showSealed((await unrevealed()).length);
+      showSealed(await unrevealed());
     } catch {
       throw new Stop("unable");
     }
     await commitAll();
     // Even with none left it looks again, for another tab may be closed with some.
     revealAt = inSeconds((await revealAll()) ?? LONGEST_BACK_OFF_S);
-    showSealed((await unrevealed()).length);
+    showSealed(await unrevealed());
   }
   if (isOn && Date.now() >= askAt) askAt = inSeconds(await ask());
   else if (troubles) show(isOn ? "idle" : stopped);

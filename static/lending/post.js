@@ -8,6 +8,7 @@ const byId = (id) => document.getElementById(id);
 
 let askAt = 0;
 let sealed = 0;
+let unsent = 0;
 let isChanged = false;
 let refreshed = Date.now();
 let newsUntil = 0;
@@ -49,9 +50,11 @@ export function showWait(time) {
   tick();
 }
 
-export function showSealed(count) {
-  isChanged ||= count !== sealed;
-  sealed = count;
+/** The site lists a verdict only once it has been sent. @param {import("./verdicts.js").Sealed[]} verdicts */
+export function showSealed(verdicts) {
+  const [count, waiting] = [verdicts.length, verdicts.filter(({ commit }) => commit).length];
+  isChanged ||= count !== sealed || waiting !== unsent;
+  [sealed, unsent] = [count, waiting];
   byId("sealed").hidden = !count;
   write("sealed", byId("sealed").dataset.text.replace("{count}", count));
 }

@@ -21,6 +21,8 @@ let socket, retry, silence;
 let failures = 0;
 let isBehind = false;
 let isFetching = false;
+/** The address of the fragment that is shown, or on its way. */
+let asked = root.dataset.from;
 
 /** The reader may no longer see this, or not as they did. What they get instead is the server's to say. */
 function showOut() {
@@ -67,15 +69,15 @@ function show(html) {
 /** A fetch that fails is tried again at the socket's next word, which comes within a beat. */
 async function catchUp() {
   if (!isBehind || isFetching || document.hidden || !root.firstElementChild) return;
-  [isBehind, isFetching] = [false, true];
+  [isBehind, isFetching, asked] = [false, true, root.dataset.from];
   try {
-    const response = await fetch(root.dataset.from, { signal: AbortSignal.timeout(SILENCE_MS) });
+    const response = await fetch(asked, { signal: AbortSignal.timeout(SILENCE_MS) });
     if (response.status === 404) return showOut();
     if (!response.ok) throw new Error(response.statusText);
     show(await response.text());
     if (socket.readyState === WebSocket.OPEN) root.dataset.state = "online";
   } catch {
-    isBehind = true;
+    [isBehind, asked] = [true, undefined];
     root.dataset.state = "offline";
     return;
   } finally {
@@ -87,7 +89,7 @@ async function catchUp() {
 function heard({ data }) {
   failures = 0;
   expectWord();
-  isBehind = JSON.parse(data).mark !== root.firstElementChild?.dataset.mark;
+  isBehind = JSON.parse(data).mark !== root.firstElementChild?.dataset.mark || asked !== root.dataset.from;
   if (!isBehind || root.dataset.state !== "offline") root.dataset.state = "online";
   catchUp();
 }

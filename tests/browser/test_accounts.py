@@ -111,6 +111,7 @@ def test_a_passkey_is_a_second_step_and_a_way_in_by_itself(site, phone):
     sign_out_and_ask_for(phone, site, "/accounts/")
     press(phone, "Sign in with a passkey")
     expect(phone.locator(".note.error:visible")).to_contain_text("This site did not accept that passkey")
+    phone.wait_for_load_state()
     devtools.send("WebAuthn.clearCredentials", device)
     press(phone, "Sign in with a passkey")
     expect(phone.get_by_role("alert")).to_contain_text("No passkey was used")

@@ -42,6 +42,7 @@ def test_a_dashboard_follows_the_work_keeps_the_readers_place_and_closes_on_remo
 
     owner.get_by_role("link", name="Read the plan").click()
     owner.get_by_role("button", name="Approve the plan").click()
+    owner.wait_for_load_state()
     owner.get_by_role("button", name="Copy the card").click()
     expect(watcher.locator("#workers")).to_contain_text("Architect")
     hand_in(owner, 2)

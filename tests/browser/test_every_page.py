@@ -19,6 +19,7 @@ def serious_faults(page, **options):
 
 
 def faults_of(page):
+    page.wait_for_load_state()
     if page.locator(".pwned").count():
         yield "text became markup"
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):

@@ -21,11 +21,13 @@ def populate():
 
 
 def tab_to(page, name):
+    page.wait_for_load_state()
     link = page.get_by_role("group", name="Its connections").get_by_role("link", name=name).first
     for _press in range(20):
         page.keyboard.press("Tab")
         if link.evaluate("link => link === document.activeElement"):
-            return page.keyboard.press("Enter")
+            with page.expect_navigation():
+                return page.keyboard.press("Enter")
     raise AssertionError(f"Tab never reaches {name}")
 
 

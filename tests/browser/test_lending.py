@@ -30,10 +30,13 @@ def faults_of(page):
 
 def shows(page, words):
     expect(page.get_by_text(words).filter(visible=True).first).to_be_visible()
+    page.wait_for_load_state()
 
 
 def press(page, name):
-    page.get_by_role("button", name=name).press("Enter")
+    (button := page.get_by_role("button", name=name)).wait_for()
+    page.wait_for_load_state()
+    button.press("Enter")
 
 
 def paste(page, files):
@@ -192,9 +195,11 @@ def test_a_guard_catches_a_trap_and_reveals_after_a_lost_connection_and_a_reload
     assert inside(own_server, site.facts)["seats"] == ["held"]
 
     # This time the site hears the commitment, and its reply is lost.
-    with page.expect_event("requestfailed"):
-        page.route("**/seats/*/", lambda route: (route.fetch(), route.abort()), times=1)
-        page.reload()
+    post = page.url
+    page.goto("about:blank")
+    page.route("**/seats/*/", lambda route: (route.fetch(), route.abort()), times=1)
+    with page.expect_event("requestfailed", lambda request: "/seats/" in request.url):
+        page.goto(post)
     page.unroute("**/seats/*/")
     page.reload()
     shows(page, "Sealed verdicts still to reveal: 2")

@@ -2,12 +2,14 @@
 
 import json
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.apps import NUMBER, SAMPLES, TEXT, app_files, bee, dance, note, shape, step, store
+from tests.server import Tab
 
 ADD = {"AddDance": dance(note("add", "${input.text}"))}
 FORM = '<form onSubmit=${send("GoHoney")}><label>Note <input name="text" /></label><button>Add</button></form>'
@@ -60,14 +62,21 @@ def test_editing_in_place_keeps_a_draft_from_others_and_the_click_that_ends_it(s
       <p>${feeds.notes[0].text}</p></main>"""
     parts = {"page": (shape(rank=NUMBER), {"rank": 0}), "files": {"seed/notes.json": [{"id": "a", "text": "Butter"}]}}
     slug = server.publish(app_files(dances={"RenameDance": rename}, view=view, **parts))
-    (_page, ann), (_page, bob) = visit(slug), visit(slug)
+    (page, ann), (_page, bob) = visit(slug), visit(slug)
     ann.get_by_text("Edit").click()
     ann.get_by_label("Name").fill("My long draft")
     bob.get_by_text("Claim").click()
     expect(ann.locator("main p")).to_contain_text("by ")
     expect(ann.get_by_label("Name")).to_have_value("My long draft")
     bobs = ann.locator("main p").inner_text()
-    ann.get_by_text("Claim").click(delay=200)
+    ann.get_by_text("Claim").hover()
+    # To the page this press lasts 200 ms, however long it takes here.
+    page.clock.pause_at(time.time() + 3600)
+    page.mouse.down()
+    page.wait_for_timeout(200)
+    page.clock.run_for(200)
+    page.mouse.up()
+    page.clock.resume()
     expect(bob.locator("main p")).not_to_have_text(bobs)
 
 
@@ -139,7 +148,8 @@ def test_an_app_reaches_no_network_and_leaves_only_when_the_person_agrees(server
             requests.append(self.path)
             self.send_error(404)
 
-    with HTTPServer(("127.0.0.1", 0), Elsewhere) as elsewhere:
+    # Chromium may open a spare connection and say nothing on it.
+    with ThreadingHTTPServer(("127.0.0.1", 0), Elsewhere) as elsewhere:
         threading.Thread(target=elsewhere.serve_forever, daemon=True).start()
         there = f"http://127.0.0.1:{elsewhere.server_port}"
         style = f'@import "{there}/import"; main {{ background: url("{there}/image"); color: rgb(1, 2, 3) }}'
@@ -159,15 +169,13 @@ def test_an_app_reaches_no_network_and_leaves_only_when_the_person_agrees(server
 
 @pytest.mark.slow
 def test_a_notification_waits_for_a_closed_page_and_is_announced_once(server, visit):
-    remind = dance(
-        step("wait", "clock.wait", {"ms": 1000}), step("tell", "notify", {"to": "${user.id}", "message": "Tea"})
-    )
+    remind = dance(step("tell", "notify", {"to": "${input.text}", "message": "Tea"}))
     slug = server.publish(app_files(dances={"RemindDance": remind}, view=FORM))
     page, app = visit(slug)
-    add(app, "x")
-    expect(app.get_by_label("Note")).to_have_value("")
+    expect(app.get_by_label("Note")).to_be_visible()
+    person = json.loads(page.locator("#setup").text_content())["user"]["id"]
     page.goto("about:blank")
-    page.wait_for_timeout(1500)
+    assert Tab(server, slug).do("GoHoney", text=person) is None
     page.goto(f"{server.url}/a/{slug}/")
     expect(app.get_by_role("alert")).to_have_text("Tea")
     page.reload()

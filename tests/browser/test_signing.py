@@ -31,6 +31,7 @@ AWKWARD = {
 
 
 def is_accessible(page):
+    page.wait_for_load_state()
     return [each["id"] for each in Axe().run(page).response["violations"]] == []
 
 

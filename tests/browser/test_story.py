@@ -13,12 +13,14 @@ CHAT = RECORDINGS / "chat"
 
 
 def fits_the_phone(page):
+    page.wait_for_load_state()
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def carry_card(page, role):
     """Copies the card, and pastes back the answer that a model once gave to it."""
     expect(page.get_by_role("heading", level=1)).to_have_text(f"A card for the {role}")
+    page.wait_for_load_state()
     page.get_by_role("button", name="Copy the card").click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     assert f"You are the {role}." in page.evaluate("navigator.clipboard.readText()")
@@ -87,6 +89,7 @@ def test_a_paste_survives_having_to_sign_in_again(server, window):
     give_name_and_password("Sign Up")
     page.get_by_label("What should your app do?").fill("A quiz")
     page.get_by_role("button", name="Start building").click()
+    page.wait_for_load_state()
     page.get_by_label("Paste the AI's reply").fill("A reply that took ages")
     page.context.clear_cookies(name="waggle_session")
     page.get_by_role("button", name="Check the reply").click()
