@@ -11,6 +11,13 @@ LISTEN = """url => {
   window.source = new EventSource(url);
   source.onmessage = ({data}) => heard.push(JSON.parse(data).type);
 }"""
+KEEP_SOCKET = "WebSocket = class extends WebSocket { constructor(url) { super(url); window.socket = this; } };"
+# The socket's beat comes while the first place is being fetched, and the second waits for its turn.
+DRAG = """(slider, places) => {
+  for (slider.value of places) slider.dispatchEvent(new Event("input"));
+  const { mark } = document.getElementById("live").firstElementChild.dataset;
+  socket.dispatchEvent(new MessageEvent("message", { data: JSON.stringify({ mark }) }));
+}"""
 
 
 @pytest.mark.slow
@@ -24,6 +31,7 @@ def test_the_page_and_the_stream_follow_a_run_and_the_page_replays_it(own_server
     owner.locator("[name=package]").select_option("review-board")
     owner.get_by_role("button", name="Start the council").click()
     owner.wait_for_url("**/councils/*/")
+    owner.context.add_init_script(KEEP_SOCKET)
     (watcher := owner.context.new_page()).goto(owner.url)
     watcher.evaluate(LISTEN, owner.url.replace("/p/", "/api/v1/projects/") + "events/")
     expect(watcher.locator(".seat.working")).to_have_count(3)
@@ -46,6 +54,8 @@ def test_the_page_and_the_stream_follow_a_run_and_the_page_replays_it(own_server
     expect(watcher.locator(".seat.backing")).to_have_count(0)
     assert watcher.url.endswith("?at=2")
 
+    watcher.get_by_label("Place in the journal").evaluate(DRAG, [1, 3])
+    expect(watcher.locator(".seat.backing")).to_have_count(1)
     watcher.get_by_label("Place in the journal").fill("4")
     expect(watcher.locator(".seat.backing")).to_have_count(2)
     # Text that is still fading in has too little contrast.
