@@ -59,7 +59,6 @@ def test_a_bee_is_found_and_tried(own_server, window):
         page.get_by_role("button", name="Run it").click()
         expect(page.locator("#outcome > :visible")).to_contain_text(said)
 
-    page.wait_for_load_state()
     page.get_by_label("Start from a test").select_option("Spaces in front go")
     run("“Buy milk”")
     sent = []
@@ -69,7 +68,6 @@ def test_a_bee_is_found_and_tried(own_server, window):
     assert sent == [] and not list(faults_of(page))
 
     page.get_by_role("link", name="Version 2").click()
-    page.wait_for_load_state()
     run("<img class=pwned src=x> undefined undefined at 5")
     assert not page.locator(".pwned").count()
     run("People: That cannot be read", people="[Al")
