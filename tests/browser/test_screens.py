@@ -2,7 +2,6 @@
 
 import json
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -62,21 +61,14 @@ def test_editing_in_place_keeps_a_draft_from_others_and_the_click_that_ends_it(s
       <p>${feeds.notes[0].text}</p></main>"""
     parts = {"page": (shape(rank=NUMBER), {"rank": 0}), "files": {"seed/notes.json": [{"id": "a", "text": "Butter"}]}}
     slug = server.publish(app_files(dances={"RenameDance": rename}, view=view, **parts))
-    (page, ann), (_page, bob) = visit(slug), visit(slug)
+    (_page, ann), (_page, bob) = visit(slug), visit(slug)
     ann.get_by_text("Edit").click()
     ann.get_by_label("Name").fill("My long draft")
     bob.get_by_text("Claim").click()
     expect(ann.locator("main p")).to_contain_text("by ")
     expect(ann.get_by_label("Name")).to_have_value("My long draft")
     bobs = ann.locator("main p").inner_text()
-    ann.get_by_text("Claim").hover()
-    # To the page this press lasts 200 ms, however long it takes here.
-    page.clock.pause_at(time.time() + 3600)
-    page.mouse.down()
-    page.wait_for_timeout(200)
-    page.clock.run_for(200)
-    page.mouse.up()
-    page.clock.resume()
+    ann.get_by_text("Claim").click(delay=200)
     expect(bob.locator("main p")).not_to_have_text(bobs)
 
 
