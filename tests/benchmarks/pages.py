@@ -83,6 +83,7 @@ def run(scratch):
     services = {name: os.environ.get(name, "") for name in ("DATABASE_URL", "REDIS_URL")}
     set_up(scratch / "data", "testserver")
     from apps.cells.models import Cell
+    from apps.guards.opening import open_some
     from apps.nectar.tasks import sweep
     from apps.projects.models import Project
     from apps.projects.scope import across_projects
@@ -96,8 +97,10 @@ def run(scratch):
     requests, project, owner = requests_for(world), world.build.project, world.build.owner
     enlarge(project, 50)
     add_projects(FEW, owner)
-    # The server's sweep would do this later, and a list with something in it takes more queries than an empty one.
+    # The server's sweeps would do this later, and a list with something in it takes more queries than an empty one.
     sweep()
+    while open_some():
+        pass
     statuses = {name: world.client(each[0]).get(each[1]).status_code for name, each in requests.items()}
     absent = {name: status for name, status in statuses.items() if 400 <= status < 500 and requests[name] not in ALSO}
     requests = {name: each for name, each in requests.items() if name not in absent}
