@@ -10,6 +10,7 @@ import pytest
 from tests.capabilities.outside.connected import KEY, SECRET, files_of
 from tests.capabilities.outside.mock import Mock, as_stripe_signs
 from tests.server import Server, Tab
+from tests.services import PATIENCE
 
 pytestmark = pytest.mark.slow
 
@@ -18,11 +19,11 @@ def deliver(server, slug, text):
     body = json.dumps({"id": text, "text": text}).encode()
     headers = as_stripe_signs(SECRET, body, int(time.time()))
     address = f"{server.url}/a/{slug}/hooks/news/"
-    return httpx2.post(address, content=body, headers=headers, trust_env=False, timeout=60).status_code
+    return httpx2.post(address, content=body, headers=headers, trust_env=False, timeout=PATIENCE).status_code
 
 
 def enter_keys(server, slug):
-    with httpx2.Client(base_url=server.url, follow_redirects=True, trust_env=False, timeout=60) as owner:
+    with httpx2.Client(base_url=server.url, follow_redirects=True, trust_env=False, timeout=PATIENCE) as owner:
         owner.get(server.sign_in_link)
         address = f"/api/v1/projects/{slug}/connections/"
         for each in owner.get(address).json()["results"]:
